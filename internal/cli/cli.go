@@ -1,0 +1,71 @@
+// Package cli is the testplan command line. Each command has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses that scripts depend on.
+const (
+	exitOK       = 0
+	exitFindings = 1
+	exitTrouble  = 2
+)
+
+// errFindings ends a command that has already printed findings of severity error.
+var errFindings = errors.New("the plan has errors")
+
+var commands []func() *cobra.Command
+
+func register(command func() *cobra.Command) { commands = append(commands, command) }
+
+// Main runs the command that os.Args names and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal asks for a clean stop. A second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "testplan: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "testplan:", err)
+	}
+	return exitTrouble
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "testplan",
+		Short: "Test plans for changes to databases, queues and other stateful systems",
+		Long: `testplan says which promise of a system a change could break, and the test that
+would show it.
+
+Exit status: 0 done or passed, 1 findings of severity error, 2 anything else.`,
+		Example: `  testplan scope                       what this branch puts at risk
+  testplan draft                       write its plan to docs/testing-plans
+  testplan check docs/testing-plans    run the self-check on every plan`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
