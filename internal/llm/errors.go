@@ -1,0 +1,44 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Why a question went unanswered. Errors from this package wrap one of these, a [*ContextError],
+// or the error of the caller's context.
+var (
+	// ErrUnavailable is an outage, a rate limit or a timeout: asking later may work.
+	ErrUnavailable = errors.New("the model is unavailable")
+	// ErrRejected is a request that the server will never take, such as one with a wrong key.
+	ErrRejected  = errors.New("the model server rejected the request")
+	ErrRefused   = errors.New("the model declined to answer")
+	ErrTruncated = errors.New("the model's reply was cut off")
+	ErrBadReply  = errors.New("the model's reply is not valid")
+	ErrBudget    = errors.New("the model spend cap is reached")
+)
+
+// errTimeout marks an attempt whose cost is unknown.
+var errTimeout = errors.New("no reply within TESTPLAN_MODEL_TIMEOUT")
+
+// ContextError is a prompt that does not fit the model's context.
+type ContextError struct {
+	// Limit is the context's size in tokens, or 0 where the server did not give it away.
+	Limit int
+}
+
+func (e *ContextError) Error() string {
+	if e.Limit == 0 {
+		return "the prompt does not fit the model's context"
+	}
+	return fmt.Sprintf("the prompt does not fit the model's context of %d tokens", e.Limit)
+}
+
+// throttled is an outage with the server's word on when to come back.
+type throttled struct {
+	error
+	after time.Duration
+}
+
+func (t throttled) Unwrap() error { return t.error }

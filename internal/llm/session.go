@@ -1,0 +1,138 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// Budget is the hard cap on one plan. A zero field takes its default.
+type Budget struct {
+	Calls int
+	// Tokens counts input and output together.
+	Tokens int
+}
+
+// DefaultBudget leaves room for look-ups, a repair and a retry or two.
+func DefaultBudget() Budget { return Budget{Calls: 12, Tokens: 250_000} }
+
+// Session is one plan's use of a model. It is safe for concurrent use.
+type Session struct {
+	model  *Model
+	budget Budget
+	fresh  bool
+	sleep  func(context.Context, time.Duration) error
+
+	mu       sync.Mutex
+	used     Usage
+	reserved Usage
+}
+
+// Start begins a session. A fresh one reads nothing from the cache, and still fills it.
+func (m *Model) Start(budget Budget, fresh bool) *Session {
+	budget.Calls = cmp.Or(budget.Calls, DefaultBudget().Calls)
+	budget.Tokens = cmp.Or(budget.Tokens, DefaultBudget().Tokens)
+	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep}
+}
+
+// Usage is what the session has spent so far.
+func (s *Session) Usage() Usage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.used
+}
+
+// Budget is the session's cap, with defaults filled in.
+func (s *Session) Budget() Budget { return s.budget }
+
+// ContextTokens is the room for one prompt and its reply.
+func (s *Session) ContextTokens() int { return cmp.Or(s.model.ContextTokens, defaultContext) }
+
+const (
+	maxAttempts  = 3
+	firstBackoff = 500 * time.Millisecond
+	// longestWait is the most that a plan waits on Retry-After. Beyond it, rules are the better answer.
+	longestWait = time.Minute
+)
+
+// complete gets one reply, through outages that pass quickly.
+func (s *Session) complete(ctx context.Context, req Request) (Reply, error) {
+	for attempt := 1; ; attempt++ {
+		reply, err := s.attempt(ctx, req)
+		// A timeout is slow and may be billed, so it gets one more try only.
+		if !errors.Is(err, ErrUnavailable) || attempt == maxAttempts || attempt > 1 && errors.Is(err, errTimeout) {
+			return reply, err
+		}
+		wait := firstBackoff << (2 * (attempt - 1))
+		if told, ok := errors.AsType[throttled](err); ok && told.after >= 0 {
+			wait = told.after
+		}
+		if wait > longestWait {
+			return reply, err
+		}
+		if err := s.sleep(ctx, wait); err != nil {
+			return reply, err
+		}
+	}
+}
+
+// attempt makes one call, with its greatest cost set aside beforehand.
+func (s *Session) attempt(ctx context.Context, req Request) (Reply, error) {
+	most := Usage{Calls: 1, InputTokens: EstimateTokens(req.System + req.Prompt), OutputTokens: req.MaxOutputTokens}
+	if err := s.reserve(most); err != nil {
+		return Reply{}, err
+	}
+	var used Usage
+	defer func() { s.release(most, used) }()
+
+	settle := Settle(func(context.Context, Usage) error { return nil })
+	if s.model.Meter != nil {
+		var err error
+		if settle, err = s.model.Meter.Reserve(ctx, most.Tokens()); err != nil {
+			return Reply{}, err
+		}
+	}
+	reply, err := s.model.Client.Complete(ctx, req)
+	used = reply.Usage
+	used.Calls = 1
+	if err != nil && (errors.Is(err, errTimeout) || ctx.Err() != nil) {
+		// The server may have gone on working, so the reservation stands.
+		used.InputTokens = most.InputTokens
+		return reply, err
+	}
+	// A reservation that cannot be settled errs on the safe side, and is no reason to lose a reply.
+	_ = settle(context.WithoutCancel(ctx), used)
+	return reply, err
+}
+
+func (s *Session) reserve(most Usage) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch total := s.used.Plus(s.reserved).Plus(most); {
+	case total.Calls > s.budget.Calls:
+		return fmt.Errorf("%w: %d calls a plan", ErrBudget, s.budget.Calls)
+	case total.Tokens() > s.budget.Tokens:
+		return fmt.Errorf("%w: %d tokens a plan", ErrBudget, s.budget.Tokens)
+	}
+	s.reserved = s.reserved.Plus(most)
+	return nil
+}
+
+func (s *Session) release(most, used Usage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reserved = s.reserved.Plus(Usage{-most.Calls, -most.InputTokens, -most.OutputTokens})
+	s.used = s.used.Plus(used)
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
