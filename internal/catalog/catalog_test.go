@@ -1,0 +1,77 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func TestDefaultHasTheWholeMethod(t *testing.T) {
+	c := Default()
+	core := 0
+	for _, p := range c.Pitfalls {
+		if p.Core {
+			core++
+		}
+		if !strings.Contains(p.Hypothesis, "{symbol}") || !strings.Contains(p.Workload, "{symbol}") {
+			t.Errorf("%s: its hypothesis and workload must name the code under test", p.ID)
+		}
+	}
+	if len(c.Pitfalls) != 26 || core != 16 || len(c.Techniques) != 8 {
+		t.Errorf("%d pitfalls, %d of them core, %d techniques; want 26, 16, 8", len(c.Pitfalls), core, len(c.Techniques))
+	}
+}
+
+func TestLoadRejectsBadData(t *testing.T) {
+	for content, want := range map[string]string{
+		"pitfals: []": "pitfals",
+		"checkers: [{id: a, checks: x}, {id: a, checks: y}]":             "defined twice",
+		"nemeses: [{id: a, group: g, does: d}]":                          "has no landing",
+		"picker: [{model: log, claim_category: safety, checkers: [no]}]": `checkers has "no"`,
+	} {
+		_, err := load(fstest.MapFS{"catalog/x.yml": {Data: []byte(content)}})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("load(%s) = %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestCheckersFor(t *testing.T) {
+	for _, tt := range []struct{ model, category, want string }{
+		{"lease", Safety, "exclusion"},
+		{"map", Idempotency, "exactly-once"},
+		{"queue", Fairness, "fairness-formula"},
+		{"queue", Safety, "prefix-order"},
+		{"other", Safety, "property-assertion"},
+	} {
+		if got := Default().CheckersFor(tt.model, tt.category); got[0] != tt.want {
+			t.Errorf("CheckersFor(%s, %s) = %v, want %s first", tt.model, tt.category, got, tt.want)
+		}
+	}
+}
+
+func TestExtend(t *testing.T) {
+	own := Pitfall{ID: "torn-manifest", Failure: "The manifest names a missing file.", Oracle: "Every named file exists."}
+	extended, err := Default().Extend(own)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := extended.Pitfall(own.ID); got.Scenario != "no_torn_manifest" || got.Checker != "property-assertion" {
+		t.Errorf("defaults = %+v", got)
+	}
+	if slices.Contains(IDs(Default().Pitfalls), own.ID) {
+		t.Error("Extend changed the catalog that every repository shares")
+	}
+
+	for want, p := range map[string]Pitfall{
+		"already in the catalog": {ID: "deadlock"},
+		"lower-case words":       {ID: "Torn Manifest"},
+		"has no oracle":          {ID: "a", Failure: "f"},
+		`nemeses has "meteor"`:   {ID: "a", Failure: "f", Oracle: "o", Nemeses: []string{"meteor"}},
+	} {
+		if _, err := Default().Extend(p); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Extend(%+v) = %v, want %q", p, err, want)
+		}
+	}
+}

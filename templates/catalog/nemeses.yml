@@ -1,0 +1,27 @@
+# "landing" is always something that the system under test shows, never the injector's own report.
+nemeses:
+  - {id: kill, group: process, does: Kill the process without warning., landing: the node logs recovery under a new process id}
+  - {id: graceful-stop, group: process, does: Ask the process to stop or cancel., landing: the stop path runs while an operation is still open}
+  - {id: pause, group: process, does: Freeze a process or hold a task at a chosen line., landing: another operation completes inside the held one's interval}
+  - {id: full-partition, group: network, does: Cut all traffic between two sets of nodes., landing: both sides record failed sends or a lost connection}
+  - {id: one-way-partition, group: network, does: Cut traffic in one direction only., landing: one side's receive count stops while the other's rises}
+  - {id: minority-partition, group: network, does: Cut a minority off from the rest., landing: the minority's applied position stops while the majority's rises}
+  - {id: leader-isolation, group: network, does: Cut the leader off from its peers., landing: a peer reports a higher term or a new leader}
+  - {id: loss, group: network, does: Drop chosen messages., landing: the sender records a timeout or a retry}
+  - {id: delay, group: network, does: Hold chosen messages., landing: the caller's own latency or timeout shows the hold}
+  - {id: duplicate, group: network, does: Deliver a message twice., landing: the receiver handles one message id twice}
+  - {id: reorder, group: network, does: Deliver messages out of order., landing: the receiver handles an older message after a newer one}
+  - {id: metadata-outage, group: network, does: Make the metadata store unreachable., landing: nodes record failed metadata calls}
+  - {id: disk-full, group: storage, does: Fill the data volume., landing: a write returns ENOSPC}
+  - {id: slow-disk, group: storage, does: Stall reads or syncs., landing: the node's own I/O latency shows the stall}
+  - {id: power-loss, group: storage, does: Crash and discard writes that were never synced., landing: recovery finds a shorter log than was written}
+  - {id: io-error, group: storage, does: "Fail a chosen read, write or sync.", landing: the code under test takes its error branch}
+  - {id: corruption, group: storage, does: Flip bytes in a stored file., landing: the node reads the damaged range}
+  - {id: truncation, group: storage, does: Cut the tail off a stored file., landing: recovery meets a partial record}
+  - {id: clock-jump, group: time, does: Step one node's wall clock., landing: that node's own timestamps show the step}
+  - {id: slow-clock, group: time, does: Run one node's clock at another rate., landing: that node's timers fire late by the recorder's clock}
+  - {id: rolling-restart, group: cluster, does: Restart the nodes one at a time., landing: each node reports a new start time}
+  - {id: mixed-versions, group: cluster, does: Run the base build beside this one., landing: one version handles data that the other wrote}
+  - {id: slow-follower, group: cluster, does: Throttle one replica or consumer., landing: its reported lag grows}
+  - {id: config-divergence, group: cluster, does: Give one node other settings or credentials., landing: that node reports the differing value}
+  - {id: compaction-under-load, group: cluster, does: Force a compaction or rebalance during traffic., landing: the first retained position or the placement changes in mid-run}
