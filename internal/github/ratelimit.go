@@ -1,0 +1,91 @@
+package github
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	// unstatedWait is GitHub's advice for a secondary limit that names no time.
+	unstatedWait = time.Minute
+	longestWait  = time.Hour
+)
+
+// RateLimitError reports that GitHub takes no more requests from the installation for now.
+type RateLimitError struct {
+	Wait time.Duration
+}
+
+func (e *RateLimitError) Error() string {
+	return fmt.Sprintf("GitHub: rate limited for another %s", e.Wait.Round(time.Second))
+}
+
+func isRateLimit(resp *http.Response, message string) bool {
+	if resp.StatusCode != http.StatusForbidden {
+		return resp.StatusCode == http.StatusTooManyRequests
+	}
+	return resp.Header.Get("Retry-After") != "" || resp.Header.Get("X-RateLimit-Remaining") == "0" ||
+		mentions(message, "rate limit")
+}
+
+// waitAfter returns how long a limited reply says to wait, or zero where it does not say.
+func waitAfter(header http.Header) time.Duration {
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
+		return min(max(time.Duration(seconds)*time.Second, time.Second), longestWait)
+	}
+	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
+	if err != nil || header.Get("X-RateLimit-Remaining") != "0" {
+		return 0
+	}
+	// The reset is on the server's clock, so measure it against the server's.
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(max(time.Unix(reset, 0).Sub(now), time.Second), longestWait)
+}
+
+// limiter keeps an installation quiet while it is limited, as GitHub bans Apps that carry on.
+type limiter struct {
+	mu      sync.Mutex
+	until   time.Time
+	backoff time.Duration
+}
+
+func (l *limiter) admit(now time.Time) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if wait := l.until.Sub(now); wait > 0 {
+		return &RateLimitError{Wait: wait}
+	}
+	return nil
+}
+
+// record notes a request's outcome. Where GitHub named no wait, it fills in one that doubles
+// until a request succeeds.
+func (l *limiter) record(now time.Time, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var limited *RateLimitError
+	if !errors.As(err, &limited) {
+		if err == nil {
+			l.backoff = 0
+		}
+		return
+	}
+	if limited.Wait == 0 {
+		// Requests that were in flight together count as one strike.
+		if !now.Before(l.until) {
+			l.backoff = min(2*l.backoff, longestWait)
+		}
+		l.backoff = max(l.backoff, unstatedWait)
+		limited.Wait = l.backoff
+	}
+	if until := now.Add(limited.Wait); until.After(l.until) {
+		l.until = until
+	}
+}
