@@ -147,7 +147,7 @@ func repositories(ctx context.Context, c caller) ([]Repository, error) {
 func (a *App) Repo(installation int64, repository Repository) *Repo {
 	return &Repo{
 		Repository: repository,
-		appID:      a.id,
+		app:        a,
 		caller:     a.asInstallation(scope{installation: installation, repository: repository.ID}),
 	}
 }

@@ -52,7 +52,7 @@ func (r *Repo) CheckRuns(ctx context.Context, sha, name string) ([]CheckRun, err
 		CheckRuns []CheckRun `json:"check_runs"`
 	}
 	from := r.at("commits/{ref}/check-runs", sha).
-		with("check_name", name).with("app_id", number(r.appID)).with("filter", "all")
+		with("check_name", name).with("app_id", number(r.app.id)).with("filter", "all")
 	runs, err := listIn(ctx, r.caller, from, func(p page) []CheckRun { return p.CheckRuns })
 	slices.SortFunc(runs, func(a, b CheckRun) int { return cmp.Compare(b.ID, a.ID) })
 	return runs, err

@@ -25,7 +25,7 @@ type Comment struct {
 	App AppRef `json:"performed_via_github_app"`
 }
 
-// AppRef names the App behind a comment or a check run.
+// AppRef names the App behind a comment.
 type AppRef struct {
 	ID int64 `json:"id"`
 }
@@ -38,6 +38,9 @@ func (c Comment) Number() int {
 
 // OnPullRequest tells a pull request's comment from an issue's.
 func (c Comment) OnPullRequest() bool { return path.Base(path.Dir(c.HTMLURL)) == "pull" }
+
+// Wrote reports whether this App wrote the comment, which nobody can fake by copying its text.
+func (r *Repo) Wrote(c Comment) bool { return c.App.ID == r.app.id && c.User.IsBot() }
 
 // Comments lists a pull request's comments, oldest first.
 func (r *Repo) Comments(ctx context.Context, pull int) ([]Comment, error) {

@@ -39,3 +39,12 @@ func ParseHost(address string) (Host, error) {
 	web := u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/api/v3")
 	return Host{Web: web, API: web + "/api/v3", GraphQL: web + "/api/graphql"}, nil
 }
+
+// name is the server's host name, without a port.
+func (h Host) name() string {
+	u, err := url.Parse(h.Web)
+	if err != nil {
+		return ""
+	}
+	return u.Hostname()
+}

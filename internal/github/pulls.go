@@ -61,6 +61,22 @@ func (r *Repo) OpenPullRequests(ctx context.Context) ([]PullRequest, error) {
 	return list[PullRequest](ctx, r.caller, from)
 }
 
+// MaxListedFiles is where GitHub's list of a pull request's files stops.
+const MaxListedFiles = 3000
+
+// ChangedFile is a file that a pull request changes.
+type ChangedFile struct {
+	Path string `json:"filename"`
+	// OldPath is set for a renamed file.
+	OldPath string `json:"previous_filename"`
+}
+
+// Files lists what a pull request changes, for when git cannot. A list of MaxListedFiles may
+// be incomplete.
+func (r *Repo) Files(ctx context.Context, pull int) ([]ChangedFile, error) {
+	return list[ChangedFile](ctx, r.caller, r.at("pulls/{pull_number}/files", number(pull)))
+}
+
 // The states of a Review.
 const (
 	ReviewApproved         = "APPROVED"

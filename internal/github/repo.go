@@ -2,7 +2,7 @@ package github
 
 import (
 	"context"
-	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -39,7 +39,7 @@ type Repository struct {
 // Repo is a client for one repository, with a token for no other. It is safe for concurrent use.
 type Repo struct {
 	Repository
-	appID  int64
+	app    *App
 	caller caller
 }
 
@@ -72,27 +72,46 @@ func (r *Repo) CanWrite(ctx context.Context, login string) (bool, error) {
 	return got.Permission == "write" || got.Permission == "admin", err
 }
 
-// User looks up an account, such as the App's own for the address in its sign-off.
-func (r *Repo) User(ctx context.Context, login string) (User, error) {
-	return get[User](ctx, r.caller, at("users/{username}", login))
+// Identity is the author of the App's commits, as a Signed-off-by line must name it.
+func (r *Repo) Identity(ctx context.Context) (name, email string, err error) {
+	self, err := r.app.Self(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	bot, err := get[User](ctx, r.caller, at("users/{username}", self.BotLogin()))
+	if err != nil {
+		return "", "", err
+	}
+	return bot.Login, fmt.Sprintf("%d+%s@users.noreply.%s", bot.ID, bot.Login, r.caller.host.name()), nil
 }
 
-// File returns a regular file of at most 1 MB at a commit or branch, for when git cannot.
-// The error is ErrNotFound where there is no such file.
-func (r *Repo) File(ctx context.Context, ref, path string) ([]byte, error) {
+// ErrNotFile reports a path that holds something other than a regular file of at most 1 MB.
+var ErrNotFile = errors.New("not a regular file of at most 1 MB")
+
+// File is a file's contents and the id of its blob.
+type File struct {
+	ID      string
+	Content []byte
+}
+
+// File reads a file at a commit or branch without git. The error is ErrNotFound or ErrNotFile
+// where there is no such file.
+func (r *Repo) File(ctx context.Context, ref, path string) (File, error) {
 	type content struct {
 		Type     string `json:"type"`
+		SHA      string `json:"sha"`
 		Encoding string `json:"encoding"`
-		Content  string `json:"content"`
+		Content  []byte `json:"content"`
 	}
 	got, err := get[content](ctx, r.caller, r.at("contents/{path}", path).with("ref", ref))
-	if err != nil {
-		return nil, err
+	var mismatch *json.UnmarshalTypeError
+	switch isFolder := errors.As(err, &mismatch) && mismatch.Value == "array"; {
+	case err != nil && !isFolder:
+		return File{}, err
+	case got.Type != "file" || got.Encoding != "base64":
+		return File{}, fmt.Errorf("%s: %w", path, ErrNotFile)
 	}
-	if got.Type != "file" || got.Encoding != "base64" {
-		return nil, fmt.Errorf("GitHub: %s is not a regular file of at most 1 MB", path)
-	}
-	return base64.StdEncoding.DecodeString(got.Content)
+	return File{ID: got.SHA, Content: got.Content}, nil
 }
 
 func (r *Repo) at(template string, values ...string) route {
