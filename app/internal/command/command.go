@@ -1,0 +1,146 @@
+// Package command reads /testplan commands out of a comment.
+package command
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Verb says what a command asks for.
+type Verb string
+
+// The verbs. Draft is also what a bare /testplan means.
+const (
+	Draft    Verb = "draft"
+	Note     Verb = "note"
+	Check    Verb = "check"
+	Approve  Verb = "approve"
+	Waive    Verb = "waive"
+	Scaffold Verb = "scaffold"
+	Help     Verb = "help"
+)
+
+const (
+	prefix = "/testplan"
+	// MaxText is the most characters in a note or a reason.
+	MaxText = 2000
+	// maxCommands bounds the work that one comment can ask for.
+	maxCommands = 10
+)
+
+// Command is one request.
+type Command struct {
+	Verb Verb
+	// Scenario is the id that a waiver names. It is empty for a waiver of the whole gate.
+	Scenario string
+	// Text is a note, or the reason for a waiver or an approval.
+	Text string
+	// Mistake says, in Markdown, why the command cannot run. The other fields are then empty.
+	Mistake string
+}
+
+// NeedsWriteAccess reports whether the pull request's author, without write access, is refused.
+func (v Verb) NeedsWriteAccess() bool { return v == Approve || v == Waive || v == Scaffold }
+
+// Parse returns a comment's commands in order. A command starts a line of ordinary text:
+// one in a quote, a list, a code block or the quoted part of an e-mail does not count.
+func Parse(comment string) []Command {
+	lines := splitLines(comment)
+	var commands []Command
+	for i, line := range lines {
+		if rest, ok := line.invocation(); ok && len(commands) < maxCommands {
+			commands = append(commands, parseOne(rest, lines[i+1:]))
+		}
+	}
+	return commands
+}
+
+func (l line) invocation() (rest string, ok bool) {
+	word, rest := firstWord(l.text)
+	return rest, l.ordinary && strings.EqualFold(word, prefix)
+}
+
+func parseOne(arguments string, following []line) Command {
+	word, rest := firstWord(arguments)
+	switch verb := Verb(strings.ToLower(strings.TrimRight(word, ":,.!"))); verb {
+	case "", Draft:
+		return Command{Verb: Draft}
+	case Check, Scaffold, Help:
+		return Command{Verb: verb}
+	case Note:
+		text := continued(rest, following, false)
+		if text == "" {
+			return Command{Mistake: "A note needs its text: `/testplan note <text>`."}
+		}
+		return bounded(Command{Verb: Note, Text: text})
+	case Approve:
+		return bounded(Command{Verb: Approve, Text: continued(rest, following, true)})
+	case Waive:
+		return parseWaiver(rest, following)
+	default:
+		return Command{Mistake: unknown(string(verb))}
+	}
+}
+
+// The brackets are those of the help text, which people copy.
+var scenarioID = regexp.MustCompile(`^\[?[Ss](\d{1,4})(/[\w.-]+)?\]?[:,.]?$`)
+
+func parseWaiver(arguments string, following []line) Command {
+	waiver := Command{Verb: Waive}
+	word, rest := firstWord(arguments)
+	if id := scenarioID.FindStringSubmatch(word); id != nil {
+		waiver.Scenario, arguments = "S"+id[1]+id[2], rest
+	}
+	waiver.Text = continued(arguments, following, true)
+	if !strings.ContainsFunc(waiver.Text, isWordRune) {
+		return Command{Mistake: "A waiver needs a reason: `/testplan waive [S2] <reason>`."}
+	}
+	return bounded(waiver)
+}
+
+// continued joins the end of a command's line with the lines that carry it on.
+func continued(first string, following []line, oneParagraph bool) string {
+	text := []string{first}
+	for _, next := range following {
+		_, isCommand := next.invocation()
+		if isCommand || endsOwnText(next.text) || oneParagraph && strings.TrimSpace(next.text) == "" {
+			break
+		}
+		text = append(text, next.text)
+	}
+	return strings.TrimSpace(strings.Join(text, "\n"))
+}
+
+func bounded(c Command) Command {
+	if length := utf8.RuneCountInString(c.Text); length > MaxText {
+		return Command{Mistake: fmt.Sprintf("`/testplan %s` takes at most %d characters, and this has %d.", c.Verb, MaxText, length)}
+	}
+	return c
+}
+
+// unknown does not repeat the word, so that nobody can speak through the bot.
+func unknown(word string) string {
+	const maxEdits, longest = 2, 20
+	for _, verb := range []Verb{Approve, Waive, Scaffold, Check, Draft, Note, Help} {
+		if len(word) <= longest && levenshtein.ComputeDistance(word, string(verb)) <= maxEdits {
+			return fmt.Sprintf("That is not a command. Did you mean `/testplan %s`?", verb)
+		}
+	}
+	return "That is not a command. `/testplan help` lists them."
+}
+
+func firstWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	end := strings.IndexFunc(text, unicode.IsSpace)
+	if end < 0 {
+		return text, ""
+	}
+	return text[:end], strings.TrimSpace(text[end:])
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
