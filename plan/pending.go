@@ -14,8 +14,7 @@ var ErrNotPlan = errors.New("not a test plan")
 // Parse reads a plan.
 func Parse(source []byte) (*Plan, error) { return &Plan{file: &file{source}}, nil }
 
-// Render writes a plan afresh from its fields.
-func Render(p *Plan) []byte { return []byte("# Test Plan: " + p.Slug + "\n") }
+func withState(b []byte, _ Origin) []byte { return b }
 
 // Source returns the bytes that the plan was parsed from.
 func (p *Plan) Source() []byte { return p.file.source }
