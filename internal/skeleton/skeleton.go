@@ -1,0 +1,117 @@
+// Package skeleton chooses where a scenario's test belongs, writes the frame that it starts
+// from, and puts a plan's frames on disk. A frame compiles, and skips until it is filled in.
+package skeleton
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"text/template"
+	"unicode"
+
+	"github.com/testplan/testplan/templates"
+)
+
+// Spec is what a frame says about its scenario.
+type Spec struct {
+	// Header is the text of the opening comment.
+	Header string
+	// Workload, Faults and Oracle are short hints for the three TODO regions.
+	Workload, Faults, Oracle string
+}
+
+// Target is a test file that a scenario can have, with what its frame must know of the repository.
+type Target struct {
+	Path string
+	// Language is spelt as a plan shows it, such as "Go" or "C++".
+	Language string
+
+	template string
+	frame    frame
+}
+
+// frame is what the templates read.
+type frame struct {
+	Header  string
+	Regions []string
+	// Stem is the file's name without its extension. Snake and Camel name the test.
+	Stem, Snake, Camel string
+
+	Package, Import, Framework string
+	CommonJS                   bool
+}
+
+// Code returns the frame of the target's test.
+func (t Target) Code(spec Spec) (string, error) {
+	source, err := template.ParseFS(templates.Skeletons, "skeletons/"+t.template+".tmpl")
+	if err != nil {
+		return "", fmt.Errorf("loading the %s skeleton: %w", t.Language, err)
+	}
+	data := t.frame
+	data.Header = comment(spec.Header)
+	data.Regions = []string{
+		comment("TODO workload: " + spec.Workload),
+		comment("TODO faults: " + spec.Faults),
+		comment("TODO oracle: " + spec.Oracle),
+	}
+	var code strings.Builder
+	if err := source.Execute(&code, data); err != nil {
+		return "", fmt.Errorf("writing the skeleton of %s: %w", t.Path, err)
+	}
+	return code.String(), nil
+}
+
+// comment makes text that stays within a one-line comment in every language. A backslash
+// would continue a C comment or start a Java escape, and "??/" is C's trigraph for one.
+func comment(text string) string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\\':
+			return '/'
+		case r == '`':
+			return -1
+		case !unicode.IsPrint(r):
+			return ' '
+		}
+		return r
+	}, text)
+	for _, pair := range []string{"*/", "/*", "??"} {
+		for strings.Contains(text, pair) {
+			text = strings.ReplaceAll(text, pair, pair[:1]+" "+pair[1:])
+		}
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+var todoRegion = regexp.MustCompile(`(?i)\bTODO\W{0,3}(workload|faults?|oracle)\b`)
+
+// Unfinished reports whether a test still has a TODO region of its skeleton.
+func Unfinished(content []byte) bool { return todoRegion.Match(content) }
+
+var wordPattern = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
+
+// words splits a name in any case style, and makes sure that the result starts an identifier.
+func words(name string) []string {
+	parts := wordPattern.FindAllString(name, -1)
+	for i := range parts {
+		parts[i] = strings.ToLower(parts[i])
+	}
+	// A single word may be a keyword.
+	if len(parts) < 2 || unicode.IsDigit(rune(parts[0][0])) {
+		parts = append([]string{"scenario"}, parts...)
+	}
+	return parts
+}
+
+func snake(name string) string { return strings.Join(words(name), "_") }
+
+func camel(name string) string {
+	var joined strings.Builder
+	for _, word := range words(name) {
+		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return joined.String()
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

@@ -1,0 +1,80 @@
+// Package planner drafts the test plan of a change, with a model or by rules.
+package planner
+
+import (
+	"time"
+
+	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/plan"
+)
+
+// Request says what to plan. A change-scoped plan needs only Dir and Scope.
+type Request struct {
+	// Mode defaults to plan.ChangeScoped.
+	Mode plan.Mode
+	// Dir is a work tree or a bare repository. Only its commits are read.
+	Dir string
+	// Head is the commit to plan. It defaults to the scope's.
+	Head  string
+	Scope *diffscope.Scope
+
+	// Name is the repository's, and Title and Description are the change's.
+	Name, Title, Description string
+	// Number is the pull request's. It ends the slug of a new plan.
+	Number int
+	// Path is where the plan lives, once that is known. Otherwise Draft chooses it.
+	Path string
+	// Previous is the plan's present text. Its ids, target files and edits are kept.
+	Previous []byte
+	// Notes are what maintainers want the drafter to know.
+	Notes []string
+	// ClaimsFile is the path of the claims that the maintainers keep. The file may be absent.
+	ClaimsFile string
+
+	// Force drafts a plan even for a change that the scope skips. It implies NoLighter.
+	Force bool
+	// NoLighter keeps a model from answering that lighter testing is enough.
+	NoLighter bool
+	// Fresh asks the model again where a reply is cached.
+	Fresh bool
+
+	// Model is nil for the rule drafter. A zero Budget is the default one.
+	Model  *llm.Model
+	Budget llm.Budget
+	// Catalog defaults to the built-in one. Levels are those of checks.Request.
+	Catalog *catalog.Catalog
+	Levels  map[string]string
+
+	// Date defaults to today.
+	Date time.Time
+	// Progress, if set, is told each step as it starts. total is 0 where it is not known.
+	Progress func(step string, done, total int)
+}
+
+// The drafters that can write a plan.
+const (
+	DrafterRules = "rules"
+	DrafterModel = "model"
+)
+
+// Result is a drafted plan. Plan is nil where the scope skips the change, or Lighter is set.
+type Result struct {
+	Path     string
+	Markdown []byte
+	Plan     *plan.Plan
+	Drafter  string
+	// Fallback is why the request's model was not used. It wraps the model client's error.
+	Fallback error
+	// Kept is set where the model could not be used and the previous plan stands as it was.
+	Kept bool
+	// Lighter is the model's answer that no plan is needed, with the testing that fits instead.
+	Lighter string
+	// Collisions are the blocks that both a person and this draft changed.
+	Collisions []plan.Collision
+	// Findings is the self-check of Markdown.
+	Findings []checks.Finding
+	Usage    llm.Usage
+}
