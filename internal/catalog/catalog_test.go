@@ -75,3 +75,26 @@ func TestExtend(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryTechniqueHasAWholePage(t *testing.T) {
+	for _, technique := range Default().Techniques {
+		page, _ := Reference(technique.Reference())
+		for _, part := range []string{
+			"**Use it when**", "**It detects**", "**It misses**", "**Papers:**", "**Cost:**", "## Checklist",
+			"Go", "Rust", "Java", "Python", "TypeScript", "JavaScript", "C++",
+		} {
+			if !strings.Contains(page, part) {
+				t.Errorf("%s lacks %s", technique.Reference(), part)
+			}
+		}
+	}
+}
+
+func TestPagesAreFilledFromTheCatalog(t *testing.T) {
+	if page, _ := Reference("oracle-patterns"); !strings.Contains(page, "| log | durability | no-lost-ack, replay-equivalence |") {
+		t.Errorf("the picker is missing from:\n%s", page)
+	}
+	if _, ok := Reference("references/absent.md"); ok {
+		t.Error("found a page that does not exist")
+	}
+}

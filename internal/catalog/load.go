@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"path"
-	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -42,20 +40,4 @@ func load(data fs.FS) (*Catalog, error) {
 		}
 	}
 	return &c, c.validate()
-}
-
-// Reference returns the page that a plan cites as references/<name>.md. The folder and the
-// extension are optional.
-func Reference(name string) (page string, ok bool) {
-	content, err := fs.ReadFile(templates.Catalog(), "references/"+strings.TrimSuffix(path.Base(name), ".md")+".md")
-	return string(content), err == nil
-}
-
-// References lists the names of the reference pages, without folder or extension.
-func References() []string {
-	names, _ := fs.Glob(templates.Catalog(), "references/*.md") // fails only on a malformed pattern
-	for i, name := range names {
-		names[i] = strings.TrimSuffix(path.Base(name), ".md")
-	}
-	return names
 }
