@@ -1,0 +1,134 @@
+// Package config reads a repository's .github/testplan.yml.
+package config
+
+import (
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/testplan/testplan/internal/catalog"
+)
+
+// Path is where a repository keeps its config.
+const Path = ".github/testplan.yml"
+
+// Config is a repository's settings. Parse fills in every default.
+type Config struct {
+	Gate      Level
+	Overrides []Override
+	Commit    Commit
+	// DraftForks is whether a pull request from a fork gets a plan before anyone asks.
+	DraftForks           bool
+	Ignore               []string
+	CriticalDependencies []string
+	ClaimsFile           string
+	// Rules maps a self-check rule to "error", "warning" or "off".
+	Rules map[string]string
+	// Catalog is the built-in one, with the team's own pitfalls.
+	Catalog *catalog.Catalog
+	Limits  Limits
+}
+
+// Level is what the check asks of a pull request. Each level includes those before it.
+type Level string
+
+// The levels, from the most lenient.
+const (
+	Advisory Level = "advisory"
+	Plan     Level = "plan"
+	Reviewed Level = "reviewed"
+	Tests    Level = "tests"
+)
+
+func levels() []Level { return []Level{Advisory, Plan, Reviewed, Tests} }
+
+// AtLeast reports whether l asks for all that other does.
+func (l Level) AtLeast(other Level) bool {
+	return slices.Index(levels(), l) >= slices.Index(levels(), other)
+}
+
+// Override sets another level for some paths or base branches. An empty list matches all.
+type Override struct {
+	Gate     Level
+	Paths    []string
+	Branches []string
+}
+
+// Commit says when the bot may commit to a pull request's branch.
+type Commit string
+
+// The commit modes.
+const (
+	CommitAuto      Commit = "auto"
+	CommitOnCommand Commit = "on-command"
+	CommitNever     Commit = "never"
+)
+
+// Limits lower the caps on model use. Zero leaves a cap as it is.
+type Limits struct {
+	CallsPerPlan         int
+	TokensPerPlan        int
+	TokensPerPullRequest int
+	TokensPerDay         int
+}
+
+// Default returns the settings of a repository with no config.
+func Default() Config {
+	return Config{
+		Gate:       Plan,
+		Commit:     CommitAuto,
+		DraftForks: true,
+		ClaimsFile: ".github/testplan-claims.md",
+		Catalog:    catalog.Default(),
+	}
+}
+
+// LevelFor returns the gate of a change to paths, proposed for a base branch. Each path takes the
+// last override that matches it, and the strictest path decides. With no paths, only overrides
+// that name none apply.
+func (c Config) LevelFor(branch string, paths []string) Level {
+	if len(paths) == 0 {
+		return c.lastMatch(branch, func(Override) bool { return false })
+	}
+	strictest := Advisory
+	for _, path := range paths {
+		level := c.lastMatch(branch, func(o Override) bool { return matchesPath(o.Paths, path) })
+		if level.AtLeast(strictest) {
+			strictest = level
+		}
+	}
+	return strictest
+}
+
+// StrictestLevel returns the strictest gate that any change for a base branch could get. It
+// serves where the changed paths cannot be learnt.
+func (c Config) StrictestLevel(branch string) Level {
+	strictest := c.Gate
+	for _, o := range c.Overrides {
+		if o.coversBranch(branch) && (len(o.Paths) == 0 || o.Gate.AtLeast(strictest)) {
+			strictest = o.Gate
+		}
+	}
+	return strictest
+}
+
+func (c Config) lastMatch(branch string, coversPath func(Override) bool) Level {
+	for _, o := range slices.Backward(c.Overrides) {
+		if o.coversBranch(branch) && (len(o.Paths) == 0 || coversPath(o)) {
+			return o.Gate
+		}
+	}
+	return c.Gate
+}
+
+func (o Override) coversBranch(branch string) bool {
+	return len(o.Branches) == 0 || slices.ContainsFunc(o.Branches, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, branch)
+	})
+}
+
+func matchesPath(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+	})
+}

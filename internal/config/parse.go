@@ -1,0 +1,193 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/git"
+)
+
+const (
+	formatVersion = 1
+	maxBytes      = 256 << 10
+)
+
+// Load reads the config of a commit. A commit without one has the defaults, and an invalid one
+// gives an *Error. Any other error means that it could not be read, which is not the same as absent.
+func Load(ctx context.Context, repo *git.Repo, commit string) (Config, error) {
+	entries, err := repo.List(ctx, commit, Path)
+	if err != nil || len(entries) == 0 {
+		return Default(), err
+	}
+	content, err := repo.ReadFile(ctx, commit, Path, maxBytes)
+	switch {
+	case entries[0].Path != Path || !entries[0].Mode.Regular():
+		return Default(), invalid(1, "this must be an ordinary file, not a link or a folder")
+	case errors.Is(err, git.ErrTooLarge):
+		return Default(), errTooLarge()
+	case err != nil:
+		return Default(), fmt.Errorf("reading %s: %w", Path, err)
+	}
+	return Parse(content)
+}
+
+// Parse reads a config. With an *Error, which lists every mistake, it still returns the
+// settings that it could read over the defaults.
+func Parse(content []byte) (Config, error) {
+	c := Default()
+	if len(content) > maxBytes {
+		return c, errTooLarge()
+	}
+	root, err := parseYAML(content)
+	if err != nil {
+		return c, err
+	}
+	var d decoder
+	d.mapping(root, d.topLevel(&c))
+	return c, d.err()
+}
+
+var windowsSeparator = regexp.MustCompile(`\\\w`)
+
+func errTooLarge() error {
+	return invalid(1, fmt.Sprintf("the file is over %d KB", maxBytes>>10))
+}
+
+func (d *decoder) topLevel(c *Config) fields {
+	return fields{
+		"version":               d.version,
+		"gate":                  oneOf(d, &c.Gate, levels()...),
+		"overrides":             d.each(func(n *yaml.Node) { c.Overrides = append(c.Overrides, d.override(n)) }),
+		"commit":                oneOf(d, &c.Commit, CommitAuto, CommitOnCommand, CommitNever),
+		"draft_forks":           d.boolean(&c.DraftForks),
+		"ignore":                d.globs(&c.Ignore),
+		"critical_dependencies": d.texts(&c.CriticalDependencies),
+		"claims_file":           d.filePath(&c.ClaimsFile),
+		"rules":                 func(n *yaml.Node) { c.Rules = d.ruleLevels(n) },
+		"pitfalls":              d.each(func(n *yaml.Node) { c.Catalog = d.pitfall(n, c.Catalog) }),
+		"limits":                func(n *yaml.Node) { d.mapping(n, d.limitFields(&c.Limits)) },
+	}
+}
+
+func (d *decoder) version(n *yaml.Node) {
+	version := formatVersion
+	d.positive(&version)(n)
+	if version > formatVersion {
+		d.fail(n, "version %d is newer than this testplan, which reads version %d; upgrade testplan", version, formatVersion)
+	}
+}
+
+func (d *decoder) overrideFields(o *Override) fields {
+	return fields{"gate": oneOf(d, &o.Gate, levels()...), "paths": d.globs(&o.Paths), "branches": d.globs(&o.Branches)}
+}
+
+func (d *decoder) override(n *yaml.Node) Override {
+	var o Override
+	if !d.mapping(n, d.overrideFields(&o)) {
+		// A half-read override would match more than its author meant, so it must not relax anything.
+		return Override{Gate: Plan, Paths: o.Paths, Branches: o.Branches}
+	}
+	if o.Gate == "" || len(o.Paths)+len(o.Branches) == 0 {
+		d.fail(n, `an override needs "gate", and "paths" or "branches"`)
+		o.Gate = Plan
+	}
+	return o
+}
+
+func (d *decoder) limitFields(l *Limits) fields {
+	return fields{
+		"calls_per_plan":          d.positive(&l.CallsPerPlan),
+		"tokens_per_plan":         d.positive(&l.TokensPerPlan),
+		"tokens_per_pull_request": d.positive(&l.TokensPerPullRequest),
+		"tokens_per_day":          d.positive(&l.TokensPerDay),
+	}
+}
+
+func (d *decoder) ruleLevels(n *yaml.Node) map[string]string {
+	chosen, rules := map[string]string{}, fields{}
+	for _, rule := range checks.Rules() {
+		rules[rule.ID] = func(n *yaml.Node) {
+			var level string
+			if oneOf(d, &level, "error", "warning", "off")(n); level != "" {
+				chosen[rule.ID] = level
+			}
+		}
+	}
+	d.mapping(n, rules)
+	return chosen
+}
+
+func (d *decoder) pitfallFields(p *catalog.Pitfall, known *catalog.Catalog) fields {
+	return fields{
+		"id":               d.text(&p.ID),
+		"name":             d.text(&p.Name),
+		"failure":          d.text(&p.Failure),
+		"mechanism":        d.text(&p.Mechanism),
+		"promise":          d.text(&p.Promise),
+		"hypothesis":       d.text(&p.Hypothesis),
+		"workload":         d.text(&p.Workload),
+		"faults":           d.text(&p.Faults),
+		"oracle":           d.text(&p.Oracle),
+		"claim_categories": d.someOf(&p.ClaimCategories, catalog.ClaimCategories()),
+		"categories":       d.someOf(&p.Categories, catalog.Categories()),
+		"techniques":       d.someOf(&p.Techniques, catalog.IDs(known.Techniques)),
+		"nemeses":          d.someOf(&p.Nemeses, catalog.IDs(known.Nemeses)),
+		"model":            oneOf(d, &p.Model, catalog.Models()...),
+		"checker":          oneOf(d, &p.Checker, catalog.IDs(known.Checkers)...),
+	}
+}
+
+func (d *decoder) pitfall(n *yaml.Node, known *catalog.Catalog) *catalog.Catalog {
+	var p catalog.Pitfall
+	if !d.mapping(n, d.pitfallFields(&p, known)) {
+		return known
+	}
+	extended, err := known.Extend(p)
+	if err != nil {
+		d.fail(n, "%s", err)
+		return known
+	}
+	return extended
+}
+
+func (d *decoder) globs(into *[]string) setter {
+	return d.each(func(n *yaml.Node) {
+		written, ok := d.scalar(n)
+		// People write these as in .gitignore and CODEOWNERS: /storage/ or ./storage.
+		glob := strings.Trim(strings.TrimPrefix(written, "./"), "/")
+		switch {
+		case !ok:
+		case strings.HasPrefix(glob, "!"):
+			d.fail(n, "%q: patterns cannot be negated; list what should match", written)
+		case glob == "" || !doublestar.ValidatePattern(glob):
+			d.fail(n, "%q is not a glob such as \"storage/**\"", written)
+		case windowsSeparator.MatchString(glob):
+			d.fail(n, "%q: separate folders with /", written)
+		default:
+			*into = append(*into, glob)
+		}
+	})
+}
+
+func (d *decoder) filePath(into *string) setter {
+	return func(n *yaml.Node) {
+		written, ok := d.scalar(n)
+		switch clean := path.Clean(written); {
+		case !ok:
+		case clean == "." || !fs.ValidPath(clean) || strings.ContainsAny(clean, "\\\x00\n"):
+			d.fail(n, "%q is not a path inside the repository, such as docs/claims.md", written)
+		default:
+			*into = clean
+		}
+	}
+}
