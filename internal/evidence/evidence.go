@@ -2,7 +2,41 @@
 // what it promises and how it is tested. It also verifies quotations against the repository.
 package evidence
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/source"
+)
+
+// Request names the change to gather evidence for.
+type Request struct {
+	Head, Base *source.Tree
+	Scope      *diffscope.Scope
+	Title      string
+	// ClaimsFile is the path of the maintainers' claims. The file may be absent.
+	ClaimsFile string
+}
+
+// Gather reads the repository. A file that cannot be read is passed over.
+func Gather(ctx context.Context, request Request) (*Evidence, error) {
+	documents := documentsOf(request.Head, request.ClaimsFile)
+	prose := readProse(request.Head, documents)
+
+	kept, problems := maintainersClaims(request.Head, request.Base, request.ClaimsFile)
+	found := promises(prose, OriginDocs)
+	found = append(found, promises(commentsAround(request.Head, request.Scope), OriginComment)...)
+	found = append(found, errorClaims(request.Head, request.Scope)...)
+	found = append(found, testClaims(request.Scope)...)
+
+	return &Evidence{
+		System:   describeSystem(documents, prose),
+		Claims:   rank(kept, found, request.Scope, request.Title),
+		Helpers:  helpersNear(ctx, request.Head, request.Scope),
+		Problems: problems,
+	}, context.Cause(ctx)
+}
 
 // Evidence is what a repository says that bears on one change.
 type Evidence struct {
@@ -55,13 +89,14 @@ type Claim struct {
 	Origin     Origin
 	// Symbol is the declaration that a comment's claim belongs to.
 	Symbol string
-	// Nearness ranks claims against each other. It has no unit.
+	// Nearness is how closely the claim bears on the change. From Near up, it is about the changed code.
 	Nearness float64
 }
 
 // System is what the repository's documents say about the system as a whole.
 type System struct {
 	// Summary is how the README introduces the system. Its Quote is empty where there is none.
+	// Here and in Aspects, Quote is a whole sentence with its markup removed.
 	Summary Citation
 	// Aspects has one entry for each of AspectNames, in that order.
 	Aspects []Aspect

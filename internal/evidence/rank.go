@@ -1,0 +1,152 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/diffscope"
+)
+
+// Near is the Nearness from which a claim is taken to be about the changed code.
+const Near = 3.0
+
+// maxClaims bounds the claims that are returned, beside the maintainers'.
+const maxClaims = 30
+
+// candidate is a claim with what its rank depends on.
+type candidate struct {
+	Claim
+	// firm is set for a commitment, aside for a remark on the implementation, and used
+	// for an error that the changed code names.
+	firm, aside, used bool
+	blockEnd          int
+}
+
+// rank puts the maintainers' claims first, and both groups in order of nearness.
+func rank(kept []Claim, found []candidate, scope *diffscope.Scope, title string) []Claim {
+	topic := topicOf(scope, title)
+	topic.discountCommon(found)
+	for i := range kept {
+		kept[i].Nearness = topic.overlap(kept[i].Text)
+	}
+	var claims []Claim
+	seen := map[string]bool{}
+	for _, c := range found {
+		c.Nearness, c.Symbol = nearness(c, topic, scope)
+		if c.Nearness >= Near/2 && !seen[c.Text] {
+			seen[c.Text] = true
+			claims = append(claims, c.Claim)
+		}
+	}
+	nearestFirst := func(a, b Claim) int { return cmp.Compare(b.Nearness, a.Nearness) }
+	slices.SortStableFunc(kept, nearestFirst)
+	slices.SortStableFunc(claims, nearestFirst)
+	return append(kept, claims[:min(len(claims), maxClaims)]...)
+}
+
+func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string) {
+	bonus, symbol := placeBonus(c, scope)
+	score := topic.overlap(c.Text) + bonus
+	switch {
+	case c.used:
+		score++
+	case c.aside:
+		score *= 0.5
+	case c.firm:
+		score *= 1.3
+	}
+	if c.Origin == OriginComment && symbol == "" {
+		score *= 0.7
+	}
+	return score, cmp.Or(c.Symbol, symbol)
+}
+
+// placeBonus rewards a comment on changed code, or on code that is related to it.
+func placeBonus(c candidate, scope *diffscope.Scope) (float64, string) {
+	const attributeLines, closeLines = 3, 15
+	documents := func(file string, line int) bool {
+		below := line - c.blockEnd
+		// A docstring comes just after its declaration.
+		return file == c.Source.Path && (below > 0 && below <= attributeLines || path.Ext(file) == ".py" && line < c.Source.Line && c.Source.Line-line <= 8)
+	}
+	for i, symbol := range scope.Symbols {
+		weight := 1 / (1 + float64(i)/3)
+		switch inside := symbol.Path == c.Source.Path && symbol.Line <= c.Source.Line && c.Source.Line <= symbol.EndLine; {
+		case symbol.Status == "deleted" || c.Origin != OriginComment:
+		case documents(symbol.Path, symbol.Line):
+			return 2.5 * weight, symbol.Name
+		case inside && max(symbol.ChangedLine-c.Source.Line, c.Source.Line-symbol.ChangedLine) <= closeLines:
+			return 1.5 * weight, symbol.Name
+		}
+	}
+	for _, related := range scope.Related {
+		if c.Origin == OriginComment && documents(related.Path, related.Line) {
+			return 0.75, related.Name
+		}
+	}
+	return 0, ""
+}
+
+// topic weighs the terms that a change is about.
+type topic map[string]float64
+
+func topicOf(scope *diffscope.Scope, title string) topic {
+	t := topic{}
+	t.add(title, 1.2)
+	for i, symbol := range scope.Symbols {
+		weight := 1 / (1 + float64(i)/3)
+		t.add(symbol.Name, 1.5*weight)
+		t.add(symbol.Owner+" "+strings.TrimSuffix(path.Base(symbol.Path), path.Ext(symbol.Path)), 0.7*weight)
+	}
+	for i, signal := range scope.Signals {
+		t.add(signal.Subject, 1.2/(1+float64(i)/3))
+	}
+	for _, surface := range scope.Surfaces {
+		t.add(surface.Name, 0.7)
+	}
+	for _, file := range scope.Files {
+		if file.Harmless != "" {
+			continue
+		}
+		// The more lines change, the less each word of them says.
+		weight := min(0.5, 2/math.Sqrt(float64(1+file.Added+file.Removed)))
+		for l := range strings.Lines(file.Patch) {
+			if l[0] == '+' || l[0] == '-' {
+				t.add(l, weight)
+			}
+		}
+	}
+	return t
+}
+
+func (t topic) add(text string, weight float64) {
+	for term := range terms(text) {
+		t[term] = max(t[term], weight)
+	}
+}
+
+// discountCommon lowers the terms that many of the repository's promises share, such as its name.
+func (t topic) discountCommon(found []candidate) {
+	counts := map[string]int{}
+	for _, c := range found {
+		for term := range terms(c.Text) {
+			counts[term]++
+		}
+	}
+	for term := range t {
+		t[term] /= 1 + 5*float64(counts[term])/float64(len(found)+20)
+	}
+}
+
+func (t topic) overlap(text string) float64 {
+	total := 0.0
+	// Sorted, since the order of a sum of floats can change it, and with it a plan.
+	for _, term := range slices.Sorted(maps.Keys(terms(text))) {
+		total += t[term]
+	}
+	return total
+}
