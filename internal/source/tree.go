@@ -128,3 +128,14 @@ func (t *Tree) ParseAll(ctx context.Context, paths []string) map[string]*syntax.
 	})
 	return files
 }
+
+// Keep hands the tree a file that the caller has parsed, so that it is not parsed again.
+func (t *Tree) Keep(path string, file *syntax.File) {
+	_, _ = t.parsed.get(path, func() (*syntax.File, error) { return file, nil })
+}
+
+// ReadEntry returns the content of a file or link, which may be of another commit, and does not remember it.
+func (t *Tree) ReadEntry(entry git.Entry) (string, error) {
+	content, err := t.blobs.Read(entry.ID, MaxFileSize)
+	return string(content), err
+}

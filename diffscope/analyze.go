@@ -1,0 +1,121 @@
+package diffscope
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/testplan/testplan/diffscope/internal/diff"
+	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/source"
+)
+
+// Request names a change.
+type Request struct {
+	// Dir is a work tree or a bare repository. Empty means the current folder.
+	Dir string
+	// Base and Head are revisions, and the change runs from their merge base to Head. An empty Head
+	// is HEAD. An empty Base is the default branch, or Head's parent where that leaves nothing to compare.
+	Base, Head string
+	// Ignore holds globs of paths that never need a plan. One that matches a folder covers all under it.
+	Ignore []string
+	// CriticalDependencies holds names, or globs of names, whose bumps always need a plan.
+	CriticalDependencies []string
+}
+
+// Analyze works out what a change puts at risk, and whether it needs a plan. It reads git objects
+// only, and runs nothing from the repository.
+func Analyze(ctx context.Context, request Request) (*Scope, error) {
+	for _, glob := range request.Ignore {
+		if !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf("ignore: %q is not a valid glob", glob)
+		}
+	}
+	repo, err := git.Open(ctx, cmp.Or(request.Dir, "."))
+	if err != nil {
+		return nil, err
+	}
+	commits, err := repo.ResolveRange(ctx, request.Base, request.Head)
+	if err != nil {
+		return nil, err
+	}
+	run := &analysis{request: request, repo: repo, commits: commits, limits: defaultLimits()}
+	return run.scope(ctx)
+}
+
+// analysis is the state of one call to Analyze.
+type analysis struct {
+	request    Request
+	limits     limits
+	repo       *git.Repo
+	commits    git.Range
+	base, head *source.Tree
+	patches    diff.Patches
+	files      []*changedFile
+}
+
+func (a *analysis) scope(ctx context.Context) (*Scope, error) {
+	defer a.close()
+	if err := a.open(ctx); err != nil {
+		return nil, err
+	}
+	a.examine(ctx)
+	scope := &Scope{Base: a.commits.Base, Head: a.commits.Head}
+	a.conclude(scope)
+	// RADIUS: if scope.Verdict == VerdictPlan or not, call traceRadius here with a.files.
+	// A cancelled run reads as unreadable files, which must not pass for a result.
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	scope.fillLists()
+	return scope, nil
+}
+
+// open runs the git commands that depend on nothing else side by side.
+func (a *analysis) open(ctx context.Context) error {
+	var group errgroup.Group
+	group.Go(func() error {
+		changes, err := diff.List(ctx, a.repo, a.commits)
+		for _, change := range changes {
+			a.files = append(a.files, &changedFile{Change: change})
+		}
+		return err
+	})
+	group.Go(func() (err error) {
+		a.head, err = source.Open(ctx, a.repo, a.commits.Head)
+		return err
+	})
+	group.Go(func() (err error) {
+		a.base, err = source.Open(ctx, a.repo, a.commits.Base)
+		return err
+	})
+	a.patches = diff.ReadPatches(ctx, a.repo, a.commits, source.MaxFileSize)
+	return group.Wait()
+}
+
+func (a *analysis) close() {
+	for _, tree := range []*source.Tree{a.base, a.head} {
+		if tree != nil {
+			_ = tree.Close() // it only read
+		}
+	}
+}
+
+// fillLists makes the lists that JSON always has empty in place of null.
+func (s *Scope) fillLists() {
+	s.Files, s.Symbols, s.Related = orEmpty(s.Files), orEmpty(s.Symbols), orEmpty(s.Related)
+	s.Signals, s.Surfaces, s.Pitfalls = orEmpty(s.Signals), orEmpty(s.Surfaces), orEmpty(s.Pitfalls)
+	for i := range s.Signals {
+		s.Signals[i].Pitfalls = orEmpty(s.Signals[i].Pitfalls)
+	}
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
