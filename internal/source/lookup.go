@@ -79,7 +79,7 @@ func (t *Tree) Users(ctx context.Context, query Query) ([]Match, error) {
 
 // CountFiles says how many files mention each name. It parses nothing, so it is a cheap way to drop common names.
 func (t *Tree) CountFiles(ctx context.Context, query Query) (map[string]int, error) {
-	holders, err := t.holders(ctx, query)
+	holders, err := t.Mentions(ctx, query)
 	counts := make(map[string]int, len(holders))
 	for name, paths := range holders {
 		counts[name] = len(paths)
@@ -91,7 +91,7 @@ func (t *Tree) CountFiles(ctx context.Context, query Query) (map[string]int, err
 type matcher func(symbol *syntax.Symbol, names map[string]bool, found func(name string, line int))
 
 func (t *Tree) find(ctx context.Context, query Query, match matcher) ([]Match, error) {
-	holders, err := t.holders(ctx, query)
+	holders, err := t.Mentions(ctx, query)
 	if err != nil {
 		return nil, err
 	}

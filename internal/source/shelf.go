@@ -40,8 +40,8 @@ func (t *Tree) Preload(ctx context.Context, language syntax.Language, tests bool
 	_, _ = t.shelf(ctx, shelfKey{language.Family(), tests}) // the first look-up reports the error
 }
 
-// holders maps each name of a query to the files that have it as a whole word.
-func (t *Tree) holders(ctx context.Context, query Query) (map[string][]string, error) {
+// Mentions maps each name of a query to the files that have it as a whole word, in comments too. It parses nothing.
+func (t *Tree) Mentions(ctx context.Context, query Query) (map[string][]string, error) {
 	names := slices.Compact(slices.Sorted(slices.Values(query.Names)))
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	holders := make(map[string][]string, len(names))
