@@ -1,0 +1,184 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/riverqueue/river"
+)
+
+// passJob carries a subject through River.
+type passJob struct{ Subject }
+
+func (passJob) Kind() string { return "pass" }
+
+// jobLifetime is how long River keeps a finished job, which nothing reads.
+const jobLifetime = time.Minute
+
+func (s *Store) newQueue() (*river.Client[*sql.Tx], error) {
+	config := &river.Config{
+		Logger:      s.options.Log,
+		MaxAttempts: 1,
+		// Leases and the worker bound a pass. These two only let River forget a dead replica's jobs.
+		JobTimeout:                  24 * time.Hour,
+		RescueStuckJobsAfter:        25 * time.Hour,
+		CompletedJobRetentionPeriod: jobLifetime,
+		CancelledJobRetentionPeriod: jobLifetime,
+		DiscardedJobRetentionPeriod: jobLifetime,
+	}
+	if s.options.Work != nil {
+		config.Workers = river.NewWorkers()
+		river.AddWorker(config.Workers, river.WorkFunc(s.work))
+		config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: s.options.Workers}}
+		config.FetchCooldown = min(10*time.Millisecond, s.options.Poll)
+		config.FetchPollInterval = s.options.Poll
+		config.SoftStopTimeout = s.options.Drain
+	}
+	return river.NewClient(s.driver, config)
+}
+
+func (s *Store) work(ctx context.Context, job *river.Job[passJob]) error {
+	lease, err := s.claim(ctx, job.Args.Subject, job.ID)
+	if lease != nil {
+		s.options.Work(ctx, lease)
+	}
+	return err
+}
+
+// Start begins to make passes.
+func (s *Store) Start(ctx context.Context) error {
+	if !s.isPostgres() {
+		// This process has the database to itself, so whoever holds a lease is dead.
+		if _, err := s.db.ExecContext(ctx, `UPDATE subjects SET expires_at = 0 WHERE job <> 0`); err != nil {
+			return err
+		}
+	}
+	return s.queue.Start(context.WithoutCancel(ctx))
+}
+
+// Stop takes no more work and waits for running passes, which it cancels after Options.Drain.
+func (s *Store) Stop(ctx context.Context) error { return s.queue.Stop(ctx) }
+
+// isActive matches the subjects whose installation may be called upon at the time $1.
+const isActive = `NOT EXISTS (
+	SELECT 1 FROM installations i
+	WHERE i.installation = subjects.installation AND (i.suspended OR i.paused_until > $1))`
+
+// admit makes jobs for the installation's due subjects, up to its share. Each goes to the back
+// of River's queue, so busy installations take turns.
+func (tx *transaction) admit(ctx context.Context) error {
+	var admitted int
+	err := tx.QueryRowContext(ctx,
+		`SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0`, tx.installation).Scan(&admitted)
+	free := tx.store.options.Share - admitted
+	if err != nil || free < 0 {
+		return err
+	}
+	// A merge group may take one turn over the share, so that it never waits for a model.
+	due, err := collect(ctx, tx, (*Subject).columns, `
+		SELECT installation, repository, number, merge_group FROM subjects
+		WHERE installation = $2 AND wanted > done AND job = 0 AND due_at <= $1 AND priority <= $3 AND `+isActive+`
+		ORDER BY priority, due_at LIMIT $4`,
+		tx.now, tx.installation, int(lowestAdmitted(free)), max(free, 1))
+	if err != nil {
+		return err
+	}
+	for _, subject := range due {
+		inserted, err := tx.store.queue.InsertTx(ctx, tx.Tx, passJob{subject}, queuePlace(subject))
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE subjects SET job = $5, expires_at = $6 WHERE `+isSubject,
+			subject.with(inserted.Job.ID, tx.expiry())...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func lowestAdmitted(freeTurns int) priority {
+	if freeTurns == 0 {
+		return urgent
+	}
+	return background
+}
+
+func queuePlace(subject Subject) *river.InsertOpts {
+	if subject.MergeGroup != "" {
+		return &river.InsertOpts{Priority: 1}
+	}
+	return &river.InsertOpts{Priority: 2}
+}
+
+func (tx *transaction) expiry() int64 { return tx.now + tx.store.options.Lease.Milliseconds() }
+
+// Dispatch queues the subjects whose wait is over or whose lease has expired.
+// Every replica calls it on a short interval.
+func (s *Store) Dispatch(ctx context.Context) error {
+	installations, err := collect(ctx, s.db, single[int64], `
+		SELECT installation FROM subjects WHERE wanted > done AND `+isActive+`
+		GROUP BY installation
+		HAVING sum(CASE WHEN job <> 0 AND expires_at <= $1 THEN 1 ELSE 0 END) > 0
+		    OR (sum(CASE WHEN job = 0 AND due_at <= $1 THEN 1 ELSE 0 END) > 0
+		        AND sum(CASE WHEN job <> 0 THEN 1 ELSE 0 END) < $2)`, s.now(), s.options.Share)
+	for _, installation := range installations {
+		err = errors.Join(err, s.write(ctx, installation, func(tx *transaction) error { return tx.expireLeases(ctx) }))
+	}
+	return err
+}
+
+func (tx *transaction) expireLeases(ctx context.Context) error {
+	const isExpired = `installation = $1 AND wanted > done AND job <> 0 AND expires_at <= $2`
+	// A job that is still waiting for a worker is late, not lost.
+	if _, err := tx.ExecContext(ctx, `UPDATE subjects SET expires_at = $3 WHERE `+isExpired+`
+		AND EXISTS (SELECT 1 FROM river_job WHERE river_job.id = subjects.job AND river_job.state = 'available')`,
+		tx.installation, tx.now, tx.expiry()); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx,
+		`UPDATE subjects SET job = 0, recovering = recovering OR running, running = FALSE WHERE `+isExpired,
+		tx.installation, tx.now)
+	return err
+}
+
+// Backlog describes the work that is not done, across all replicas.
+type Backlog struct {
+	Running int
+	// Due subjects wait for a worker or a turn.
+	Due int
+	// Waiting subjects wait for a time: a quiet moment, a retry, the end of a rate limit.
+	Waiting int
+	// Failing subjects are those, in any of these states, whose last passes all failed.
+	Failing int
+	// Stuck subjects are both failing and waiting.
+	Stuck int
+	// Age is how long the oldest due subject has been due.
+	Age time.Duration
+}
+
+// failingAfter is how many failures in a row are no longer a passing fault.
+const failingAfter = 3
+
+// Backlog counts the work that is not done. It leaves suspended installations out.
+func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
+	var (
+		b      Backlog
+		oldest int64
+		now    = s.now()
+	)
+	err := s.db.QueryRowContext(ctx, `
+		SELECT count(*) FILTER (WHERE running),
+		       count(*) FILTER (WHERE NOT running AND ready_at <= $1),
+		       count(*) FILTER (WHERE NOT running AND ready_at > $1),
+		       count(*) FILTER (WHERE failures >= $2),
+		       count(*) FILTER (WHERE failures >= $2 AND NOT running AND due_at > $1),
+		       coalesce(min(ready_at) FILTER (WHERE NOT running AND ready_at <= $1), $1)
+		FROM (SELECT running, failures, due_at, CASE WHEN paused_until > due_at THEN paused_until ELSE due_at END AS ready_at
+		      FROM subjects LEFT JOIN installations USING (installation)
+		      WHERE wanted > done AND NOT coalesce(suspended, FALSE)) AS pending`, now, failingAfter).
+		Scan(&b.Running, &b.Due, &b.Waiting, &b.Failing, &b.Stuck, &oldest)
+	b.Age = time.Duration(now-oldest) * time.Millisecond
+	return b, err
+}

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/testplan/testplan/webhook"
+)
+
+// Repository is a repository of one installation. Only its ID is permanent.
+type Repository struct {
+	ID            int64
+	Owner, Name   string
+	DefaultBranch string
+	Archived      bool
+
+	// ServedSince is when both the installation and this database first covered it.
+	ServedSince time.Time
+	// Marks are where its last sweep left off.
+	Marks Marks
+}
+
+// Marks are what a sweep remembers of a repository.
+type Marks struct {
+	// CommentsRead is the time of the newest comment seen.
+	CommentsRead  time.Time
+	ConfigVersion string
+	SideBranchTip string
+}
+
+func (r Repository) inherits(openedAt int64, pushed bool) bool {
+	return !pushed && openedAt < millis(r.ServedSince)
+}
+
+func (tx *transaction) repository(ctx context.Context, id int64) (Repository, error) {
+	r := Repository{ID: id}
+	var since, commentsRead int64
+	err := tx.QueryRowContext(ctx, `
+		SELECT owner, name, default_branch, archived, served_since, comments_read, config_version, side_tip
+		FROM repositories WHERE installation = $1 AND repository = $2`, tx.installation, id).
+		Scan(&r.Owner, &r.Name, &r.DefaultBranch, &r.Archived, &since, &commentsRead, &r.Marks.ConfigVersion, &r.Marks.SideBranchTip)
+	r.ServedSince, r.Marks.CommentsRead = time.UnixMilli(since), time.UnixMilli(commentsRead)
+	return r, err
+}
+
+// Repositories returns the ids of an installation's repositories.
+func (s *Store) Repositories(ctx context.Context, installation int64) ([]int64, error) {
+	return collect(ctx, s.db, single[int64], `SELECT repository FROM repositories WHERE installation = $1`, installation)
+}
+
+func (tx *transaction) putRepository(ctx context.Context, r Repository) error {
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO repositories (installation, repository, owner, name, default_branch, archived, first_seen, served_since)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT served_since FROM installations WHERE installation = $1))
+		ON CONFLICT (installation, repository) DO UPDATE
+		SET owner = $3, name = $4, default_branch = $5, archived = $6`,
+		tx.installation, r.ID, r.Owner, r.Name, r.DefaultBranch, r.Archived, tx.now)
+	return err
+}
+
+// noteRepository takes a repository's name from a delivery.
+func (tx *transaction) noteRepository(ctx context.Context, d webhook.Delivery) error {
+	r, err := tx.repository(ctx, d.RepositoryID)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		err = tx.addInstallation(ctx)
+	case err == nil && r.Owner == d.Owner && r.Name == d.Repository && !r.Archived:
+		return nil
+	case err == nil:
+		// Either the repository has changed or the delivery is late. GitHub's list will say which.
+		err = tx.want(ctx, Subject{Installation: tx.installation}, cause{priority: prompt, delivery: d.ID})
+	}
+	if err != nil {
+		return err
+	}
+	r.Owner, r.Name = d.Owner, d.Repository
+	return tx.putRepository(ctx, r)
+}
+
+// SetRepositories ends an installation's sweep with GitHub's list of its repositories.
+// Each is swept in turn, and the data of those that it no longer covers is deleted.
+func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository) error {
+	return l.fenced(ctx, func(tx *transaction) error {
+		listed := map[int64]bool{}
+		for _, r := range repositories {
+			listed[r.ID] = true
+			if err := tx.putRepository(ctx, r); err != nil {
+				return err
+			}
+			if r.Archived {
+				continue
+			}
+			if err := tx.want(ctx, Subject{Installation: l.Installation, Repository: r.ID}, cause{priority: background}); err != nil {
+				return err
+			}
+		}
+		known, err := collect(ctx, tx, single[int64],
+			`SELECT repository FROM repositories WHERE installation = $1 AND first_seen < $2`, l.Installation, l.claimedAt)
+		if err != nil {
+			return err
+		}
+		for _, id := range known {
+			if !listed[id] {
+				if err := tx.deleteRepository(ctx, id); err != nil {
+					return err
+				}
+			}
+		}
+		// A repository that turns up later was not covered when this list was read.
+		_, err = tx.ExecContext(ctx, `UPDATE installations SET served_since = $2 WHERE installation = $1 AND listed`,
+			l.Installation, wholeSecond(l.claimedAt))
+		return err
+	})
+}
+
+// deleteRepository keeps its spend, or removing and adding it would reset the day's cap.
+func (tx *transaction) deleteRepository(ctx context.Context, id int64) error {
+	for _, table := range []string{"repositories", "subjects", "commands", "replies"} {
+		if _, err := tx.ExecContext(ctx,
+			`DELETE FROM `+table+` WHERE installation = $1 AND repository = $2`, tx.installation, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}

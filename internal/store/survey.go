@@ -1,0 +1,178 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/testplan/testplan/webhook"
+)
+
+// Survey is what a sweep saw of a repository.
+type Survey struct {
+	// PullRequests are all the open ones.
+	PullRequests []OpenPullRequest
+	// MergeGroups are all those in the queue.
+	MergeGroups []MergeGroup
+	// Commands are those written since the last sweep, by pull request.
+	Commands map[int][]webhook.Command
+	// PlansChanged are the pull requests whose plan on the side branch has changed.
+	PlansChanged []int
+	Marks        Marks
+}
+
+// OpenPullRequest is an entry in GitHub's list of open pull requests.
+type OpenPullRequest struct {
+	Number     int
+	Head, Base string
+	OpenedAt   time.Time
+	// Version changes whenever the pull request does. Empty equals nothing, itself included.
+	Version string
+}
+
+// MergeGroup is a commit that a merge queue is testing, and the branch that it is on.
+type MergeGroup struct{ Head, Ref string }
+
+// RetriedBySweep is the number of failures in a row up to which a sweep retries a subject.
+// Beyond it the fault is not an outage, and the subject waits out its backoff.
+const RetriedBySweep = 20
+
+// Reconcile ends a repository's sweep: it asks for a pass on whatever the survey shows to have
+// changed, and on whatever is owed another try.
+func (l *Lease) Reconcile(ctx context.Context, survey Survey) error {
+	return l.fenced(ctx, func(tx *transaction) error {
+		for _, step := range []func(context.Context, *transaction, Survey) error{
+			l.surveyPullRequests, l.surveyCommands, l.surveyMergeGroups, l.surveyBranches,
+		} {
+			if err := step(ctx, tx, survey); err != nil {
+				return err
+			}
+		}
+		return tx.wantWhere(ctx, l.Repository, cause{priority: background},
+			`job = 0 AND (number > 0 OR merge_group <> '') AND ((revisit AND head <> '') OR failures BETWEEN 1 AND $6)`,
+			RetriedBySweep)
+	})
+}
+
+// knownPullRequest is what the store had before a survey.
+type knownPullRequest struct {
+	number                      int
+	head, seenHead, seenVersion string
+	pending                     bool
+}
+
+func (k *knownPullRequest) columns() []any {
+	return []any{&k.number, &k.head, &k.seenHead, &k.seenVersion, &k.pending}
+}
+
+func (l *Lease) surveyPullRequests(ctx context.Context, tx *transaction, survey Survey) error {
+	rows, err := collect(ctx, tx, (*knownPullRequest).columns, `
+		SELECT number, head, seen_head, seen_version, wanted > done FROM subjects
+		WHERE installation = $1 AND repository = $2 AND `+isOpen, l.Installation, l.Repository)
+	if err != nil {
+		return err
+	}
+	known := make(map[int]knownPullRequest, len(rows))
+	for _, row := range rows {
+		known[row.number] = row
+	}
+	for _, pull := range survey.PullRequests {
+		if err := l.surveyPullRequest(ctx, tx, pull, known[pull.Number]); err != nil {
+			return err
+		}
+		delete(known, pull.Number)
+	}
+	for _, closed := range known {
+		if !closed.pending {
+			if err := tx.want(ctx, l.PullRequest(closed.number), cause{priority: background}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Lease) surveyPullRequest(ctx context.Context, tx *transaction, pull OpenPullRequest, known knownPullRequest) error {
+	if pull.Version != "" && pull.Version == known.seenVersion && (known.pending || pull.Head == known.head) {
+		return nil
+	}
+	lastHead := cmp.Or(known.seenHead, known.head)
+	pushed := lastHead != "" && lastHead != pull.Head
+	why := cause{priority: background}
+	if pull.Head != known.head && !l.Repo.inherits(millis(pull.OpenedAt), pushed) {
+		why.priority = prompt
+	}
+	subject := l.PullRequest(pull.Number)
+	if err := tx.want(ctx, subject, why); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx,
+		`UPDATE subjects SET seen_head = $5, seen_version = $6, ref = $7, opened_at = $8, pushed = pushed OR $9 WHERE `+isSubject,
+		subject.with(pull.Head, pull.Version, pull.Base, millis(pull.OpenedAt), pushed)...)
+	return err
+}
+
+func (l *Lease) surveyCommands(ctx context.Context, tx *transaction, survey Survey) error {
+	for number, commands := range survey.Commands {
+		for _, command := range commands {
+			if command.Written.Before(l.Repo.ServedSince) {
+				continue
+			}
+			isNew, err := tx.addCommand(ctx, l.PullRequest(number), command)
+			if err == nil && isNew {
+				err = tx.want(ctx, l.PullRequest(number), cause{priority: prompt})
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Lease) surveyMergeGroups(ctx context.Context, tx *transaction, survey Survey) error {
+	known, err := collect(ctx, tx, single[string],
+		`SELECT merge_group FROM subjects WHERE installation = $1 AND repository = $2 AND merge_group <> ''`,
+		l.Installation, l.Repository)
+	if err != nil {
+		return err
+	}
+	for _, group := range survey.MergeGroups {
+		if at := slices.Index(known, group.Head); at >= 0 {
+			known = slices.Delete(known, at, at+1)
+		} else if err := tx.wantMergeGroup(ctx, l.Repository, group, ""); err != nil {
+			return err
+		}
+	}
+	// The rest have left the queue. One that keeps failing is given up; the others await retention.
+	for _, head := range known {
+		gone := Subject{Installation: l.Installation, Repository: l.Repository, MergeGroup: head}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM subjects WHERE `+isSubject+` AND job = 0 AND failures > $5`,
+			gone.with(RetriedBySweep)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Lease) surveyBranches(ctx context.Context, tx *transaction, survey Survey) error {
+	marks, before := survey.Marks, l.Repo.Marks
+	if marks.ConfigVersion != before.ConfigVersion {
+		if err := tx.wantWhere(ctx, l.Repository, cause{priority: background}, isOpen); err != nil {
+			return err
+		}
+	}
+	for _, number := range survey.PlansChanged {
+		if err := tx.wantWhere(ctx, l.Repository, cause{priority: prompt, delivery: l.Delivery}, isOpen+` AND number = $6`, number); err != nil {
+			return err
+		}
+	}
+	// If the repository was backdated meanwhile, its comments must be read from the new start.
+	_, err := tx.ExecContext(ctx, `
+		UPDATE repositories SET config_version = $3, side_tip = $4,
+			comments_read = CASE WHEN served_since = $5 THEN $6 ELSE comments_read END
+		WHERE installation = $1 AND repository = $2`,
+		l.Installation, l.Repository, marks.ConfigVersion, marks.SideBranchTip, millis(l.Repo.ServedSince), millis(marks.CommentsRead))
+	return err
+}
