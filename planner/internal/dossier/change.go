@@ -1,0 +1,161 @@
+package dossier
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+// Diff is a change's hunks, by the part that they play.
+type Diff struct {
+	// Core changes behaviour, riskiest first.
+	Core []Piece
+	// Tests are the author's. Rest is documents, generated code and whatever overflows Core.
+	Tests, Rest []Piece
+	// CoreTokens is the room that Core takes.
+	CoreTokens int
+}
+
+// maxCoreTokens keeps a very large diff from crowding out all the code around it.
+const maxCoreTokens = 24_000
+
+// Diff returns the change's hunks.
+func (d *Dossier) Diff() Diff {
+	type ranked struct {
+		Piece
+		rank int
+	}
+	var diff Diff
+	var core []ranked
+	for _, file := range d.scope.Files {
+		for _, h := range d.patches[file.Path].hunks {
+			piece := Piece{
+				Section: SectionDiff, Label: "part of the diff of " + code(file.Path),
+				Path: file.Path, Why: describe(file, h), Lines: h.lines, Divisible: true,
+			}
+			switch role := source.Role(file.Kind); {
+			case role == source.RoleTest:
+				piece.Section, piece.Divisible = SectionTestDiff, false
+				diff.Tests = append(diff.Tests, piece)
+			case file.Harmless != "" || role == source.RoleGenerated || role == source.RoleVendored:
+				piece.Divisible = false
+				diff.Rest = append(diff.Rest, piece)
+			default:
+				core = append(core, ranked{piece, d.riskOf(file.Path, h)})
+			}
+		}
+	}
+	slices.SortStableFunc(core, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	var overflow []Piece
+	for _, hunk := range core {
+		if tokens := hunk.Tokens(); diff.CoreTokens+tokens <= maxCoreTokens {
+			diff.Core, diff.CoreTokens = append(diff.Core, hunk.Piece), diff.CoreTokens+tokens
+		} else {
+			overflow = append(overflow, hunk.Piece)
+		}
+	}
+	diff.Rest = append(overflow, diff.Rest...)
+	if len(diff.Core) == 0 {
+		// A plan was asked for all the same, so what would be background is the change.
+		diff.Core, diff.Rest = diff.Rest, nil
+	}
+	return diff
+}
+
+func describe(file diffscope.File, h hunk) string {
+	switch {
+	case file.OldPath != "" && file.OldPath != file.Path:
+		return "was " + file.OldPath
+	case file.Status != "modified":
+		return file.Status
+	case h.enclosing != "":
+		return "after: " + h.enclosing
+	}
+	return ""
+}
+
+// riskOf is the rank of the riskiest symbol in a hunk.
+func (d *Dossier) riskOf(path string, h hunk) int {
+	for rank, symbol := range d.scope.Symbols {
+		span := syntax.Lines{Line: symbol.Line, EndLine: symbol.EndLine}
+		gone := symbol.Status == "deleted"
+		if symbol.Path == path && slices.ContainsFunc(h.lines, func(line Line) bool {
+			return (line.Mark == Deleted) == gone && span.Contains(line.Number)
+		}) {
+			return rank
+		}
+	}
+	return len(d.scope.Symbols)
+}
+
+// Functions returns the changed functions, riskiest first, each with its deleted lines in place.
+// One that is new or gone is whole in the diff already.
+func (d *Dossier) Functions() []Piece {
+	const leading, leadingLines, otherLines, most = 3, 260, 110, 40
+	var pieces []Piece
+	for _, symbol := range d.scope.Symbols {
+		if symbol.Status != "modified" || len(pieces) == most {
+			continue
+		}
+		e := excerpt{
+			path: symbol.Path, span: syntax.Lines{Line: symbol.Line, EndLine: symbol.EndLine}, most: otherLines,
+			focus: func(number int, _ string) bool { return d.patches[symbol.Path].touches(number) },
+		}
+		if len(pieces) < leading {
+			e.most = leadingLines
+		}
+		why := qualified(symbol.Owner, symbol.Name)
+		if len(symbol.ReachedFrom) > 1 {
+			why += ", reached by " + strings.Join(symbol.ReachedFrom, " → ")
+		}
+		pieces = append(pieces, d.piece(SectionFunctions, "the rest of "+code(symbol.Name), why, e))
+	}
+	return pieces
+}
+
+// Related returns the unchanged code that bears on the change, most relevant first. Of a long
+// function it keeps the parts that mention what links it to the change.
+func (d *Dossier) Related() []Piece {
+	const most, linesEach = 30, 70
+	var changed []string
+	for _, symbol := range first(d.scope.Symbols, most) {
+		changed = append(changed, symbol.Name)
+	}
+	var pieces []Piece
+	for _, related := range first(d.scope.Related, most) {
+		links := append(codeNames(related.Why), changed...)
+		e := excerpt{
+			path: related.Path, span: syntax.Lines{Line: related.Line, EndLine: related.EndLine}, most: linesEach,
+			focus: func(_ int, text string) bool {
+				return slices.ContainsFunc(links, func(name string) bool { return syntax.IndexWord(text, name) >= 0 })
+			},
+		}
+		why := qualified(related.Owner, related.Name) + ": " + related.Why
+		pieces = append(pieces, d.piece(SectionRelated, code(related.Name), why, e))
+	}
+	return pieces
+}
+
+var (
+	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	// commonWord is a word that explains a link, and would match any comment.
+	commonWord = regexp.MustCompile(`^(\w{1,3}|calls?|called|which|that|with|from|same|also|this|change[sd]?|code|name|only)$`)
+)
+
+func codeNames(why string) []string {
+	return slices.DeleteFunc(identifier.FindAllString(why, -1), commonWord.MatchString)
+}
+
+func qualified(owner, name string) string {
+	if owner == "" {
+		return name
+	}
+	return owner + "." + name
+}
+
+func code(name string) string { return "`" + oneLine(strings.ReplaceAll(name, "`", "")) + "`" }

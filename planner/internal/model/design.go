@@ -1,0 +1,86 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/planner/internal/dossier"
+)
+
+const maxSuspects = 8
+
+func (d *Drafter) designScenarios(ctx context.Context) error {
+	var suspects strings.Builder
+	var cited []citation
+	for i, s := range first(d.notes.Suspects, maxSuspects) {
+		fmt.Fprintf(&suspects, "Suspect %d: %s Effect: %s (%s)\n", i+1, s.Trigger, s.Effect, places(s.Where))
+		cited = append(cited, first(s.Where, maxCitations)...)
+	}
+	d.lookedUp = d.dossier.LookUp(ctx, d.notes.Lookups)
+	lookedUp, moreLookedUp := within(d.lookedUp, designTokens*2/5)
+	functions, moreFunctions := within(d.dossier.Functions(), designTokens/4)
+	tests, moreTests := within(d.diff.Tests, designTokens/8)
+	size := d.proportion()
+
+	answer, packed, err := ask(ctx, d.asker, step[design]{
+		name: "design", limits: size,
+		evidence: [][]dossier.Piece{
+			dossier.Quoted(dossier.SectionNotes, "", suspects.String()), d.opening(),
+			dossier.Quoted(dossier.SectionNotes, "", d.notes.Analysis),
+			dossier.Quoted(dossier.SectionEarlier, "", strings.Join(d.EarlierScenarios, "\n")),
+			d.dossier.Claims(12), lookedUp, d.dossier.Testing(), functions, tests,
+			d.dossier.Around(ctx, d.citations(cited)), moreLookedUp, moreFunctions, moreTests,
+		},
+		evidenceTokens: designTokens + d.diff.CoreTokens,
+		replyTokens:    replyTokens,
+		check:          func(answer *design) error { return checkScenarios(answer.Scenarios) },
+	})
+	if err != nil {
+		return err
+	}
+	d.omitted = slices.DeleteFunc(d.omitted, func(label string) bool {
+		return slices.Contains(packed.Shown, label) && !slices.Contains(packed.Omitted, label)
+	})
+	// One scenario over the limit is kept: a trigger that is lost costs more than its lines.
+	answer.Scenarios = first(answer.Scenarios, size.Scenarios+1)
+	answer.Missing, answer.Questions = first(answer.Missing, size.Extras), first(answer.Questions, size.Extras)
+	d.design = answer
+	return nil
+}
+
+// proportion sizes the plan by the lines that can change behaviour.
+func (d *Drafter) proportion() limits {
+	lines := 0
+	for _, file := range d.Scope.Files {
+		if file.Harmless == "" {
+			lines += file.Added + file.Removed
+		}
+	}
+	switch {
+	case lines <= 25:
+		return limits{Scenarios: 3, Words: 130, Extras: 1, Lookups: dossier.MaxLookups}
+	case lines <= 100:
+		return limits{Scenarios: 4, Words: 180, Extras: 2, Lookups: dossier.MaxLookups}
+	default:
+		return limits{Scenarios: 5, Words: 220, Extras: 3, Lookups: dossier.MaxLookups}
+	}
+}
+
+// checkScenarios rejects a reply with nothing to use. Lesser faults are for the self-check.
+func checkScenarios(scenarios []scenario) error {
+	if !slices.ContainsFunc(scenarios, func(s scenario) bool { return strings.TrimSpace(s.Workload+s.Oracle) != "" }) {
+		return errors.New("it has no scenario with a workload and an oracle")
+	}
+	return nil
+}
+
+func places(cited []citation) string {
+	list := make([]string, len(cited))
+	for i, c := range cited {
+		list[i] = c.At
+	}
+	return strings.Join(list, ", ")
+}

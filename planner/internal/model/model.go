@@ -1,0 +1,160 @@
+// Package model is the drafter that asks a language model.
+//
+// A draft has four steps. Survey describes the system from its documents, while investigate reasons
+// freely about the change and asks for look-ups. Design turns the suspects into claims and
+// scenarios. Refute, which runs only where a serious failure is predicted, tries to disprove it.
+package model
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/planner/internal/outline"
+)
+
+// Input is a change, and the model to ask about it.
+type Input struct {
+	Model  *llm.Model
+	Budget llm.Budget
+	// Fresh asks again where a reply is cached.
+	Fresh bool
+
+	Scope      *diffscope.Scope
+	Head, Base *source.Tree
+	Evidence   *evidence.Evidence
+	Catalog    *catalog.Catalog
+
+	Title, Description string
+	// Notes are the maintainers' guidance.
+	Notes []string
+	// EarlierScenarios are the names in the plan of an earlier version of the change.
+	EarlierScenarios []string
+	// AllowLighter lets the model answer that lighter testing is enough.
+	AllowLighter bool
+	// Progress, if set, is told each step as it starts.
+	Progress func(step string)
+}
+
+// Drafter drafts one plan.
+type Drafter struct {
+	Input
+	asker   *asker
+	dossier *dossier.Dossier
+	diff    dossier.Diff
+
+	// What the steps have found so far.
+	system   survey
+	notes    *investigation
+	lookedUp []dossier.Piece
+	design   *design
+	warning  *verdict
+	// omitted labels the evidence that no step has shown.
+	omitted []string
+	// caveats says which steps could not be done.
+	caveats []string
+}
+
+// New returns a drafter that has not yet called the model.
+func New(in Input) *Drafter {
+	d := &Drafter{
+		Input:   in,
+		asker:   newAsker(in.Model.Start(in.Budget, in.Fresh), in.Catalog),
+		dossier: dossier.New(in.Head, in.Base, in.Scope, in.Evidence),
+	}
+	d.diff = d.dossier.Diff()
+	return d
+}
+
+// Usage is what the drafter has spent, whether or not it succeeded.
+func (d *Drafter) Usage() llm.Usage { return d.asker.session.Usage() }
+
+// Draft returns an outline or, where that is allowed, the answer that lighter testing is enough.
+func (d *Drafter) Draft(ctx context.Context) (_ *outline.Outline, lighter string, _ error) {
+	d.progress("reading the change")
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return d.investigate(groupCtx) })
+	group.Go(func() error {
+		d.survey(groupCtx)
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return nil, "", err
+	}
+	if answer := strings.TrimSpace(d.notes.Lighter); d.AllowLighter && answer != "" && len(d.notes.Suspects) == 0 {
+		d.groundNames(ctx, []*string{&answer})
+		return nil, answer, ctx.Err()
+	}
+	d.progress("designing scenarios")
+	if err := d.designScenarios(ctx); err != nil {
+		return nil, "", err
+	}
+	d.refute(ctx)
+	return d.outline(ctx), "", ctx.Err()
+}
+
+func (d *Drafter) progress(step string) {
+	if d.Progress != nil {
+		d.Progress(step)
+	}
+}
+
+// Room for each step's evidence, beyond the diff. With the instructions they come to some 65,000
+// tokens for a plan.
+const (
+	surveyTokens      = 4_000
+	investigateTokens = 19_000
+	designTokens      = 17_000
+	refuteTokens      = 14_000
+	repairTokens      = 8_000
+
+	// replyTokens is several times what a reply needs, since hidden reasoning counts against it.
+	replyTokens = 16_000
+)
+
+// opening is the evidence that every step about the change begins with. The riskiest hunk outranks
+// the description, so that a small context is not spent on prose.
+func (d *Drafter) opening() []dossier.Piece {
+	const maxDescription = 8_000
+	description := d.Description
+	if len(description) > maxDescription {
+		description = strings.ToValidUTF8(llm.Mask(description[:maxDescription]), "") + "\n[the rest is cut]"
+	}
+	riskiest, others := split(d.diff.Core, 1)
+	return slices.Concat(
+		riskiest,
+		dossier.Quoted(dossier.SectionGuidance, "the maintainers' notes", strings.Join(d.Notes, "\n")),
+		dossier.Quoted(dossier.SectionDescription, "the description", d.Title+"\n"+description),
+		others,
+	)
+}
+
+func split[T any](items []T, n int) (head, tail []T) {
+	n = min(n, len(items))
+	return items[:n:n], items[n:]
+}
+
+func first[T any](items []T, n int) []T {
+	head, _ := split(items, n)
+	return head
+}
+
+// within splits pieces into those that fit in tokens and the others.
+func within(pieces []dossier.Piece, tokens int) (fitting, others []dossier.Piece) {
+	for _, piece := range pieces {
+		if size := piece.Tokens(); size <= tokens {
+			fitting, tokens = append(fitting, piece), tokens-size
+		} else {
+			others = append(others, piece)
+		}
+	}
+	return fitting, others
+}
