@@ -1,0 +1,150 @@
+// Package gate decides whether a pull request passes. It reads nothing and asks no model.
+package gate
+
+import (
+	"slices"
+
+	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/github"
+)
+
+// Reason is why a pull request passes or does not.
+type Reason string
+
+// The reasons to pass.
+const (
+	Labelled  Reason = "labelled"
+	Waived    Reason = "waived"
+	NotNeeded Reason = "not-needed"
+	Lighter   Reason = "lighter"
+	Ready     Reason = "ready"
+)
+
+// The reasons to fail.
+const (
+	InternalError Reason = "internal-error"
+	BrokenConfig  Reason = "broken-config"
+	BreaksConfig  Reason = "breaks-config"
+	Deleted       Reason = "deleted"
+	Missing       Reason = "missing"
+	Stale         Reason = "stale"
+	Faulty        Reason = "faulty"
+	Unapproved    Reason = "unapproved"
+	Untested      Reason = "untested"
+)
+
+// Passes reports whether the gate is met or waived.
+func (r Reason) Passes() bool {
+	return slices.Contains([]Reason{Labelled, Waived, NotNeeded, Lighter, Ready}, r)
+}
+
+// Case is all that the gate looks at. Its zero value fails.
+type Case struct {
+	Level   config.Level
+	Binding Binding
+	Grants  Grants
+	// Labelled is set where someone with write access put the skip label on.
+	Labelled      bool
+	InternalError bool
+	// BrokenConfig is about the default branch's config, and BreaksConfig about the pull request's.
+	BrokenConfig, BreaksConfig bool
+	// Harmless is diffscope's verdict, and Lighter a model's answer, that no plan is needed.
+	Harmless, Lighter bool
+	HasPlan, Deleted  bool
+	Findings          []checks.Finding
+	Tests             []Test
+}
+
+// Verdict is the gate's answer.
+type Verdict struct {
+	Reason     Reason
+	Conclusion github.Conclusion
+	// Holding and Lapsed are the case's grants.
+	Holding, Lapsed Grants
+	// Owed lists the required tests that are neither there nor waived.
+	Owed []Test
+}
+
+// Judge applies the gate.
+func Judge(c Case) Verdict {
+	var v Verdict
+	v.Holding, v.Lapsed = c.Grants.Split(c.Binding)
+	if c.Level == config.Tests {
+		v.Owed = owed(c.Tests, v.Holding)
+	}
+	v.Reason = c.reason(v)
+	switch {
+	case v.Reason.Passes():
+		v.Conclusion = github.Success
+	case c.Level == config.Advisory:
+		v.Conclusion = github.Neutral
+	default:
+		v.Conclusion = github.Failure
+	}
+	return v
+}
+
+func (c Case) reason(v Verdict) Reason {
+	_, waived := v.Holding.Find(Waiver, "")
+	_, approved := v.Holding.Find(Approval, "")
+	switch {
+	case c.Labelled:
+		return Labelled
+	case waived:
+		return Waived
+	case c.InternalError:
+		return InternalError
+	case c.BreaksConfig:
+		return BreaksConfig
+	case c.BrokenConfig:
+		return BrokenConfig
+	case c.Harmless:
+		return NotNeeded
+	case !c.HasPlan && c.Deleted:
+		return Deleted
+	case !c.HasPlan && c.Lighter && AcceptsLighter(c.Level):
+		return Lighter
+	case !c.HasPlan:
+		return Missing
+	case !Current(c.Findings):
+		return Stale
+	case Errors(c.Findings) > 0:
+		return Faulty
+	case c.Level.AtLeast(config.Reviewed) && !approved:
+		return Unapproved
+	case len(v.Owed) > 0:
+		return Untested
+	default:
+		return Ready
+	}
+}
+
+// AcceptsLighter reports whether a model's answer that no plan is needed counts at a level.
+// It does only where any draft would have passed.
+func AcceptsLighter(level config.Level) bool { return !level.AtLeast(config.Reviewed) }
+
+// Current reports whether a plan with these findings still describes the change.
+func Current(findings []checks.Finding) bool {
+	return !slices.ContainsFunc(findings, func(f checks.Finding) bool {
+		return f.Severity == checks.Error && (f.Rule == "stale-plan" || f.Rule == "citation")
+	})
+}
+
+// Errors counts the findings that block.
+func Errors(findings []checks.Finding) int {
+	count := 0
+	for _, f := range findings {
+		if f.Severity == checks.Error {
+			count++
+		}
+	}
+	return count
+}
+
+// Stricter reports whether conclusion a is worse than b. Neutral stands for a failure at
+// the advisory level.
+func Stricter(a, b github.Conclusion) bool {
+	order := []github.Conclusion{github.Success, github.Neutral, github.Failure}
+	return slices.Index(order, a) > slices.Index(order, b)
+}

@@ -1,0 +1,189 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/markdown"
+)
+
+const maxTitle = 255
+
+// InProgress is the check while a commit is being looked at.
+func InProgress() github.CheckReport {
+	return github.CheckReport{
+		Name:    CheckName,
+		Title:   "Working out what this change could break",
+		Summary: "testplan is reading the change, and drafts a plan if it needs one.",
+	}
+}
+
+// Superseded closes a run that will get no verdict of its own.
+func Superseded(conclusion github.Conclusion) github.CheckReport {
+	return github.CheckReport{
+		Name:       CheckName,
+		Conclusion: conclusion,
+		Title:      "Superseded",
+		Summary:    "The result that counts is the newest `" + CheckName + "` check on the pull request's newest commit.",
+	}
+}
+
+// Check is the completed check. The caller sets its commit and external id.
+func Check(f Facts) github.CheckReport {
+	annotations, leftOut := f.annotations()
+	check := github.CheckReport{
+		Name:        CheckName,
+		Conclusion:  f.Verdict.Conclusion,
+		Title:       f.title(),
+		Annotations: annotations,
+		Summary: paragraphs(f.warning(), f.explanation(), f.findingList(), leftOut, f.owedTests(), f.grants(),
+			f.planSummary(), f.advisoryNote(), f.footer()),
+		Buttons: []github.Button{
+			{Label: "Draft again", Description: "Draft the plan afresh, keeping edits", Identifier: "draft"},
+			{Label: "Check again", Description: "Run the check again, with no new draft", Identifier: "check"},
+		},
+	}
+	switch {
+	case f.Verdict.Reason == gate.Labelled:
+		check.Buttons = nil
+	case f.Plan == nil:
+		check.Buttons[0].Label, check.Buttons[0].Description = "Draft a plan", "Draft a test plan for this change"
+	case f.Plan.Place == InCheck:
+		check.Text = carried(f.Plan.Text)
+	default:
+		check.DetailsURL = f.fileURL(f.Plan.Commit, f.Plan.Path)
+	}
+	return check
+}
+
+// Outranked is a check that takes the stricter result of another pull request on the same commit.
+func Outranked(own github.CheckReport, other Member) github.CheckReport {
+	own.Summary = paragraphs(fmt.Sprintf(
+		"#%d has the same head commit, and GitHub shows both pull requests one check. "+
+			"Its stricter result stands until it passes, moves on or closes. By itself, this one has: **%s**.",
+		other.Number, markdown.Text(own.Title)), own.Summary)
+	own.Conclusion, own.Title = other.Conclusion, clip(fmt.Sprintf("#%d, on the same commit: %s", other.Number, other.Title), maxTitle)
+	return own
+}
+
+func (f Facts) title() string {
+	title := f.result()
+	if f.Verdict.Conclusion == github.Neutral {
+		title += " (advisory)"
+	}
+	if f.Plan != nil && f.Plan.StartHere.Warning != "" {
+		title += " · Warning: " + markdown.Plain(f.Plan.StartHere.Warning)
+	}
+	return clip(title, maxTitle)
+}
+
+func (f Facts) planSummary() string {
+	if f.Plan == nil {
+		return ""
+	}
+	heading := "**Plan:** " + f.planLink(markdown.Code(f.Plan.Path), 0)
+	if f.Plan.Place == InCheck {
+		heading = "**Plan:** under Details, below"
+	}
+	return paragraphs(heading, f.leads(), f.collisions(), f.whereabouts())
+}
+
+func (f Facts) advisoryNote() string {
+	if f.Verdict.Conclusion != github.Neutral {
+		return ""
+	}
+	return "The gate is `advisory` here, so this does not block the merge."
+}
+
+// footer gives the drafter, its cost, and what the verdict rests on.
+func (f Facts) footer() string {
+	judged := []string{"Gate `" + string(f.Level) + "`", "base " + markdown.Code(f.Base)}
+	if f.Scope != nil {
+		judged[1] += fmt.Sprintf(" at `%.7s`", f.Scope.Base)
+	}
+	if f.ConfigID != "" {
+		judged = append(judged, fmt.Sprintf("config `%.7s`", f.ConfigID))
+	}
+	if f.Scope != nil && f.Scope.Fingerprint != "" {
+		judged = append(judged, fmt.Sprintf("fingerprint `%.12s`", f.Scope.Fingerprint))
+	}
+	lines := []string{f.drafter(), strings.Join(judged, " · ")}
+	if f.Verdict.Reason == gate.Ready {
+		lines[0] = strings.TrimSpace(lines[0] + " A pass certifies the plan's form, not the code.")
+	}
+	return "---\n\n" + paragraphs(lines...)
+}
+
+func (f Facts) drafter() string {
+	if f.Draft == nil {
+		return ""
+	}
+	cost := "no model call"
+	if u := f.Draft.Usage; u.Calls > 0 {
+		cost = fmt.Sprintf("%s, %s tokens in and %s out", count(u.Calls, "model call"), thousands(u.InputTokens), thousands(u.OutputTokens))
+	}
+	if f.Draft.Fallback == "" {
+		return "Drafted by " + cmp.Or(markdown.Code(f.Draft.Model), "rules") + " (" + cost + ")."
+	}
+	why := map[Fallback]string{
+		Outage:   "was unavailable. testplan asks it again later, unless the plan is edited or approved first",
+		SpendCap: "has reached its spend cap",
+		BadReply: "gave no usable answer",
+	}[f.Draft.Fallback]
+	return fmt.Sprintf("Existing text stays and rules drafted the rest (%s): %s %s.", cost, markdown.Code(f.Draft.Model), why)
+}
+
+// carried is the plan as the check's text. It is fenced, so that it can be copied and so
+// that nothing in it acts as Markdown.
+func carried(source string) string {
+	const cutNote = "\n\nThe plan is longer than GitHub allows here, so its last %s left out. `testplan draft` writes all of it."
+	const room = github.MaxCheckTextBytes - len(cutNote) - 32
+	whole := markdown.Fence("markdown", source)
+	if len(whole) <= github.MaxCheckTextBytes {
+		return whole
+	}
+	kept := source
+	for len(markdown.Fence("markdown", kept)) > room {
+		kept = kept[:max(strings.LastIndexByte(kept[:min(len(kept), room)], '\n'), 0)]
+	}
+	lost := strings.Count(strings.Trim(source[len(kept):], "\n"), "\n") + 1
+	verb := " are"
+	if lost == 1 {
+		verb = " is"
+	}
+	return markdown.Fence("markdown", kept) + fmt.Sprintf(cutNote, count(lost, "line")+verb)
+}
+
+// Member is a pull request that shares a check with others, and its own verdict.
+type Member struct {
+	Number     int
+	Conclusion github.Conclusion
+	Title      string
+}
+
+// MergeGroup is the check on a merge queue's commit. It passes only if there are members and all do.
+func MergeGroup(members []Member) github.CheckReport {
+	if len(members) == 0 {
+		return github.CheckReport{
+			Name: CheckName, Conclusion: github.Failure,
+			Title:   "Could not tell which pull requests are in this merge group",
+			Summary: next("Add the pull request to the queue again."),
+		}
+	}
+	strictest := members[0]
+	var lines []string
+	for _, m := range members {
+		if gate.Stricter(m.Conclusion, strictest.Conclusion) {
+			strictest = m
+		}
+		lines = append(lines, fmt.Sprintf("#%d (%s): %s", m.Number, m.Conclusion, markdown.Text(m.Title)))
+	}
+	return github.CheckReport{
+		Name: CheckName, Conclusion: strictest.Conclusion,
+		Title:   clip(fmt.Sprintf("#%d: %s", strictest.Number, strictest.Title), maxTitle),
+		Summary: paragraphs("Each pull request in this merge group keeps the verdict on its own head commit.", bullets(lines, 100)),
+	}
+}

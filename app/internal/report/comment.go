@@ -1,0 +1,174 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
+)
+
+// CommentMarker opens the one comment that the bot keeps on a pull request.
+const CommentMarker = "<!-- testplan:summary -->"
+
+const maxQuestions = 3
+
+// Comment is the pull request's comment. Every part has a bound, so that it stays under
+// 25 lines before the fold.
+func Comment(f Facts) string {
+	if f.Plan == nil {
+		return CommentMarker + "\n" + paragraphs("**"+f.result()+".**", f.explanation())
+	}
+	heading := "**" + f.planLink("Test plan", 0) + "** · " + markdown.Text(f.status())
+	return CommentMarker + "\n" + paragraphs(
+		f.warning(), heading, f.leads(), f.questions(), f.collisions(), f.whereabouts(),
+		folded("Blast radius", blastRadius(f.Scope)),
+		"<sub>"+f.byline()+" · <code>/testplan help</code> lists the commands</sub>",
+	)
+}
+
+func (f Facts) status() string {
+	scenarios := count(len(f.Plan.Scenarios), "scenario")
+	if len(f.Plan.Scenarios) > gate.Leading {
+		scenarios = fmt.Sprintf("the first %d of %s", gate.Leading, scenarios)
+	}
+	if f.Verdict.Reason.Passes() {
+		return scenarios
+	}
+	return scenarios + " · " + f.result() + "; see the check"
+}
+
+func (f Facts) byline() string {
+	switch {
+	case !f.Plan.Own:
+		return "This plan came with the pull request"
+	case f.Plan.Origin.Drafter == "rules":
+		return "Drafted by rules, with no model · edits to the plan are kept"
+	default:
+		return "Drafted by a model · edits to the plan are kept"
+	}
+}
+
+func (f Facts) warning() string {
+	if f.Plan == nil || f.Plan.StartHere.Warning == "" {
+		return ""
+	}
+	return "> [!WARNING]\n> " + markdown.Inline(clip(f.Plan.StartHere.Warning, 900))
+}
+
+// leads lists the first scenarios, each linked to its line and followed by its trigger.
+func (f Facts) leads() string {
+	var lines []string
+	for _, s := range f.Plan.Scenarios[:min(len(f.Plan.Scenarios), gate.Leading)] {
+		name := clip(strings.ReplaceAll(s.Name, "_", " "), 120)
+		line := "**" + f.planLink(markdown.Text(s.ID+": "+name), s.Line) + "**"
+		if trigger := f.triggerOf(s); trigger != "" {
+			line += "<br>" + trigger
+		}
+		lines = append(lines, line)
+	}
+	return bullets(lines, gate.Leading)
+}
+
+func (f Facts) triggerOf(s plan.Scenario) string {
+	for _, lead := range f.Plan.StartHere.Leads {
+		if lead.Scenario == s.ID && lead.Trigger != "" {
+			trigger := markdown.Inline(clip(lead.Trigger, 320))
+			if lead.At.Path != "" {
+				trigger += " " + markdown.Code(clip(lead.At.Location(), 200))
+			}
+			return trigger
+		}
+	}
+	return markdown.Inline(clip(cmp.Or(s.Faults, s.Workload), 200))
+}
+
+func (f Facts) questions() string {
+	all := f.Plan.OpenQuestions
+	if len(all) == 0 {
+		return ""
+	}
+	heading := "**Open questions**"
+	if len(all) > maxQuestions {
+		heading += fmt.Sprintf(" (%d of %d)", maxQuestions, len(all))
+	}
+	if f.Plan.Own {
+		heading += " · answer with `/testplan note <text>`"
+	}
+	var lines []string
+	for _, question := range all[:min(len(all), maxQuestions)] {
+		lines = append(lines, markdown.Inline(clip(question, 280)))
+	}
+	return heading + "\n" + bullets(lines, maxQuestions)
+}
+
+func (f Facts) collisions() string {
+	if f.Draft == nil || len(f.Draft.Collisions) == 0 {
+		return ""
+	}
+	return "The new draft would have changed text that a person edited. The edits were kept in: " +
+		markdown.Text(clip(strings.Join(f.Draft.Collisions, ", "), 300)) + "."
+}
+
+// whereabouts says why the plan is not in the pull request, and how to bring it in.
+func (f Facts) whereabouts() string {
+	why := map[Diversion]string{
+		Fork:        "testplan cannot push to a fork",
+		Refused:     "this branch refused the commit",
+		Obstructed:  "something else is at its path on this branch",
+		DraftPull:   "this pull request is a draft",
+		BotPull:     "a commit would get in the way of the bot that opened this pull request",
+		FromDefault: "this pull request comes from the default branch",
+		Approved:    "a commit could dismiss this pull request's approval",
+		Dropped:     "a force-push dropped it from this branch",
+		ManyCommits: "each further commit would restart this pull request's CI",
+		OnCommand:   "this repository commits plans only on `/testplan`",
+		Never:       "this repository has `commit: never`",
+	}[f.Plan.Why]
+	switch {
+	case f.Plan.Place == OnBranch:
+		return ""
+	case f.Plan.Why == Never:
+		return "The `" + CheckName + "` check carries the plan, because " + why + "."
+	case f.Plan.Place == InCheck:
+		return "The `" + CheckName + "` check carries the plan, because " + why + " and `" + SideBranch + "` would not take it."
+	default:
+		return "The plan is on `" + SideBranch + "`, because " + why + ". It counts there. To take it into this pull request:\n" +
+			markdown.Fence("sh", f.takeCommand())
+	}
+}
+
+func (f Facts) takeCommand() string {
+	path := shellWord(f.Plan.Path)
+	return fmt.Sprintf("git fetch %s %s && git checkout FETCH_HEAD -- %s && git commit -m 'Add the test plan' -- %s && git push",
+		shellWord(f.CloneURL), SideBranch, path, path)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@-]+$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// AnswerMarker opens the answer to a command, by which a second one is avoided.
+func AnswerMarker(key string) string { return fmt.Sprintf("<!-- testplan:answer %x -->", key) }
+
+// Answer is the reply to someone's command.
+func Answer(key, to, text string) string { return AnswerMarker(key) + "\n" + login(to) + ": " + text }
+
+// Help lists the commands.
+const Help = "start a line of a comment with one of these.\n\n" +
+	"| Command | What it does | Who may |\n|---|---|---|\n" +
+	"| `/testplan` | Drafts the plan again, keeping edits | Author, write access |\n" +
+	"| `/testplan note <text>` | Guides the drafter or answers an open question; it is remembered | Author, write access |\n" +
+	"| `/testplan check` | Runs the check again, with no new draft | Author, write access |\n" +
+	"| `/testplan approve` | Approves the plan as last checked | Write access, not the author |\n" +
+	"| `/testplan waive [S2] <reason>` | Waives the gate, or one scenario's test | Write access |\n" +
+	"| `/testplan scaffold` | Commits the scenarios' test skeletons | Write access |\n" +
+	"| `/testplan help` | Shows this | Anyone |"

@@ -1,0 +1,90 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/skeleton"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/plan"
+)
+
+// scaffoldRequest is a /testplan scaffold that has yet to be carried out.
+type scaffoldRequest struct {
+	Key string `json:"key"`
+	By  string `json:"by"`
+	// Sent is set once a commit may exist.
+	Sent bool `json:"sent,omitempty"`
+}
+
+func (p *pass) scaffold(ctx context.Context, v *view) error {
+	remark, err := p.commitSkeletons(ctx, v)
+	if errors.Is(err, github.ErrStaleHead) {
+		return p.readPullRequest(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if asked := p.rec.Scaffold; remark != "" {
+		p.rec.Outbox = append(p.rec.Outbox, answer{Key: asked.Key + "/scaffold", To: asked.By, Text: remark})
+	}
+	p.rec.Scaffold = scaffoldRequest{}
+	p.sendAnswers(ctx)
+	return p.save(ctx)
+}
+
+// commitSkeletons returns a remark where it could not do all that was asked.
+func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err error) {
+	if v.judged == nil || v.judged.parsed == nil {
+		return "There is no plan to take skeletons from.", nil
+	}
+	locally := " With the plan in your clone, " + markdown.Code("testplan scaffold "+v.judged.path) + " writes them."
+	if v.fork || v.fromDefault || v.commit == config.CommitNever {
+		return "testplan does not commit to this branch." + locally, nil
+	}
+	files, leftOut, err := p.missingSkeletons(ctx, v.judged.parsed)
+	if leftOut {
+		remark = "Some skeletons were left out: their targets are not test files, or lie behind a link."
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case len(files) == 0 && (leftOut || p.rec.Scaffold.Sent):
+		return remark, nil
+	case len(files) == 0:
+		return "Every target test file is already there, so nothing was committed.", nil
+	}
+	p.rec.Scaffold.Sent = true
+	err = p.commitOnHead(ctx, false, github.Change{
+		Message: "Add the test plan's skeletons\n\nEach skips until its TODO regions are filled in.",
+		Write:   files,
+	})
+	if refused(err) {
+		return "This branch refused the commit." + locally, nil
+	}
+	return remark, err
+}
+
+// missingSkeletons returns the skeletons whose targets are free. Anyone can edit a plan, so
+// only a test file is a target: never the product's code, nor a workflow.
+func (p *pass) missingSkeletons(ctx context.Context, parsed *plan.Plan) (files map[string][]byte, leftOut bool, err error) {
+	all, badTargets := skeleton.Files(parsed)
+	files, leftOut = map[string][]byte{}, badTargets != nil
+	for _, file := range all {
+		occupant, err := p.work.occupantOf(ctx, p.rec.Head, file.Path)
+		switch {
+		case err != nil:
+			return nil, false, err
+		case occupant == ordinaryFile:
+		case occupant == blocked || source.RoleOf(file.Path) != source.RoleTest || strings.HasPrefix(file.Path, ".github/"):
+			leftOut = true
+		default:
+			files[file.Path] = file.Content
+		}
+	}
+	return files, leftOut, nil
+}
