@@ -51,7 +51,37 @@ type Rule struct {
 }
 
 // Rules lists every rule, in the order of the plan's sections.
-func Rules() []Rule { return nil }
+func Rules() []Rule {
+	return []Rule{
+		{ID: "missing-section", Severity: Error},
+		{ID: "architecture-length", Severity: Warning},
+		{ID: "unknown-reference", Severity: Error},
+		{ID: "claim-category", Severity: Error},
+		{ID: "citation", Severity: Error},
+		{ID: "hypothesis-without-claim", Severity: Error},
+		{ID: "hypothesis-without-scenario", Severity: Error},
+		{ID: "pitfall-walk", Severity: Error},
+		{ID: "category-coverage", Severity: Error},
+		{ID: "technique-reference", Severity: Error},
+		{ID: "technique-count", Severity: Warning},
+		{ID: "scenario-fields", Severity: Error},
+		{ID: "skeleton-header", Severity: Error},
+		{ID: "budget-order", Severity: Warning},
+		{ID: "model-block", Severity: Error},
+		{ID: "surface-block", Severity: Error},
+		{ID: "adequacy", Severity: Error},
+		{ID: "aspect-table", Severity: Error},
+		{ID: "coverage-matrix", Severity: Error},
+		{ID: "split-arms", Severity: Error},
+		{ID: "negative-controls", Severity: Error},
+		{ID: "fairness-formula", Severity: Error},
+		{ID: "vague-oracle", Severity: Error},
+		{ID: "undisclosed-surface", Severity: Error},
+		{ID: "release-budget", Severity: Error},
+		{ID: "name-promises-surfaces", Severity: Error},
+		{ID: "stale-plan", Severity: Error},
+	}
+}
 
 // Run checks a plan.
 func Run(ctx context.Context, request Request) ([]Finding, error) { return nil, nil }

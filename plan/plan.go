@@ -179,7 +179,7 @@ type PitfallVerdict struct {
 // CategoryCoverage says how one of the eight hypothesis categories is covered, or why it is not.
 type CategoryCoverage struct {
 	Place
-	// Category is one of HypothesisCategories.
+	// Category is one of the eight, such as "partial failure".
 	Category      string
 	Hypotheses    []string
 	NotApplicable bool
@@ -234,20 +234,4 @@ type Aspect struct {
 	Name       string
 	Arms       string
 	Confidence string
-}
-
-// ClaimCategories lists the eleven categories that a claim can have.
-func ClaimCategories() []string {
-	return []string{
-		"safety", "liveness", "durability", "performance", "operational", "idempotency",
-		"isolation", "ordering", "membership", "boundary", "fairness",
-	}
-}
-
-// HypothesisCategories lists the eight categories that every plan covers or rules out.
-func HypothesisCategories() []string {
-	return []string{
-		"correctness", "durability", "liveness", "partial failure",
-		"idempotency / replay", "upgrade / rollback", "configuration", "performance / fairness",
-	}
 }

@@ -20,7 +20,7 @@ const (
 )
 
 // Render writes a plan afresh from its fields. A plan with an Origin also gets the comment by which
-// Merge tells edits from generated text. To keep a parsed plan's own bytes, use Source or Set.
+// Merge tells edits from generated text. To keep a parsed plan's own bytes, use Source or Replace.
 func Render(p *Plan) []byte {
 	var w writer
 	w.add("# Test Plan: " + markdown.Text(p.Slug))
@@ -120,8 +120,7 @@ func claimCells(c Claim) []string {
 func (w *writer) hypotheses(p *Plan) {
 	w.section(SectionHypotheses)
 	for _, h := range p.Hypotheses {
-		title := strings.ReplaceAll(markdown.Inline(h.Title), "**", "")
-		w.add(markdown.Text(h.ID) + ". **" + cmp.Or(title, "Untitled") + "**")
+		w.add(markdown.Text(h.ID) + ". **" + cmp.Or(withoutBold(h.Title), "Untitled") + "**")
 		w.fields(
 			labelled{LabelCouldFalsify, commas(h.Claims)}, labelled{LabelBecause, h.Because},
 			labelled{LabelSubsystem, h.Subsystem}, labelled{LabelScenarios, commas(h.Scenarios)},

@@ -82,7 +82,11 @@ func (w *writer) runningDetails(s *Scenario) {
 }
 
 func (w *writer) modelBlock(block *ModelBlock) {
-	w.add("**" + string(LabelModelBlock) + "**")
+	if block.Like == "" {
+		w.add("**" + string(LabelModelBlock) + "**")
+	} else {
+		w.add(bold(LabelModelBlock) + " as " + markdown.Text(block.Like))
+	}
 	w.fields(values(block.slots())...)
 }
 

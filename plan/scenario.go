@@ -61,6 +61,8 @@ type ModelBlock struct {
 	Nemesis   string // with its landing evidence
 	Ambiguous string
 	Reduction string
+	// Like is the scenario or arm whose block supplies the fields left out here, as in "§7.M: as S1".
+	Like string
 }
 
 // SurfaceBlock is §7.M.S: how a boundary or fairness scenario is split by surface.
@@ -103,7 +105,11 @@ func (p *Plan) ScenariosAndArms() []*Scenario {
 
 const generatedMark = "AUTO-GENERATED"
 
-var stamp = regexp.MustCompile(` \[spec ([0-9a-f]{8})\]`)
+var (
+	stamp = regexp.MustCompile(` \[spec ([0-9a-f]{8})\]`)
+	// headerLine captures a header up to the end of its line or of its comment.
+	headerLine = regexp.MustCompile(`(?m)(` + generatedMark + `.*?)[ \t\r]*(?:\*/|"""|$)`)
+)
 
 // SkeletonHeader is the text of the comment that opens a skeleton.
 func SkeletonHeader(planPath, scenarioID string) string {
@@ -113,7 +119,13 @@ func SkeletonHeader(planPath, scenarioID string) string {
 // Stamp returns a skeleton's code as it should be written to disk: with a hash of the scenario's
 // present workload, faults and oracle in its header, for ChangedSince to find.
 func (p *Plan) Stamp(s *Scenario, code string) string {
-	return strings.Replace(stamp.ReplaceAllString(code, ""), generatedMark, generatedMark+" [spec "+p.spec(s)+"]", 1)
+	code = stamp.ReplaceAllString(code, "")
+	header := headerLine.FindStringSubmatchIndex(code)
+	if header == nil {
+		return code
+	}
+	end := header[3]
+	return code[:end] + " [spec " + p.spec(s) + "]" + code[end:]
 }
 
 // ChangedSince reports whether a test file was stamped for another version of the scenario.

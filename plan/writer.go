@@ -64,12 +64,19 @@ type labelled struct {
 func (w *writer) fields(fields ...labelled) {
 	var lines []string
 	for _, field := range fields {
-		if text := markdown.Inline(field.text); text != "" {
+		if text := withoutBold(field.text); text != "" {
 			lines = append(lines, "- "+bold(field.label)+" "+text)
 		}
 	}
 	w.add(lines...)
 }
+
+// withoutBold is markdown.Inline for places where bold words would read as a label.
+func withoutBold(text string) string {
+	return markdown.Inline(markdown.MapProse(markdown.Inline(text), boldRemover.Replace))
+}
+
+var boldRemover = strings.NewReplacer(`\\`, `\\`, `\*`, `\*`, "**", "")
 
 func bold(label Label) string { return "**" + string(label) + ":**" }
 

@@ -1,5 +1,5 @@
-// Package markdown keeps text from users and models from acting as Markdown on GitHub: no mention,
-// remote link or image, raw HTML, or broken table or fence.
+// Package markdown splits Markdown into nodes with their lines, and keeps text from users and models
+// from acting as Markdown on GitHub: no mention, remote link or image, raw HTML, or broken table or fence.
 //
 // Inline, Cell and Block leave their own output, and that of Text and Code, as it is. So text can be
 // made safe wherever it is written, with no risk of escaping it twice.
@@ -31,13 +31,14 @@ func Inline(text string) string { return escape(oneLine(text), true) }
 
 // Cell is Inline for a table cell.
 func Cell(text string) string {
-	text = Inline(text)
 	var out strings.Builder
-	for i := range len(text) {
-		if text[i] == '|' && (i == 0 || text[i-1] != '\\') {
-			out.WriteByte('\\')
+	for piece, isCode := range Spans(Inline(text)) {
+		if isCode {
+			piece = strings.ReplaceAll(strings.ReplaceAll(piece, `\|`, "|"), "|", `\|`)
+		} else {
+			piece = escapePipes(piece)
 		}
-		out.WriteByte(text[i])
+		out.WriteString(piece)
 	}
 	return out.String()
 }
@@ -51,9 +52,8 @@ func Block(text string) string {
 			continue
 		}
 		marker := listMarker.FindString(line)
-		// Pipes are escaped so that two lines cannot form a table, and lone backticks so that no
-		// code span runs from one line into the next.
-		lines = append(lines, marker+escapeBarePipes(Inline(line[len(marker):])))
+		// Bare pipes could make a table of two lines.
+		lines = append(lines, marker+MapProse(Inline(line[len(marker):]), escapePipes))
 	}
 	return strings.TrimSuffix(strings.Join(lines, "\n"), "\n")
 }
@@ -195,10 +195,17 @@ func escapeAt(text string, i int) (string, int) {
 	return rest[:1], 1
 }
 
-func escapeBarePipes(text string) string {
-	return MapProse(text, func(prose string) string {
-		return strings.ReplaceAll(strings.ReplaceAll(prose, `\|`, "|"), "|", `\|`)
-	})
+func escapePipes(prose string) string {
+	var out strings.Builder
+	escaped := false
+	for i := range len(prose) {
+		if prose[i] == '|' && !escaped {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(prose[i])
+		escaped = prose[i] == '\\' && !escaped
+	}
+	return out.String()
 }
 
 func isDigit(c byte) bool        { return '0' <= c && c <= '9' }

@@ -1,0 +1,271 @@
+package plan
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planid"
+)
+
+// field is a labelled value, however it was laid out: list item, paragraph, heading or table row.
+type field struct {
+	label Label
+	line  int
+	// pieces are the value's own text and whatever is nested under it.
+	pieces []string
+	fences []markdown.Node
+	// arm is set where the label names an arm, as in "§7.M for S1/api".
+	arm string
+	// opener is the node that the label stands in, and absorbing whether deeper nodes have joined it.
+	opener    markdown.Node
+	absorbing bool
+}
+
+func (f *field) text() string { return oneLine(strings.Join(f.pieces, " ")) }
+
+func (f *field) empty() bool { return len(f.pieces) == 0 && len(f.fences) == 0 }
+
+func (f *field) add(text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		f.pieces = append(f.pieces, text)
+	}
+}
+
+// groups reports whether the fields below belong to this one and are not its value.
+func (f *field) groups() bool {
+	switch f.label {
+	case LabelModelBlock, LabelSurfaceBlock, LabelArms, labelArm, labelBudgets, labelNone:
+		return true
+	}
+	return false
+}
+
+type fieldReader struct {
+	vocabulary vocabulary
+	// runOn allows plain labels after any full stop, as in "Subsystem: log. Scenario: S1".
+	runOn   bool
+	fields  []*field
+	columns []Label // of a table that has a field in each column
+}
+
+func readFields(nodes []markdown.Node, words vocabulary, runOn bool) []*field {
+	r := fieldReader{vocabulary: words, runOn: runOn, fields: []*field{{}}}
+	for _, node := range nodes {
+		r.read(node)
+	}
+	return r.fields
+}
+
+func (r *fieldReader) current() *field { return r.fields[len(r.fields)-1] }
+
+func (r *fieldReader) open(label Label, node markdown.Node, line int) *field {
+	r.fields = append(r.fields, &field{label: label, line: line, opener: node})
+	return r.current()
+}
+
+func (r *fieldReader) read(node markdown.Node) {
+	switch node.Kind {
+	case markdown.Fenced:
+		r.current().fences = append(r.current().fences, node)
+	case markdown.TableHead, markdown.Row:
+		r.row(node)
+	case markdown.Paragraph, markdown.Item, markdown.Heading, markdown.Tag:
+		r.text(node)
+	}
+}
+
+func (r *fieldReader) text(node markdown.Node) {
+	open := r.current()
+	found := r.vocabulary.labelAt(node.Text, true)
+	isText := node.Kind == markdown.Paragraph || node.Kind == markdown.Item
+	indented := node.Indent > open.opener.Indent
+	deeper := isText && (indented || node.Kind == markdown.Item && open.opener.Kind != markdown.Item)
+	if deeper && !open.groups() && (found.size == 0 || open.empty() || open.absorbing || indented && !found.bold) {
+		if open.absorbing = true; node.Kind == markdown.Item && len(open.pieces) > 0 {
+			last := &open.pieces[len(open.pieces)-1]
+			if !strings.ContainsAny((*last)[len(*last)-1:], ".;:,") {
+				*last += ";"
+			}
+		}
+		open.add(node.Text)
+		return
+	}
+	if id, rest := definition(node); planid.IsArm(id) {
+		r.open(labelArm, node, node.Line()).arm = id
+		r.split(node, rest, true)
+		return
+	}
+	switch {
+	case found.size > 0:
+		r.open(found.label, node, node.Line()).arm = found.arm
+		r.split(node, node.Text[found.size:], r.current().groups() || !found.bold && node.Kind == markdown.Paragraph)
+	case open.label != labelNone && (deeper || node.Kind == markdown.Paragraph && (open.empty() || open.opener.Kind == markdown.Heading)):
+		open.add(node.Text)
+	default:
+		r.open(labelNone, node, node.Line())
+		r.split(node, node.Text, false)
+	}
+}
+
+// split gives text, the end of node, to the open field, and opens another at each label within it.
+func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
+	line := node.Line() + strings.Count(node.Text, "\n") - strings.Count(text, "\n")
+	start, inCode, last := 0, false, byte('.')
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '\n' {
+			line++
+		}
+		if c == ' ' || c == '\n' {
+			continue
+		}
+		afterStop := strings.IndexByte(".;)*", last) >= 0
+		startsWord := i == 0 || text[i-1] == ' ' || text[i-1] == '\n'
+		if last = c; c == '`' {
+			inCode = !inCode
+		}
+		capital := 'A' <= c && c <= 'Z'
+		if inCode || !startsWord || c != '*' && c != '_' && !(plainLabels && (capital || afterStop)) && !(r.runOn && capital && afterStop) {
+			continue
+		}
+		if found := r.vocabulary.labelAt(text[i:], false); found.size > 0 {
+			r.current().add(text[start:i])
+			r.open(found.label, node, line).arm = found.arm
+			line += strings.Count(text[i:i+found.size], "\n")
+			start = i + found.size
+			i, last = start-1, ':'
+		}
+	}
+	r.current().add(text[start:])
+}
+
+func (r *fieldReader) row(node markdown.Node) {
+	first := r.vocabulary.labelAt(node.Cells[0], true)
+	if node.Kind == markdown.TableHead {
+		r.columns = mapped(node.Cells, func(cell string) Label { return r.vocabulary.labelAt(cell, true).label })
+		open := r.current()
+		// A table under an empty field is its value, and one with labels down the side has none across.
+		if known := len(joinNonEmpty("", mapped(r.columns[1:], func(l Label) string { return string(l) })...)); known == 0 || open.empty() && !open.groups() {
+			r.columns = nil
+		}
+		if r.columns != nil || first.size == 0 || open.empty() && !open.groups() {
+			return
+		}
+	}
+	id, _ := planid.Cut(strings.TrimLeft(node.Cells[0], "*`_"))
+	if planid.IsArm(id) {
+		r.open(labelArm, node, node.Line()).arm = id
+	}
+	switch {
+	case r.columns != nil && (first.size == 0 || planid.IsArm(id)) && (r.columns[0] != labelNone || r.current().label == labelArm || planid.IsArm(id)):
+		for i, cell := range node.Cells[:min(len(node.Cells), len(r.columns))] {
+			if r.columns[i] != labelNone && (i > 0 || !planid.IsArm(id)) {
+				r.open(r.columns[i], node, node.Line()).add(cell)
+			}
+		}
+	case first.size > 0:
+		r.open(first.label, node, node.Line()).arm = first.arm
+		value := joinNonEmpty(", ", append([]string{strings.TrimSpace(node.Cells[0][first.size:])}, node.Cells[1:]...)...)
+		r.split(node, value, r.current().groups())
+	case r.current().opener.Kind == markdown.Row && r.current().label != labelArm:
+		r.open(labelNone, node, node.Line())
+	default:
+		r.current().add(strings.Join(node.Cells, ": ") + ";")
+	}
+}
+
+// foundLabel is a label that takes up the first size bytes of a text.
+type foundLabel struct {
+	label Label
+	size  int
+	bold  bool
+	arm   string
+}
+
+var (
+	emphasised = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?(\s*:|\s+[-–—]\s|\.)?`)
+	plainLabel = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
+	blockName  = regexp.MustCompile(`^(?i)[*_]{0,3}(?:§\s*)?7\.M(\.S)?\b(?:[^:*\n]{0,80})[*_:]{0,4}`)
+)
+
+// labelAt reads the label that text starts with. Within a node, only one with a colon counts.
+func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
+	start := head(text)
+	if label, ok := blockLabel(start); ok && v.holdsBlocks() {
+		name := blockName.FindString(start)
+		if !startsNode && !strings.HasPrefix(name, "**") {
+			return foundLabel{}
+		}
+		found := foundLabel{label: label, size: len(name), bold: name[0] == '*'}
+		if arms := planid.List(name, "S"); len(arms) == 1 && planid.IsArm(arms[0]) {
+			found.arm = arms[0]
+		}
+		if at := notApplicable.FindStringIndex(name); at != nil {
+			found.size = at[0]
+		}
+		return found
+	}
+	if match := emphasised.FindStringSubmatch(start); match != nil {
+		label := v[normal(match[2])]
+		if label != labelNone && (startsNode || strings.Contains(match[0], ":")) {
+			return foundLabel{label: label, size: len(match[0]), bold: true}
+		}
+		// The whole of "Oracle: x" may be bold.
+		if inner := v.labelAt(match[2], false); startsNode && inner.size > 0 {
+			return foundLabel{label: inner.label, size: len(match[1]) + inner.size, bold: true}
+		}
+		return foundLabel{}
+	}
+	if !startsNode && !strings.Contains(start[:min(len(start), 32)], ":") {
+		return foundLabel{}
+	}
+	if match := plainLabel.FindStringSubmatch(start); match != nil && (startsNode || strings.Contains(match[0], ":")) {
+		if label := v[normal(match[1])]; label != labelNone && !strings.HasSuffix(match[0], ".") {
+			return foundLabel{label: label, size: len(match[0])}
+		}
+	}
+	return foundLabel{}
+}
+
+// blockLabel says whether text starts with §7.M or §7.M.S.
+func blockLabel(text string) (Label, bool) {
+	if !strings.Contains(text[:min(len(text), 12)], "7.") {
+		return labelNone, false
+	}
+	switch match := blockName.FindStringSubmatch(text); {
+	case match == nil:
+		return labelNone, false
+	case match[1] == "":
+		return LabelModelBlock, true
+	}
+	return LabelSurfaceBlock, true
+}
+
+// note records where a field is written, and returns its text after any that the label had before.
+func (p *Place) note(f *field, before string) string {
+	if p.Fields == nil {
+		p.Fields = map[Label]int{}
+	}
+	if !p.Has(f.label) {
+		p.Fields[f.label] = f.line
+	}
+	if len(before) > maxRepeatedField {
+		return before
+	}
+	return joinNonEmpty("; ", before, f.text())
+}
+
+// maxRepeatedField keeps a label that is repeated without end from costing quadratic time.
+const maxRepeatedField = 16 << 10
+
+// fill stores a field in the slot for its label, and reports whether there is one.
+func (p *Place) fill(slots []slot, f *field) bool {
+	for _, s := range slots {
+		if s.label == f.label {
+			*s.text = p.note(f, *s.text)
+			return true
+		}
+	}
+	return false
+}

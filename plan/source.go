@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/testplan/testplan/internal/markdown"
+)
+
+// MaxSize is the largest plan that Parse reads, in bytes.
+const MaxSize = 8 << 20
+
+// ErrNotPlan reports a file that is no test plan.
+var ErrNotPlan = errors.New("not a test plan")
+
+// ErrTooLarge reports a file past MaxSize or nested too deeply.
+var ErrTooLarge = errors.New("too large to read")
+
+// SyntaxError reports Markdown that hides the rest of a plan.
+type SyntaxError struct {
+	Line    int
+	Problem string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
+
+const byteOrderMark = "\uFEFF"
+
+// file is the text behind a parsed plan.
+type file struct {
+	source []byte
+	// prefix and lines, which keep their endings, make up the source; UTF-16 becomes UTF-8 first.
+	prefix string
+	lines  []string
+	nodes  []markdown.Node
+	parts  []part
+	// blocks maps the index of a node that opens a claim, hypothesis or scenario to it.
+	blocks map[int]block
+	state  state
+}
+
+// block is the nodes of one thing with an id.
+type block struct {
+	id  string
+	end int
+}
+
+func readFile(source []byte) (*file, error) {
+	if len(source) > MaxSize {
+		return nil, fmt.Errorf("%w: a plan may have %d MiB at most", ErrTooLarge, MaxSize>>20)
+	}
+	text, err := decode(source)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{source: bytes.Clone(source), blocks: map[int]block{}}
+	if rest, found := strings.CutPrefix(text, byteOrderMark); found {
+		f.prefix, text = byteOrderMark, rest
+	}
+	f.lines = splitLines(text)
+	if f.nodes, err = markdown.Scan(mapped(f.lines, readable), opensDefinition); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return f, nil
+}
+
+func decode(source []byte) (string, error) {
+	if bytes.HasPrefix(source, []byte{0xFF, 0xFE}) || bytes.HasPrefix(source, []byte{0xFE, 0xFF}) {
+		decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(source)
+		if err != nil {
+			return "", fmt.Errorf("%w: it is not valid UTF-16", ErrNotPlan)
+		}
+		source = decoded
+	}
+	if bytes.IndexByte(source, 0) >= 0 {
+		return "", fmt.Errorf("%w: it is binary, or UTF-16 with no byte order mark", ErrNotPlan)
+	}
+	return string(source), nil
+}
+
+// splitLines ends a line at LF, CRLF or a lone CR.
+func splitLines(text string) []string {
+	var lines []string
+	for text != "" {
+		end := strings.IndexAny(text, "\r\n") + 1
+		switch {
+		case end == 0:
+			end = len(text)
+		case strings.HasPrefix(text[end-1:], "\r\n"):
+			end++
+		}
+		lines, text = append(lines, text[:end]), text[end:]
+	}
+	return lines
+}
+
+var oddSpaces = strings.NewReplacer("\u00A0", " ", "\u202F", " ", "\u200B", "", byteOrderMark, "", "\x1A", "")
+
+// readable is a line as the parser sees it. What is not UTF-8 is taken for Windows-1252.
+func readable(line string) string {
+	line = strings.TrimRight(line, "\r\n")
+	if !strings.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf || r == '\x1A' }) {
+		return line
+	}
+	if !utf8.ValidString(line) {
+		line = string(mapped([]byte(line), charmap.Windows1252.DecodeByte))
+	}
+	return oddSpaces.Replace(line)
+}
+
+// newline is the file's line ending.
+func (f *file) newline() string {
+	if len(f.lines) > 0 {
+		if ending := f.lines[0][len(strings.TrimRight(f.lines[0], "\r\n")):]; ending != "" {
+			return ending
+		}
+	}
+	return "\n"
+}
+
+// raw returns the source of nodes[first:end].
+func (f *file) raw(first, end int) string {
+	return strings.Join(f.lines[f.nodes[first].Start:f.nodes[end-1].End], "")
+}
+
+// Source returns the bytes that the plan was parsed from, or nil for a plan built in code.
+func (p *Plan) Source() []byte {
+	if p.file == nil {
+		return nil
+	}
+	return bytes.Clone(p.file.source)
+}
+
+// Replace returns the plan with other Markdown in place of one claim, hypothesis or scenario.
+// Every other byte stays as it was.
+func (p *Plan) Replace(id, text string) (*Plan, error) {
+	if f := p.file; f != nil {
+		for first := range f.nodes {
+			if b, ok := f.blocks[first]; ok && b.id == id {
+				before, after := f.lines[:f.nodes[first].Start], f.lines[f.nodes[b.end-1].End:]
+				text = withNewlines(text, f.newline())
+				return Parse([]byte(f.prefix + strings.Join(before, "") + text + strings.Join(after, "")))
+			}
+		}
+	}
+	return nil, fmt.Errorf("the plan's file defines no %s", id)
+}
+
+// withNewlines ends each line of text with newline.
+func withNewlines(text, newline string) string {
+	var out strings.Builder
+	for _, line := range splitLines(text) {
+		out.WriteString(strings.TrimRight(line, "\r\n") + newline)
+	}
+	return out.String()
+}
