@@ -19,16 +19,14 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
-	"github.com/golang-jwt/jwt/v4"
 )
 
 // Options says which App to act as, and where.
 type Options struct {
 	// URL is an Enterprise Server's address. Empty means github.com.
-	URL   string
-	AppID int64
-	// PrivateKey is the App's key in PEM form.
-	PrivateKey []byte
+	URL        string
+	AppID      int64
+	PrivateKey *rsa.PrivateKey
 	// Transport defaults to http.DefaultTransport.
 	Transport http.RoundTripper
 	// Observe, if set, is told of every request. It is called concurrently.
@@ -55,13 +53,9 @@ func New(opts Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := jwt.ParseRSAPrivateKeyFromPEM(opts.PrivateKey)
-	if err != nil {
-		return nil, ErrBadKey
-	}
 	return &App{
 		id:        opts.AppID,
-		key:       key,
+		key:       opts.PrivateKey,
 		host:      host,
 		transport: observed(opts.Transport, opts.Observe),
 		replies:   newReplyCache(replyCacheBytes),

@@ -13,8 +13,6 @@ import (
 
 // The failures that callers tell apart, with errors.Is. A rate limit is a *RateLimitError.
 var (
-	// ErrBadKey reports a private key that does not parse.
-	ErrBadKey = errors.New("not an RSA private key in PEM form")
 	// ErrUnauthorized reports credentials that GitHub rejects. For the App's own, that is a
 	// wrong id or key, or a clock that is more than 30 seconds off.
 	ErrUnauthorized = errors.New("GitHub rejected the credentials")
