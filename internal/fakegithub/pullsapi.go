@@ -1,0 +1,93 @@
+package fakegithub
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Where GitHub's lists for a pull request stop.
+const (
+	maxListedCommits = 250
+	maxListedFiles   = 3000
+)
+
+func onPull(serve func(*request, *Pull) Reply) func(*request) Reply {
+	return func(r *request) Reply {
+		for _, p := range r.repo.pulls {
+			if int64(p.Number) == r.number("number") {
+				return serve(r, p)
+			}
+		}
+		return notFound()
+	}
+}
+
+func listPulls(r *request) Reply {
+	state := cmp.Or(r.query("state"), "open")
+	pulls := slices.DeleteFunc(slices.Clone(r.repo.pulls), func(p *Pull) bool { return state != "all" && state != p.state() })
+	if r.query("sort") == "updated" {
+		slices.SortStableFunc(pulls, func(a, b *Pull) int { return a.updatedAt.Compare(b.updatedAt) })
+	}
+	if r.query("direction") != "asc" {
+		slices.Reverse(pulls)
+	}
+	return paged(r, pulls, (*Pull).json)
+}
+
+func getPull(_ *request, p *Pull) Reply { return ok(p.json()) }
+
+func listReviews(r *request, p *Pull) Reply { return paged(r, p.reviews, p.reviewJSON) }
+
+func listEvents(r *request, p *Pull) Reply {
+	return paged(r, p.labelEvents, func(e labelEvent) object {
+		return object{
+			"id": e.id, "node_id": nodeID(e.id), "url": fmt.Sprintf("%s/issues/events/%d", r.repo.apiURL(), e.id),
+			"event": e.action, "label": object{"name": e.label, "color": "ededed"}, "actor": r.repo.s.userJSON(e.user),
+			"created_at": stamp(e.at), "commit_id": nil, "commit_url": nil, "performed_via_github_app": nil,
+		}
+	})
+}
+
+func listPullCommits(r *request, p *Pull) Reply {
+	commits, err := p.commits()
+	if err != nil {
+		return broken(err)
+	}
+	s := r.repo.s
+	return paged(r, commits[:min(len(commits), maxListedCommits)], func(c CommitInfo) object {
+		inner := r.repo.gitCommitJSON(c)
+		fields := object{"commit": inner, "comments_url": r.repo.apiURL() + "/commits/" + c.SHA + "/comments"}
+		for shared := range strings.FieldsSeq("sha node_id url html_url parents") {
+			fields[shared] = inner[shared]
+		}
+		set(fields, nil, "author committer")
+		if s.accounts[c.Author] != 0 && c.email == s.email(c.Author) {
+			set(fields, s.userJSON(c.Author), "author committer")
+		}
+		return fields
+	})
+}
+
+func listPullFiles(r *request, p *Pull) Reply {
+	out, err := r.repo.git.run(nil, "diff", "--raw", "-z", "--no-abbrev", "--find-renames", p.baseTip()+"..."+p.head, "--")
+	if err != nil {
+		return broken(err)
+	}
+	statuses := map[byte]string{'A': "added", 'D': "removed", 'M': "modified", 'R': "renamed", 'T': "changed"}
+	var files []object
+	for rest := strings.Split(out, "\x00"); len(rest) > 1 && len(files) < maxListedFiles; rest = rest[2:] {
+		meta := strings.Fields(rest[0])
+		file := object{"sha": meta[3], "status": statuses[meta[4][0]]}
+		if file["status"] == "renamed" {
+			file["previous_filename"], rest = rest[1], rest[1:]
+		}
+		file["filename"] = rest[1]
+		set(file, 0, "additions deletions changes")
+		set(file, r.repo.htmlURL()+"/blob/"+p.head+"/"+url.PathEscape(rest[1]), "blob_url raw_url contents_url")
+		files = append(files, file)
+	}
+	return paged(r, files, func(file object) object { return file })
+}
