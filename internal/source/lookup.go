@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -116,7 +117,7 @@ func (t *Tree) find(ctx context.Context, query Query, match matcher) ([]Match, e
 }
 
 func (t *Tree) findIn(ctx context.Context, path string, names map[string]bool, tests bool, match matcher) []Match {
-	file, err := t.Parse(ctx, path)
+	file, err := t.excerpt(ctx, path, slices.Collect(maps.Keys(names)))
 	if err != nil {
 		return nil // a look-up is a best effort, and one bad file must not end it
 	}
@@ -134,6 +135,23 @@ func (t *Tree) findIn(ctx context.Context, path string, names map[string]bool, t
 		})
 	}
 	return matches
+}
+
+// excerpt parses the part of a file that mentions names, unless the whole is at hand or is small.
+func (t *Tree) excerpt(ctx context.Context, path string, names []string) (*syntax.File, error) {
+	const smallFile = 4 << 10
+	if file, ok := t.parsed.peek(path); ok {
+		return file, nil
+	}
+	text, err := t.Read(path)
+	if err != nil || len(text) <= smallFile {
+		return t.Parse(ctx, path)
+	}
+	part := syntax.Excerpt(syntax.LanguageOf(path), text, names)
+	if len(part) > len(text)/2 {
+		return t.Parse(ctx, path)
+	}
+	return t.parser.Parse(ctx, path, part)
 }
 
 func sortByNearness(paths, near []string) {

@@ -17,7 +17,7 @@ type goReader struct {
 	base int
 }
 
-func parseGo(source string) *File {
+func parseGo(source string) (*File, *ast.File) {
 	file := &File{Language: Go, Source: source}
 	content := []byte(source)
 	file.Tokens, file.Comments = scanGo(source, content)
@@ -39,7 +39,7 @@ func parseGo(source string) *File {
 			reader.declarations(decl)
 		}
 	}
-	return file
+	return file, tree
 }
 
 func scanGo(source string, content []byte) (tokens, comments Tokens) {
@@ -94,7 +94,7 @@ func goTokenKind(kind token.Token) TokenKind {
 }
 
 func (r goReader) span(from, to token.Pos) Tokens {
-	return r.file.Tokens.between(max(int(from)-r.base, 0), int(to)-r.base)
+	return r.file.Tokens.Between(max(int(from)-r.base, 0), int(to)-r.base)
 }
 
 func (r goReader) tokens(node ast.Node) Tokens {

@@ -28,7 +28,8 @@ type Token struct {
 	Kind   TokenKind
 }
 
-func (t Token) end() int { return int(t.Offset) + len(t.Text) }
+// End is the offset just past the token.
+func (t Token) End() int { return int(t.Offset) + len(t.Text) }
 
 // Tokens is a run of a file's tokens.
 type Tokens []Token
@@ -46,7 +47,7 @@ func (ts Tokens) String() string {
 }
 
 func spaced(left, right Token) bool {
-	if left.end() == int(right.Offset) {
+	if left.End() == int(right.Offset) {
 		return false
 	}
 	hugs := left.Text == "(" || left.Text == "[" || left.Text == "." || right.Text == ")" || right.Text == "]" || right.Text == "."
@@ -107,8 +108,8 @@ func (ts Tokens) Within(lines Lines) Tokens {
 	return ts[from:max(from, to)]
 }
 
-// between returns the tokens that start in a range of bytes.
-func (ts Tokens) between(start, end int) Tokens {
+// Between returns the tokens that start in a range of bytes.
+func (ts Tokens) Between(start, end int) Tokens {
 	from := ts.indexAt(start)
 	to := from + ts[from:].indexAt(end)
 	return ts[from:to:to]
@@ -125,4 +126,21 @@ func (ts Tokens) indexAt(offset int) int {
 		}
 	}
 	return low
+}
+
+// Bracketed returns how many tokens the parentheses at the start of ts span, or 0 where there are none or they stay open.
+func (ts Tokens) Bracketed() int {
+	depth := 0
+	for i, token := range ts {
+		switch token.Text {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+		if depth <= 0 {
+			return min(i, 1) * (i + 1)
+		}
+	}
+	return 0
 }
