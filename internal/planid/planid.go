@@ -4,6 +4,7 @@ package planid
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,9 +13,11 @@ import (
 const maxRange = 500
 
 var (
-	token    = regexp.MustCompile(`^(?i)([CHMS])(\d{1,6})([a-z]?)\b`)
-	armName  = regexp.MustCompile(`^/([\pL\d](?:[\pL\d_+-]*[\pL\d])?)`)
-	rangeEnd = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))|[-–])(\d{1,6})\b`)
+	token         = regexp.MustCompile(`^(?i)([CHMS])(\d{1,6})([a-z]?)\b`)
+	armName       = regexp.MustCompile(`^/([\pL\d](?:[\pL\d_+-]*[\pL\d])?)`)
+	productBefore = regexp.MustCompile(`(?i)(?:amazon|aws|apple|iso|minio ?/|std=|ec2) ?$`)
+	productAfter  = regexp.MustCompile(`^(?i)[ -](?:compatible|buckets?|api|object|storage|backend|client|sdk|database|compiler|toolchain|atomics|standard|instances?)\b`)
+	rangeEnd      = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))|[-–])(\d{1,6})\b`)
 )
 
 // Mention is an id, or a range of ids, as it is written at text[Start:End].
@@ -23,8 +26,19 @@ type Mention struct {
 	IDs        []string
 }
 
-// Find returns the mentions in text. Only capital letters count, as prose has "s3" and "h2" for other things.
-func Find(text string) []Mention { return find(text, false) }
+// Find returns the mentions in prose, which has "s3", "Amazon S3" and "C99" for other things.
+func Find(text string) []Mention {
+	return slices.DeleteFunc(find(text, false), func(m Mention) bool {
+		before, after := text[max(0, m.Start-10):m.Start], text[m.End:min(len(text), m.End+20)]
+		switch text[m.Start:m.End] {
+		case "C89", "C90", "C99":
+			return true
+		case "S3", "H2", "C11", "C17", "C23", "M1", "M2", "M3", "M4", "C5":
+			return productBefore.MatchString(before) || productAfter.MatchString(after)
+		}
+		return false
+	})
+}
 
 func find(text string, anyCase bool) []Mention {
 	var mentions []Mention

@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planid"
+)
+
+// Collision is a place that both a person and a new draft changed. The person's version stands.
+type Collision struct {
+	// Block is the id of a claim, hypothesis or scenario, or else the heading of a section.
+	Block string
+	// Line is in the merged file. For a block that the person deleted, it is that of its section.
+	Line int
+}
+
+// Merge brings a new draft into a plan's previous text. What a person added, changed or deleted stays
+// so, and the rest becomes the draft's. Claims, hypotheses and scenarios keep their ids, and scenarios
+// their target files: the draft may number its own from 1. With no previous text, Merge is Render.
+func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
+	if len(bytes.TrimSpace(previous)) == 0 {
+		return Render(draft), nil, nil
+	}
+	old, err := Parse(previous)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the previous plan: %w", err)
+	}
+	next, err := continuing(old, draft)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the draft: %w", err)
+	}
+	sections := pairSections(old.file, next.file)
+	for _, s := range sections {
+		s.match()
+	}
+	keepWhatEditsNeed(old, next, sections)
+	out := joiner{newline: old.file.newline()}
+	out.WriteString(old.file.prefix)
+	var collisions []Collision
+	for _, s := range sections {
+		collisions = append(collisions, s.write(&out)...)
+	}
+	if draft.Origin.Drafter != "" {
+		out.WriteString(out.newline + stateComment(next, draft.Origin) + out.newline)
+	}
+	return []byte(out.String()), slices.Compact(collisions), nil
+}
+
+// pairSections returns the previous file's sections in its order, with those that the draft adds.
+func pairSections(old, next *file) []*sectionMerge {
+	var sections []*sectionMerge
+	find := func(id SectionID) int {
+		return slices.IndexFunc(sections, func(s *sectionMerge) bool { return s.id == id })
+	}
+	for _, in := range old.parts {
+		s := &sectionMerge{id: in.id, old: old.units(in)}
+		if in.id != "" && find(in.id) < 0 {
+			s.base = old.state.generated[in.id]
+		}
+		sections = append(sections, s)
+	}
+	at := 0
+	for _, in := range next.parts {
+		if found := find(in.id); found >= 0 {
+			at = found
+		} else {
+			at++
+			sections = slices.Insert(sections, at, &sectionMerge{id: in.id, base: old.state.generated[in.id]})
+		}
+		sections[at].next = next.units(in)
+	}
+	return sections
+}
+
+// keepWhatEditsNeed spares generated text that the draft drops and an edit depends on: what the edit
+// refers to, the scenarios that close a kept hypothesis, and the rows that argue for a kept claim.
+func keepWhatEditsNeed(old, next *Plan, sections []*sectionMerge) {
+	drafted, needed := map[string]bool{}, map[string]bool{}
+	for _, thing := range next.identities() {
+		drafted[thing.id] = true
+	}
+	need := func(u *unit) {
+		for _, id := range planid.List(u.text(), "CMHS") {
+			needed[planid.Scenario(id)] = !drafted[planid.Scenario(id)]
+		}
+	}
+	isNeeded := func(u *unit) bool {
+		ids := []string{u.id}
+		if s := old.Scenario(u.id); s != nil {
+			ids = append(ids, s.Closes...)
+		} else if u.kind() == markdown.Row && (u.section == SectionAdequacy || u.section == SectionCoverage) {
+			ids = planid.List(u.file.nodes[u.first].Cells[0], "C")
+		}
+		return slices.ContainsFunc(ids, func(id string) bool { return needed[id] })
+	}
+	for _, s := range sections {
+		for u := range s.kept {
+			need(u)
+		}
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, s := range sections {
+			for _, u := range s.old {
+				if !s.kept[u] && !s.paired[u] && isNeeded(u) {
+					s.kept[u], grew = true, true
+					need(u)
+				}
+			}
+		}
+	}
+}
+
+// joiner writes units of two files with the right gap between them.
+type joiner struct {
+	strings.Builder
+	newline string
+	last    *unit
+	lines   int
+}
+
+// add writes a unit and returns its line.
+func (j *joiner) add(u *unit) int {
+	f := u.file
+	start, end := f.nodes[u.first].Start, f.nodes[u.end-1].End
+	switch last := j.last; {
+	case last == nil:
+	case last.file == f && last.end == u.first:
+		j.addLines(f.lines[f.nodes[last.end-1].End:start], f)
+	case u.kind() == markdown.Row && (last.kind() == markdown.Row || last.kind() == markdown.TableHead):
+	case u.kind() == markdown.Item && last.kind() == markdown.Item:
+	default:
+		j.addLines([]string{""}, f)
+	}
+	line := j.lines + 1
+	j.addLines(f.lines[start:end], f)
+	j.last = u
+	return line
+}
+
+// addLines keeps the endings of the previous file, and gives the draft's lines the same.
+func (j *joiner) addLines(lines []string, from *file) {
+	for _, line := range lines {
+		if bare := strings.TrimRight(line, "\r\n"); bare == line || from.newline() != j.newline {
+			line = bare + j.newline
+		}
+		j.WriteString(line)
+	}
+	j.lines += len(lines)
+}
+
+func (s *sectionMerge) write(out *joiner) []Collision {
+	var collisions []Collision
+	name := cmp.Or(s.id.Heading(), "Header")
+	start := out.lines + 1
+	for i, u := range s.merged() {
+		line := out.add(u)
+		if i == 0 {
+			start = line
+		}
+		if s.collided[u] {
+			collisions = append(collisions, Collision{Block: cmp.Or(u.id, name), Line: line})
+		}
+	}
+	for _, u := range s.next {
+		if s.collided[u] {
+			collisions = append(collisions, Collision{Block: cmp.Or(u.id, name), Line: start})
+		}
+	}
+	return collisions
+}

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/markdown"
+)
+
+// stateMark opens the comment that ends a generated plan:
+//
+//	<!-- testplan format=1 drafter=rules fingerprint=… 1b=sum,sum,C1:name:sum 2=sum,sum -->
+//
+// Each section lists the hashes of its units as they were generated.
+const stateMark = "testplan format="
+
+// stateFormat changes when the hashes do. Those of an unknown format are ignored, so that all text
+// counts as edited and is kept.
+const stateFormat = "1"
+
+type state struct {
+	origin    Origin
+	generated map[SectionID][]record
+}
+
+// record is a unit as it was generated. name hashes the title of one with an id, so that it is known
+// again after a person has rewritten or deleted it.
+type record struct{ id, name, sum string }
+
+func isState(node markdown.Node) bool {
+	return node.Kind == markdown.Comment && len(node.Comments) == 1 && strings.HasPrefix(node.Comments[0], stateMark)
+}
+
+func readState(nodes []markdown.Node) state {
+	s := state{generated: map[SectionID][]record{}}
+	at := slices.IndexFunc(nodes, isState)
+	if at < 0 {
+		return s
+	}
+	words := strings.Fields(strings.TrimPrefix(nodes[at].Comments[0], stateMark))
+	for _, word := range words {
+		key, value, _ := strings.Cut(word, "=")
+		text, _ := url.QueryUnescape(value) // a damaged value reads as none
+		switch section := SectionID(key); {
+		case key == "drafter":
+			s.origin.Drafter = text
+		case key == "fingerprint":
+			s.origin.Fingerprint = text
+		case key == "fallback":
+			s.origin.Fallback = true
+		case words[0] == stateFormat && (section == SectionHeader || section.Heading() != ""):
+			s.generated[section] = mapped(strings.Split(value, ","), readRecord)
+		}
+	}
+	return s
+}
+
+func readRecord(text string) record {
+	if parts := strings.Split(text, ":"); len(parts) == 3 {
+		return record{id: parts[0], name: parts[1], sum: parts[2]}
+	}
+	return record{sum: text}
+}
+
+// stateComment records a freshly rendered plan.
+func stateComment(p *Plan, origin Origin) string {
+	words := []string{"<!--", stateMark + stateFormat, "drafter=" + url.QueryEscape(origin.Drafter)}
+	if origin.Fingerprint != "" {
+		words = append(words, "fingerprint="+url.QueryEscape(origin.Fingerprint))
+	}
+	if origin.Fallback {
+		words = append(words, "fallback")
+	}
+	names := map[string]string{}
+	for _, thing := range p.identities() {
+		names[thing.id] = thing.name
+	}
+	for _, in := range p.file.parts {
+		records := mapped(p.file.units(in), func(u *unit) string { return joinNonEmpty(":", u.id, names[u.id], u.sum) })
+		words = append(words, string(in.id)+"="+strings.Join(records, ","))
+	}
+	return strings.Join(append(words, "-->"), " ")
+}
+
+func withState(rendered []byte, origin Origin) []byte {
+	p, err := parse(rendered)
+	if err != nil {
+		return rendered // too large for anyone to read back
+	}
+	return append(rendered, "\n"+stateComment(p, origin)+"\n"...)
+}
+
+// Edited reports whether a parsed plan says anything other than what was generated. A formatter's
+// pass is no edit, and a plan that a person wrote is all edit.
+func (p *Plan) Edited() bool {
+	if p.file == nil {
+		return false
+	}
+	generated := p.file.state.generated
+	return len(p.file.parts) != len(generated) || slices.ContainsFunc(p.file.parts, func(in part) bool {
+		return !slices.EqualFunc(p.file.units(in), generated[in.id], func(u *unit, r record) bool { return u.sum == r.sum })
+	})
+}
