@@ -22,6 +22,11 @@ var (
 // errTimeout marks an attempt whose cost is unknown.
 var errTimeout = errors.New("no reply within TESTPLAN_MODEL_TIMEOUT")
 
+var (
+	errRedirected = fmt.Errorf("%w: it answered with a redirect; set OPENAI_BASE_URL to the final address", ErrRejected)
+	errFiltered   = fmt.Errorf("%w: the server's content filter stopped it", ErrRefused)
+)
+
 // ContextError is a prompt that does not fit the model's context.
 type ContextError struct {
 	// Limit is the context's size in tokens, or 0 where the server did not give it away.

@@ -26,6 +26,11 @@ func (s *schema) extract(reply string) ([]byte, error) {
 		}
 		reply = reply[start:]
 		object, length, err := leadingValue(reply)
+		if err != nil {
+			if mended, _, stillBroken := leadingValue(mend(reply)); stillBroken == nil && s.validate(mended) == nil {
+				return mended, nil
+			}
+		}
 		if err == nil {
 			if err = s.validate(object); err == nil {
 				return object, nil
@@ -51,6 +56,33 @@ func leadingValue(text string) (json.RawMessage, int, error) {
 		return nil, len(text), errors.New("its JSON ends too soon")
 	}
 	return value, len(value), nil
+}
+
+// mend corrects the slips that have only one reading, and are not worth a call: a raw line break,
+// tab or stray backslash in a string, and a comma before a closing bracket.
+func mend(text string) string {
+	var out strings.Builder
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch c, rest := text[i], text[i+1:]; {
+		case c == '"':
+			inString = !inString
+			out.WriteByte(c)
+		case inString && c == '\\' && startsWithAny(rest, `"\/bfnrtu`):
+			out.WriteString(text[i : i+2])
+			i++
+		case inString && (c == '\\' || c < ' '):
+			fmt.Fprintf(&out, `\u%04x`, c)
+		case !inString && c == ',' && startsWithAny(strings.TrimLeft(rest, " \t\r\n"), "}]"):
+		default:
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+func startsWithAny(text, characters string) bool {
+	return text != "" && strings.IndexByte(characters, text[0]) >= 0
 }
 
 // summarize turns the validator's tree of errors into a short list. It is sorted, because it goes

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"net/http"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -23,6 +22,8 @@ type serverSettings struct {
 type dialect struct {
 	limitField string
 	noSchema   bool
+	// longestReply is the most tokens that the model will be asked for, or 0 for any number.
+	longestReply int
 }
 
 // openAI speaks the chat completions protocol, and remembers the dialect that last worked.
@@ -37,7 +38,7 @@ func newOpenAI(settings serverSettings) *openAI {
 	config.BaseURL = settings.baseURL
 	config.HTTPClient = &http.Client{
 		// Code goes to the configured server and nowhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirected },
 	}
 	client := &openAI{serverSettings: settings, api: openai.NewClientWithConfig(config)}
 	client.dialect.Store(&dialect{limitField: settings.limitField})
@@ -53,6 +54,8 @@ func (c *openAI) Complete(ctx context.Context, req Request) (Reply, error) {
 		return readReply(req, response)
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
+	case errors.Is(err, errRedirected):
+		return Reply{}, errRedirected
 	case call.Err() != nil:
 		return Reply{}, fmt.Errorf("%w: %w (%s)", ErrUnavailable, errTimeout, c.timeout)
 	default:
@@ -71,9 +74,11 @@ func (c *openAI) negotiate(ctx context.Context, req Request) (openai.ChatComplet
 			return response, nil
 		}
 		status, message := describe(err)
-		switch {
-		case overflows(status, message):
+		switch longest := numberIn(message, replySize); {
+		case overflows(status, message) || filtered(message):
 			return response, err
+		case form.longestReply == 0 && malformed(status) && longest > 0:
+			form.longestReply = longest
 		case !swapped && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) ||
 			malformed(status) && strings.Contains(message, form.limitField)):
 			form.limitField, swapped = otherLimitField(form.limitField), true
@@ -91,6 +96,9 @@ func (c *openAI) encode(req Request, form dialect) openai.ChatCompletionRequest 
 		{Role: openai.ChatMessageRoleSystem, Content: req.System},
 		{Role: openai.ChatMessageRoleUser, Content: req.Prompt},
 	}}
+	if form.longestReply > 0 {
+		req.MaxOutputTokens = min(req.MaxOutputTokens, form.longestReply)
+	}
 	if form.limitField == fieldMaxTokens {
 		encoded.MaxTokens = req.MaxOutputTokens //nolint:staticcheck // Ollama reads no other field.
 	} else {
@@ -116,6 +124,13 @@ func otherLimitField(field string) string {
 // one that cuts prompts.
 const smallestRealContext = 2000
 
+// fillsContext reports whether a count of tokens is a power of two or just short of one, as the
+// size of a local server's context is.
+func fillsContext(tokens int) bool {
+	const slack = 4
+	return tokens >= smallestRealContext && 1<<bits.Len(uint(tokens-1))-tokens <= slack
+}
+
 // readReply tells an answer from the things that arrive with status 200 and are none.
 func readReply(req Request, response openai.ChatCompletionResponse) (Reply, error) {
 	if len(response.Choices) == 0 {
@@ -129,93 +144,18 @@ func readReply(req Request, response openai.ChatCompletionResponse) (Reply, erro
 		reply.Usage.InputTokens, reply.Usage.OutputTokens = sent, EstimateTokens(reply.Text)
 	}
 	switch read := reply.Usage.InputTokens; {
-	case read >= smallestRealContext && read < sent/2:
+	case read >= smallestRealContext && read < sent/2, fillsContext(read) && read < sent*3/4:
+		// The server cut the prompt in silence, so the model did not see the evidence.
 		return reply, &ContextError{Limit: max(read, MinContextTokens)}
 	case choice.Message.Refusal != "":
 		return reply, fmt.Errorf("%w: %s", ErrRefused, excerpt(choice.Message.Refusal))
 	case choice.FinishReason == openai.FinishReasonContentFilter:
-		return reply, fmt.Errorf("%w: the server's content filter stopped it", ErrRefused)
+		return reply, errFiltered
+	case choice.FinishReason == openai.FinishReasonLength &&
+		reply.Usage.OutputTokens < req.MaxOutputTokens && fillsContext(reply.Usage.Tokens()):
+		return reply, &ContextError{Limit: reply.Usage.Tokens()}
 	case choice.FinishReason == openai.FinishReasonLength:
 		return reply, ErrTruncated
 	}
 	return reply, nil
-}
-
-var (
-	aboutSchema  = regexp.MustCompile(`(?i)response_format|json_schema|grammar`)
-	aboutContext = regexp.MustCompile(
-		`(?i)context[ _](length|size|window)|exceed_context|prompt is too long|too many (input )?tokens|token count .*exceeds`)
-	contextSize = regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > )(\d{3,})`)
-)
-
-func malformed(status int) bool {
-	return status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
-}
-
-func overflows(status int, message string) bool {
-	return status == http.StatusRequestEntityTooLarge ||
-		(malformed(status) || status == http.StatusInternalServerError) && aboutContext.MatchString(message)
-}
-
-// describe returns a failure's HTTP status, 0 if it has none, and the server's words.
-func describe(err error) (status int, message string) {
-	if usual, ok := errors.AsType[*openai.APIError](err); ok {
-		if code, ok := usual.Code.(string); ok && code != "" {
-			return usual.HTTPStatusCode, fmt.Sprintf("%s (%s)", usual.Message, code)
-		}
-		return usual.HTTPStatusCode, usual.Message
-	}
-	if other, ok := errors.AsType[*openai.RequestError](err); ok {
-		return other.HTTPStatusCode, string(other.Body)
-	}
-	return 0, err.Error()
-}
-
-func (c *openAI) classify(err error, header http.Header) error {
-	status, message := describe(err)
-	if overflows(status, message) {
-		overflow := &ContextError{}
-		if match := contextSize.FindStringSubmatch(message); match != nil {
-			overflow.Limit, _ = strconv.Atoi(match[1])
-		}
-		return overflow
-	}
-	if c.key != "" {
-		message = strings.ReplaceAll(message, c.key, masked)
-	}
-	message = excerpt(message)
-	switch {
-	case status == 0:
-		return fmt.Errorf("%w: %s", ErrUnavailable, message)
-	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= 500:
-		return throttled{fmt.Errorf("%w: status %d: %s", ErrUnavailable, status, message), retryAfter(header)}
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fmt.Errorf("%w: status %d: %s; check OPENAI_API_KEY", ErrRejected, status, message)
-	case strings.Contains(message, "content_filter"):
-		return fmt.Errorf("%w: %s", ErrRefused, message)
-	default:
-		return fmt.Errorf("%w: status %d: %s; check TESTPLAN_MODEL and OPENAI_BASE_URL", ErrRejected, status, message)
-	}
-}
-
-// retryAfter reads the header in either of its forms. It is negative where there is none.
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if wait, err := time.ParseDuration(value + "s"); err == nil {
-		return wait
-	}
-	if when, err := http.ParseTime(value); err == nil {
-		return max(time.Until(when), 0)
-	}
-	return -1
-}
-
-// excerpt makes a server's words fit for one line of an error.
-func excerpt(text string) string {
-	const most = 240
-	runes := []rune(strings.Join(strings.Fields(Mask(text)), " "))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return string(runes)
 }

@@ -29,13 +29,14 @@ type Session struct {
 	mu       sync.Mutex
 	used     Usage
 	reserved Usage
+	window   int
 }
 
 // Start begins a session. A fresh one reads nothing from the cache, and still fills it.
 func (m *Model) Start(budget Budget, fresh bool) *Session {
 	budget.Calls = cmp.Or(budget.Calls, DefaultBudget().Calls)
 	budget.Tokens = cmp.Or(budget.Tokens, DefaultBudget().Tokens)
-	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep}
+	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep, window: cmp.Or(m.ContextTokens, defaultContext)}
 }
 
 // Usage is what the session has spent so far.
@@ -48,8 +49,25 @@ func (s *Session) Usage() Usage {
 // Budget is the session's cap, with defaults filled in.
 func (s *Session) Budget() Budget { return s.budget }
 
-// ContextTokens is the room for one prompt and its reply.
-func (s *Session) ContextTokens() int { return cmp.Or(s.model.ContextTokens, defaultContext) }
+// ContextTokens is the room for one prompt and its reply. It shrinks with each [*ContextError], so
+// a caller that packs its prompt again will send less.
+func (s *Session) ContextTokens() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.window
+}
+
+// shrink lowers the window after a request of an estimated size was too long.
+func (s *Session) shrink(estimate, limit int) {
+	// Where the request should have fitted, this model's tokens are shorter than estimated.
+	smaller := min(limit, estimate*9/10)
+	if limit == 0 {
+		smaller = min(max(estimate/2, MinContextTokens), estimate*9/10)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.window = min(s.window, smaller)
+}
 
 const (
 	maxAttempts  = 3
@@ -98,6 +116,9 @@ func (s *Session) attempt(ctx context.Context, req Request) (Reply, error) {
 	reply, err := s.model.Client.Complete(ctx, req)
 	used = reply.Usage
 	used.Calls = 1
+	if overflow, ok := errors.AsType[*ContextError](err); ok {
+		s.shrink(most.Tokens(), overflow.Limit)
+	}
 	if err != nil && (errors.Is(err, errTimeout) || ctx.Err() != nil) {
 		// The server may have gone on working, so the reservation stands.
 		used.InputTokens = most.InputTokens

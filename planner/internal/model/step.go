@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"text/template"
 
 	"github.com/testplan/testplan/internal/catalog"
@@ -31,6 +30,19 @@ type step[T any] struct {
 type limits struct {
 	Scenarios, Words, Extras, Lookups int
 	AllowLighter                      bool
+	// Thinking bounds the words of free reasoning. It is 0 where there is room enough.
+	Thinking int
+}
+
+// within asks for no more than fits in a short reply, since one that is cut off is lost whole.
+func (l limits) within(replyTokens int) limits {
+	const ample, tokensEachScenario = 4_000, 900
+	if replyTokens < ample {
+		l.Scenarios = min(l.Scenarios, max(replyTokens/tokensEachScenario-1, 1))
+		l.Words, l.Extras, l.Lookups = min(l.Words, 100), min(l.Extras, 1), min(l.Lookups, 3)
+		l.Thinking = replyTokens / 10
+	}
+	return l
 }
 
 // asker puts steps to a model. It is safe for concurrent use.
@@ -38,8 +50,6 @@ type asker struct {
 	session *llm.Session
 	prompts *template.Template
 	enums   llm.Enums
-	// window is the room for a prompt and its reply. It shrinks when the server says that it must.
-	window atomic.Int64
 }
 
 const (
@@ -51,64 +61,49 @@ const (
 )
 
 func newAsker(session *llm.Session, c *catalog.Catalog) *asker {
-	a := &asker{
+	return &asker{
 		session: session,
 		prompts: template.Must(template.ParseFS(templates.Prompts(), "prompts/*.tmpl")),
 		enums:   enums(c),
 	}
-	a.window.Store(int64(session.ContextTokens()))
-	return a
+}
+
+// room is the tokens for one call: the model's context, or less under a tight cap.
+func (a *asker) room() int {
+	return min(a.session.ContextTokens(), a.session.Budget().Tokens/mainSteps)
 }
 
 // ask packs a step's evidence into the room that there is, and packs again if the server has less.
 func ask[T any](ctx context.Context, a *asker, s step[T]) (*T, dossier.Packed, error) {
-	system, systemErr := a.render("system", s.limits)
-	instructions, err := a.render(s.name, s.limits)
-	if err := errors.Join(systemErr, err); err != nil {
-		return nil, dossier.Packed{}, err
-	}
-	fixed := llm.EstimateTokens(system+instructions) + llm.SchemaTokens[T](a.enums)
 	for shrinks := 0; ; shrinks++ {
-		window := int(a.window.Load())
-		share := min(window, a.session.Budget().Tokens/mainSteps)
-		reply := min(s.replyTokens, share/4)
-		room := min(s.evidenceTokens, share-fixed-reply)
-		if room < leastEvidence {
-			return nil, dossier.Packed{}, a.tooSmall(window, share)
+		room := a.room()
+		reply := min(s.replyTokens, room/4)
+		size := s.limits.within(reply)
+		system, systemErr := a.render("system", size)
+		instructions, err := a.render(s.name, size)
+		if err := errors.Join(systemErr, err); err != nil {
+			return nil, dossier.Packed{}, err
 		}
-		packed := dossier.Pack(room, s.evidence...)
+		room -= reply + llm.EstimateTokens(system+instructions) + llm.SchemaTokens[T](a.enums)
+		if room < leastEvidence {
+			return nil, dossier.Packed{}, a.tooSmall()
+		}
+		packed := dossier.Pack(min(room, s.evidenceTokens), s.evidence...)
 		answer, err := llm.Ask(ctx, a.session, llm.Question[T]{
 			Step: s.name, System: system, Enums: a.enums, MaxOutputTokens: reply, Check: s.check,
 			Prompt: fmt.Sprintf("# Task: %s\n\n# Evidence\n%s\n# Instructions\n\n%s", s.name, packed.Text, instructions),
 		})
-		overflow, tooLong := errors.AsType[*llm.ContextError](err)
-		if !tooLong || shrinks == maxShrinks {
+		if _, tooLong := errors.AsType[*llm.ContextError](err); !tooLong || shrinks == maxShrinks {
 			return answer, packed, err
 		}
-		a.shrink(fixed+llm.EstimateTokens(packed.Text)+reply, overflow.Limit)
 	}
 }
 
-func (a *asker) tooSmall(window, share int) error {
-	if share < window {
+func (a *asker) tooSmall() error {
+	if a.room() < a.session.ContextTokens() {
 		return fmt.Errorf("%w: %d tokens are too few for a plan", llm.ErrBudget, a.session.Budget().Tokens)
 	}
 	return fmt.Errorf("the model's context is too small for a plan: it needs at least %d tokens", llm.MinContextTokens)
-}
-
-// shrink lowers the window after a request of an estimated size was too long.
-func (a *asker) shrink(estimate, limit int) {
-	smaller := max(estimate/2, min(estimate*4/5, llm.MinContextTokens))
-	if limit > 0 {
-		// Where the request should have fitted, this model's tokens are shorter than estimated.
-		smaller = min(limit, estimate*4/5)
-	}
-	for {
-		window := a.window.Load()
-		if int64(smaller) >= window || a.window.CompareAndSwap(window, int64(smaller)) {
-			return
-		}
-	}
 }
 
 func (a *asker) render(name string, l limits) (string, error) {
