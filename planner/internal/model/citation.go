@@ -40,11 +40,15 @@ func (d *Drafter) citations(cited []citation) []evidence.Citation {
 	return list
 }
 
-// holds reports whether the repository has the cited words.
-func (d *Drafter) holds(c citation) bool {
-	cited := d.citation(c)
-	_, ok := evidence.Verify(d.tree(cited.AtBase), cited)
-	return ok
+// verified returns the citations whose words the repository has, each at its true line.
+func (d *Drafter) verified(cited []citation) []evidence.Citation {
+	var held []evidence.Citation
+	for _, c := range d.citations(cited) {
+		if found, ok := evidence.VerifyEither(d.Head, d.Base, c); ok && found.Quote != "" && !slices.Contains(held, found) {
+			held = append(held, found)
+		}
+	}
+	return held
 }
 
 func (d *Drafter) tree(atBase bool) *source.Tree {

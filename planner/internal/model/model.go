@@ -1,8 +1,8 @@
 // Package model is the drafter that asks a language model.
 //
-// A draft has four steps. Survey describes the system from its documents, while investigate reasons
-// freely about the change and asks for look-ups. Design turns the suspects into claims and
-// scenarios. Refute, which runs only where a serious failure is predicted, tries to disprove it.
+// A draft has up to four steps. Investigate reasons freely about the change and asks for look-ups.
+// Design turns the suspects into claims and scenarios. Refute, which runs only where a serious
+// failure is predicted, tries to disprove it. Beside them, survey describes the system.
 package model
 
 import (
@@ -79,26 +79,44 @@ func (d *Drafter) Usage() llm.Usage { return d.asker.session.Usage() }
 
 // Draft returns an outline or, where that is allowed, the answer that lighter testing is enough.
 func (d *Drafter) Draft(ctx context.Context) (_ *outline.Outline, lighter string, _ error) {
-	d.progress("reading the change")
+	// Nothing waits for the survey but the outline.
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error { return d.investigate(groupCtx) })
 	group.Go(func() error {
 		d.survey(groupCtx)
 		return nil
 	})
+	group.Go(func() error { return d.examine(groupCtx) })
 	if err := group.Wait(); err != nil {
 		return nil, "", err
 	}
-	if answer := strings.TrimSpace(d.notes.Lighter); d.AllowLighter && answer != "" && len(d.notes.Suspects) == 0 {
+	if answer := d.lighter(); answer != "" {
 		d.groundNames(ctx, []*string{&answer})
 		return nil, answer, ctx.Err()
 	}
+	return d.outline(ctx), "", ctx.Err()
+}
+
+// examine takes the steps that are about the change, each of which builds on the last.
+func (d *Drafter) examine(ctx context.Context) error {
+	d.progress("reading the change")
+	if err := d.investigate(ctx); err != nil || d.lighter() != "" {
+		return err
+	}
 	d.progress("designing scenarios")
 	if err := d.designScenarios(ctx); err != nil {
-		return nil, "", err
+		return err
 	}
 	d.refute(ctx)
-	return d.outline(ctx), "", ctx.Err()
+	return nil
+}
+
+// lighter is the model's answer that no plan is needed. It counts only where it was offered, and
+// where the model suspects nothing.
+func (d *Drafter) lighter() string {
+	if !d.AllowLighter || len(d.notes.Suspects) > 0 {
+		return ""
+	}
+	return strings.TrimSpace(d.notes.Lighter)
 }
 
 func (d *Drafter) progress(step string) {

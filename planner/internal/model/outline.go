@@ -38,7 +38,7 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		o.Scenarios = append(o.Scenarios, s.outline(key))
 	}
 	if d.warning != nil {
-		o.Warning = &outline.Warning{Scenario: scenarioKey(0), Text: d.warning.Reason, Chain: d.citations(d.warning.Chain)}
+		o.Warning = &outline.Warning{Scenario: scenarioKey(0), Text: d.warning.Reason, Chain: d.warning.verified}
 	}
 	d.groundNames(ctx, prose(o))
 	if len(d.omitted) > 0 {

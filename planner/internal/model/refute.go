@@ -1,12 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/dossier"
 )
 
@@ -27,24 +29,29 @@ func (d *Drafter) refute(ctx context.Context) {
 	d.progress("trying to refute the predicted failure")
 	verdicts, err := d.judge(ctx, predicted)
 	if err != nil {
-		d.caveats = append(d.caveats, fmt.Sprintf("The predicted failures got no second reading, so none is raised as a warning: %v.", err))
+		// The error stays out of the plan, since it may name the operator's server.
+		d.caveats = append(d.caveats, "The predicted failures got no second reading from the model, so none is raised as a warning.")
 		return
 	}
-	var leader *scenario
 	for i, s := range predicted {
 		v := verdictOn(verdicts, i+1)
 		s.revise(v)
-		if v.Verdict == stands && leader == nil && d.anchor(&v, s) {
-			leader, d.warning = s, &v
+		if v.Verdict == stands && d.warning == nil && d.anchor(&v, s) {
+			s.warned, d.warning = true, &v
 		}
 	}
-	for i := range d.design.Scenarios {
-		if &d.design.Scenarios[i] == leader {
-			lead := *leader
-			d.design.Scenarios = slices.Insert(slices.Delete(d.design.Scenarios, i, i+1), 0, lead)
-			break
-		}
+	slices.SortStableFunc(d.design.Scenarios, func(a, b scenario) int { return cmp.Compare(a.urgency(), b.urgency()) })
+}
+
+// urgency is lowest for the scenario to run first.
+func (s *scenario) urgency() int {
+	switch {
+	case s.warned:
+		return 0
+	case s.OnChange != passes && s.OnBase != fails:
+		return 1
 	}
+	return 2
 }
 
 // judge asks for verdicts, and once more with look-ups where nothing stands and something is unsettled.
@@ -121,27 +128,27 @@ func (s *scenario) revise(v verdict) {
 	case unsettled:
 		s.OnChange = unknown
 	}
-	s.Why = v.Reason
+	s.Why = cmp.Or(v.Reason, s.Why)
 }
 
-// anchor keeps the links of a chain that are in the repository, and reports whether they make a
-// warning: one about this change has a link in a changed file.
+// anchor keeps the links of a chain whose words are in the repository, and reports whether they
+// make a warning. One that is mostly invented does not, nor one with no link in a changed file.
 func (d *Drafter) anchor(v *verdict, s *scenario) bool {
-	inChange := func(c citation) bool {
-		path := d.citation(c).Path
-		return slices.ContainsFunc(d.Scope.Files, func(f diffscope.File) bool { return f.Path == path || f.OldPath == path })
+	inChange := func(c evidence.Citation) bool {
+		return slices.ContainsFunc(d.Scope.Files, func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path })
 	}
-	isFalse := func(c citation) bool { return !d.holds(c) }
-	v.Chain = first(slices.DeleteFunc(v.Chain, isFalse), maxCitations)
-	if len(v.Chain) == 0 || strings.TrimSpace(v.Reason) == "" {
+	given := first(v.Chain, maxCitations)
+	v.verified = d.verified(given)
+	if len(v.verified) == 0 || 2*len(v.verified) < len(given) || strings.TrimSpace(v.Reason) == "" {
 		return false
 	}
-	if !slices.ContainsFunc(v.Chain, inChange) {
-		i := slices.IndexFunc(s.Where, func(c citation) bool { return inChange(c) && d.holds(c) })
+	if !slices.ContainsFunc(v.verified, inChange) {
+		where := d.verified(first(s.Where, maxCitations))
+		i := slices.IndexFunc(where, inChange)
 		if i < 0 {
 			return false
 		}
-		v.Chain = slices.Insert(v.Chain, 0, s.Where[i])
+		v.verified = slices.Insert(v.verified, 0, where[i])
 	}
 	return true
 }

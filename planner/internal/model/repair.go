@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 // Repair has the model mend the parts of its draft that are at fault, and returns the new outline.
 // All other parts stay as they were, whatever the reply says.
 func (d *Drafter) Repair(ctx context.Context, problems []outline.Problem) (*outline.Outline, error) {
-	d.progress("repairing the draft")
 	var faults strings.Builder
 	var broken []int
 	faultyClaims := map[string]bool{}
@@ -29,6 +29,10 @@ func (d *Drafter) Repair(ctx context.Context, problems []outline.Problem) (*outl
 		}
 		fmt.Fprintf(&faults, "%s: %s\n", part, problem.Message)
 	}
+	if faults.Len() == 0 {
+		return d.outline(ctx), ctx.Err()
+	}
+	d.progress("repairing the draft")
 	slices.Sort(broken)
 	broken = slices.Compact(broken)
 	shown := repair{Claims: d.design.Claims}
@@ -84,7 +88,7 @@ func (d *Drafter) mendScenarios(mended []scenario, broken []int) {
 		}
 		old := &d.design.Scenarios[broken[n]]
 		// The expectation may have been through refutation, which a repair must not undo.
-		s.OnChange, s.OnBase, s.Why = old.OnChange, old.OnBase, old.Why
+		s.OnChange, s.OnBase, s.Why = old.OnChange, old.OnBase, cmp.Or(old.Why, s.Why)
 		*old = s
 	}
 }

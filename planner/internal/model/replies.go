@@ -86,6 +86,9 @@ type scenario struct {
 	Technique  string     `json:"technique" enum:"technique"`
 	Model      string     `json:"model" enum:"model"`
 	Boundary   []boundary `json:"boundary"`
+
+	// warned is set where the plan's warning is about this scenario.
+	warned bool
 }
 
 type boundary struct {
@@ -114,6 +117,9 @@ type verdict struct {
 	Verdict    string     `json:"verdict" enum:"verdict"`
 	Reason     string     `json:"reason"`
 	Chain      []citation `json:"chain"`
+
+	// verified is the part of Chain that the repository bears out.
+	verified []evidence.Citation
 }
 
 type repair struct {
