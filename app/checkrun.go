@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
 )
@@ -65,11 +67,11 @@ func (p *pass) showProgress(ctx context.Context) error {
 }
 
 // conclude makes check the pull request's verdict and shows it.
-func (p *pass) conclude(ctx context.Context, check github.CheckReport, subject shown, sources string) error {
+func (p *pass) conclude(ctx context.Context, check github.CheckReport, subject record.Shown, sources string) error {
 	check.HeadSHA = p.rec.Head
-	v := verdict{
+	v := record.Verdict{
 		Head: p.rec.Head, Conclusion: check.Conclusion, Title: check.Title, Terms: p.terms, Sources: sources, Subject: subject,
-		Digest: digest(fmt.Sprint(check, subject.Binding)),
+		Digest: record.Digest(fmt.Sprint(check, subject.Binding)),
 	}
 	v.Posted = p.rec.Verdict.Posted && p.rec.Verdict.Digest == v.Digest
 	p.rec.Verdict = v
@@ -77,10 +79,13 @@ func (p *pass) conclude(ctx context.Context, check github.CheckReport, subject s
 		return err
 	}
 	run, err := p.showAmongPeers(ctx, check)
+	if errors.Is(err, errPeerUndecided) {
+		return p.tidyOtherCommits(ctx, github.Cancelled)
+	}
 	if err != nil {
 		return err
 	}
-	p.rec.noteShown(run.CompletedAt)
+	p.rec.NoteShown(run.CompletedAt)
 	if !v.Posted {
 		if err := p.wakePeers(ctx, v.Head); err != nil {
 			return err
@@ -208,7 +213,7 @@ func (p *pass) recoverShown(ctx context.Context) error {
 	runs, err := p.runsAt(ctx, v.Head)
 	for _, run := range runs {
 		if run.Completed() && strings.HasPrefix(run.ExternalID, externalID(p.Number, v.Digest)) {
-			p.rec.noteShown(run.CompletedAt)
+			p.rec.NoteShown(run.CompletedAt)
 		}
 	}
 	if refused(err) {

@@ -6,18 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
 )
-
-// answer is what is owed for a command: a reaction, a reply, or both.
-type answer struct {
-	Key       string          `json:"key"`
-	CommentID int64           `json:"comment_id,omitempty"`
-	Reaction  github.Reaction `json:"reaction,omitempty"`
-	To        string          `json:"to,omitempty"`
-	Text      string          `json:"text,omitempty"`
-}
 
 // sendAnswers empties the outbox. What it cannot send stays there for the next pass.
 func (p *pass) sendAnswers(ctx context.Context) {
@@ -31,7 +23,7 @@ func (p *pass) sendAnswers(ctx context.Context) {
 	}
 }
 
-func (p *pass) sendAnswer(ctx context.Context, a answer) error {
+func (p *pass) sendAnswer(ctx context.Context, a record.Answer) error {
 	if a.CommentID != 0 {
 		if err := p.write(ctx, func() error { return p.GitHub.React(ctx, a.CommentID, a.Reaction) }); err != nil {
 			return err
@@ -45,8 +37,8 @@ func (p *pass) sendAnswer(ctx context.Context, a answer) error {
 
 // showComment makes body the pull request's one comment, or removes that if body is empty.
 func (p *pass) showComment(ctx context.Context, body string) {
-	p.rec.Comment = digest(body)
-	p.rec.Commented = p.rec.Commented || body != ""
+	p.rec.Comment = record.Digest(body)
+	p.rec.Commented = p.rec.Commented || body != "" || p.rec.Plan.Path != "" // a plan may be older than the record
 	if !p.rec.Commented {
 		return
 	}
@@ -63,7 +55,7 @@ func (p *pass) commentIsShown(ctx context.Context) (bool, error) {
 	if len(found) == 0 {
 		return err == nil && p.rec.Comment == "", err
 	}
-	return len(found) == 1 && digest(found[0].Body) == p.rec.Comment, nil
+	return len(found) == 1 && record.Digest(found[0].Body) == p.rec.Comment, nil
 }
 
 // keepComment leaves exactly one of the bot's comments that open with marker, or none if body is

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
 )
@@ -22,8 +23,8 @@ func (p *pass) commitToBranch(ctx context.Context) error {
 	if own.OnBranch != "" {
 		subject = "Update the test plan"
 	}
-	if p.rec.Request.Stage == unasked {
-		own.countCommit()
+	if p.rec.Request.Stage == record.Unasked {
+		own.CountCommit()
 	}
 	err := p.commitOnHead(ctx, true, github.Change{
 		Message: subject + "\n\nDrafted by testplan for this change. Edit it freely: later drafts keep edits.",
@@ -31,10 +32,10 @@ func (p *pass) commitToBranch(ctx context.Context) error {
 	})
 	switch {
 	case err == nil:
-		own.noteCopy(digest(own.Text), p.rec.Head)
+		own.NoteCopy(record.Digest(own.Text), p.rec.Head)
 		return p.save(ctx)
 	case refused(err), errors.Is(err, github.ErrStaleHead):
-		own.uncountCommit()
+		own.UncountCommit()
 	}
 	return p.afterBranchFailure(ctx, err)
 }
@@ -51,7 +52,7 @@ func (p *pass) removeFromBranch(ctx context.Context) error {
 		Delete:  []string{own.Path},
 	})
 	if refused(err) {
-		own.OnBranch = digest(own.Text)
+		own.OnBranch = record.Digest(own.Text)
 	}
 	return p.afterBranchFailure(ctx, err)
 }
@@ -93,7 +94,7 @@ func (p *pass) commitOnHead(ctx context.Context, onlyPlan bool, change github.Ch
 		return err
 	}
 	p.built[change.Parent] = commit
-	p.rec.moveTo(commit)
+	p.rec.MoveTo(commit)
 	p.runs[commit] = nil
 	if onlyPlan {
 		scope := *p.work.scope
@@ -135,11 +136,11 @@ func (p *pass) commitOnSide(ctx context.Context, verb string, change github.Chan
 
 // commit sends a change, signed off where the repository's own commits are.
 func (p *pass) commit(ctx context.Context, send func(context.Context, github.Change) (string, error), change github.Change) (id string, err error) {
-	signsOff, err := p.work.signsOff(ctx)
+	signsOff, err := p.signsOff(ctx)
 	if err != nil {
 		return "", err
 	}
-	if signsOff || p.GitHub.SignoffRequired {
+	if signsOff {
 		name, email, err := p.GitHub.Identity(ctx)
 		if err != nil {
 			return "", err
@@ -152,6 +153,13 @@ func (p *pass) commit(ctx context.Context, send func(context.Context, github.Cha
 		return err
 	})
 	return id, err
+}
+
+func (p *pass) signsOff(ctx context.Context) (bool, error) {
+	if p.GitHub.SignoffRequired {
+		return true, nil
+	}
+	return p.work.SignsOff(ctx, p.work.mergeBase)
 }
 
 // refused reports a write that it is no use repeating.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/plan"
@@ -45,11 +46,11 @@ func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
 func (p *pass) draftRequest(ctx context.Context, v *view) (planner.Request, error) {
 	limits := p.config.Limits
 	request := planner.Request{
-		Mode: plan.ChangeScoped, Dir: p.work.repo.Dir(), Head: p.rec.Head, Scope: v.scope,
+		Mode: plan.ChangeScoped, Dir: p.work.Dir(), Head: p.rec.Head, Scope: v.scope,
 		Name: p.GitHub.FullName, Title: p.pr.Title, Description: p.pr.Body, Number: p.Number,
 		Path: p.rec.Plan.Path, Notes: p.rec.Notes, ClaimsFile: p.config.ClaimsFile,
-		Force:     p.rec.Asked || p.rec.Request.Stage != unasked,
-		NoLighter: v.newest.text != "" || !gate.AcceptsLighter(v.level),
+		Force:     p.rec.Asked || p.rec.Request.Stage != record.Unasked,
+		NoLighter: v.newest.text != "" || !gate.AcceptsLighter(v.Level),
 		Fresh:     p.rec.Request.Fresh,
 		Budget:    llm.Budget{Calls: limits.CallsPerPlan, Tokens: limits.TokensPerPlan},
 		Catalog:   p.config.Catalog, Levels: p.config.Rules,
@@ -86,17 +87,17 @@ func (p *pass) keepDraft(request planner.Request, result *planner.Result, retry 
 	case result.Plan == nil || numberOf(result.Path) != p.Number:
 		return fmt.Errorf("the drafter gave no plan of this pull request's own in %s, but %q", plan.Dir, result.Path)
 	default:
-		own.redrafted(result.Path, string(result.Markdown))
+		own.Redrafted(result.Path, string(result.Markdown))
 	}
 	own.Draft, p.rec.Busy = last, now
-	if p.rec.Request.Stage == wanted {
-		p.rec.Request.Stage = drafted
+	if p.rec.Request.Stage == record.Wanted {
+		p.rec.Request.Stage = record.Drafted
 	}
 	return nil
 }
 
-func describeDraft(request planner.Request, result *planner.Result) lastDraft {
-	last := lastDraft{Fingerprint: request.Scope.Fingerprint, Lighter: result.Lighter, Draft: report.Draft{Usage: result.Usage}}
+func describeDraft(request planner.Request, result *planner.Result) record.LastDraft {
+	last := record.LastDraft{Fingerprint: request.Scope.Fingerprint, Lighter: result.Lighter, Draft: report.Draft{Usage: result.Usage}}
 	if request.Model != nil {
 		last.Model = request.Model.Name
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
@@ -34,18 +35,18 @@ func (p *pass) publishFailure(ctx context.Context, cause error) error {
 		if !slices.Contains(p.rec.Open, p.rec.Head) {
 			return nil
 		}
-		p.terms = terms{Base: p.rec.Verdict.Terms.Base}
+		p.terms = record.Terms{Base: p.rec.Verdict.Terms.Base}
 	}
 	if p.rec.Head == "" {
 		return nil
 	}
-	if !p.config.known {
-		p.terms.Config = p.rec.Verdict.Terms.Config
+	if last := p.rec.Verdict.Terms; !p.config.known {
+		p.terms.Config, p.terms.Advisory = last.Config, last.Advisory && last.Base == p.terms.Base
 	}
 	if _, err := p.runsAt(ctx, p.rec.Head); err != nil || p.verdictStands() {
 		return err
 	}
-	subject := shown{Binding: p.unanalysed()}
+	subject := record.Shown{Binding: p.unanalysed()}
 	if last := p.rec.Verdict.Subject; subject.Binding.Covers(last.Binding) {
 		subject = last // the commits are those last analysed, so grants hold or have lapsed as they did then
 	}
@@ -58,9 +59,13 @@ func (p *pass) publishFailure(ctx context.Context, cause error) error {
 	return p.conclude(ctx, report.Check(facts), subject, "")
 }
 
-// levelWithoutAnalysis finds the gate's level by whatever means still work. Where none does, it blocks.
+// levelWithoutAnalysis finds the gate's level by whatever means still work, the last
+// verdict's config among them. Where none does, it blocks.
 func (p *pass) levelWithoutAnalysis(ctx context.Context) config.Level {
 	if !p.config.known && p.readConfig(ctx) != nil && p.readConfigFromGit(ctx) != nil {
+		if p.terms.Advisory {
+			return config.Advisory
+		}
 		return config.Plan
 	}
 	if scope := p.work.scope; scope != nil && scope.Head == p.rec.Head {
@@ -98,8 +103,8 @@ func (p *pass) readConfigFromGit(ctx context.Context) error {
 // publicText is an error's first line, without secrets or the server's own paths.
 func (p *pass) publicText(err error) string {
 	text, _, _ := strings.Cut(err.Error(), "\n")
-	if p.work.repo != nil {
-		text = strings.ReplaceAll(text, p.work.repo.Dir(), "<repository>")
+	if p.work.Repo != nil {
+		text = strings.ReplaceAll(text, p.work.Dir(), "<repository>")
 	}
 	return llm.Mask(github.Redact(text))
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
 )
@@ -23,7 +24,7 @@ func ReconcileMergeGroup(ctx context.Context, group MergeGroup) error {
 	}
 	check := report.MergeGroup(members)
 	check.HeadSHA = group.HeadSHA
-	check.ExternalID = "mq:" + digest(fmt.Sprint(check))
+	check.ExternalID = "mq:" + record.Digest(fmt.Sprint(check))
 	runs, err := group.GitHub.CheckRuns(ctx, group.HeadSHA, report.CheckName)
 	if err != nil || len(runs) > 0 && runs[0].ExternalID == check.ExternalID {
 		return err
@@ -98,7 +99,7 @@ func (g MergeGroup) member(ctx context.Context, number int) (report.Member, erro
 	if err != nil {
 		return report.Member{}, err
 	}
-	rec, err := decodeRecord(data)
+	rec, err := record.Decode(data)
 	if err != nil {
 		return report.Member{}, err
 	}

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/testplan/testplan/app/internal/clone"
+	"github.com/testplan/testplan/app/internal/decide"
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
@@ -14,7 +17,7 @@ import (
 
 // view is a pull request as observed: the state that decides the next step, and what the step works on.
 type view struct {
-	state
+	decide.State
 	scope *diffscope.Scope
 	// newest is the bot's plan, and onBranch its copy in the pull request. Either may be empty.
 	newest, onBranch planFile
@@ -33,32 +36,32 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &view{scope: scope, state: state{
-		now:         time.Now(),
-		fork:        p.pr.FromFork(),
-		draft:       p.pr.Draft,
-		byBot:       p.pr.User.IsBot(),
-		fromDefault: p.pr.Head.Ref == p.GitHub.DefaultBranch,
-		commit:      p.config.Commit,
-		draftForks:  p.config.DraftForks,
-		level:       p.config.LevelFor(p.pr.Base.Ref, riskyPaths(scope)),
-		needsPlan:   scope.Verdict != diffscope.VerdictSkip,
-		fingerprint: scope.Fingerprint,
+	v := &view{scope: scope, State: decide.State{
+		Now:         time.Now(),
+		Fork:        p.pr.FromFork(),
+		Draft:       p.pr.Draft,
+		ByBot:       p.pr.User.IsBot(),
+		FromDefault: p.pr.Head.Ref == p.GitHub.DefaultBranch,
+		Commit:      p.config.Commit,
+		DraftForks:  p.config.DraftForks,
+		Level:       p.config.LevelFor(p.pr.Base.Ref, riskyPaths(scope)),
+		NeedsPlan:   scope.Verdict != diffscope.VerdictSkip,
+		Fingerprint: scope.Fingerprint,
 	}}
 	for _, look := range []func(context.Context, *view) error{p.observeConfig, p.observeOwnPlan, p.observeFindings} {
 		if err := look(ctx, v); err != nil {
 			return nil, err
 		}
 	}
-	v.rec, v.frozen = p.rec, p.terms.Dormant || v.brokenConfig
+	v.Rec, v.Frozen = p.rec, p.terms.Dormant || v.brokenConfig
 	v.judged = v.choosePlan()
 	v.binding = gate.Binding{Head: p.rec.Head, Base: p.pr.Base.Ref, Analysed: true, Fingerprint: scope.Fingerprint}
 	if v.judged != nil {
 		v.binding.Plan = v.judged.digest()
 	}
 	holding, _ := p.rec.Grants.Split(v.binding)
-	_, v.waived = holding.Find(gate.Waiver, "")
-	v.granted = len(holding) > 0
+	_, v.Waived = holding.Find(gate.Waiver, "")
+	v.Granted = len(holding) > 0
 	return v, nil
 }
 
@@ -78,7 +81,7 @@ func riskyPaths(scope *diffscope.Scope) []string {
 func (p *pass) observeConfig(ctx context.Context, v *view) error {
 	changes := slices.ContainsFunc(v.scope.Files, func(f diffscope.File) bool { return f.Path == config.Path || f.OldPath == config.Path })
 	if changes {
-		proposed, err := asRepoConfig(config.Load(ctx, p.work.repo, p.rec.Head))
+		proposed, err := asRepoConfig(config.Load(ctx, p.work.Repo, p.rec.Head))
 		if err != nil {
 			return err
 		}
@@ -108,68 +111,57 @@ func (p *pass) observeOwnPlan(ctx context.Context, v *view) error {
 	}
 	own := &p.rec.Plan
 	before := own.Text
-	own.track(seen)
-	if own.Text != before && p.rec.Request.Stage == drafted {
-		p.rec.Request.Stage = wanted // the draft that was asked for lost to an edit, and must be merged anew
+	own.Track(seen)
+	if own.Text != before && p.rec.Request.Stage == record.Drafted {
+		p.rec.Request.Stage = record.Wanted // the draft that was asked for lost to an edit, and must be merged anew
 	}
-	v.deleted = seen.removed && !own.Pardoned
-	v.branchEdited, v.sideEdited = v.onBranch.edited(), side.edited()
-	if own.Text == "" || v.deleted {
+	v.Deleted = seen.Removed && !own.Pardoned
+	v.BranchEdited, v.SideEdited = v.onBranch.edited(), side.edited()
+	if own.Text == "" || v.Deleted {
 		return nil
 	}
-	v.newest = parsePlan(own.Path, own.Text, own.place())
-	v.newest.own, v.edited = true, v.newest.edited()
+	v.newest = parsePlan(own.Path, own.Text, own.Place())
+	v.newest.own, v.Edited = true, v.newest.edited()
 	if v.newest.generated() {
-		v.draftedFor = v.newest.parsed.Origin.Fingerprint
+		v.DraftedFor = v.newest.parsed.Origin.Fingerprint
 	} else {
-		v.draftedFor = v.fingerprint // someone rewrote the side branch's copy, which makes it theirs
+		v.DraftedFor = v.Fingerprint // someone rewrote the side branch's copy, which makes it theirs
 	}
 	return nil
 }
 
-func (o ownPlan) place() report.Place {
-	switch {
-	case o.isOnBranch():
-		return report.OnBranch
-	case o.isOnSide():
-		return report.OnSide
-	default:
-		return report.InCheck
-	}
-}
-
 // sight asks git what became of the bot's plan, and what stands in its way.
-func (p *pass) sight(ctx context.Context, v *view, side planFile) (seen sighting, err error) {
+func (p *pass) sight(ctx context.Context, v *view, side planFile) (seen record.Sighting, err error) {
 	w, own, head := &p.work, p.rec.Plan, p.rec.Head
-	seen = sighting{head: head, branch: v.onBranch.text, side: side.text}
+	seen = record.Sighting{Head: head, Branch: v.onBranch.text, Side: side.text}
 	if own.Path == "" {
 		return seen, nil
 	}
 	if side.text == "" {
-		onSide, err := w.occupantOf(ctx, w.sideTip, own.Path)
+		onSide, err := w.OccupantOf(ctx, w.sideTip, own.Path)
 		if err != nil {
 			return seen, err
 		}
-		v.sideObstructed = onSide != vacant
+		v.SideObstructed = onSide != clone.Vacant
 	}
-	if seen.branch != "" {
-		if own.SeenAt != "" && digest(seen.branch) != own.OnBranch {
-			descends, err := w.descends(ctx, head, own.SeenAt)
-			seen.rewritten = !descends
+	if seen.Branch != "" {
+		if own.SeenAt != "" && record.Digest(seen.Branch) != own.OnBranch {
+			descends, err := w.Descends(ctx, w.mergeBase, head, own.SeenAt)
+			seen.Rewritten = !descends
 			return seen, err
 		}
 		return seen, nil
 	}
-	onBranch, err := w.occupantOf(ctx, head, own.Path)
-	if v.obstructed = onBranch != vacant; err != nil || v.obstructed {
+	onBranch, err := w.OccupantOf(ctx, head, own.Path)
+	if v.Obstructed = onBranch != clone.Vacant; err != nil || v.Obstructed {
 		return seen, err
 	}
-	seen.removed, err = w.removedSince(ctx, own.SeenAt, head, own.Path)
+	seen.Removed, err = w.RemovedSince(ctx, w.mergeBase, own.SeenAt, head, own.Path)
 	return seen, err
 }
 
 func (p *pass) observeFindings(ctx context.Context, v *view) error {
-	if v.needsPlan {
+	if v.NeedsPlan {
 		// A project-wide plan says nothing about this change.
 		v.others = slices.DeleteFunc(v.others, func(f planFile) bool { return f.parsed != nil && f.parsed.Mode == plan.ProjectWide })
 	}
@@ -178,8 +170,8 @@ func (p *pass) observeFindings(ctx context.Context, v *view) error {
 		if err := p.selfCheck(ctx, other, v.scope); err != nil {
 			return err
 		}
-		v.otherCurrent = v.otherCurrent || gate.Current(other.findings)
-		v.authored = v.authored || other.authored()
+		v.OtherCurrent = v.OtherCurrent || gate.Current(other.findings)
+		v.Authored = v.Authored || other.authored()
 	}
 	if v.onBranch.text != "" && v.onBranch.text != v.newest.text {
 		if err := p.selfCheck(ctx, &v.onBranch, v.scope); err != nil {
@@ -195,8 +187,8 @@ func (p *pass) observeFindings(ctx context.Context, v *view) error {
 // choosePlan returns the plan that the gate judges: a current one in the pull request, or
 // failing that the bot's, wherever it is. Among equals, one with no errors wins.
 func (v *view) choosePlan() *planFile {
-	if !v.needsPlan {
-		if v.rec.Asked && v.newest.text != "" {
+	if !v.NeedsPlan {
+		if v.Rec.Asked && v.newest.text != "" {
 			return &v.newest
 		}
 		return nil

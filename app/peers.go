@@ -2,11 +2,13 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
 )
@@ -16,6 +18,8 @@ type peers struct {
 	numbers []int
 	// stricter is the strictest of them, where that is stricter than this pull request.
 	stricter report.Member
+	// undecided is set while one of them has no verdict on this commit.
+	undecided bool
 }
 
 func (p *pass) readPeers(ctx context.Context) (peers, error) {
@@ -26,16 +30,22 @@ func (p *pass) readPeers(ctx context.Context) (peers, error) {
 	found := peers{numbers: slices.Sorted(maps.Keys(records))}
 	strictest := p.rec.Verdict.Conclusion
 	for _, number := range found.numbers {
-		rec, err := decodeRecord(records[number])
+		rec, err := record.Decode(records[number])
 		if err != nil {
 			return peers{}, fmt.Errorf("pull request %d: %w", number, err)
 		}
-		if v := rec.Verdict; v.Head == p.rec.Head && gate.Stricter(v.Conclusion, strictest) {
+		if v := rec.Verdict; v.Head != p.rec.Head {
+			found.undecided = true
+		} else if gate.Stricter(v.Conclusion, strictest) {
 			strictest, found.stricter = v.Conclusion, report.Member{Number: number, Conclusion: v.Conclusion, Title: v.Title}
 		}
 	}
 	return found, nil
 }
+
+// errPeerUndecided holds back a pass that would also open the gate for a pull request which has
+// not been judged. That one wakes its peers when it concludes or moves on.
+var errPeerUndecided = errors.New("another pull request on this commit has no verdict yet")
 
 // showAmongPeers shows the strictest verdict on the commit. Each pull request saves its own before
 // it reads the others', and reads them again after posting, so the last to post has seen them all.
@@ -45,6 +55,9 @@ func (p *pass) showAmongPeers(ctx context.Context, own github.CheckReport) (gith
 		return github.CheckRun{}, err
 	}
 	for {
+		if others.undecided && own.Conclusion != github.Failure {
+			return github.CheckRun{}, errPeerUndecided
+		}
 		if len(others.numbers) > 0 {
 			delete(p.runs, own.HeadSHA)
 		}
@@ -52,7 +65,7 @@ func (p *pass) showAmongPeers(ctx context.Context, own github.CheckReport) (gith
 		check.ExternalID = externalID(p.Number, p.rec.Verdict.Digest)
 		if other := others.stricter; other.Number != 0 {
 			check = report.Outranked(check, other)
-			check.ExternalID += ":" + digest(fmt.Sprint(other))
+			check.ExternalID += ":" + record.Digest(fmt.Sprint(other))
 		}
 		run, err := p.show(ctx, check, func(newest github.CheckRun) bool {
 			fromPeer := slices.ContainsFunc(others.numbers, func(number int) bool { return isFor(number, newest) })

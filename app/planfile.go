@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
@@ -54,7 +55,7 @@ func (f planFile) authored() bool { return f.added && !(f.generated() && numberO
 // digest is what a grant binds to. A formatter's pass leaves it alone.
 func (f planFile) digest() string {
 	if f.parsed == nil {
-		return digest(f.text)
+		return record.Digest(f.text)
 	}
 	return f.parsed.Digest()
 }
@@ -73,7 +74,7 @@ func numberOf(file string) int {
 }
 
 func (w *workspace) readPlan(ctx context.Context, commit, file string, place report.Place) (planFile, error) {
-	text, err := w.repo.ReadFile(ctx, commit, file, maxPlanBytes)
+	text, err := w.ReadFile(ctx, commit, file, maxPlanBytes)
 	if errors.Is(err, git.ErrTooLarge) {
 		return planFile{path: file, place: place, unreadable: err}, nil
 	}
@@ -82,11 +83,11 @@ func (w *workspace) readPlan(ctx context.Context, commit, file string, place rep
 
 // plansInPullRequest reads the files in the plans folder that the pull request adds or changes.
 func (p *pass) plansInPullRequest(ctx context.Context) ([]planFile, error) {
-	before, err := p.work.planEntries(ctx, p.work.mergeBase)
+	before, err := p.work.Plans(ctx, p.work.mergeBase)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := p.work.planEntries(ctx, p.rec.Head)
+	entries, err := p.work.Plans(ctx, p.rec.Head)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (p *pass) plansInPullRequest(ctx context.Context) ([]planFile, error) {
 func (p *pass) takeOwn(files []planFile) (own planFile, others []planFile) {
 	i := slices.IndexFunc(files, func(f planFile) bool { return f.path == p.rec.Plan.Path })
 	if i < 0 {
-		i = slices.IndexFunc(files, func(f planFile) bool { return f.generated() && numberOf(f.path) == p.Number })
+		i = slices.IndexFunc(files, func(f planFile) bool { return f.added && f.generated() && numberOf(f.path) == p.Number })
 	}
 	if i < 0 || !files[i].generated() {
 		return planFile{}, files
@@ -149,7 +150,7 @@ func (p *pass) selfCheck(ctx context.Context, file *planFile, scope *diffscope.S
 	}
 	request := checks.Request{
 		Path: file.path, Markdown: []byte(file.text),
-		Dir: p.work.repo.Dir(), Base: scope.Base, Head: scope.Head,
+		Dir: p.work.Dir(), Base: scope.Base, Head: scope.Head,
 		Levels: p.config.Rules, Catalog: p.config.Catalog,
 	}
 	if scope.Verdict != diffscope.VerdictSkip {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/git"
@@ -24,14 +25,14 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 	if err := p.describe(ctx, v, &facts); err != nil {
 		return err
 	}
-	if !v.frozen {
-		p.rec.Request = request{}
+	if !v.Frozen {
+		p.rec.Request = record.Request{}
 		p.showComment(ctx, p.commentFor(facts))
 	}
-	if p.outcome.Revisit = v.awaitsModel(); !p.outcome.Revisit {
+	if p.outcome.Revisit = v.AwaitsModel(); !p.outcome.Revisit {
 		p.rec.Plan.Draft.Retry = time.Time{}
 	}
-	subject := shown{Binding: v.binding}
+	subject := record.Shown{Binding: v.binding}
 	if facts.Plan != nil {
 		for _, scenario := range facts.Plan.ScenariosAndArms() {
 			subject.Scenarios = append(subject.Scenarios, scenario.ID)
@@ -44,22 +45,22 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 func (p *pass) publishLabelled(ctx context.Context) error {
 	c := gate.Case{Level: p.config.StrictestLevel(p.terms.Base), Binding: p.unanalysed(), Labelled: true}
 	p.showComment(ctx, "")
-	return p.conclude(ctx, report.Check(p.facts(c)), shown{Binding: c.Binding}, "")
+	return p.conclude(ctx, report.Check(p.facts(c)), record.Shown{Binding: c.Binding}, "")
 }
 
 func (p *pass) unanalysed() gate.Binding { return gate.Binding{Head: p.rec.Head, Base: p.terms.Base} }
 
 func (p *pass) gateCase(ctx context.Context, v *view) (gate.Case, error) {
 	c := gate.Case{
-		Level: v.level, Binding: v.binding, Grants: p.rec.Grants,
+		Level: v.Level, Binding: v.binding, Grants: p.rec.Grants,
 		BrokenConfig: v.brokenConfig, BreaksConfig: v.breaksConfig,
-		Harmless: !v.needsPlan, Lighter: v.lighterApplies(), Deleted: v.deleted,
+		Harmless: !v.NeedsPlan, Lighter: v.LighterApplies(), Deleted: v.Deleted,
 	}
 	if v.judged == nil {
 		return c, nil
 	}
 	c.HasPlan, c.Findings = true, v.judged.findings
-	if v.level != config.Tests || v.judged.parsed == nil {
+	if v.Level != config.Tests || v.judged.parsed == nil {
 		return c, nil
 	}
 	var failed error
@@ -73,7 +74,7 @@ func (p *pass) gateCase(ctx context.Context, v *view) (gate.Case, error) {
 
 func (p *pass) testState(ctx context.Context, path string) (gate.TestState, error) {
 	const maxTestBytes = 16 << 20
-	content, err := p.work.repo.ReadFile(ctx, p.rec.Head, path, maxTestBytes)
+	content, err := p.work.ReadFile(ctx, p.rec.Head, path, maxTestBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, git.ErrTooLarge):
 		return gate.Absent, nil
@@ -103,10 +104,10 @@ func (p *pass) describe(ctx context.Context, v *view, facts *report.Facts) (err 
 	switch {
 	case p.terms.Dormant:
 		facts.Undrafted = report.Backlog
-	case v.fork && !v.draftForks:
+	case v.Fork && !v.DraftForks:
 		facts.Undrafted = report.ForkPolicy
 	}
-	if !v.needsPlan {
+	if !v.NeedsPlan {
 		for _, other := range v.others {
 			facts.Others = append(facts.Others, other.findings...)
 		}
@@ -129,16 +130,18 @@ func (p *pass) describePlan(ctx context.Context, v *view) (described *report.Pla
 	file := v.judged
 	described = &report.Plan{
 		Plan: file.parsed, Path: file.path, Text: file.text, Findings: file.findings,
-		Own: file.own, Edited: file.edited(), Place: file.place, Why: v.diversion(),
+		Own: file.own, Edited: file.edited(), Place: file.place, Why: v.Diversion(),
 	}
 	if file.parsed == nil {
 		described.Plan = &plan.Plan{}
 	}
 	switch file.place {
 	case report.OnBranch:
-		described.Commit, err = p.work.lastChange(ctx, p.rec.Head, file.path)
+		described.Commit, err = p.work.LastChange(ctx, p.rec.Head, file.path)
 	case report.OnSide:
-		described.Commit, err = p.work.lastChange(ctx, p.work.sideTip, file.path)
+		if described.SignOff, err = p.signsOff(ctx); err == nil {
+			described.Commit, err = p.work.LastChange(ctx, p.work.sideTip, file.path)
+		}
 	}
 	return described, err
 }

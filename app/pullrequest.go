@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
@@ -24,10 +25,11 @@ func (p *pass) readPullRequest(ctx context.Context) error {
 	}
 	p.pr, p.work.fetched = pr, false
 	if !pr.IsOpen() {
-		p.rec.moveTo("")
+		p.rec.MoveTo("")
 		return nil
 	}
-	p.terms = terms{Base: pr.Base.Ref, Config: p.terms.Config, Draft: pr.Draft, Labelled: pr.HasLabel(report.SkipLabel)}
+	p.terms = record.Terms{Base: pr.Base.Ref, Config: p.terms.Config, Draft: pr.Draft, Labelled: pr.HasLabel(report.SkipLabel)}
+	p.terms.Advisory = p.config.neverBlocks(pr.Base.Ref)
 	p.noteHead(pr.Head.SHA)
 	return p.readLabeller(ctx)
 }
@@ -35,8 +37,8 @@ func (p *pass) readPullRequest(ctx context.Context) error {
 // noteHead takes in a head that someone else may have pushed.
 func (p *pass) noteHead(head string) {
 	if head != p.rec.Head {
-		p.rec.notePush(time.Now(), p.Quiet)
-		p.rec.moveTo(head)
+		p.rec.NotePush(time.Now(), p.Quiet)
+		p.rec.MoveTo(head)
 	}
 	if !p.Backlog || head != p.rec.Dormant {
 		p.rec.Dormant = ""
@@ -71,6 +73,10 @@ type repoConfig struct {
 	problems []config.Problem
 }
 
+func (c repoConfig) neverBlocks(base string) bool {
+	return c.known && c.StrictestLevel(base) == config.Advisory
+}
+
 // readConfig asks GitHub and not git, so that the gate's level is known when a fetch fails.
 func (p *pass) readConfig(ctx context.Context) error {
 	file, err := p.GitHub.File(ctx, p.GitHub.DefaultBranch, config.Path)
@@ -90,7 +96,7 @@ func (p *pass) readConfig(ctx context.Context) error {
 			p.config.Gate = config.Advisory
 		}
 	}
-	p.terms.Config = file.ID
+	p.terms.Config, p.terms.Advisory = file.ID, p.config.neverBlocks(p.terms.Base)
 	return nil
 }
 

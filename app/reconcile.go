@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/testplan/testplan/app/internal/decide"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/github"
 )
 
@@ -20,12 +22,12 @@ const (
 // pass is one call of Reconcile.
 type pass struct {
 	Job
-	rec     record
+	rec     record.Record
 	saved   []byte
 	outcome Outcome
 
 	pr     github.PullRequest
-	terms  terms
+	terms  record.Terms
 	config repoConfig
 	// runs holds the check runs by commit, newest first, as far as they are known.
 	runs map[string][]github.CheckRun
@@ -41,13 +43,14 @@ type pass struct {
 // Reconcile brings one pull request up to date. Where it fails, it has tried to complete
 // the check with that failure, and should be called again.
 func Reconcile(ctx context.Context, job Job) (Outcome, error) {
-	rec, err := decodeRecord(job.Record)
+	rec, err := record.Decode(job.Record)
 	if err != nil {
 		return Outcome{}, err
 	}
 	p := &pass{Job: job, rec: rec, saved: job.Record, runs: map[string][]github.CheckRun{}, built: map[string]string{}}
 	defer p.work.close()
-	if err = p.runGuarded(ctx); err != nil {
+	// A pass that was cancelled is followed by another, and has no failure to report.
+	if err = p.runGuarded(ctx); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		err = errors.Join(err, p.publishFailure(ctx, err))
 	}
 	return p.outcome, errors.Join(err, p.lesser)
@@ -96,20 +99,20 @@ func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	switch next := decide(v.state); next {
-	case stepDraft, stepRetryModel:
-		return false, p.draft(ctx, v, next == stepRetryModel)
-	case stepCommitToBranch:
+	switch next := decide.Next(v.State); next {
+	case decide.Draft, decide.RetryModel:
+		return false, p.draft(ctx, v, next == decide.RetryModel)
+	case decide.CommitToBranch:
 		return false, p.commitToBranch(ctx)
-	case stepCommitToSide:
+	case decide.CommitToSide:
 		return false, p.commitToSide(ctx)
-	case stepRemoveFromBranch:
+	case decide.RemoveFromBranch:
 		return false, p.removeFromBranch(ctx)
-	case stepRemoveFromSide:
+	case decide.RemoveFromSide:
 		return false, p.removeFromSide(ctx)
-	case stepScaffold:
+	case decide.Scaffold:
 		return false, p.scaffold(ctx, v)
-	case stepWait:
+	case decide.Wait:
 		return true, p.waitForCalm(ctx)
 	default:
 		return true, p.publish(ctx, v)
@@ -121,7 +124,7 @@ func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 func (p *pass) isSettled(ctx context.Context) (bool, error) {
 	rec := p.rec
 	retry := rec.Plan.Draft.Retry
-	pending := rec.Request.Stage != unasked || rec.Scaffold.Key != "" || len(rec.Open)+len(rec.Left) > 0 ||
+	pending := rec.Request.Stage != record.Unasked || rec.Scaffold.Key != "" || len(rec.Open)+len(rec.Left) > 0 ||
 		!retry.IsZero() && !time.Now().Before(retry)
 	if pending || rec.Verdict.Sources != p.work.sources() || !p.verdictIsShown() {
 		return false, nil

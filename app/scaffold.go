@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/testplan/testplan/app/internal/clone"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/markdown"
@@ -12,14 +14,6 @@ import (
 	"github.com/testplan/testplan/internal/source"
 	"github.com/testplan/testplan/plan"
 )
-
-// scaffoldRequest is a /testplan scaffold that has yet to be carried out.
-type scaffoldRequest struct {
-	Key string `json:"key"`
-	By  string `json:"by"`
-	// Sent is set once a commit may exist.
-	Sent bool `json:"sent,omitempty"`
-}
 
 func (p *pass) scaffold(ctx context.Context, v *view) error {
 	remark, err := p.commitSkeletons(ctx, v)
@@ -30,9 +24,9 @@ func (p *pass) scaffold(ctx context.Context, v *view) error {
 		return err
 	}
 	if asked := p.rec.Scaffold; remark != "" {
-		p.rec.Outbox = append(p.rec.Outbox, answer{Key: asked.Key + "/scaffold", To: asked.By, Text: remark})
+		p.rec.Outbox = append(p.rec.Outbox, record.Answer{Key: asked.Key + "/scaffold", To: asked.By, Text: remark})
 	}
-	p.rec.Scaffold = scaffoldRequest{}
+	p.rec.Scaffold = record.Scaffold{}
 	p.sendAnswers(ctx)
 	return p.save(ctx)
 }
@@ -43,7 +37,7 @@ func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err
 		return "There is no plan to take skeletons from.", nil
 	}
 	locally := " With the plan in your clone, " + markdown.Code("testplan scaffold "+v.judged.path) + " writes them."
-	if v.fork || v.fromDefault || v.commit == config.CommitNever {
+	if v.Fork || v.FromDefault || v.Commit == config.CommitNever {
 		return "testplan does not commit to this branch." + locally, nil
 	}
 	files, leftOut, err := p.missingSkeletons(ctx, v.judged.parsed)
@@ -75,12 +69,12 @@ func (p *pass) missingSkeletons(ctx context.Context, parsed *plan.Plan) (files m
 	all, badTargets := skeleton.Files(parsed)
 	files, leftOut = map[string][]byte{}, badTargets != nil
 	for _, file := range all {
-		occupant, err := p.work.occupantOf(ctx, p.rec.Head, file.Path)
+		occupant, err := p.work.OccupantOf(ctx, p.rec.Head, file.Path)
 		switch {
 		case err != nil:
 			return nil, false, err
-		case occupant == ordinaryFile:
-		case occupant == blocked || source.RoleOf(file.Path) != source.RoleTest || strings.HasPrefix(file.Path, ".github/"):
+		case occupant == clone.OrdinaryFile:
+		case occupant == clone.Blocked || source.RoleOf(file.Path) != source.RoleTest || strings.HasPrefix(file.Path, ".github/"):
 			leftOut = true
 		default:
 			files[file.Path] = file.Content

@@ -143,8 +143,12 @@ func (f Facts) whereabouts() string {
 
 func (f Facts) takeCommand() string {
 	path := shellWord(f.Plan.Path)
-	return fmt.Sprintf("git fetch %s %s && git checkout FETCH_HEAD -- %s && git commit -m 'Add the test plan' -- %s && git push",
-		shellWord(f.CloneURL), SideBranch, path, path)
+	commit := "git commit"
+	if f.Plan.SignOff {
+		commit += " -s"
+	}
+	return fmt.Sprintf("git fetch %s %s && git checkout FETCH_HEAD -- %s && %s -m 'Add the test plan' -- %s && git push",
+		shellWord(f.CloneURL), SideBranch, path, commit, path)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:@-]+$`)

@@ -64,6 +64,8 @@ type Plan struct {
 	Why Diversion
 	// Commit is the last to change the file. It is empty where the check carries the plan.
 	Commit string
+	// SignOff is set where the repository's commits carry Signed-off-by.
+	SignOff bool
 }
 
 // Place is where a plan is kept.

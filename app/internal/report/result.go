@@ -21,6 +21,9 @@ func (f Facts) result() string {
 		waiver, _ := v.Holding.Find(gate.Waiver, "")
 		return "Waived by " + waiver.By
 	case gate.NotNeeded:
+		if f.Plan != nil {
+			return "Plan drafted on request: " + count(len(f.Plan.Scenarios), "scenario")
+		}
 		return "No plan needed"
 	case gate.Lighter:
 		return "No plan needed: lighter testing is enough"

@@ -1,4 +1,6 @@
-package app
+// Package record is what the bot remembers of a pull request, and how commands and commits change
+// that. It reads and writes nothing. Its JSON is stored, so no key may change its meaning.
+package record
 
 import (
 	"crypto/sha256"
@@ -12,11 +14,11 @@ import (
 	"github.com/testplan/testplan/internal/github"
 )
 
-const recordVersion = 1
+const version = 1
 
-// record is what the bot remembers of a pull request, stored as JSON. An intention is saved
+// Record is what the bot remembers of a pull request, stored as JSON. An intention is saved
 // before its effect, and GitHub is then asked whether the effect took place.
-type record struct {
+type Record struct {
 	Version int    `json:"version"`
 	Head    string `json:"head,omitempty"`
 	// Dormant is the head at which a backlog pull request was found, until a push or a command.
@@ -25,22 +27,22 @@ type record struct {
 	Busy time.Time `json:"busy,omitzero"`
 	Calm time.Time `json:"calm,omitzero"`
 
-	Plan ownPlan `json:"plan,omitzero"`
+	Plan Plan `json:"plan,omitzero"`
 	// Asked is set for good by the first /testplan.
 	Asked   bool     `json:"asked,omitempty"`
-	Request request  `json:"request,omitzero"`
+	Request Request  `json:"request,omitzero"`
 	Notes   []string `json:"notes,omitempty"`
 	// Recheck is set by a command, until a check has answered it.
-	Recheck  bool            `json:"recheck,omitempty"`
-	Scaffold scaffoldRequest `json:"scaffold,omitzero"`
-	Grants   gate.Grants     `json:"grants,omitempty"`
-	Outbox   []answer        `json:"outbox,omitempty"`
+	Recheck  bool        `json:"recheck,omitempty"`
+	Scaffold Scaffold    `json:"scaffold,omitzero"`
+	Grants   gate.Grants `json:"grants,omitempty"`
+	Outbox   []Answer    `json:"outbox,omitempty"`
 	// Answered counts the answers given to people without write access.
 	Answered int `json:"answered,omitempty"`
 
-	Verdict verdict `json:"verdict,omitzero"`
+	Verdict Verdict `json:"verdict,omitzero"`
 	// Shown lists the completed checks that a grant can bind to, oldest first.
-	Shown []shown `json:"shown,omitempty"`
+	Shown []Shown `json:"shown,omitempty"`
 	// Open lists commits that may have an unfinished run, and Left those whose other pull
 	// requests have yet to hear that this one is gone.
 	Open []string `json:"open,omitempty"`
@@ -50,57 +52,59 @@ type record struct {
 	Commented bool   `json:"commented,omitempty"`
 }
 
-// request is a draft that someone asked for, until it is delivered.
-type request struct {
-	Stage stage `json:"stage"`
+// Request is a draft that someone asked for, until it is delivered.
+type Request struct {
+	Stage Stage `json:"stage"`
 	// Fresh is set by /testplan, and not by a note.
 	Fresh    bool `json:"fresh,omitempty"`
 	ByWriter bool `json:"by_writer,omitempty"`
 }
 
-type stage string
+type Stage string
 
 const (
-	unasked stage = ""
-	wanted  stage = "wanted"
-	drafted stage = "drafted"
+	Unasked Stage = ""
+	Wanted  Stage = "wanted"
+	Drafted Stage = "drafted"
 )
 
-// verdict is this pull request's own result, whatever others on its commit make of the check.
-type verdict struct {
+// Verdict is this pull request's own result, whatever others on its commit make of the check.
+type Verdict struct {
 	Head       string            `json:"head"`
 	Conclusion github.Conclusion `json:"conclusion"`
 	Title      string            `json:"title"`
 	// Digest is that of the whole check, and starts the run's external id.
 	Digest string `json:"digest"`
 	// Terms and Sources are what it rests on: from GitHub's API, and from git.
-	Terms   terms  `json:"terms"`
+	Terms   Terms  `json:"terms"`
 	Sources string `json:"sources,omitempty"`
-	Subject shown  `json:"subject"`
+	Subject Shown  `json:"subject"`
 	Posted  bool   `json:"posted,omitempty"`
 }
 
-// terms is all that bears on a verdict and can change while the commits stay as they are.
-type terms struct {
+// Terms is all that bears on a verdict and can change while the commits stay as they are.
+type Terms struct {
 	Base string `json:"base"`
 	// Config is the id of the config's blob.
-	Config  string `json:"config,omitempty"`
-	Draft   bool   `json:"draft,omitempty"`
-	Dormant bool   `json:"dormant,omitempty"`
+	Config string `json:"config,omitempty"`
+	// Advisory is set where that config blocks no change to Base.
+	Advisory bool `json:"advisory,omitempty"`
+	Draft    bool `json:"draft,omitempty"`
+	Dormant  bool `json:"dormant,omitempty"`
 	// Labelled is set while the skip label is on, and Labeller only if that person has write access.
 	Labelled bool   `json:"labelled,omitempty"`
 	Labeller string `json:"labeller,omitempty"`
 }
 
-// shown is what a check showed, from when it was completed.
-type shown struct {
+// Shown is what a check showed, from when it was completed.
+type Shown struct {
 	At        time.Time    `json:"at,omitzero"`
 	Binding   gate.Binding `json:"binding"`
 	Scenarios []string     `json:"scenarios,omitempty"`
 }
 
-// lastDraft is the outcome of the last call to the planner.
-type lastDraft struct {
+// LastDraft is the outcome of the last call to the planner.
+type LastDraft struct {
 	report.Draft
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Lighter is the model's answer that the change with that fingerprint needs no plan.
@@ -110,38 +114,38 @@ type lastDraft struct {
 	Retry   time.Time `json:"retry,omitzero"`
 }
 
-func decodeRecord(data []byte) (record, error) {
-	rec := record{Version: recordVersion}
+func Decode(data []byte) (Record, error) {
+	rec := Record{Version: version}
 	if len(data) == 0 {
 		return rec, nil
 	}
 	if err := json.Unmarshal(data, &rec); err != nil {
-		return record{}, fmt.Errorf("reading the pull request's record: %w", err)
+		return Record{}, fmt.Errorf("reading the pull request's record: %w", err)
 	}
-	if rec.Version != recordVersion {
-		return record{}, fmt.Errorf("the pull request's record has format %d, and this testplan reads format %d", rec.Version, recordVersion)
+	if rec.Version != version {
+		return Record{}, fmt.Errorf("the pull request's record has format %d, and this testplan reads format %d", rec.Version, version)
 	}
 	return rec, nil
 }
 
-// moveTo notes the pull request's head, which is empty once it is closed.
-func (r *record) moveTo(head string) {
+// MoveTo notes the pull request's head, which is empty once it is closed.
+func (r *Record) MoveTo(head string) {
 	if r.Head != head && r.Head != "" {
 		r.Left = append(r.Left, r.Head)
 	}
 	r.Head = head
 }
 
-// notePush holds back the next draft where this push follows closely on another, or on a draft.
-func (r *record) notePush(now time.Time, quiet time.Duration) {
+// NotePush holds back the next draft where this push follows closely on another, or on a draft.
+func (r *Record) NotePush(now time.Time, quiet time.Duration) {
 	if now.Before(r.Busy.Add(quiet)) {
 		r.Calm = now.Add(quiet)
 	}
 	r.Busy = now
 }
 
-// digest identifies a text. The empty text has the empty digest.
-func digest(text string) string {
+// Digest identifies a text. The empty text has the empty digest.
+func Digest(text string) string {
 	if text == "" {
 		return ""
 	}

@@ -1,0 +1,195 @@
+// Package decide picks the next thing to do for a pull request. It is a pure function of what was observed.
+package decide
+
+import (
+	"time"
+
+	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/app/internal/report"
+	"github.com/testplan/testplan/internal/config"
+)
+
+// maxUnaskedCommits is how often the bot will restart a pull request's CI by itself.
+const maxUnaskedCommits = 3
+
+// Step is the next thing to do for a pull request.
+type Step string
+
+const (
+	Wait             Step = "wait"
+	Draft            Step = "draft"
+	RetryModel       Step = "retry the model"
+	CommitToBranch   Step = "commit to the branch"
+	CommitToSide     Step = "commit to the side branch"
+	RemoveFromBranch Step = "remove from the branch"
+	RemoveFromSide   Step = "remove from the side branch"
+	Scaffold         Step = "scaffold"
+	Publish          Step = "publish"
+)
+
+// State is all that the decision rests on.
+type State struct {
+	Now time.Time
+	Rec record.Record
+
+	// The pull request.
+	Fork, Draft, ByBot, FromDefault bool
+	// Frozen is set for a dormant pull request and under a broken config: both get a check only.
+	Frozen bool
+
+	// The config.
+	Commit     config.Commit
+	DraftForks bool
+	Level      config.Level
+
+	// The change.
+	NeedsPlan   bool
+	Fingerprint string
+	// Waived is set while a waiver of the whole gate holds, and Granted while any grant does.
+	Waived, Granted bool
+
+	// The bot's own plan. DraftedFor is the fingerprint in its state comment.
+	DraftedFor      string
+	Edited, Deleted bool
+	// BranchEdited and SideEdited are about the copies, which may be older.
+	BranchEdited, SideEdited   bool
+	Obstructed, SideObstructed bool
+
+	// Other plans in the pull request: one that is current, and one that its author wrote.
+	OtherCurrent, Authored bool
+}
+
+// Next returns the next step. Taking steps until Publish or Wait ends a pass.
+func Next(s State) Step {
+	if s.Frozen {
+		return Publish
+	}
+	next := s.planStep()
+	if next == Publish && s.Rec.Scaffold.Key != "" {
+		return Scaffold
+	}
+	return next
+}
+
+func (s State) planStep() Step {
+	switch {
+	case s.Rec.Request.Stage == record.Wanted:
+		return Draft
+	case !s.NeedsPlan && !s.Rec.Asked:
+		return s.removal()
+	case s.Rec.Request.Stage == record.Unasked && s.leavesPlanAlone():
+		return Publish
+	case s.outdated() && s.mayDraftUnasked() && s.Rec.Plan.EverDrafted() && s.Now.Before(s.Rec.Calm):
+		return Wait
+	case s.outdated() && s.mayDraftUnasked():
+		return Draft
+	case s.AwaitsModel() && !s.Now.Before(s.Rec.Plan.Draft.Retry):
+		return RetryModel
+	default:
+		return s.delivery()
+	}
+}
+
+// leavesPlanAlone reports whether people have taken the plan out of the bot's hands.
+func (s State) leavesPlanAlone() bool {
+	return s.Deleted || s.Rec.Plan.OnBranch == "" && (s.OtherCurrent || s.Authored && !s.Rec.Asked)
+}
+
+// outdated reports whether the change needs a draft that has not been tried.
+func (s State) outdated() bool {
+	own := s.Rec.Plan
+	switch {
+	case !s.NeedsPlan:
+		return false
+	case own.Text == "":
+		return !s.LighterApplies()
+	default:
+		return s.DraftedFor != s.Fingerprint && own.Draft.Fingerprint != s.Fingerprint
+	}
+}
+
+func (s State) LighterApplies() bool {
+	last := s.Rec.Plan.Draft
+	return last.Lighter != "" && last.Fingerprint == s.Fingerprint && gate.AcceptsLighter(s.Level)
+}
+
+// mayDraftUnasked is false under a waiver, which a new plan would end.
+func (s State) mayDraftUnasked() bool { return !s.Waived && (!s.Fork || s.DraftForks) }
+
+// AwaitsModel reports whether the plan stands in for one that the model, once back, should write.
+func (s State) AwaitsModel() bool {
+	own := s.Rec.Plan
+	settledByHand := s.Granted || s.Edited && s.DraftedFor == s.Fingerprint || s.leavesPlanAlone()
+	return own.Draft.Fallback == report.Outage && own.Text != "" && (s.NeedsPlan || s.Rec.Asked) && !s.Frozen && !settledByHand
+}
+
+func (s State) delivery() Step {
+	own := s.Rec.Plan
+	if own.Text == "" || own.IsOnBranch() {
+		return Publish
+	}
+	switch why := s.Diversion(); {
+	case why == "":
+		return CommitToBranch
+	case why == report.Never || own.IsOnSide() || own.SideRefused || s.SideObstructed:
+		return Publish
+	default:
+		return CommitToSide
+	}
+}
+
+// removal takes back the untouched copies of a plan that is no longer needed.
+func (s State) removal() Step {
+	own := s.Rec.Plan
+	switch {
+	case s.Commit == config.CommitNever || s.Edited:
+		return Publish
+	case own.OnBranch != "" && !s.BranchEdited && s.obstacle() == "":
+		return RemoveFromBranch
+	case own.OnSide != "" && !s.SideEdited && !own.SideRefused:
+		return RemoveFromSide
+	default:
+		return Publish
+	}
+}
+
+// obstacle says why the bot makes no commit of its own accord on the pull request's branch.
+func (s State) obstacle() report.Diversion {
+	switch diverted := s.Rec.Plan.Diverted; {
+	case s.Commit == config.CommitNever:
+		return report.Never
+	case s.Fork:
+		return report.Fork
+	case s.FromDefault:
+		return report.FromDefault
+	case s.ByBot:
+		return report.BotPull
+	case s.Obstructed:
+		return report.Obstructed
+	case diverted == report.Refused || diverted == report.Approved:
+		return diverted
+	default:
+		return ""
+	}
+}
+
+// Diversion says why the plan's newest version does not go on the pull request's branch.
+func (s State) Diversion() report.Diversion {
+	switch {
+	case s.obstacle() != "":
+		return s.obstacle()
+	case s.Draft:
+		return report.DraftPull
+	case s.Commit == config.CommitOnCommand && !s.Rec.Asked:
+		return report.OnCommand
+	case s.Rec.Request.Stage != record.Unasked:
+		return ""
+	case s.Rec.Plan.Diverted == report.Dropped:
+		return report.Dropped
+	case s.Rec.Plan.OtherCommits() >= maxUnaskedCommits:
+		return report.ManyCommits
+	default:
+		return ""
+	}
+}

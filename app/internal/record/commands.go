@@ -1,0 +1,168 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/testplan/testplan/app/internal/command"
+	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/report"
+	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/markdown"
+)
+
+const (
+	maxNotes  = 30
+	maxGrants = 100
+	// maxOutsideAnswers keeps a stranger from filling the conversation through the bot.
+	maxOutsideAnswers = 10
+)
+
+// Sender is who wrote a command, and in what circumstances.
+type Sender struct {
+	Key string
+	// CommentID is zero for a button.
+	CommentID int64
+	Author    string
+	Written   time.Time
+
+	CanWrite, IsAuthor bool
+	Closed, Labelled   bool
+}
+
+// Answer is what is owed for a command: a reaction, a reply, or both.
+type Answer struct {
+	Key       string          `json:"key"`
+	CommentID int64           `json:"comment_id,omitempty"`
+	Reaction  github.Reaction `json:"reaction,omitempty"`
+	To        string          `json:"to,omitempty"`
+	Text      string          `json:"text,omitempty"`
+}
+
+// Scaffold is a /testplan scaffold that has yet to be carried out.
+type Scaffold struct {
+	Key string `json:"key"`
+	By  string `json:"by"`
+	// Sent is set once a commit may exist.
+	Sent bool `json:"sent,omitempty"`
+}
+
+// Obey carries out the commands of one comment, and queues its acknowledgement.
+func (r *Record) Obey(commands []command.Command, from Sender) {
+	reply := Answer{Key: from.Key, CommentID: from.CommentID, To: from.Author, Reaction: github.ReactionThumbsUp}
+	var lines []string
+	for _, c := range commands {
+		if c.Verb == command.Help {
+			lines = append(lines, report.Help)
+			continue
+		}
+		refusal := from.refusal(c)
+		if refusal == "" {
+			refusal = r.apply(c, from)
+		}
+		if refusal != "" {
+			lines, reply.Reaction = append(lines, refusal), github.ReactionConfused
+			continue
+		}
+		r.Recheck, r.Dormant = true, ""
+	}
+	if len(lines) > 0 && (from.CanWrite || r.Answered < maxOutsideAnswers) {
+		reply.Text = strings.Join(slices.Compact(lines), "\n\n")
+		if !from.CanWrite {
+			r.Answered++
+		}
+	}
+	r.Outbox = append(r.Outbox, reply)
+}
+
+func (s Sender) refusal(c command.Command) string {
+	name := "`/testplan " + string(c.Verb) + "`"
+	if c.Verb == command.Draft {
+		name = "`/testplan`"
+	}
+	switch {
+	case c.Mistake != "":
+		return c.Mistake
+	case c.Verb.NeedsWriteAccess() && !s.CanWrite:
+		return name + " needs write access to this repository."
+	case !s.CanWrite && !s.IsAuthor:
+		return name + " is for this pull request's author, and for people with write access."
+	case c.Verb == command.Approve && s.IsAuthor:
+		return "A plan is approved by someone other than the pull request's author."
+	case s.Closed:
+		return "This pull request is closed."
+	case s.Labelled && c.Verb != command.Check:
+		return "Nothing is drafted or published while the `" + report.SkipLabel + "` label is on."
+	default:
+		return ""
+	}
+}
+
+// apply changes the record as a command asks, or returns why it does not.
+func (r *Record) apply(c command.Command, from Sender) (refusal string) {
+	switch c.Verb {
+	case command.Draft:
+		r.Asked, r.Plan.Pardoned = true, true
+		r.want(true, from)
+	case command.Note:
+		if len(r.Notes) >= maxNotes {
+			return fmt.Sprintf("This pull request already has %d notes. Edit the plan instead: edits are kept.", maxNotes)
+		}
+		r.Notes = append(r.Notes, c.Text)
+		if r.Plan.Text != "" {
+			r.want(false, from)
+		}
+	case command.Scaffold:
+		r.Scaffold = Scaffold{Key: from.Key, By: from.Author}
+	case command.Approve:
+		return r.grant(gate.Grant{Kind: gate.Approval, By: from.Author, Reason: c.Text}, from.Written)
+	case command.Waive:
+		return r.grant(gate.Grant{Kind: gate.Waiver, Scenario: c.Scenario, By: from.Author, Reason: c.Text}, from.Written)
+	}
+	return ""
+}
+
+func (r *Record) want(fresh bool, from Sender) {
+	r.Request = Request{Stage: Wanted, Fresh: fresh || r.Request.Fresh, ByWriter: from.CanWrite || r.Request.ByWriter}
+}
+
+// grant binds an approval or a waiver to what its writer could have read: the last check
+// completed before the comment.
+func (r *Record) grant(g gate.Grant, written time.Time) (refusal string) {
+	seen, ok := r.shownAt(written)
+	switch {
+	case !ok:
+		return "No check had finished when you wrote this. Read its result, then comment again."
+	case g.Kind == gate.Approval && seen.Binding.Plan == "":
+		return "The last check had no plan to approve."
+	case g.Scenario != "" && !slices.Contains(seen.Scenarios, g.Scenario):
+		return "The plan, as last checked, has no scenario " + markdown.Code(g.Scenario) + "."
+	}
+	g.For = seen.Binding
+	r.Grants = slices.DeleteFunc(r.Grants, func(old gate.Grant) bool {
+		return old.Kind == g.Kind && old.Scenario == g.Scenario && old.By == g.By && old.For.Covers(g.For)
+	})
+	r.Grants = lastOf(append(r.Grants, g), maxGrants)
+	return ""
+}
+
+// shownAt compares whole seconds, which is all that GitHub's times have.
+func (r *Record) shownAt(when time.Time) (Shown, bool) {
+	for _, s := range slices.Backward(r.Shown) {
+		if s.At.Unix() <= when.Unix() {
+			return s, true
+		}
+	}
+	return Shown{}, false
+}
+
+func (r *Record) NoteShown(at time.Time) {
+	const remembered = 50
+	subject := r.Verdict.Subject
+	if len(r.Shown) == 0 || r.Shown[len(r.Shown)-1].Binding != subject.Binding {
+		subject.At = at
+		r.Shown = lastOf(append(r.Shown, subject), remembered)
+	}
+}
