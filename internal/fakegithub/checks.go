@@ -137,6 +137,10 @@ func (r *Repo) announceSuite(action, sender, sha string) error {
 	if run := r.newestRun(sha); run.ID != 0 {
 		suite["latest_check_runs_count"] = 1
 	}
+	// GitHub's description of this webhook knows no merge_group among an App's events.
+	app := r.s.appJSON()
+	delete(app, "events")
+	suite["app"] = app
 	r.announce("check_suite", sender, object{"action": action, "check_suite": suite})
 	return nil
 }

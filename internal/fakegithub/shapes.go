@@ -75,10 +75,13 @@ func (s *Server) appJSON() object {
 }
 
 func (i *Installation) json() object {
-	s := i.s
+	s, account := i.s, i.s.organizationJSON(i.Owner)
+	// GitHub's description wants an account to have the fields of an enterprise too.
+	set(account, i.Owner, "name slug")
+	set(account, registeredAt, "created_at updated_at")
 	fields := object{
 		"id": i.ID, "app_id": appID, "app_slug": appSlug,
-		"account": s.organizationJSON(i.Owner), "target_id": s.accountID(i.Owner), "target_type": "Organization",
+		"account": account, "target_id": s.accountID(i.Owner), "target_type": "Organization",
 		"repository_selection": "selected", "single_file_name": nil,
 		"permissions": i.permissions, "events": append([]string{}, s.app.Events...),
 		"html_url":   fmt.Sprintf("%s/organizations/%s/settings/installations/%d", s.URL, i.Owner, i.ID),
