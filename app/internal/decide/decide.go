@@ -16,6 +16,7 @@ const maxUnaskedCommits = 3
 // Step is the next thing to do for a pull request.
 type Step string
 
+// The steps.
 const (
 	Wait             Step = "wait"
 	Draft            Step = "draft"
@@ -109,6 +110,7 @@ func (s State) outdated() bool {
 	}
 }
 
+// LighterApplies reports whether the model's answer that this change needs no plan counts.
 func (s State) LighterApplies() bool {
 	last := s.Rec.Plan.Draft
 	return last.Lighter != "" && last.Fingerprint == s.Fingerprint && gate.AcceptsLighter(s.Level)

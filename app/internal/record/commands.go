@@ -68,9 +68,10 @@ func (r *Record) Obey(commands []command.Command, from Sender) {
 		}
 		r.Recheck, r.Dormant = true, ""
 	}
-	if len(lines) > 0 && (from.CanWrite || r.Answered < maxOutsideAnswers) {
+	stranger := !from.CanWrite && !from.IsAuthor
+	if len(lines) > 0 && (!stranger || r.Answered < maxOutsideAnswers) {
 		reply.Text = strings.Join(slices.Compact(lines), "\n\n")
-		if !from.CanWrite {
+		if stranger {
 			r.Answered++
 		}
 	}
@@ -158,6 +159,7 @@ func (r *Record) shownAt(when time.Time) (Shown, bool) {
 	return Shown{}, false
 }
 
+// NoteShown remembers that the verdict could be read from that time on.
 func (r *Record) NoteShown(at time.Time) {
 	const remembered = 50
 	subject := r.Verdict.Subject

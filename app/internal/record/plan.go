@@ -39,91 +39,96 @@ type Sighting struct {
 }
 
 // Track brings the plan up to date with what people did to its copies.
-func (o *Plan) Track(seen Sighting) {
+func (p *Plan) Track(seen Sighting) {
 	// Once the newest version is in the pull request, the side branch's copy is a leftover.
-	if side := Digest(seen.Side); side != o.OnSide {
-		o.OnSide = side
-		if side != "" && !o.IsOnBranch() {
-			o.adopt(seen.Side)
+	if side := Digest(seen.Side); side != p.OnSide {
+		p.OnSide = side
+		if side != "" && !p.IsOnBranch() {
+			p.adopt(seen.Side)
 		}
 	}
 	switch {
 	case seen.Branch != "":
-		o.trackCopy(seen)
-	case o.OnBranch != "" && seen.Removed:
-		o.OnBranch, o.Text, o.Draft = "", "", LastDraft{}
-	case o.OnBranch != "":
-		o.OnBranch, o.Diverted = "", report.Dropped
+		p.trackCopy(seen)
+	case p.OnBranch != "" && seen.Removed:
+		p.OnBranch, p.Text, p.Draft = "", "", LastDraft{}
+	case p.OnBranch != "":
+		p.OnBranch, p.Diverted = "", report.Dropped
 	}
 }
 
-func (o *Plan) trackCopy(seen Sighting) {
-	if found := Digest(seen.Branch); found != o.OnBranch {
+func (p *Plan) trackCopy(seen Sighting) {
+	if found := Digest(seen.Branch); found != p.OnBranch {
 		// A force-push from a clone that had pulled only an earlier version is no edit.
-		if seen.Rewritten && slices.Contains(o.Earlier, found) {
-			o.Diverted = report.Dropped
+		if seen.Rewritten && slices.Contains(p.Earlier, found) {
+			p.Diverted = report.Dropped
 		} else {
-			o.adopt(seen.Branch)
+			p.adopt(seen.Branch)
 		}
-		o.NoteCopy(found, seen.Head)
+		p.NoteCopy(found, seen.Head)
 	}
-	o.SeenAt, o.Pardoned = seen.Head, false
-	if o.IsOnBranch() {
-		o.Diverted = ""
+	p.SeenAt, p.Pardoned = seen.Head, false
+	if p.IsOnBranch() {
+		p.Diverted = ""
 	}
 }
 
-func (o *Plan) NoteCopy(found, head string) {
+// NoteCopy remembers that head holds the version with that digest.
+func (p *Plan) NoteCopy(found, head string) {
 	const remembered = 20
-	if o.OnBranch != "" {
-		o.Earlier = lastOf(append(o.Earlier, o.OnBranch), remembered)
+	if p.OnBranch != "" {
+		p.Earlier = lastOf(append(p.Earlier, p.OnBranch), remembered)
 	}
-	o.OnBranch, o.SeenAt = found, head
+	p.OnBranch, p.SeenAt = found, head
 }
 
-func (o *Plan) adopt(text string) {
-	if text != o.Text {
+func (p *Plan) adopt(text string) {
+	if text != p.Text {
 		// The text may be older than the last draft. Its own state comment now says what it is for.
-		o.Text, o.Draft.Fingerprint = text, ""
+		p.Text, p.Draft.Fingerprint = text, ""
 	}
 }
 
 // Redrafted takes a new version, for which old refusals no longer count.
-func (o *Plan) Redrafted(path, text string) {
-	o.Path, o.Text, o.SideRefused = path, text, false
-	if o.Diverted != report.Dropped {
-		o.Diverted = ""
+func (p *Plan) Redrafted(path, text string) {
+	p.Path, p.Text, p.SideRefused = path, text, false
+	if p.Diverted != report.Dropped {
+		p.Diverted = ""
 	}
 }
 
-func (o *Plan) IsOnBranch() bool { return o.Text != "" && o.OnBranch == Digest(o.Text) }
+// IsOnBranch reports whether the pull request holds the newest version.
+func (p *Plan) IsOnBranch() bool { return p.Text != "" && p.OnBranch == Digest(p.Text) }
 
-func (o *Plan) IsOnSide() bool { return o.Text != "" && o.OnSide == Digest(o.Text) }
+// IsOnSide reports whether the side branch does.
+func (p *Plan) IsOnSide() bool { return p.Text != "" && p.OnSide == Digest(p.Text) }
 
 // OtherCommits counts the unasked commits of versions other than the newest.
-func (o *Plan) OtherCommits() int {
-	if slices.Contains(o.Commits, Digest(o.Text)) {
-		return len(o.Commits) - 1
+func (p *Plan) OtherCommits() int {
+	if slices.Contains(p.Commits, Digest(p.Text)) {
+		return len(p.Commits) - 1
 	}
-	return len(o.Commits)
+	return len(p.Commits)
 }
 
-func (o *Plan) CountCommit() {
-	o.UncountCommit()
-	o.Commits = append(o.Commits, Digest(o.Text))
+// CountCommit counts the newest version as committed unasked.
+func (p *Plan) CountCommit() {
+	p.UncountCommit()
+	p.Commits = append(p.Commits, Digest(p.Text))
 }
 
-func (o *Plan) UncountCommit() {
-	newest := Digest(o.Text)
-	o.Commits = slices.DeleteFunc(o.Commits, func(d string) bool { return d == newest })
+// UncountCommit takes that back.
+func (p *Plan) UncountCommit() {
+	newest := Digest(p.Text)
+	p.Commits = slices.DeleteFunc(p.Commits, func(d string) bool { return d == newest })
 }
 
 // Place is where the newest version is kept.
-func (o *Plan) Place() report.Place {
+func (p *Plan) Place() report.Place {
 	switch {
-	case o.IsOnBranch():
+	case p.IsOnBranch():
 		return report.OnBranch
-	case o.IsOnSide():
+	case p.IsOnSide():
 		return report.OnSide
 	default:
 		return report.InCheck
@@ -131,4 +136,4 @@ func (o *Plan) Place() report.Place {
 }
 
 // EverDrafted reports whether the planner has answered, with a plan or without.
-func (o *Plan) EverDrafted() bool { return o.Path != "" || o.Draft.Lighter != "" }
+func (p *Plan) EverDrafted() bool { return p.Path != "" || p.Draft.Lighter != "" }

@@ -37,7 +37,7 @@ type Record struct {
 	Scaffold Scaffold    `json:"scaffold,omitzero"`
 	Grants   gate.Grants `json:"grants,omitempty"`
 	Outbox   []Answer    `json:"outbox,omitempty"`
-	// Answered counts the answers given to people without write access.
+	// Answered counts the answers given to people other than the author who have no write access.
 	Answered int `json:"answered,omitempty"`
 
 	Verdict Verdict `json:"verdict,omitzero"`
@@ -60,8 +60,10 @@ type Request struct {
 	ByWriter bool `json:"by_writer,omitempty"`
 }
 
+// Stage is how far a request has got.
 type Stage string
 
+// The stages, in order.
 const (
 	Unasked Stage = ""
 	Wanted  Stage = "wanted"

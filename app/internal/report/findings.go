@@ -16,8 +16,6 @@ import (
 const (
 	// maxAnnotations costs four requests, at GitHub's 50 to a request.
 	maxAnnotations = 200
-	// maxListedBytes leaves the rest of the summary its room.
-	maxListedBytes = 24 << 10
 	maxListed      = 50
 	maxNotices     = 3
 )
@@ -38,18 +36,14 @@ func (f Facts) findingList() string {
 		return ""
 	}
 	lines := make([]string, len(all))
-	fitting, size := 0, 0
 	for i, finding := range all {
 		where := markdown.Code(fmt.Sprintf("%s:%d", finding.Path, finding.Line))
 		if f.Plan != nil && finding.Path == f.Plan.Path {
 			where = f.planLink(fmt.Sprint("Line ", max(finding.Line, 1)), finding.Line)
 		}
 		lines[i] = fmt.Sprintf("%s, %s %s: %s", where, finding.Severity, markdown.Code(finding.Rule), markdown.Inline(clip(finding.Message, 400)))
-		if size += len(lines[i]); size <= maxListedBytes {
-			fitting++
-		}
 	}
-	list := bullets(lines, min(fitting, maxListed))
+	list := bullets(lines, maxListed)
 	if gate.Errors(all) == 0 || f.Verdict.Reason.Passes() {
 		return folded(count(len(all), "self-check finding")+", not blocking", list)
 	}

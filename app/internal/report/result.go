@@ -221,6 +221,13 @@ func bullets(lines []string, most int) string {
 	if len(lines) == 0 {
 		return ""
 	}
+	const room = 12 << 10 // a summary has at most four lists, and must fit with the rest
+	size := 0
+	for i, line := range lines {
+		if size += len(line); size > room {
+			most = min(most, i)
+		}
+	}
 	if len(lines) > most {
 		lines = append(lines[:most:most], fmt.Sprintf("… and %s more.", thousands(len(lines)-most)))
 	}
