@@ -23,8 +23,6 @@ type Lease struct {
 	WantedAt time.Time
 	// Failures counts the passes that have failed in a row.
 	Failures int
-	// Recovering says that an earlier pass may have written to GitHub more than it recorded.
-	Recovering bool
 	// Inherited marks a pull request that was opened before its repository was served,
 	// and has had no push since.
 	Inherited bool
@@ -47,9 +45,9 @@ func (s *Store) claim(ctx context.Context, subject Subject, job int64) (*Lease, 
 		var wantedAt, openedAt int64
 		var pushed bool
 		err := tx.QueryRowContext(ctx, `
-			SELECT wanted, wanted_at, delivery, failures, recovering, ref, opened_at, pushed, record
+			SELECT wanted, wanted_at, delivery, failures, ref, opened_at, pushed, record
 			FROM subjects WHERE `+isLeased+` AND NOT running`, subject.with(job)...).
-			Scan(&lease.generation, &wantedAt, &lease.Delivery, &lease.Failures, &lease.Recovering,
+			Scan(&lease.generation, &wantedAt, &lease.Delivery, &lease.Failures,
 				&lease.Ref, &openedAt, &pushed, &lease.Record)
 		if err == nil && subject.Repository != 0 {
 			lease.Repo, err = tx.repository(ctx, subject.Repository)
@@ -60,7 +58,7 @@ func (s *Store) claim(ctx context.Context, subject Subject, job int64) (*Lease, 
 		lease.WantedAt, lease.claimedAt = time.UnixMilli(wantedAt), tx.now
 		lease.Inherited = lease.Repo.inherits(openedAt, pushed)
 		_, err = tx.ExecContext(ctx,
-			`UPDATE subjects SET running = TRUE, recovering = FALSE, expires_at = $5 WHERE `+isSubject, subject.with(tx.expiry())...)
+			`UPDATE subjects SET running = TRUE, expires_at = $5 WHERE `+isSubject, subject.with(tx.expiry())...)
 		return err
 	})
 	if errors.Is(err, sql.ErrNoRows) {
@@ -99,7 +97,7 @@ func (l *Lease) Held(ctx context.Context) error {
 // lost asks for a repairing pass, unless the subject is deleted, and returns ErrLeaseLost.
 func (l *Lease) lost(ctx context.Context) error {
 	return errors.Join(ErrLeaseLost, l.store.write(ctx, l.Installation, func(tx *transaction) error {
-		_, err := tx.ExecContext(ctx, `UPDATE subjects SET recovering = TRUE, `+bump("$5", "$6", "$7")+` WHERE `+isSubject,
+		_, err := tx.ExecContext(ctx, `UPDATE subjects SET `+bump("$5", "$6", "$7")+` WHERE `+isSubject,
 			l.with(tx.now, int(prompt), "")...)
 		return err
 	}))
@@ -128,7 +126,7 @@ type Result struct {
 	// Unfinished asks for another pass after Wait, or sooner if something else asks for one.
 	Unfinished bool
 	Wait       time.Duration
-	// Interrupted says that the pass may have written more than it recorded.
+	// Interrupted says that the pass was cut short, and leaves the count of failures as it is.
 	Interrupted bool
 	// Failed counts the pass as a failure.
 	Failed bool
@@ -168,9 +166,9 @@ func (l *Lease) postpone(ctx context.Context, tx *transaction, result Result) er
 		failures = 0
 	}
 	_, err := tx.ExecContext(ctx, `
-		UPDATE subjects SET job = 0, running = FALSE, failures = $5, recovering = recovering OR $6,
-			due_at = $7 + CASE WHEN wanted > $8 THEN 0 ELSE CAST($9 AS BIGINT) END
+		UPDATE subjects SET job = 0, running = FALSE, failures = $5,
+			due_at = $6 + CASE WHEN wanted > $7 THEN 0 ELSE CAST($8 AS BIGINT) END
 		WHERE `+isSubject,
-		l.with(failures, l.Recovering || result.Interrupted, tx.now, l.generation, result.Wait.Milliseconds())...)
+		l.with(failures, tx.now, l.generation, result.Wait.Milliseconds())...)
 	return err
 }

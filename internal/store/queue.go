@@ -129,6 +129,12 @@ func (s *Store) Dispatch(ctx context.Context) error {
 	return err
 }
 
+// A subject that has failed suspectAfter times in a row waits for suspectWait when its lease expires.
+const (
+	suspectAfter = 10
+	suspectWait  = 5 * time.Minute
+)
+
 func (tx *transaction) expireLeases(ctx context.Context) error {
 	const isExpired = `installation = $1 AND wanted > done AND job <> 0 AND expires_at <= $2`
 	// A job that is still waiting for a worker is late, not lost.
@@ -137,9 +143,11 @@ func (tx *transaction) expireLeases(ctx context.Context) error {
 		tx.installation, tx.now, tx.expiry()); err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx,
-		`UPDATE subjects SET job = 0, recovering = recovering OR running, running = FALSE WHERE `+isExpired,
-		tx.installation, tx.now)
+	// A pass that keeps taking its process down with it must leave the others time to work.
+	_, err := tx.ExecContext(ctx, `
+		UPDATE subjects SET job = 0, running = FALSE, failures = failures + CASE WHEN running THEN 1 ELSE 0 END,
+			due_at = CASE WHEN running AND failures >= $3 THEN $4 ELSE due_at END
+		WHERE `+isExpired, tx.installation, tx.now, suspectAfter, tx.now+suspectWait.Milliseconds())
 	return err
 }
 

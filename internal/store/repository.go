@@ -11,10 +11,9 @@ import (
 
 // Repository is a repository of one installation. Only its ID is permanent.
 type Repository struct {
-	ID            int64
-	Owner, Name   string
-	DefaultBranch string
-	Archived      bool
+	ID          int64
+	Owner, Name string
+	Archived    bool
 
 	// ServedSince is when both the installation and this database first covered it.
 	ServedSince time.Time
@@ -25,9 +24,10 @@ type Repository struct {
 // Marks are what a sweep remembers of a repository.
 type Marks struct {
 	// CommentsRead is the time of the newest comment seen.
-	CommentsRead  time.Time
-	ConfigVersion string
-	SideBranchTip string
+	CommentsRead     time.Time
+	DefaultBranchTip string
+	ConfigVersion    string
+	SideBranchTip    string
 }
 
 func (r Repository) inherits(openedAt int64, pushed bool) bool {
@@ -38,25 +38,25 @@ func (tx *transaction) repository(ctx context.Context, id int64) (Repository, er
 	r := Repository{ID: id}
 	var since, commentsRead int64
 	err := tx.QueryRowContext(ctx, `
-		SELECT owner, name, default_branch, archived, served_since, comments_read, config_version, side_tip
+		SELECT owner, name, archived, served_since, comments_read, default_tip, config_version, side_tip
 		FROM repositories WHERE installation = $1 AND repository = $2`, tx.installation, id).
-		Scan(&r.Owner, &r.Name, &r.DefaultBranch, &r.Archived, &since, &commentsRead, &r.Marks.ConfigVersion, &r.Marks.SideBranchTip)
+		Scan(&r.Owner, &r.Name, &r.Archived, &since, &commentsRead, &r.Marks.DefaultBranchTip, &r.Marks.ConfigVersion, &r.Marks.SideBranchTip)
 	r.ServedSince, r.Marks.CommentsRead = time.UnixMilli(since), time.UnixMilli(commentsRead)
 	return r, err
 }
 
-// Repositories returns the ids of an installation's repositories.
-func (s *Store) Repositories(ctx context.Context, installation int64) ([]int64, error) {
-	return collect(ctx, s.db, single[int64], `SELECT repository FROM repositories WHERE installation = $1`, installation)
+// Repositories returns the repositories of all installations.
+func (s *Store) Repositories(ctx context.Context) ([]Subject, error) {
+	return collect(ctx, s.db, (*Subject).columns, `SELECT installation, repository, 0, '' FROM repositories`)
 }
 
 func (tx *transaction) putRepository(ctx context.Context, r Repository) error {
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO repositories (installation, repository, owner, name, default_branch, archived, first_seen, served_since)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT served_since FROM installations WHERE installation = $1))
+		INSERT INTO repositories (installation, repository, owner, name, archived, first_seen, served_since)
+		VALUES ($1, $2, $3, $4, $5, $6, (SELECT served_since FROM installations WHERE installation = $1))
 		ON CONFLICT (installation, repository) DO UPDATE
-		SET owner = $3, name = $4, default_branch = $5, archived = $6`,
-		tx.installation, r.ID, r.Owner, r.Name, r.DefaultBranch, r.Archived, tx.now)
+		SET owner = $3, name = $4, archived = $5`,
+		tx.installation, r.ID, r.Owner, r.Name, r.Archived, tx.now)
 	return err
 }
 

@@ -170,9 +170,10 @@ func (l *Lease) surveyBranches(ctx context.Context, tx *transaction, survey Surv
 	}
 	// If the repository was backdated meanwhile, its comments must be read from the new start.
 	_, err := tx.ExecContext(ctx, `
-		UPDATE repositories SET config_version = $3, side_tip = $4,
+		UPDATE repositories SET config_version = $3, side_tip = $4, default_tip = $7,
 			comments_read = CASE WHEN served_since = $5 THEN $6 ELSE comments_read END
 		WHERE installation = $1 AND repository = $2`,
-		l.Installation, l.Repository, marks.ConfigVersion, marks.SideBranchTip, millis(l.Repo.ServedSince), millis(marks.CommentsRead))
+		l.Installation, l.Repository, marks.ConfigVersion, marks.SideBranchTip,
+		millis(l.Repo.ServedSince), millis(marks.CommentsRead), marks.DefaultBranchTip)
 	return err
 }

@@ -23,12 +23,12 @@ CREATE TABLE repositories (
     repository     BIGINT NOT NULL,
     owner          TEXT NOT NULL,
     name           TEXT NOT NULL,
-    default_branch TEXT NOT NULL DEFAULT '',
     archived       BOOLEAN NOT NULL DEFAULT FALSE,
     served_since   BIGINT NOT NULL,
     first_seen     BIGINT NOT NULL,
     -- What the last sweep saw.
     comments_read  BIGINT NOT NULL DEFAULT 0,
+    default_tip    TEXT NOT NULL DEFAULT '',
     config_version TEXT NOT NULL DEFAULT '',
     side_tip       TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (installation, repository)
@@ -53,7 +53,6 @@ CREATE TABLE subjects (
     running      BOOLEAN NOT NULL DEFAULT FALSE,
     expires_at   BIGINT NOT NULL DEFAULT 0,
     failures     BIGINT NOT NULL DEFAULT 0,
-    recovering   BOOLEAN NOT NULL DEFAULT FALSE,
     revisit      BOOLEAN NOT NULL DEFAULT FALSE,
     finished_at  BIGINT NOT NULL DEFAULT 0,
 
