@@ -13,14 +13,6 @@ import (
 	"github.com/testplan/testplan/templates"
 )
 
-// Spec is what a frame says about its scenario.
-type Spec struct {
-	// Header is the text of the opening comment.
-	Header string
-	// Workload, Faults and Oracle are short hints for the three TODO regions.
-	Workload, Faults, Oracle string
-}
-
 // Target is a test file that a scenario can have, with what its frame must know of the repository.
 type Target struct {
 	Path string
@@ -42,19 +34,15 @@ type frame struct {
 	CommonJS                   bool
 }
 
-// Code returns the frame of the target's test.
-func (t Target) Code(spec Spec) (string, error) {
+// Code returns the frame of the target's test, with header as its opening comment.
+func (t Target) Code(header string) (string, error) {
 	source, err := template.ParseFS(templates.Skeletons, "skeletons/"+t.template+".tmpl")
 	if err != nil {
 		return "", fmt.Errorf("loading the %s skeleton: %w", t.Language, err)
 	}
 	data := t.frame
-	data.Header = comment(spec.Header)
-	data.Regions = []string{
-		comment("TODO workload: " + spec.Workload),
-		comment("TODO faults: " + spec.Faults),
-		comment("TODO oracle: " + spec.Oracle),
-	}
+	data.Header = comment(header)
+	data.Regions = []string{"TODO workload", "TODO faults", "TODO oracle"}
 	var code strings.Builder
 	if err := source.Execute(&code, data); err != nil {
 		return "", fmt.Errorf("writing the skeleton of %s: %w", t.Path, err)

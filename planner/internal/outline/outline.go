@@ -99,6 +99,8 @@ type Scenario struct {
 
 	// Model is the catalog's model for §7.M, such as register or log. Optional.
 	Model string
+	// Checker and Nemesis are catalog ids. They default to the picker's, and to the one that Faults speaks of.
+	Checker, Nemesis string
 	// Landing is what the system itself shows once the fault has landed. Optional.
 	Landing string
 	// Boundary is used where a boundary or fairness claim is at stake. Optional.

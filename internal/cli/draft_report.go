@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner"
+)
+
+// draftSummary is what --json prints.
+type draftSummary struct {
+	Verdict diffscope.Verdict `json:"verdict"`
+	// Reason says why no plan was written.
+	Reason    string            `json:"reason,omitempty"`
+	Path      string            `json:"path"`
+	Drafter   string            `json:"drafter"`
+	Fallback  string            `json:"fallback,omitempty"`
+	Warning   string            `json:"warning,omitempty"`
+	Claims    []claimSummary    `json:"claims"`
+	Scenarios []scenarioSummary `json:"scenarios"`
+	Findings  []checks.Finding  `json:"findings"`
+	Usage     llm.Usage         `json:"usage"`
+}
+
+type claimSummary struct {
+	ID       string `json:"id"`
+	Text     string `json:"text"`
+	Category string `json:"category"`
+	// Categories has all of them, and Category the first.
+	Categories []string `json:"categories"`
+	Inferred   bool     `json:"inferred"`
+	Path       string   `json:"path"`
+	Line       int      `json:"line"`
+	Quote      string   `json:"quote"`
+	At         string   `json:"at"`
+}
+
+// scenarioSummary gives a scenario that has arms the test of its first arm, and lists them all.
+type scenarioSummary struct {
+	ID       string            `json:"id"`
+	Name     string            `json:"name"`
+	Target   string            `json:"target_test_file"`
+	Language string            `json:"language"`
+	Skeleton string            `json:"skeleton"`
+	Arms     []scenarioSummary `json:"arms,omitempty"`
+}
+
+func (f *draftFlags) report(d drafted, scope *diffscope.Scope, stdout, stderr io.Writer) error {
+	summary := summarise(d, scope)
+	switch {
+	case d.Kept:
+		fmt.Fprintf(stderr, "The plan is left as it was: %s.\n", printable(summary.Fallback))
+	case d.Fallback != nil:
+		fmt.Fprintf(stderr, "Rules drafted this plan: %s.\n", printable(summary.Fallback))
+	}
+	for _, collision := range d.Collisions {
+		fmt.Fprintf(stderr, "Your edit of %s is kept, though the new draft changes it too.\n", printable(collision.Block))
+	}
+	for _, finding := range d.Findings {
+		fmt.Fprintf(stderr, "%s:%d: %s: %s [%s]\n", printable(cmp.Or(d.file, finding.Path)), finding.Line, finding.Severity, printable(finding.Message), finding.Rule)
+	}
+	var err error
+	switch {
+	case f.asJSON:
+		err = printJSON(stdout, summary)
+	case d.Plan == nil && f.out == standardOutput:
+		_, err = fmt.Fprintln(stderr, "No plan is needed.", printable(summary.Reason))
+	case d.Plan == nil:
+		_, err = fmt.Fprintln(stdout, "No plan is needed.", printable(summary.Reason))
+	case f.out == standardOutput:
+		_, err = stdout.Write(d.Markdown)
+	default:
+		_, err = io.WriteString(stdout, planDigest(d, paletteFor(stdout)))
+	}
+	return err
+}
+
+// planDigest is the plan's "Start here", for a terminal.
+func planDigest(d drafted, colors palette) string {
+	var out strings.Builder
+	by := "by rules"
+	if d.Drafter == planner.DrafterModel {
+		by = "by a model"
+	}
+	if !d.Kept {
+		fmt.Fprintf(&out, "Wrote %s, drafted %s.\n", colors.bold(printable(d.file)), by)
+	}
+	if warning := d.Plan.StartHere.Warning; warning != "" {
+		fmt.Fprintf(&out, "\n%s %s\n", colors.red("Predicted failure:"), printable(markdown.Plain(warning)))
+	}
+	for _, lead := range d.Plan.StartHere.Leads {
+		if s := d.Plan.Scenario(lead.Scenario); s != nil {
+			fmt.Fprintf(&out, "\n%s  %s\n", colors.bold(s.ID+" "+printable(s.Name)), colors.dim(printable(lead.At.Location())))
+			fmt.Fprintf(&out, "   %s\n", printable(markdown.Plain(lead.Trigger)))
+		}
+	}
+	if d.Usage.Calls > 0 {
+		fmt.Fprintf(&out, "\nModel use: %d calls, %d tokens in, %d out.\n", d.Usage.Calls, d.Usage.InputTokens, d.Usage.OutputTokens)
+	}
+	fmt.Fprintln(&out, "\nNext: `testplan scaffold` with the plan's path writes its test files.")
+	return out.String()
+}
+
+func summarise(d drafted, scope *diffscope.Scope) draftSummary {
+	summary := draftSummary{
+		Verdict: diffscope.VerdictPlan, Path: d.file, Drafter: cmp.Or(d.Drafter, planner.DrafterRules), Usage: d.Usage,
+		Claims: []claimSummary{}, Scenarios: []scenarioSummary{}, Findings: append([]checks.Finding{}, d.Findings...),
+	}
+	if d.Fallback != nil {
+		summary.Fallback = d.Fallback.Error()
+	}
+	if d.Plan == nil {
+		summary.Verdict = diffscope.VerdictSkip
+		summary.Reason = cmp.Or(markdown.Plain(d.Lighter), strings.TrimSpace(scope.Reason+" "+scope.Advice))
+		return summary
+	}
+	summary.Warning = markdown.Plain(d.Plan.StartHere.Warning)
+	for _, claim := range d.Plan.Claims {
+		summary.Claims = append(summary.Claims, summariseClaim(claim))
+	}
+	for _, scenario := range d.Plan.Scenarios {
+		summary.Scenarios = append(summary.Scenarios, summariseScenario(scenario))
+	}
+	return summary
+}
+
+func summariseClaim(claim plan.Claim) claimSummary {
+	source := firstOrZero(claim.Sources)
+	summary := claimSummary{
+		ID: claim.ID, Text: markdown.Plain(claim.Text), Category: firstOrZero(claim.Categories), Categories: append([]string{}, claim.Categories...),
+		Inferred: claim.Inferred, Path: source.Path, Line: source.Line, Quote: source.Quote, At: "head",
+	}
+	if source.AtBase {
+		summary.At = "base"
+	}
+	return summary
+}
+
+func summariseScenario(s plan.Scenario) scenarioSummary {
+	summary := scenarioSummary{ID: s.ID, Name: s.Name}
+	for _, arm := range s.Arms {
+		arm.Name = cmp.Or(arm.Name, s.Name)
+		summary.Arms = append(summary.Arms, summariseScenario(arm))
+	}
+	if len(s.Skeletons) == 0 && len(s.Arms) > 0 {
+		s = s.Arms[0]
+	}
+	summary.Target, summary.Language, summary.Skeleton = firstOrZero(s.TargetFiles), s.Language, firstOrZero(s.Skeletons).Code
+	return summary
+}
+
+func firstOrZero[T any](items []T) (first T) {
+	if len(items) > 0 {
+		first = items[0]
+	}
+	return first
+}

@@ -1,0 +1,93 @@
+package assemble
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/plan"
+)
+
+// writeArgument writes §7b to §9.
+func (a *assembly) writeArgument() {
+	a.writeAdequacy()
+	for _, r := range a.outline.Residual {
+		a.Plan.Residual = append(a.Plan.Residual, join(" ", sentence(r.What), sentence(r.Why), sentence(r.Acceptable), sentence(r.Revisit)))
+	}
+	if len(a.Plan.Residual) == 0 {
+		a.Plan.Residual = []string{"Only the listed faults are tried, which suits a change to these paths alone. Revisit when their callers change."}
+	}
+	a.writeConfidence()
+
+	a.Plan.NotCovered = sentences(slices.Concat(a.outline.NotCovered, a.Evidence.Problems))
+	if len(a.Plan.NotCovered) == 0 {
+		a.Plan.NotCovered = []string{"Behaviour outside §1."}
+	}
+	questions := sentences(a.outline.Questions)
+	for _, h := range a.outline.Hypotheses {
+		closed := slices.ContainsFunc(a.hypotheses, func(other *hypothesis) bool { return other.Key == h.Key })
+		if _, faulty := a.faults()[h.Key]; !closed && !faulty && !isBlank(h.Title) {
+			questions = append(questions, "No scenario yet: "+cited(h.Title, a.verifyAll(h.Where[:min(len(h.Where), 1)])...))
+		}
+	}
+	a.Plan.OpenQuestions = append(questions, a.Plan.OpenQuestions...)
+}
+
+func (a *assembly) faults() map[string]struct{} {
+	keys := map[string]struct{}{}
+	for _, problem := range a.Problems {
+		keys[problem.Key] = struct{}{}
+	}
+	return keys
+}
+
+func sentences(texts []string) []string {
+	var list []string
+	for _, text := range where(texts, func(text string) bool { return !isBlank(text) }) {
+		list = append(list, sentence(text))
+	}
+	return list
+}
+
+// writeAdequacy gives the claims that the same scenarios test one row.
+func (a *assembly) writeAdequacy() {
+	var untested []*claim
+	for _, c := range a.claims {
+		testing := where(a.scenarios, func(s *scenario) bool { return slices.Contains(s.claims, c) })
+		threats := commas(ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.claims, c) })))
+		same := slices.IndexFunc(a.Plan.Adequacy, func(row plan.Adequacy) bool { return row.Threats == threats })
+		switch {
+		case len(testing) == 0:
+			untested = append(untested, c)
+		case same >= 0:
+			a.Plan.Adequacy[same].Claims = append(a.Plan.Adequacy[same].Claims, c.id)
+		default:
+			a.Plan.Adequacy = append(a.Plan.Adequacy, plan.Adequacy{
+				Claims: []string{c.id}, Threats: threats, Scenarios: ids(testing),
+				Why: "The trigger is forced, and the oracle fails on its effect",
+			})
+		}
+	}
+	if len(untested) > 0 {
+		a.Plan.Residual = append(a.Plan.Residual, commas(ids(untested))+
+			": no scenario, as no hypothesis here threatens them. Revisit when the code behind them changes.")
+	}
+}
+
+func (a *assembly) writeConfidence() {
+	lines := []string{"Nothing here has been run. Passing at the hardening budget would give moderate confidence, under the listed faults only.", ""}
+	for _, s := range a.scenarios {
+		if c := s.chain; c != nil {
+			lines = append(lines, "- "+s.id+": "+c.checker+" checks the "+c.model+" history under "+c.nemesis+"; landing evidence: "+c.landing+".")
+		}
+		for _, arm := range s.arms {
+			_, surface, _ := strings.Cut(arm, "/")
+			a.Plan.Aspects = append(a.Plan.Aspects, plan.Aspect{
+				Name: commas(ids(s.claims)) + " on " + surface, Arms: arm, Confidence: "moderate once it passes",
+			})
+		}
+	}
+	if len(a.Plan.Aspects) > 0 {
+		a.Plan.Aspects = append(a.Plan.Aspects, plan.Aspect{Name: "Every other surface", Arms: "none", Confidence: "low: untested"})
+	}
+	a.Plan.Confidence = strings.TrimSpace(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,91 @@
+package assemble
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
+)
+
+const (
+	leastArms       = 3
+	fairnessFormula = "Per group: the worst group's p99 over the overall p99 stays under 3, and the lowest group throughput above 50% of the mean."
+)
+
+// splitBySurface writes §7.M.S, and an arm for each surface.
+func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
+	var given outline.Boundary
+	if s.Boundary != nil {
+		given = *s.Boundary
+	}
+	defaults := a.boundaryDefaults(s)
+	fair := slices.Contains(s.categories(), catalog.Fairness)
+	if fair {
+		written.Oracle += " " + fairnessFormula
+	}
+	var surfaces, operations []string
+	for i, arm := range slices.Concat(given.Arms, defaults.Arms) {
+		surface := joinWords(arm.Surface, "-", 3)
+		if surface == "" || slices.Contains(surfaces, surface) || i >= len(given.Arms) && len(surfaces) >= leastArms {
+			continue
+		}
+		surfaces = append(surfaces, surface)
+		operations = append(operations, surface+": "+cmp.Or(clause(arm.Operations), "the workload, on this surface"))
+		oracle := cmp.Or(sentence(arm.Oracle), sentence(s.Oracle))
+		if fair {
+			oracle += " " + fairnessFormula
+		}
+		s.arms = append(s.arms, s.id+"/"+surface)
+		written.Arms = append(written.Arms, plan.Scenario{ID: s.id + "/" + surface, Oracle: oracle, Model: s.chain.block()})
+	}
+	written.Surfaces = &plan.SurfaceBlock{
+		Surfaces: commas(surfaces), Operations: strings.Join(operations, "; "),
+		Adversarial:      sentence(cmp.Or(given.Inputs, defaults.Inputs)),
+		PositiveControls: sentence(cmp.Or(given.PositiveControls, defaults.PositiveControls)),
+		NegativeControls: sentence(cmp.Or(given.NegativeControls, defaults.NegativeControls)),
+		DelayedPaths:     sentence(cmp.Or(given.DelayedPaths, "Retries, reconnects and background jobs: check again once they have run")),
+		Observability:    "Logs, metrics and error replies that the other party can read.",
+	}
+}
+
+// boundaryDefaults stands in for whatever the drafter left out.
+func (a *assembly) boundaryDefaults(s *scenario) outline.Boundary {
+	defaults := outline.Boundary{
+		Inputs:           "One group at 100 times the others' rate, and one with the largest requests allowed",
+		PositiveControls: "With no heavy group, every group meets the threshold",
+		NegativeControls: "A heavy group gets no more than its share, and no other group's error rate rises",
+	}
+	if slices.Contains(s.categories(), catalog.Boundary) {
+		defaults.Inputs = "Try " + strings.Join(a.Catalog.Confusables[:min(len(a.Catalog.Confusables), 4)], "; ")
+		defaults.PositiveControls = "Everything that was granted still arrives"
+		defaults.NegativeControls = "A request outside the grant is denied, and 0 of the owner's markers appear in its replies, logs or metrics"
+	}
+	kind := systemKind(a.Evidence.System.Summary.Quote)
+	for _, system := range a.Catalog.Systems {
+		for _, surface := range system.Surfaces {
+			if system.ID == kind {
+				defaults.Arms = append(defaults.Arms, outline.Arm{Surface: surface})
+			}
+		}
+	}
+	return defaults
+}
+
+// systemKind picks one of the catalog's kinds of system from how the README introduces it.
+func systemKind(summary string) string {
+	switch wording := evidence.WordingOf(summary); {
+	case wording.Has("messag*, broker, queue*, pub sub, publish*, streaming, communications"):
+		return "broker"
+	case wording.Has("object stor*, blob*, bucket*"):
+		return "object-store"
+	case wording.Has("database, sql"):
+		return "database"
+	case wording.Has("control plane, orchestrat*, operator"):
+		return "control-plane"
+	}
+	return "multi-tenant-service"
+}

@@ -1,0 +1,85 @@
+package assemble
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
+)
+
+// chain is what a serious scenario's verdict rests on: a checker reads a history of operations on
+// a model, taken under a nemesis that is seen to land.
+type chain struct{ model, checker, nemesis, landing string }
+
+func (a *assembly) chainOf(s *scenario) *chain {
+	pitfall := s.pitfall()
+	c := &chain{model: s.Model, nemesis: "no nemesis", landing: "coverage shows the cited line ran"}
+	categories := s.categories()
+	gated := where(categories, catalog.NeedsSurfaces)
+	category := append(gated, where(categories, catalog.Serious)...)[0]
+	if !slices.Contains(catalog.Models(), c.model) {
+		c.model = cmp.Or(pitfall.Model, "other")
+		if len(gated) == 0 {
+			c.checker = pitfall.Checker
+		}
+	}
+	c.checker = cmp.Or(s.Checker, c.checker, commas(a.Catalog.CheckersFor(c.model, category)))
+	if c.model == "other" {
+		c.model = "other(" + subsystemOf(a.anchorOf(s.hypotheses[0])) + " state)"
+	}
+	if nemesis, ok := a.Catalog.Nemesis(cmp.Or(s.Nemesis, nemesisIn(s.Faults))); ok {
+		c.nemesis, c.landing = nemesis.ID, nemesis.Landing
+	} else if !evidence.WordingOf(s.Faults).Has("none, no fault*") && !isBlank(s.Faults) {
+		c.nemesis = "the listed faults"
+	}
+	c.landing = cmp.Or(clause(s.Landing), c.landing)
+	return c
+}
+
+func (c *chain) block() *plan.ModelBlock {
+	return &plan.ModelBlock{
+		Model: c.model, History: "all default fields, in-process", Checker: c.checker,
+		Nemesis:   c.nemesis + "; landing evidence: " + c.landing,
+		Ambiguous: "a timeout is unknown; each retry is its own op",
+		Reduction: "drop ops, then faults; class as SUT, harness, checker or environment",
+	}
+}
+
+// nemesisIn returns the nemesis that a scenario's faults speak of, the most particular first.
+func nemesisIn(faults string) string {
+	// Names from the code would match by accident.
+	var words string
+	for span, isCode := range markdown.Spans(faults) {
+		if !isCode {
+			words += span
+		}
+	}
+	wording := evidence.WordingOf(words)
+	for _, n := range []struct{ id, phrases string }{
+		{"power-loss", "power loss, power failure, unsynced"},
+		{"disk-full", "enospc, disk full, full disk"},
+		{"corruption", "corrupt*, flip"},
+		{"kill", "kill*, sigkill, crash"},
+		{"mixed-versions", "upgrade, downgrade, mixed version*, old version, base build"},
+		{"leader-isolation", "isolate the leader, partition the leader, isolate the old leader, cut off the leader"},
+		{"minority-partition", "isolate, partition, cut off"},
+		{"clock-jump", "clock, skew"},
+		{"pause", "pause*, hold, freeze, suspend, sigstop, barrier"},
+		{"graceful-stop", "shut down, shutdown, stop, cancel, sigterm"},
+		{"loss", "drop, blackhole, lose"},
+		{"delay", "delay, stall, slow, block"},
+		{"reorder", "reorder, out of order"},
+		{"duplicate", "duplicate, redeliver"},
+		{"io-error", "fail, eio, error"},
+		{"compaction-under-load", "compact*, rebalance"},
+		{"rolling-restart", "restart"},
+	} {
+		if wording.Has(n.phrases) {
+			return n.id
+		}
+	}
+	return ""
+}

@@ -1,0 +1,128 @@
+package assemble
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/planner/internal/outline"
+)
+
+// link resolves the outline's keys, and leaves out the parts that cannot stand.
+func (a *assembly) link() {
+	claims := map[string]*claim{}
+	for _, c := range a.outline.Claims {
+		if linked := a.linkClaim(c); linked != nil && claims[c.Key] == nil {
+			claims[c.Key] = linked
+		}
+	}
+	hypotheses := map[string]*hypothesis{}
+	for _, h := range a.outline.Hypotheses {
+		if linked := a.linkHypothesis(h, claims); linked != nil {
+			hypotheses[h.Key] = linked
+		}
+	}
+	for _, s := range a.outline.Scenarios {
+		if linked := a.linkScenario(s, hypotheses); linked != nil {
+			a.scenarios = append(a.scenarios, linked)
+		}
+	}
+	slices.SortStableFunc(a.scenarios, func(x, y *scenario) int { return min(len(x.CoveredBy), 1) - min(len(y.CoveredBy), 1) })
+}
+
+func (a *assembly) linkHypothesis(h outline.Hypothesis, claims map[string]*claim) *hypothesis {
+	linked := &hypothesis{Hypothesis: h, claims: resolve(h.Claims, claims)}
+	linked.Where = a.verifyAll(h.Where)
+	for _, id := range h.Pitfalls {
+		if pitfall, ok := a.Catalog.Pitfall(id); ok {
+			linked.pitfalls = append(linked.pitfalls, pitfall)
+		}
+	}
+	switch {
+	case len(linked.claims) == 0:
+		a.fault(outline.KindHypothesis, h.Key, "It names none of the claims. Give the id of the claim that it would break.")
+	case isBlank(h.Title) || isBlank(h.Because):
+		a.fault(outline.KindHypothesis, h.Key, "Say what would go wrong, and what in the code suggests it.")
+	default:
+		return linked
+	}
+	return nil
+}
+
+func (a *assembly) linkScenario(s outline.Scenario, hypotheses map[string]*hypothesis) *scenario {
+	linked := &scenario{Scenario: s, hypotheses: resolve(s.Hypotheses, hypotheses)}
+	if isBlank(s.Workload) || isBlank(s.Oracle) {
+		a.fault(outline.KindScenario, s.Key, "It needs a workload and an oracle.")
+		return nil
+	}
+	if len(linked.hypotheses) == 0 {
+		a.fault(outline.KindScenario, s.Key, "It closes no hypothesis that names a claim.")
+		return nil
+	}
+	for _, h := range linked.hypotheses {
+		linked.claims = union(linked.claims, h.claims)
+	}
+	pitfall := linked.pitfall()
+	linked.Name = a.freeName(cmp.Or(joinWords(s.Name, "_", maxNameWords), pitfall.Scenario, "claim_holds"))
+	linked.CoveredBy = a.coveringTest(s.CoveredBy)
+	for _, id := range slices.Concat([]string{s.Technique}, pitfall.Techniques, catalog.IDs(a.Catalog.Techniques)) {
+		if technique, ok := a.Catalog.Technique(id); ok {
+			linked.technique = technique
+			break
+		}
+	}
+	return linked
+}
+
+const maxNameWords = 9
+
+func (a *assembly) freeName(name string) string {
+	free := name
+	for n := 2; slices.ContainsFunc(a.scenarios, func(s *scenario) bool { return s.Name == free }); n++ {
+		free = name + "_" + strconv.Itoa(n)
+	}
+	return free
+}
+
+// coveringTest spells out a test of the change's own, and returns nothing for any other name.
+func (a *assembly) coveringTest(name string) string {
+	name = strings.Trim(name, "` ")
+	i := slices.IndexFunc(a.OwnTests, func(test diffscope.Test) bool { return test.Name == name })
+	if name == "" || i < 0 {
+		return ""
+	}
+	return markdown.Code(name) + " (" + markdown.Code(a.OwnTests[i].Path+":"+strconv.Itoa(a.OwnTests[i].Line)) + ")"
+}
+
+// pitfall is the one that fits the scenario best. It is zero where the drafter named none.
+func (s *scenario) pitfall() catalog.Pitfall {
+	for _, h := range s.hypotheses {
+		if len(h.pitfalls) > 0 {
+			return h.pitfalls[0]
+		}
+	}
+	return catalog.Pitfall{}
+}
+
+// categories lists those of the scenario's claims.
+func (s *scenario) categories() []string {
+	var categories []string
+	for _, c := range s.claims {
+		categories = union(categories, c.Categories)
+	}
+	return categories
+}
+
+func resolve[T any](keys []string, parts map[string]*T) []*T {
+	var found []*T
+	for _, key := range keys {
+		if part := parts[key]; part != nil {
+			found = union(found, []*T{part})
+		}
+	}
+	return found
+}

@@ -1,0 +1,84 @@
+package assemble
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
+)
+
+func (a *assembly) writeScenarios() error {
+	for _, s := range a.scenarios {
+		written := plan.Scenario{
+			ID: s.id, Name: s.Name, Falsifies: ids(s.claims), Closes: ids(s.hypotheses), Technique: s.technique.Name,
+			Workload: sentence(s.Workload), Faults: cmp.Or(sentence(s.Faults), "None."), Oracle: sentence(s.Oracle),
+			Observability: cmp.Or(clause(s.Observability), "each call's result and timing"),
+			Expected:      s.expectation(), CoveredBy: s.CoveredBy,
+		}
+		written.Smoke, written.Hardening, written.Release = budgets(s.technique.ID)
+		categories := s.categories()
+		if slices.ContainsFunc(categories, catalog.Serious) || slices.ContainsFunc(categories, catalog.NeedsSurfaces) {
+			s.chain = a.chainOf(s)
+		}
+		if slices.ContainsFunc(categories, catalog.NeedsSurfaces) {
+			a.splitBySurface(s, &written)
+		}
+		// Arms carry their own §7.M, but a serious claim asks for one on the scenario too.
+		if slices.ContainsFunc(categories, catalog.Serious) {
+			written.Model = s.chain.block()
+		}
+		a.Plan.Scenarios = append(a.Plan.Scenarios, written)
+	}
+	return a.placeTests()
+}
+
+func (s *scenario) expectation() string {
+	change, base := s.Expected.Change, s.Expected.Base
+	word := func(o outline.Outcome) string { return cmp.Or(string(o), "unknown") }
+	text := word(change) + " on this change, " + word(base) + " on its base."
+	if change == base {
+		text = word(change) + " on this change and on its base."
+	}
+	if s.Substitute {
+		text += " Rules wrote this scenario, in place of a model's that failed the self-check."
+	}
+	return join(" ", text, sentence(s.Expected.Why))
+}
+
+// budgets gives tiers that suit how a technique spends its time.
+func budgets(technique string) (smoke, hardening, release string) {
+	switch technique {
+	case "deterministic-simulation", "property-and-metamorphic":
+		return "10 seeds, 1 min", "1000 seeds, 15 min", "100000 seeds, 4 h"
+	case "fuzzing":
+		return "1 seed, 1 min", "4 seeds, 1 h", "16 seeds, 24 h"
+	case "formal-methods-tla":
+		return "2 nodes, 1 min", "3 nodes, 1 h", "5 nodes, 12 h"
+	case "performance-and-benchmarking":
+		return "1 run, 2 min", "5 runs, 30 min", "20 runs, 8 h"
+	}
+	return "1 run, 1 min", "50 runs, 30 min", "500 runs, 8 h"
+}
+
+// writeStartHere leads with what the change's own tests miss.
+func (a *assembly) writeStartHere() {
+	const mostLeads, longestChain = 3, 5
+	for _, s := range a.scenarios[:min(len(a.scenarios), mostLeads)] {
+		lead := plan.Lead{Scenario: s.id, Trigger: clause(cmp.Or(s.Trigger, s.hypotheses[0].Title))}
+		if where := s.hypotheses[0].Where; len(where) > 0 {
+			lead.At = cite(where[0])
+		}
+		a.Plan.StartHere.Leads = append(a.Plan.StartHere.Leads, lead)
+	}
+	warning := a.outline.Warning
+	if warning == nil || isBlank(warning.Text) {
+		return
+	}
+	shownBy := where(a.scenarios, func(s *scenario) bool { return s.Key == warning.Scenario })
+	if chain := a.verifyAll(warning.Chain); len(shownBy) > 0 && len(chain) > 0 {
+		a.Plan.StartHere.Warning = sentence(warning.Text) + " Follow " + places(chain[:min(len(chain), longestChain)], " → ") + "."
+		a.Plan.StartHere.Warned = ids(shownBy)
+	}
+}
