@@ -3,7 +3,6 @@ package fakegithub_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"testing"
 
@@ -124,12 +123,7 @@ func TestRewritingABranch(t *testing.T) {
 	}
 	expect := func(step string, commits int, files ...string) {
 		t.Helper()
-		var got []string
-		for path := range c.repo.Files(pr.Head(), "") {
-			got = append(got, path)
-		}
-		slices.Sort(got)
-		if diff := cmp.Diff(files, got); diff != "" || len(pr.Commits()) != commits {
+		if diff := cmp.Diff(files, c.repo.Paths(pr.Head(), "")); diff != "" || len(pr.Commits()) != commits {
 			t.Errorf("%s: %d commits, want %d; files (-want +got):\n%s", step, len(pr.Commits()), commits, diff)
 		}
 	}

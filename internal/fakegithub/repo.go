@@ -175,19 +175,23 @@ func (r *Repo) File(rev, path string) (string, bool) {
 	return found.content, true
 }
 
-// Files returns the files under a folder at a branch or commit. A missing branch has none.
-func (r *Repo) Files(rev, folder string) Files {
+// Paths lists the files under a folder at a branch or commit. A missing branch has none.
+func (r *Repo) Paths(rev, folder string) []string {
 	defer r.s.lock()()
-	files, sha := Files{}, r.resolve(rev)
+	sha := r.resolve(rev)
 	if _, err := r.git.describe(sha); err != nil {
-		return files
+		return nil
 	}
 	out, err := r.git.run(nil, "ls-tree", "-r", "-z", "--name-only", sha, "--", cmp.Or(folder, "."))
 	r.s.check(err)
-	for path := range strings.FieldsFuncSeq(out, func(c rune) bool { return c == 0 }) {
-		found, err := r.git.read(sha, path)
-		r.s.check(err)
-		files[path] = found.content
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+}
+
+// Files returns the contents of Paths.
+func (r *Repo) Files(rev, folder string) Files {
+	files := Files{}
+	for _, path := range r.Paths(rev, folder) {
+		files[path], _ = r.File(rev, path)
 	}
 	return files
 }
