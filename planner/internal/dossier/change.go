@@ -39,6 +39,8 @@ func (d *Dossier) Diff() Diff {
 				Path: file.Path, Why: describe(file, h), Lines: h.lines, Divisible: true,
 			}
 			switch role := source.Role(file.Kind); {
+			case !IsOwn(file.Path):
+				// Committing a plan must not change the next request for it.
 			case role == source.RoleTest:
 				piece.Section, piece.Divisible = SectionTestDiff, false
 				diff.Tests = append(diff.Tests, piece)

@@ -37,7 +37,7 @@ const (
 )
 
 func (s Section) heading() string {
-	return [...]string{
+	return "\n## " + [...]string{
 		SectionDescription: "The author's description",
 		SectionGuidance:    "What the maintainers want the plan to look at",
 		SectionDocuments:   "Documents",
@@ -56,7 +56,7 @@ func (s Section) heading() string {
 		SectionNotes:       "Your notes",
 		SectionPredictions: "Predictions",
 		SectionFaults:      "Faults",
-	}[s]
+	}[s] + "\n"
 }
 
 // Piece is evidence that is shown or left out as one.
@@ -100,37 +100,40 @@ type Packed struct {
 
 // Pack takes pieces in order of rank while they fit in tokens, and skips code that is already shown.
 func Pack(tokens int, ranked ...[]Piece) Packed {
-	const (
-		headingTokens = 10
-		// smallestCut is the least room in which part of a piece is worth showing.
-		smallestCut = 150
-	)
-	// The headings and the list of what is left out need room too.
-	room := tokens - min(tokens/10, 300)
+	// smallestCut is the least room in which part of a piece is worth showing.
+	const smallestCut = 150
+	noteTokens := min(tokens/10, 300)
+	room := tokens - noteTokens
 	var packed Packed
 	var chosen []Piece
-	shown := map[place]bool{}
+	shown, opened := map[place]bool{}, map[Section]bool{}
 	for _, piece := range slices.Concat(ranked...) {
 		if len(piece.Lines) == 0 || piece.within(shown) {
 			continue
 		}
-		if piece.Tokens() <= room {
+		free := room
+		if !opened[piece.Section] {
+			free -= llm.EstimateTokens(piece.Section.heading())
+		}
+		if piece.Tokens() <= free {
 			packed.Shown = addLabel(packed.Shown, piece.Label)
 		} else {
 			packed.Omitted = addLabel(packed.Omitted, piece.Label)
-			if !piece.Divisible || room < smallestCut {
+			if !piece.Divisible || free < smallestCut {
 				continue
 			}
 			// Half is left for the pieces that follow.
-			piece = piece.cut(room/2 - headingTokens)
+			if piece = piece.cut(free / 2); len(piece.Lines) == 0 {
+				continue
+			}
 		}
-		room -= piece.Tokens()
+		room, opened[piece.Section] = free-piece.Tokens(), true
 		chosen = append(chosen, piece)
 		for _, line := range piece.Lines {
 			shown[piece.place(line)] = true
 		}
 	}
-	packed.Text = render(chosen) + omissionNote(packed.Omitted, tokens)
+	packed.Text = render(chosen) + omissionNote(packed.Omitted, noteTokens)
 	return packed
 }
 
@@ -159,13 +162,18 @@ func (p Piece) within(shown map[place]bool) bool {
 // Tokens estimates the room that the piece takes.
 func (p Piece) Tokens() int { return llm.EstimateTokens(p.header() + p.body()) }
 
+// cut keeps the lines that fit, which may be none.
 func (p Piece) cut(tokens int) Piece {
 	tokens -= llm.EstimateTokens(p.header())
-	for i, line := range p.Lines {
-		if tokens -= llm.EstimateTokens(line.String()); tokens < 0 {
-			p.Lines = append(p.Lines[:i:i], Line{Text: "[the rest did not fit]"})
-			break
-		}
+	end := slices.IndexFunc(p.Lines, func(line Line) bool {
+		tokens -= llm.EstimateTokens(line.String())
+		return tokens < 0
+	})
+	if end >= 0 {
+		p.Lines = p.Lines[:end:end]
+	}
+	if end > 0 {
+		p.Lines = append(p.Lines, Line{Text: "[the rest did not fit]"})
 	}
 	return p
 }
@@ -187,7 +195,7 @@ func render(pieces []Piece) string {
 	var out strings.Builder
 	for i, piece := range pieces {
 		if i == 0 || pieces[i-1].Section != piece.Section {
-			fmt.Fprintf(&out, "\n## %s\n", piece.Section.heading())
+			out.WriteString(piece.Section.heading())
 		}
 		out.WriteString(piece.header() + piece.body())
 	}
@@ -231,10 +239,12 @@ func (l Line) String() string {
 }
 
 func omissionNote(omitted []string, tokens int) string {
-	if len(omitted) == 0 {
-		return ""
+	for most := min(len(omitted), 15); most > 0; most-- {
+		if note := "\n## Left out for lack of room\n" + Enumerate(omitted, most) + "\n"; llm.EstimateTokens(note) <= tokens {
+			return note
+		}
 	}
-	return "\n## Left out for lack of room\n" + Enumerate(omitted, min(1+tokens/1000, 15)) + "\n"
+	return ""
 }
 
 // Enumerate lists the first few labels and counts the rest.

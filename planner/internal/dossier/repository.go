@@ -70,7 +70,7 @@ func (d *Dossier) tree(atBase bool) *source.Tree {
 }
 
 func (d *Dossier) lines(path string, atBase bool) []string {
-	if d.tree(atBase) == nil {
+	if d.tree(atBase) == nil || !IsOwn(path) {
 		return nil
 	}
 	text, err := d.tree(atBase).Read(path)

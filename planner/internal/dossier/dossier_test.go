@@ -1,0 +1,146 @@
+package dossier
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/source"
+)
+
+const logBefore = `package wal
+
+// Append returns once the entry is durable.
+func (l *Log) Append(entry []byte) error {
+	l.write(entry)
+	l.sync()
+	return nil
+}
+`
+
+// open returns the dossier of a change whose riskiest symbol is Append.
+func open(t *testing.T, before, after gittest.Files) *Dossier {
+	t.Helper()
+	repo := gittest.New(t)
+	scope := &diffscope.Scope{
+		Symbols: []diffscope.Symbol{{Name: "Append", Owner: "Log", Status: "modified", Path: "wal/log.go", Line: 4, EndLine: 8}},
+	}
+	var trees []*source.Tree
+	for _, files := range []gittest.Files{before, after} {
+		tree, err := source.Open(t.Context(), repo.Open(), repo.Commit("step", files))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = tree.Close() })
+		trees = append(trees, tree)
+	}
+	for path := range strings.FieldsSeq(repo.Git("diff", "--name-only", "HEAD~")) {
+		scope.Files = append(scope.Files, diffscope.File{
+			Path: path, Status: "modified", Kind: string(source.RoleOf(path)), Patch: repo.Git("diff", "HEAD~", "--", path),
+		})
+	}
+	return New(trees[1], trees[0], scope, &evidence.Evidence{})
+}
+
+// lazySync is a change that stops Append from syncing.
+func lazySync(t *testing.T) *Dossier {
+	return open(t, gittest.Files{
+		"wal/log.go":                logBefore,
+		"wal/file.go":               "package wal\n\nfunc (f *File) sync() { f.flush() }\n\nfunc (l *Log) sync() { l.file.sync() }\n",
+		"server/put.go":             "package server\n\nfunc Put(l *Log) {\n\tl.Append(nil)\n\tacknowledge()\n}\n",
+		"docs/testing-plans/old.md": "An invented promise.\n",
+	}, gittest.Files{
+		"wal/log.go":      strings.Replace(logBefore, "l.sync()", "go l.sync()", 1),
+		"wal/log_test.go": "package wal\n\nfunc TestAppend() {}\n",
+		"alpha/alpha.go":  "package alpha\n",
+		"README.md":       "Now faster.\n",
+
+		"docs/testing-plans/new.md": "A plan.\n",
+	})
+}
+
+func text(pieces []Piece) string { return Pack(100_000, pieces).Text }
+
+func TestDiffIsSplitByRoleWithTheRiskiestFirst(t *testing.T) {
+	d := lazySync(t)
+	d.scope.Files[0].Harmless = "docs"
+	diff := d.Diff()
+	var got []string
+	for _, part := range [][]Piece{diff.Core, diff.Tests, diff.Rest} {
+		var paths []string
+		for _, piece := range part {
+			paths = append(paths, piece.Path)
+		}
+		got = append(got, strings.Join(paths, " "))
+	}
+	if got, want := strings.Join(got, " | "), "wal/log.go alpha/alpha.go | wal/log_test.go | README.md"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFunctionShowsBothSidesUnderItsComment(t *testing.T) {
+	const want = `=== wal/log.go (Log.Append)
+3   // Append returns once the entry is durable.
+4   func (l *Log) Append(entry []byte) error {
+5   	l.write(entry)
+6 - 	l.sync()
+6 + 	go l.sync()
+7   	return nil
+8   }
+`
+	if got := text(lazySync(t).Functions()); !strings.HasSuffix(got, want) {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestLongFunctionKeepsItsSignatureAndItsChange(t *testing.T) {
+	var body strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&body, "\tstep%d()\n", i)
+	}
+	before := strings.Replace(logBefore, "\tl.write(entry)\n", body.String(), 1)
+	d := open(t, gittest.Files{"wal/log.go": before}, gittest.Files{"wal/log.go": strings.Replace(before, "step700", "changed", 1)})
+	d.scope.Symbols[0].EndLine = 1007
+	got := text(d.Functions())
+	if !strings.Contains(got, "func (l *Log) Append") || !strings.Contains(got, "705 + \tchanged()") ||
+		!strings.Contains(got, "\n…\n") || strings.Contains(got, "step300") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestLookUp(t *testing.T) {
+	d := lazySync(t)
+	for lookup, want := range map[Lookup]string{
+		{"definition", "`(*Log).sync()`"}: "## Looked up\n=== wal/file.go (definition of Log.sync)\n5 ",
+		{"definition", "acknowledge"}:     "server/put.go:5 acknowledge()",
+		{"callers", "Append"}:             "=== server/put.go (Put uses Append)\n3 ",
+		{"search", "f.flush("}:            "wal/file.go:3 func",
+		{"lines", "server/put.go:4-5"}:    "=== server/put.go\n4   \tl.Append(nil)\n5   \tacknowledge()\n",
+		{"lines", "wal/log.go:6-6@base"}:  "=== wal/log.go @base\n6   \tl.sync()\n",
+
+		{"lines", "server/put.go:90-99"}:           "nothing found",
+		{"lines", "../outside.go:1-9"}:             "nothing found",
+		{"lines", ".git/config:1-9"}:               "nothing found",
+		{"lines", "docs/testing-plans/old.md:1-9"}: "nothing found",
+		{"search", "invented"}:                     "nothing found",
+		{"search", "--help"}:                       "nothing found",
+	} {
+		if got := text(d.LookUp(t.Context(), []Lookup{lookup})); !strings.Contains(got, want) {
+			t.Errorf("%v: got\n%s\nwant %q in it", lookup, got, want)
+		}
+	}
+}
+
+func TestLookUpsAreBounded(t *testing.T) {
+	d := open(t, gittest.Files{"long.txt": strings.Repeat("line\n", 5000)}, gittest.Files{"wal/log.go": logBefore})
+	lookups := make([]Lookup, 3*MaxLookups)
+	for i := range lookups {
+		lookups[i] = Lookup{"lines", "long.txt:1-5000"}
+	}
+	if pieces := d.LookUp(t.Context(), lookups); len(pieces) != MaxLookups || len(pieces[0].Lines) > lookupLines {
+		t.Errorf("got %d answers of %d lines", len(pieces), len(pieces[0].Lines))
+	}
+}
