@@ -26,13 +26,16 @@ type Placer struct {
 	atBase, atHead, given map[string]bool
 }
 
-var foreignDir = regexp.MustCompile(`(^|/)(vendor|node_modules|deps|third[_-]?party|testdata|fixtures|\.[^/]+)/`)
+var foreignDir = regexp.MustCompile(`(^|/)(vendor|node_modules|deps|third[_-]?party|testdata|fixtures)/`)
+
+// isForeign reports whether a file lies where no test may be put.
+func isForeign(file string) bool { return foreignDir.MatchString(file) || checkTarget(file) != nil }
 
 // NewPlacer returns a Placer for a change whose merge base has the given paths.
 func NewPlacer(head Tree, basePaths []string) *Placer {
 	return &Placer{
 		head:   head,
-		own:    slices.DeleteFunc(slices.Clone(head.Paths), foreignDir.MatchString),
+		own:    slices.DeleteFunc(slices.Clone(head.Paths), isForeign),
 		atBase: lowerSet(basePaths),
 		atHead: lowerSet(head.Paths),
 		given:  map[string]bool{},
@@ -44,8 +47,10 @@ func (p *Placer) Place(anchor, name string) Target {
 	anchor = p.codeNear(anchor)
 	language, _ := languageOf(anchor)
 	for attempt, numbered := 2, name; ; attempt++ {
-		if target, ok := p.Keep(language.place(p, anchor, numbered)); ok {
-			return target
+		if file := language.place(p, anchor, numbered); !p.declares(file, numbered) {
+			if target, ok := p.Keep(file); ok {
+				return target
+			}
 		}
 		numbered = name + "_" + strconv.Itoa(attempt)
 	}
@@ -54,7 +59,7 @@ func (p *Placer) Place(anchor, name string) Target {
 // Keep returns the target at a path that an earlier draft chose, if that is still free.
 func (p *Placer) Keep(file string) (Target, bool) {
 	language, known := languageOf(file)
-	if !known || !p.free(file) {
+	if !known || checkTarget(file) != nil || !p.free(file) {
 		return Target{}, false
 	}
 	p.given[strings.ToLower(file)] = true
@@ -69,6 +74,15 @@ func (p *Placer) Keep(file string) (Target, bool) {
 		language.describe(p, file, &target.frame)
 	}
 	return target, true
+}
+
+// declares reports whether another file of a Go package has a test of that name, which would not compile twice.
+func (p *Placer) declares(file, name string) bool {
+	declaration := []byte("func Test" + camel(name) + "(")
+	return path.Ext(file) == ".go" && slices.ContainsFunc(p.own, func(other string) bool {
+		sibling := other != file && strings.HasSuffix(other, "_test.go") && path.Dir(other) == path.Dir(file)
+		return sibling && bytes.Contains(p.head.Read(other), declaration)
+	})
 }
 
 // free allows a file that the change itself has scaffolded, so that a target survives a redraft.
@@ -88,7 +102,7 @@ func (p *Placer) codeNear(anchor string) string {
 		return strings.TrimSuffix(anchor, ".h") + path.Ext(cmp.Or(near, ".c"))
 	}
 	isCode := func(file string) bool { _, ok := languageOf(file); return ok }
-	if isCode(anchor) && !foreignDir.MatchString(anchor) {
+	if isCode(anchor) && !isForeign(anchor) {
 		return anchor
 	}
 	return cmp.Or(p.nearest(anchor, isCode), "main.py")
