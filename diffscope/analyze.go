@@ -65,7 +65,9 @@ func (a *analysis) scope(ctx context.Context) (*Scope, error) {
 	a.examine(ctx)
 	scope := &Scope{Base: a.commits.Base, Head: a.commits.Head}
 	a.conclude(scope)
-	// RADIUS: if scope.Verdict == VerdictPlan or not, call traceRadius here with a.files.
+	if scope.Verdict == VerdictPlan {
+		a.traceRadius(ctx, scope)
+	}
 	// A cancelled run reads as unreadable files, which must not pass for a result.
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

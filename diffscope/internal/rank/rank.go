@@ -1,0 +1,98 @@
+// Package rank puts the changed symbols, the signals and the pitfalls in order of risk.
+package rank
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/signal"
+	"github.com/testplan/testplan/diffscope/internal/topics"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+// Symbol is a changed symbol with the evidence against it.
+type Symbol struct {
+	*change.Edit
+	// Findings holds the symbol's signals, strongest first.
+	Findings []signal.Finding
+	Topics   topics.Scores
+	// Fixes counts the earlier fixes of the symbol.
+	Fixes int
+	Risk  float64
+}
+
+// Symbols gathers the evidence for each edit of production code. Sort puts them in order.
+func Symbols(edits []*change.Edit, findings []signal.Finding) []*Symbol {
+	var symbols []*Symbol
+	byEdit := map[*change.Edit]*Symbol{}
+	for _, edit := range edits {
+		if !edit.Test() {
+			byEdit[edit] = &Symbol{Edit: edit}
+			symbols = append(symbols, byEdit[edit])
+		}
+	}
+	for _, finding := range findings {
+		if symbol := byEdit[finding.Edit]; symbol != nil {
+			symbol.Findings = append(symbol.Findings, finding)
+		}
+	}
+	source.InParallel(len(symbols), func(i int) { symbols[i].Topics = topics.Of(symbols[i].Edit) })
+	return symbols
+}
+
+// Sort scores the symbols and puts the riskiest first.
+func Sort(symbols []*Symbol) {
+	for _, symbol := range symbols {
+		symbol.Risk = symbol.risk()
+	}
+	slices.SortStableFunc(symbols, func(a, b *Symbol) int { return cmp.Compare(b.Risk, a.Risk) })
+}
+
+func (s *Symbol) risk() float64 {
+	evidence := 0.0
+	for i, finding := range s.Findings {
+		evidence += float64(finding.Rule.Weight) / float64(i+1)
+	}
+	risk := math.Log1p(evidence) + 0.7*math.Log1p(s.churn()) + 0.3*math.Log1p(float64(s.Fixes)) + 0.2*math.Log1p(float64(len(s.New)))
+	switch {
+	case s.File.Role != source.RoleSource:
+		risk -= 5
+	case s.After == nil:
+		risk -= 2
+	case !s.After.Callable():
+		risk--
+	case s.Before == nil:
+		risk -= 0.7
+	}
+	return risk
+}
+
+// churn counts the changed steps, by how much each kind can alter behaviour.
+func (s *Symbol) churn() float64 {
+	total := 0.0
+	for _, delta := range s.Deltas {
+		weight := 0.5
+		if kind := delta.Step().Kind; kind == syntax.If || kind == syntax.Loop || kind == syntax.Case {
+			weight = 1
+		}
+		if delta.Elsewhere != nil {
+			weight /= 4
+		}
+		total += weight
+	}
+	return total
+}
+
+// RiskiestLine is the line of the symbol's strongest signal, or else its first changed line.
+func (s *Symbol) RiskiestLine() int {
+	switch {
+	case len(s.Findings) == 0:
+		return s.FirstChangedLine()
+	case s.Findings[0].AtBase && s.After != nil:
+		return s.LineAfter(s.Findings[0].Line)
+	}
+	return s.Findings[0].Line
+}

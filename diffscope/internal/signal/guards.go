@@ -1,0 +1,194 @@
+package signal
+
+import (
+	"slices"
+
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+var guardRules = []*Rule{
+	{
+		ID: "guard-removed", Weight: fair, Pitfalls: []string{"error-swallowed"}, Topical: true, check: guardRemoved,
+		Why: "The case that the guard kept out now reaches code that was written without it in mind.",
+	},
+	{
+		ID: "guard-loosened", Weight: fair, Pitfalls: []string{"error-swallowed"}, Topical: true, check: guardLoosened,
+		Why: "Some of the cases that the condition kept out now get through.",
+	},
+	{
+		ID: "guard-widened", Weight: fair, Pitfalls: []string{"starvation"}, Topical: true, check: guardWidened,
+		Why: "Cases that used to be handled are now turned away or passed over.",
+	},
+	{
+		ID: "boundary-changed", Weight: fair, Pitfalls: []string{"change-feed-gap"}, Topical: true, check: boundaryChanged,
+		Why: "The two versions differ only at the edge of the range, where ordinary tests seldom land.",
+	},
+	{
+		ID: "early-exit-added", Weight: weak, Pitfalls: []string{"deadlock"}, Topical: true, check: earlyExitAdded,
+		Why: "Whatever the rest of the function did for this case, such as replying or updating state, no longer happens.",
+	},
+	{
+		ID: "step-made-conditional", Weight: weak, Pitfalls: []string{"replica-divergence"}, Topical: true, check: stepMadeConditional,
+		Why: "Later code may still count on a step that no longer always runs.",
+	},
+	{
+		ID: "condition-changed", Weight: weak, Pitfalls: []string{"error-swallowed"}, Topical: true, check: conditionChanged,
+		Why: "The inputs on which the old and the new condition disagree take a path that they never took.",
+	},
+}
+
+var comparisons = []string{"<", "<=", ">", ">=", "==", "!=", "===", "!=="}
+
+// lostGuards lists the removed ifs that kept a case out, and whose question is no longer asked.
+func (s *site) lostGuards() []*syntax.Node {
+	return slices.DeleteFunc(s.removed(syntax.If), func(branch *syntax.Node) bool {
+		protected := exits(branch.Body) == nil && slices.ContainsFunc(branch.Body, func(step *syntax.Node) bool {
+			return s.Twin(step) != nil && s.single(step) && depth(s.Twin(step)) < depth(step)
+		})
+		wholeBlockGone := branch.Parent != nil && s.Twin(branch.Parent) == nil
+		return exits(branch.Body) == nil && !protected || wholeBlockGone || checksError(branch.Value) ||
+			s.askedIn(s.New, branch.Value) || s.testsVanished(branch)
+	})
+}
+
+// testsVanished reports whether a condition is about a local that has gone with it.
+func (s *site) testsVanished(branch *syntax.Node) bool {
+	return slices.ContainsFunc(s.Old, func(assign *syntax.Node) bool {
+		return assign.Kind == syntax.Assign && s.Twin(assign) == nil && !within(assign, branch) && len(assign.Target) <= 3 &&
+			slices.ContainsFunc(namesOf(assign.Target), func(name string) bool { return branch.Value.Has(name) && !s.After.Tokens.Has(name) })
+	})
+}
+
+// newGuards lists the added ifs that leave early, for a reason other than a failed call.
+func (s *site) newGuards() []*syntax.Node {
+	return slices.DeleteFunc(s.added(syntax.If), func(branch *syntax.Node) bool {
+		return exits(branch.Body) == nil || checksError(branch.Value) || s.askedIn(s.Old, branch.Value)
+	})
+}
+
+// askedIn reports whether a step that one side alone has mentions all the names of a condition.
+func (s *site) askedIn(side []*syntax.Node, condition syntax.Tokens) bool {
+	names := namesOf(condition)
+	return slices.ContainsFunc(side, func(step *syntax.Node) bool {
+		twin := s.Twin(step)
+		return len(step.Value) > 0 && (twin == nil || !twin.Value.Equal(step.Value)) &&
+			!slices.ContainsFunc(names, func(name string) bool { return !step.Value.Has(name) })
+	})
+}
+
+func guardRemoved(s *site) {
+	for _, branch := range s.lostGuards() {
+		if exit := exits(branch.Body); exit != nil {
+			s.report(branch, spell(branch), "%s no longer leads to %s", branch, exit)
+		} else {
+			s.report(branch, spell(branch), "%s no longer depends on %s", branch.Body[0], branch)
+		}
+	}
+	for _, call := range s.lostCalls(isAssertion) {
+		s.report(call, call.Tokens.String(), "%s is gone", call.Tokens)
+	}
+}
+
+// shift returns the term by which a reworded condition has come to hold more often, or less often.
+func (s *site) shift(branch *syntax.Node) (term syntax.Tokens, moreOften bool, phrase string) {
+	before, after := s.Twin(branch).Value, branch.Value
+	if term := extraTerm(after, before, "||"); term != nil {
+		return term, true, "is now also taken when"
+	}
+	if term := extraTerm(before, after, "&&"); term != nil {
+		return term, true, "no longer requires"
+	}
+	if term := extraTerm(after, before, "&&"); term != nil {
+		return term, false, "now also requires"
+	}
+	return extraTerm(before, after, "||"), false, "is no longer taken when"
+}
+
+// reportShifts reports the conditions that let more cases, or fewer, through to the work that they protect.
+func (s *site) reportShifts(more bool) {
+	for _, branch := range s.reworded(syntax.If) {
+		term, moreOften, phrase := s.shift(branch)
+		if term == nil {
+			continue
+		}
+		if leaves := exits(branch.Body) != nil; (moreOften != leaves) == more && (more || !checksPresence(term)) {
+			s.report(branch, term.String(), "the branch on %s %s %s", s.Twin(branch), phrase, term)
+		}
+	}
+}
+
+func guardLoosened(s *site) { s.reportShifts(true) }
+func guardWidened(s *site)  { s.reportShifts(false) }
+
+func boundaryChanged(s *site) {
+	for _, branch := range slices.Concat(s.reworded(syntax.If), s.reworded(syntax.Loop), s.reworded(syntax.Return)) {
+		old := s.Twin(branch)
+		at, ok := soleDifference(old.Value, branch.Value)
+		if ok && slices.Contains(comparisons, old.Value[at].Text) && slices.Contains(comparisons, branch.Value[at].Text) &&
+			(old.Value[at].Text+branch.Value[at].Text != "==!=" && old.Value[at].Text+branch.Value[at].Text != "!===") ||
+			offByOne(old.Value, branch.Value) || offByOne(branch.Value, old.Value) {
+			s.report(branch, branch.Value.String(), "%s was %s", branch.Value, old.Value)
+		}
+	}
+}
+
+// offByOne reports whether longer is shorter with a "+ 1" or a "- 1" put in.
+func offByOne(shorter, longer syntax.Tokens) bool {
+	if len(longer) != len(shorter)+2 {
+		return false
+	}
+	for i := range len(longer) - 1 {
+		if (longer[i].Text == "+" || longer[i].Text == "-") && longer[i+1].Text == "1" && longer[:i].Equal(shorter[:i]) && longer[i+2:].Equal(shorter[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
+func earlyExitAdded(s *site) {
+	for _, branch := range s.newGuards() {
+		if checksPresence(branch.Value) || branch.Parent != nil && s.Twin(branch.Parent) == nil {
+			continue
+		}
+		at := slices.IndexFunc(s.New, func(step *syntax.Node) bool {
+			return step.Line > branch.EndLine && s.Twin(step) != nil && shares(step) && step.Name != ":=" &&
+				(branch.Parent == nil || within(step, branch.Parent))
+		})
+		if at >= 0 {
+			s.report(branch, spell(branch), "when %s, %s now skips %s", branch, exits(branch.Body), s.New[at])
+		}
+	}
+}
+
+func stepMadeConditional(s *site) {
+	for _, step := range s.New {
+		if !shares(step) || s.Twin(step) == nil {
+			continue
+		}
+		if branch := s.newCondition(step); branch != nil && !checksError(branch.Value) {
+			s.report(branch, spell(branch), "%s now depends on %s", step, branch)
+		}
+	}
+}
+
+func conditionChanged(s *site) {
+	for _, branch := range slices.Concat(s.reworded(syntax.If), s.reworded(syntax.Loop)) {
+		old := s.Twin(branch)
+		if term, _, _ := s.shift(branch); term == nil && len(branch.Target) == 0 && len(branch.Value) > 0 && len(old.Value) > 0 &&
+			!slices.Equal(operators(old.Value), operators(branch.Value)) && !checksError(branch.Value) && !checksError(old.Value) {
+			s.report(branch, spell(branch), "%s was %s", branch, old)
+		}
+	}
+}
+
+// operators lists a condition's logic, which stays the same when only the way to reach a value changes.
+func operators(condition syntax.Tokens) []string {
+	var all []string
+	for _, token := range condition {
+		if slices.Contains(comparisons, token.Text) || slices.Contains([]string{"&&", "||", "!", "and", "or", "not"}, token.Text) ||
+			token.Kind == syntax.Number {
+			all = append(all, token.Text)
+		}
+	}
+	return all
+}

@@ -1,0 +1,69 @@
+// Package topics tells from its names which pitfalls a piece of code has to do with.
+package topics
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/words"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+// Scores holds the evidence for each pitfall, by id.
+type Scores map[string]float64
+
+// Ranked lists the pitfalls that have evidence, best first.
+func (s Scores) Ranked() []string {
+	return slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(cmp.Compare(s[b], s[a]), cmp.Compare(a, b)) })
+}
+
+// Of scores an edit, each pitfall from 0 to 3. The names in the changed steps count
+// most, then the symbol's own name, its file and its other steps.
+func Of(edit *change.Edit) Scores {
+	symbol := edit.Symbol()
+	var changed syntax.Tokens
+	for _, delta := range edit.Deltas {
+		for _, step := range []*syntax.Node{delta.Old, delta.New} {
+			if step != nil {
+				changed = append(changed, change.Head(step)...)
+			}
+		}
+	}
+	scores := Scores{}
+	scores.add(1.2, identifiers(changed)...)
+	scores.add(1, symbol.Name)
+	scores.add(0.5, symbol.Owner, edit.File.Path)
+	scores.add(0.3, identifiers(symbol.Tokens)...)
+	return scores
+}
+
+// add gives each pitfall up to weight: half of it for one name that matches, and half the rest for each further one.
+func (s Scores) add(weight float64, names ...string) {
+	matches := make([]float64, len(vocabularies))
+	for _, name := range names {
+		split := words.Split(name)
+		for i, v := range vocabularies {
+			if v.words.Meets(split) {
+				matches[i]++
+			}
+		}
+	}
+	for i, count := range matches {
+		if count > 0 {
+			s[vocabularies[i].pitfall] += weight * (1 - math.Pow(0.5, count))
+		}
+	}
+}
+
+func identifiers(tokens syntax.Tokens) []string {
+	names := map[string]bool{}
+	for _, token := range tokens {
+		if token.Kind == syntax.Ident && len(token.Text) > 1 {
+			names[token.Text] = true
+		}
+	}
+	return slices.Collect(maps.Keys(names))
+}
