@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Budget is the hard cap on one plan. A zero field takes its default.
+// Budget is the hard cap on one plan. It can only lower the default, which a zero field keeps.
 type Budget struct {
 	Calls int
 	// Tokens counts input and output together.
@@ -34,8 +34,9 @@ type Session struct {
 
 // Start begins a session. A fresh one reads nothing from the cache, and still fills it.
 func (m *Model) Start(budget Budget, fresh bool) *Session {
-	budget.Calls = cmp.Or(budget.Calls, DefaultBudget().Calls)
-	budget.Tokens = cmp.Or(budget.Tokens, DefaultBudget().Tokens)
+	most := DefaultBudget()
+	budget.Calls = min(cmp.Or(budget.Calls, most.Calls), most.Calls)
+	budget.Tokens = min(cmp.Or(budget.Tokens, most.Tokens), most.Tokens)
 	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep, window: cmp.Or(m.ContextTokens, defaultContext)}
 }
 

@@ -90,6 +90,12 @@ func TestCapsStopACallBeforeItIsMade(t *testing.T) {
 	}
 }
 
+func TestRepositoryCannotRaiseTheCap(t *testing.T) {
+	if got := new(llm.Model).Start(llm.Budget{Calls: 1000, Tokens: 1e9}, false).Budget(); got != llm.DefaultBudget() {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestCallInFlightCountsAgainstTheCapAndCanBeCancelled(t *testing.T) {
 	server := llmtest.New(t)
 	arrived, _ := server.Block()

@@ -76,7 +76,7 @@ func describe(file diffscope.File, h hunk) string {
 	case file.Status != "modified":
 		return file.Status
 	case h.enclosing != "":
-		return "after: " + h.enclosing
+		return "in or below: " + h.enclosing
 	}
 	return ""
 }

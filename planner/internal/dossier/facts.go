@@ -23,13 +23,33 @@ func (d *Dossier) Facts() []Piece {
 	return pieces
 }
 
+// Introduction returns what the README says that the system is.
+func (d *Dossier) Introduction() []Piece {
+	if summary := d.evidence.System.Summary; summary.Quote != "" {
+		return []Piece{Item(SectionDocuments, "%s %s", summary, summary.Quote)}
+	}
+	return nil
+}
+
+// Aspects returns the sentences that seem to settle an aspect of the system. They may lie deeper in
+// a document than Documents reads.
+func (d *Dossier) Aspects() []Piece {
+	var pieces []Piece
+	for _, aspect := range d.evidence.System.Aspects {
+		if aspect.Source.Quote != "" {
+			pieces = append(pieces, Item(SectionDocuments, "%s %s", aspect.Source, aspect.Source.Quote))
+		}
+	}
+	return pieces
+}
+
 // Claims returns the first n of the repository's claims.
 func (d *Dossier) Claims(n int) []Piece {
 	var pieces []Piece
 	for _, c := range first(d.evidence.Claims, n) {
-		text := `"` + c.Source.Quote + `"`
-		if c.Text != c.Source.Quote {
-			text += ", that is: " + c.Text
+		text := c.Text
+		if !strings.Contains(text, c.Source.Quote) {
+			text += ` The line has: "` + c.Source.Quote + `"`
 		}
 		origin := string(c.Origin)
 		if c.Origin == evidence.OriginMaintainers {

@@ -220,7 +220,8 @@ func (p Piece) body() string {
 	var out strings.Builder
 	last := 0
 	for _, line := range p.Lines {
-		if line.Mark != Deleted && line.Number > 0 {
+		// A document's gaps are its blank lines.
+		if line.Mark != Deleted && line.Number > 0 && p.Section != SectionDocuments {
 			if last > 0 && line.Number > last+1 {
 				out.WriteString("…\n")
 			}

@@ -18,7 +18,7 @@ func (d *Drafter) survey(ctx context.Context) {
 		return
 	}
 	answer, _, err := ask(ctx, d.asker, step[survey]{
-		name: "survey", evidence: [][]dossier.Piece{documents}, evidenceTokens: surveyTokens, replyTokens: replyTokens / 4,
+		name: "survey", evidence: [][]dossier.Piece{d.dossier.Aspects(), documents}, evidenceTokens: surveyTokens, replyTokens: replyTokens / 4,
 	})
 	if err == nil {
 		d.system = *answer
@@ -34,7 +34,7 @@ func (d *Drafter) investigate(ctx context.Context) error {
 		name:   "investigate",
 		limits: limits{Lookups: dossier.MaxLookups, AllowLighter: d.AllowLighter},
 		evidence: [][]dossier.Piece{
-			d.opening(), functions, d.dossier.Facts(), dossier.Checklist(d.Catalog), related,
+			d.opening(), functions, d.dossier.Introduction(), d.dossier.Facts(), dossier.Checklist(d.Catalog), related,
 			d.dossier.Claims(5), tests, moreFunctions, moreRelated, d.diff.Rest, moreTests,
 		},
 		evidenceTokens: investigateTokens + d.diff.CoreTokens,
