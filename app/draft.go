@@ -29,7 +29,7 @@ func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
 		return nil
 	}
 	p.outcome.Drafted = true
-	result, err := (*planner.Result)(nil), errors.ErrUnsupported // until planner.Draft exists
+	result, err := planner.Draft(ctx, request)
 	if err != nil {
 		return fmt.Errorf("drafting the plan: %w", err)
 	}
