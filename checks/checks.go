@@ -3,10 +3,14 @@
 package checks
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/plan"
 )
 
 // Severity says whether a finding blocks.
@@ -34,54 +38,65 @@ type Finding struct {
 type Request struct {
 	Path     string
 	Markdown []byte
-	// Dir is a repository, and Base and Head the merge base and head of the change in it.
+	// Dir is a repository, and Base and Head the merge base and head of the change in it. Without Dir,
+	// citations are not checked. Without Head it is HEAD, and scaffolded tests are read from the work tree.
 	Dir, Base, Head string
-	Scope           *diffscope.Scope
+	// Scope is the change that the plan must be about. It may be nil.
+	Scope *diffscope.Scope
 	// Levels maps a rule's id to "error", "warning" or "off".
-	Levels  map[string]string
+	Levels map[string]string
+	// Catalog defaults to the built-in one.
 	Catalog *catalog.Catalog
 }
 
 // Rule describes one check.
 type Rule struct {
-	ID       string
+	ID string
+	// Severity is the default. A rule that is unsure of a finding gives a warning instead.
 	Severity Severity
 	// Summary is one sentence on when the rule fires, Doc the details and Fix the edit that clears it.
 	Summary, Doc, Fix string
+
+	check func(*pass)
 }
 
 // Rules lists every rule, in the order of the plan's sections.
 func Rules() []Rule {
 	return []Rule{
-		{ID: "missing-section", Severity: Error},
-		{ID: "architecture-length", Severity: Warning},
-		{ID: "unknown-reference", Severity: Error},
-		{ID: "claim-category", Severity: Error},
-		{ID: "citation", Severity: Error},
-		{ID: "hypothesis-without-claim", Severity: Error},
-		{ID: "hypothesis-without-scenario", Severity: Error},
-		{ID: "pitfall-walk", Severity: Error},
-		{ID: "category-coverage", Severity: Error},
-		{ID: "technique-reference", Severity: Error},
-		{ID: "technique-count", Severity: Warning},
-		{ID: "scenario-fields", Severity: Error},
-		{ID: "skeleton-header", Severity: Error},
-		{ID: "budget-order", Severity: Warning},
-		{ID: "model-block", Severity: Error},
-		{ID: "surface-block", Severity: Error},
-		{ID: "adequacy", Severity: Error},
-		{ID: "aspect-table", Severity: Error},
-		{ID: "coverage-matrix", Severity: Error},
-		{ID: "split-arms", Severity: Error},
-		{ID: "negative-controls", Severity: Error},
-		{ID: "fairness-formula", Severity: Error},
-		{ID: "vague-oracle", Severity: Error},
-		{ID: "undisclosed-surface", Severity: Error},
-		{ID: "release-budget", Severity: Error},
-		{ID: "name-promises-surfaces", Severity: Error},
-		{ID: "stale-plan", Severity: Error},
+		unreadablePlan, missingSection, architectureLength, unknownReference, claimCategory, citation,
+		hypothesisWithoutClaim, hypothesisWithoutScenario, pitfallWalk, categoryCoverage, coverageMatrix,
+		techniqueReference, techniqueCount,
+		scenarioFields, vagueOracle, budgetOrder, releaseBudget, skeletonHeader, modelBlock,
+		surfaceBlock, negativeControls, fairnessFormula, splitArms, namePromisesSurfaces,
+		adequacy, aspectTable, undisclosedSurface,
+		stalePlan, staleTest, ignoreComment,
 	}
 }
 
-// Run checks a plan.
-func Run(ctx context.Context, request Request) ([]Finding, error) { return nil, nil }
+// Run checks a plan and returns its findings in the order of their lines. A file that is no plan gets
+// one finding. The error is plan.ErrTooLarge, or a failure to read the repository.
+func Run(ctx context.Context, request Request) ([]Finding, error) {
+	parsed, err := plan.Parse(request.Markdown)
+	if errors.Is(err, plan.ErrTooLarge) {
+		return nil, err
+	} else if err != nil {
+		return []Finding{unreadable(request.Path, err)}, nil
+	}
+	p := newPass(parsed, request)
+	if request.Dir != "" {
+		if p.repo, err = openRepository(ctx, request); err != nil {
+			return nil, err
+		}
+		defer p.repo.close()
+	}
+	for _, p.rule = range Rules() {
+		if p.rule.check != nil && request.Levels[p.rule.ID] != "off" {
+			p.rule.check(p)
+		}
+	}
+	if p.repo != nil && p.repo.err != nil {
+		return nil, p.repo.err
+	}
+	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	return p.findings, nil
+}

@@ -1,0 +1,84 @@
+package checks
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/plan"
+)
+
+var aspectTable = Rule{
+	ID: "aspect-table", Severity: Error,
+	Summary: "The confidence statement lacks its per-aspect table, though a boundary or fairness claim needs one.",
+	Doc: "One paragraph hides which arms are well tested. The table is needed once a scenario falsifies a fairness claim, " +
+		"or a boundary claim with several arms. For a boundary claim with no arms it is a warning.",
+	Fix: "Add a table to §7d with Aspect, Arms and Confidence.",
+	check: func(p *pass) {
+		if len(p.Aspects) > 0 || p.lacking[plan.SectionConfidence] {
+			return
+		}
+		claim, sure := "", false
+		for i := range p.Scenarios {
+			s := &p.Scenarios[i]
+			if found := p.claimOf(s, catalog.NeedsSurfaces); found != "" && !sure {
+				claim, sure = found, len(armIDs(s)) > 1 || p.claimOf(s, isFairness) != ""
+			}
+		}
+		if claim != "" {
+			p.reportIf(sure, p.lineOf(plan.SectionConfidence), "",
+				"§7d has no per-aspect table, which %s needs. Add one after the paragraph, with Aspect, Arms and Confidence.", claim)
+		}
+	},
+}
+
+var undisclosedSurface = Rule{
+	ID: "undisclosed-surface", Severity: Error,
+	Summary: "An arm of a boundary scenario is NOT-RUN or PARTIAL-surface, and the confidence statement does not name it.",
+	Doc: "§7d names the arm by its id or its surface. Where it does so without saying that the arm is untested, " +
+		"or the claim is one of fairness, the finding is a warning.",
+	Fix:   "Say in §7d that the surface is untested, and for which claim.",
+	check: checkDisclosure,
+}
+
+var (
+	notInFull = regexp.MustCompile(`\b(?:not run|partial)`)
+	untested  = regexp.MustCompile(`\b(?:not|no|none|never|un(?:tested|covered|verified|exercised|known|run)|partial\w*|partly|deferred|skipped|only|except|gaps?|blocked|missing)\b`)
+	sentence  = regexp.MustCompile(`\.\s`)
+)
+
+func checkDisclosure(p *pass) {
+	if p.lacking[plan.SectionConfidence] {
+		return
+	}
+	// Both have each word and each pair of words, so that an arm is found without a search.
+	named, disclosed := map[string]bool{}, map[string]bool{}
+	leadIn := false
+	for _, passage := range p.passages(plan.SectionConfidence) {
+		for _, text := range sentence.Split(passage.Text, -1) {
+			list, admits := strings.Fields(words(text)), leadIn || untested.MatchString(words(text))
+			for i := range list {
+				for _, phrase := range []string{list[i], strings.Join(list[i:min(i+2, len(list))], " ")} {
+					phrase = strings.TrimSuffix(phrase, "s")
+					named[phrase], disclosed[phrase] = true, disclosed[phrase] || admits
+				}
+			}
+		}
+		if end := strings.TrimRight(passage.Text, "*_"); passage.Frame || strings.HasSuffix(end, ":") {
+			leadIn = untested.MatchString(words(end))
+		}
+	}
+	for i := range p.Scenarios {
+		s := &p.Scenarios[i]
+		boundary := p.claimOf(s, isBoundary) != ""
+		for _, arm := range s.Arms {
+			name := strings.Fields(words(arm.ID[len(s.ID):]))
+			surface := strings.TrimSuffix(strings.Join(name[:min(2, len(name))], " "), "s")
+			if !notInFull.MatchString(words(arm.Status)) || disclosed[surface] {
+				continue
+			}
+			p.reportIf(boundary && !named[surface], arm.LineOf(plan.LabelStatus), arm.ID,
+				"Arm %s has the status %s, but §7d does not say that its surface is untested. Name %[1]s there as untested.", arm.ID, quote(arm.Status))
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package checks
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/plan"
+)
+
+var hypothesisWithoutClaim = Rule{
+	ID: "hypothesis-without-claim", Severity: Error,
+	Summary: "A hypothesis names no claim.",
+	Doc:     "A failing test should name the promise that it broke. A missing claim from §1c, such as M1, counts.",
+	Fix:     "Add `Could falsify:` with the ids of its claims, or drop the hypothesis.",
+	check: func(p *pass) {
+		for _, h := range p.Hypotheses {
+			if len(h.Claims) == 0 {
+				p.report(h.LineOf(plan.LabelCouldFalsify), h.ID,
+					`%s names no claim. List the claims that it would break under "Could falsify", or drop it.`, h.ID)
+			}
+		}
+	},
+}
+
+var hypothesisWithoutScenario = Rule{
+	ID: "hypothesis-without-scenario", Severity: Error,
+	Summary: "No scenario closes a hypothesis.",
+	Doc: "A scenario or arm closes the hypotheses in its Closes field. In a project-wide plan this is a warning " +
+		"where the coverage matrix recommends no scenario, since existing tests may cover the hypothesis.",
+	Fix: "Add the hypothesis to the Closes field of the scenario that tests it, or write that scenario.",
+	check: func(p *pass) {
+		if p.lacking[plan.SectionScenarios] || p.closesInDoubt() {
+			return
+		}
+		inMatrix, recommended := map[string]bool{}, map[string]bool{}
+		for _, row := range p.Coverage {
+			for _, id := range row.Hypotheses {
+				inMatrix[id], recommended[id] = true, recommended[id] || len(planid.List(row.Recommended, "S")) > 0
+			}
+		}
+		for _, h := range p.unclosed() {
+			if len(h.Scenarios) > 0 && p.scenarios[h.Scenarios[0]] != nil {
+				p.report(h.Line, h.ID, `No scenario closes %s. It names %s, so add %[1]s to the "Closes" field there.`, h.ID, h.Scenarios[0])
+				continue
+			}
+			p.reportIf(!inMatrix[h.ID] || recommended[h.ID], h.Line, h.ID,
+				`No scenario closes %s. Add it to the "Closes" field of the scenario that tests it, or write that scenario.`, h.ID)
+		}
+	},
+}
+
+func (p *pass) unclosed() []plan.Hypothesis {
+	closed := map[string]bool{}
+	for _, s := range p.ScenariosAndArms() {
+		for _, id := range s.Closes {
+			closed[id], closed[strings.TrimRight(id, "abcdefgh")] = true, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Hypotheses), func(h plan.Hypothesis) bool { return closed[h.ID] })
+}
+
+// closesInDoubt reports a Closes field that is absent or has an unknown id. Another rule reports
+// that, and the same edit would most likely close what is left open.
+func (p *pass) closesInDoubt() bool {
+	defined := map[string]bool{}
+	for _, h := range p.Hypotheses {
+		defined[h.ID] = true
+	}
+	return slices.ContainsFunc(p.Scenarios, func(s plan.Scenario) bool {
+		armsClose := slices.ContainsFunc(s.Arms, func(arm plan.Scenario) bool { return len(arm.Closes) > 0 })
+		return p.blocks("scenario-fields") && !s.Has(plan.LabelCloses) && !armsClose ||
+			p.blocks(unknownReference.ID) && slices.ContainsFunc(s.Closes, func(id string) bool { return !defined[strings.TrimRight(id, "abcdefgh")] && !defined[id] })
+	})
+}
+
+var categoryCoverage = Rule{
+	ID: "category-coverage", Severity: Error,
+	Summary: "One of the eight hypothesis categories is neither covered nor ruled out with a reason.",
+	Doc: "§4 says which hypotheses cover each of " + series(catalog.Categories()) +
+		". A table, a list, a sentence, subheadings or a Category field on each hypothesis all serve.",
+	Fix:   `Name the hypotheses that cover the category, or write "N/A because" and the reason.`,
+	check: checkCategories,
+}
+
+func checkCategories(p *pass) {
+	if p.lacking[plan.SectionHypotheses] {
+		return
+	}
+	line := p.lineOf(plan.SectionHypotheses)
+	answered, unreasoned := map[string]bool{}, map[string]int{}
+	for _, c := range p.Categories {
+		line = c.Line
+		switch {
+		case c.NotApplicable && saysNothing(c.Note):
+			unreasoned[c.Category] = c.Line
+		case c.NotApplicable, len(c.Hypotheses) > 0, wordCount(c.Note) > 2 && !unfilled(c.Note), len(planid.List(c.Note, "S")) > 0:
+			answered[c.Category] = true
+		}
+	}
+	var open []string
+	for _, category := range catalog.Categories() {
+		if at := unreasoned[category]; at > 0 {
+			p.reportIf(!answered[category], at, "", `The category %q is N/A with no reason. Write "N/A because" and the reason.`, category)
+		} else if !answered[category] {
+			open = append(open, strconv.Quote(category))
+		}
+	}
+	if len(open) > 0 {
+		p.report(line, "", `§4 does not say how it covers %s. Name the hypotheses for %s, or write "N/A because" and the reason.`,
+			series(open), plural(len(open), "it", "each"))
+	}
+}

@@ -1,0 +1,109 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/plan"
+)
+
+var modelBlock = Rule{
+	ID: "model-block", Severity: Error,
+	Summary: "A serious scenario, or an arm, has §7.M absent or partly filled.",
+	Doc: "A scenario is serious when it falsifies a claim of safety, durability, idempotency, isolation, ordering or membership. " +
+		"Every arm is serious and has its own block, unless it is NOT-RUN. The fields are " + modelLabels + ". " +
+		"`§7.M: as S1` takes the fields that it leaves out from S1.",
+	Fix:   "Fill in the six fields. `testplan explain history-discipline` describes them.",
+	check: eachScenario(checkModelBlocks),
+}
+
+const modelLabels = "Model under test, Operation history, Checker, Nemesis + landing evidence, Ambiguous outcomes and Reduction plan"
+
+func checkModelBlocks(p *pass, s *plan.Scenario) {
+	arms := armIDs(s)
+	if claim := p.claimOf(s, catalog.Serious); len(arms) == 0 && claim != "" {
+		if s.Model == nil {
+			p.report(s.LineOf(plan.LabelModelBlock), s.ID, "%s falsifies %s, so it needs §7.M. Add the block, with %s.", s.ID, claim, modelLabels)
+		} else {
+			checkModelFields(p, s, nil)
+		}
+	}
+	var without []string
+	line := s.Line
+	if s.Surfaces != nil {
+		line = s.Surfaces.LineOf(plan.LabelArms)
+	}
+	for _, id := range arms {
+		switch arm := p.scenarios[id]; {
+		case arm != nil && arm.Model != nil:
+			checkModelFields(p, arm, s.Model)
+		case arm != nil && notRun(arm):
+		case arm != nil && len(without) == 0:
+			line = arm.LineOf(plan.LabelModelBlock)
+			fallthrough
+		default:
+			without = append(without, id)
+		}
+	}
+	if len(without) == 0 {
+		return
+	}
+	// One block may be meant for all the arms.
+	shared := s.Model != nil && !anyArm(s, func(arm *plan.Scenario) bool { return arm.Model != nil })
+	edit := "with " + modelLabels
+	if shared {
+		checkModelFields(p, s, nil)
+		edit = `or write "§7.M: as ` + s.ID + `" under each`
+	}
+	p.reportIf(!shared, line, without[0], "%s %s no §7.M of %s own, which every arm needs. Add the block, %s.",
+		series(without), plural(len(without), "has", "have"), plural(len(without), "its", "their"), edit)
+}
+
+func modelFields(m *plan.ModelBlock) []field {
+	return []field{
+		{plan.LabelModel, m.Model}, {plan.LabelHistory, m.History}, {plan.LabelChecker, m.Checker},
+		{plan.LabelNemesis, m.Nemesis}, {plan.LabelAmbiguous, m.Ambiguous}, {plan.LabelReduction, m.Reduction},
+	}
+}
+
+// sharedAs has a word by which the opening of §7 would cover a field for every scenario.
+var sharedAs = map[plan.Label]string{
+	plan.LabelHistory: "op_id", plan.LabelAmbiguous: "unknown", plan.LabelReduction: "harness",
+}
+
+func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
+	const longestChain = 8
+	blocks := []*plan.ModelBlock{s.Model}
+	for like := p.scenarios[s.Model.Like]; like != nil && like.Model != nil && len(blocks) < longestChain; like = p.scenarios[like.Model.Like] {
+		blocks = append(blocks, like.Model)
+	}
+	if parent != nil {
+		blocks = append(blocks, parent)
+	}
+	var absent []plan.Label
+	sure := false
+	for i, f := range modelFields(s.Model) {
+		// Where there is no fault or doubt, "none" is an answer. Having no checker needs a reason.
+		empty := saysNothing
+		if f.label == plan.LabelNemesis || f.label == plan.LabelAmbiguous {
+			empty = unfilled
+		}
+		if !slices.ContainsFunc(blocks, func(m *plan.ModelBlock) bool { return !empty(modelFields(m)[i].value) }) {
+			absent = append(absent, f.label)
+			sure = sure || !p.sharedInProse(f.label)
+		}
+	}
+	const nemesisAlone = 3 // words
+	if names, line := lacked(s.Model.Place, absent); names != "" {
+		p.reportIf(sure, line, s.ID, "The §7.M of %s lacks %s. Fill %s in.", s.ID, names, plural(len(absent), "it", "them"))
+	} else if nemesis := s.Model.Nemesis; !saysNothing(nemesis) && wordCount(nemesis) <= nemesisAlone && len(planid.Find(nemesis)) == 0 {
+		p.warn(s.Model.LineOf(plan.LabelNemesis), s.ID, "The nemesis of %s has no landing evidence. Add what the system shows once the fault has landed.", s.ID)
+	}
+}
+
+// sharedInProse reports whether no block has the field, and the opening of §7 seems to state it for all.
+func (p *pass) sharedInProse(label plan.Label) bool {
+	return sharedAs[label] != "" && !p.modelLabels[label] && strings.Contains(p.ScenarioNotes, sharedAs[label])
+}

@@ -1,0 +1,149 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/plan"
+)
+
+// pass is one run of the rules over one plan.
+type pass struct {
+	*plan.Plan
+	request Request
+	repo    *repository // nil without one
+
+	sections []plan.Section
+	claims   map[string]*plan.Claim
+	// scenarios has the arms too.
+	scenarios map[string]*plan.Scenario
+	// lacking has the sections that are absent or empty. Rules that read one keep quiet, as
+	// missing-section has said all there is to say.
+	lacking map[plan.SectionID]bool
+	// modelLabels has the fields that any §7.M has.
+	modelLabels map[plan.Label]bool
+	// ignores has the comments that stand at each line.
+	ignores map[int][]*ignore
+
+	rule     Rule
+	findings []Finding
+}
+
+func newPass(parsed *plan.Plan, request Request) *pass {
+	if request.Catalog == nil {
+		request.Catalog = catalog.Default()
+	}
+	p := &pass{
+		Plan: parsed, request: request, sections: parsed.Sections(),
+		claims: map[string]*plan.Claim{}, scenarios: map[string]*plan.Scenario{}, lacking: map[plan.SectionID]bool{},
+		modelLabels: map[plan.Label]bool{},
+	}
+	for i, c := range slices.Backward(p.Claims) {
+		p.claims[c.ID] = &p.Claims[i]
+	}
+	for _, s := range slices.Backward(p.ScenariosAndArms()) {
+		if p.scenarios[s.ID] = s; s.Model != nil {
+			for label := range s.Model.Fields {
+				p.modelLabels[label] = true
+			}
+		}
+	}
+	for _, id := range p.Mode.Sections() {
+		p.lacking[id] = !p.filled(id)
+	}
+	p.ignores = readIgnores(p.sections)
+	return p
+}
+
+// report records a finding at the rule's own severity.
+func (p *pass) report(line int, subject, format string, args ...any) {
+	p.reportIf(true, line, subject, format, args...)
+}
+
+// warn records a finding that the rule is unsure of.
+func (p *pass) warn(line int, subject, format string, args ...any) {
+	p.reportIf(false, line, subject, format, args...)
+}
+
+// reportIf is report where sure is set, and warn otherwise.
+func (p *pass) reportIf(sure bool, line int, subject, format string, args ...any) {
+	finding := Finding{
+		Rule: p.rule.ID, Severity: Warning, Path: p.request.Path, Line: max(1, line),
+		Message: fmt.Sprintf(format, args...), Subject: subject,
+	}
+	if level := Severity(p.request.Levels[p.rule.ID]); level == Error || level == Warning {
+		finding.Severity = level
+	} else if sure {
+		finding.Severity = p.rule.Severity
+	}
+	if !p.silenced(finding) {
+		p.findings = append(p.findings, finding)
+	}
+}
+
+// passages returns the text of a section, however many headings it has.
+func (p *pass) passages(id plan.SectionID) []plan.Passage {
+	var all []plan.Passage
+	for _, section := range p.sections {
+		if section.ID == id {
+			all = append(all, section.Passages...)
+		}
+	}
+	return all
+}
+
+// lineOf returns the line of a section's heading, or 0.
+func (p *pass) lineOf(id plan.SectionID) int {
+	if i := slices.IndexFunc(p.sections, func(s plan.Section) bool { return s.ID == id }); i >= 0 {
+		return p.sections[i].Line
+	}
+	return 0
+}
+
+// falsified lists the claims of a scenario and of its arms.
+func falsified(s *plan.Scenario) []string {
+	ids := slices.Clone(s.Falsifies)
+	for _, arm := range s.Arms {
+		ids = append(ids, arm.Falsifies...)
+	}
+	return ids
+}
+
+// claimOf returns the first claim that a scenario falsifies in a wanted category, as in "C1 (safety)".
+func (p *pass) claimOf(s *plan.Scenario, wanted func(category string) bool) string {
+	for _, id := range falsified(s) {
+		if claim := p.claims[id]; claim != nil {
+			if i := slices.IndexFunc(claim.Categories, wanted); i >= 0 {
+				return id + " (" + claim.Categories[i] + ")"
+			}
+		}
+	}
+	return ""
+}
+
+func isBoundary(category string) bool { return category == catalog.Boundary }
+func isFairness(category string) bool { return category == catalog.Fairness }
+
+// eachScenario makes a check of one that looks at a single scenario.
+func eachScenario(check func(*pass, *plan.Scenario)) func(*pass) {
+	return func(p *pass) {
+		for i := range p.Scenarios {
+			check(p, &p.Scenarios[i])
+		}
+	}
+}
+
+func eachScenarioAndArm(check func(*pass, *plan.Scenario)) func(*pass) {
+	return func(p *pass) {
+		for _, s := range p.ScenariosAndArms() {
+			check(p, s)
+		}
+	}
+}
+
+// blocks reports whether config leaves a rule an error, so that another may leave a defect to it.
+func (p *pass) blocks(rule string) bool {
+	return cmp.Or(Severity(p.request.Levels[rule]), Error) == Error
+}

@@ -1,0 +1,92 @@
+package checks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/plan"
+)
+
+var pitfallWalk = Rule{
+	ID: "pitfall-walk", Severity: Error,
+	Summary: "One of the sixteen pitfalls has no verdict, or one that applies has no hypothesis.",
+	Doc: "§4 gives y, n or maybe for each of the method's sixteen pitfalls, by id or by name, in a table, a list or a " +
+		"sentence. Several may share a line. The catalog's other pitfalls need no verdict, but a y always needs a hypothesis.",
+	Fix:   "Add the pitfall with its verdict. For a y, name the hypothesis or write one.",
+	check: checkPitfallWalk,
+}
+
+var allOthers = regexp.MustCompile(`^(?:(?:all|the|every) )+(?:others?|rest|remaining)\b|^(?:others|remaining|everything else)\b`)
+
+func checkPitfallWalk(p *pass) {
+	if p.lacking[plan.SectionHypotheses] {
+		return
+	}
+	line := p.lineOf(plan.SectionHypotheses)
+	walked, blank, strangers, restWalked := map[string]bool{}, map[string]int{}, 0, false
+	for _, v := range p.Pitfalls {
+		ids := p.pitfallsNamed(v.Pitfalls)
+		for _, id := range ids {
+			if v.Applies == "" {
+				blank[id] = v.Line
+			} else {
+				walked[id], line = true, v.Line
+			}
+		}
+		if len(ids) == 0 && v.Applies != "" {
+			strangers++
+			restWalked = restWalked || allOthers.MatchString(words(strings.Join(v.Pitfalls, " ")))
+		}
+		if v.Applies == plan.Yes && len(v.Hypotheses) == 0 && len(v.Pitfalls) > 0 {
+			p.reportIf(len(ids) > 0 && !p.hypothesisNames(ids[0]), v.Line, "",
+				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.", quote(series(v.Pitfalls)))
+		}
+	}
+	var absent []string
+	for _, pitfall := range p.request.Catalog.Pitfalls {
+		switch {
+		case !pitfall.Core || walked[pitfall.ID] || restWalked:
+		case blank[pitfall.ID] > 0:
+			p.report(blank[pitfall.ID], "", "The pitfall %s has no verdict. Write y, n or maybe.", pitfall.ID)
+		default:
+			absent = append(absent, pitfall.ID)
+		}
+	}
+	switch {
+	case len(absent) == 0:
+	case len(walked) == 0 && strangers < len(absent):
+		p.report(line, "", "§4 has no pitfall walk. Add a table with y, n or maybe, and a reason, for %s.", series(absent))
+	default:
+		// Verdicts under names that the catalog does not know may be these very ones.
+		p.reportIf(strangers < len(absent), line, "", "The pitfall walk leaves out %s. Add %s by that id, with y, n or maybe and a reason.",
+			series(absent), plural(len(absent), "it", "each"))
+	}
+}
+
+// pitfallsNamed returns the ids of the pitfalls that names stand for.
+func (p *pass) pitfallsNamed(names []string) []string {
+	var ids []string
+	for _, name := range names {
+		name = words(name)
+		// An exact id means no other pitfall, whatever words it shares with one.
+		if pitfall, exact := p.request.Catalog.Pitfall(strings.ReplaceAll(name, " ", "-")); exact {
+			ids = append(ids, pitfall.ID)
+			continue
+		}
+		for _, pitfall := range p.request.Catalog.Pitfalls {
+			opensWord := func(alias string) bool { return strings.HasPrefix(name, alias) || strings.Contains(name, " "+alias) }
+			if opensWord(strings.ReplaceAll(pitfall.ID, "-", " ")) || slices.ContainsFunc(pitfall.Aliases, opensWord) {
+				ids = append(ids, pitfall.ID)
+			}
+		}
+	}
+	return ids
+}
+
+// hypothesisNames reports whether the link is made from the other end.
+func (p *pass) hypothesisNames(pitfall string) bool {
+	return slices.ContainsFunc(p.Hypotheses, func(h plan.Hypothesis) bool {
+		return strings.Contains(h.Title, pitfall) || strings.Contains(h.Because, "pitfall") && strings.Contains(h.Because, pitfall)
+	})
+}

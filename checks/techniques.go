@@ -1,0 +1,62 @@
+package checks
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/plan"
+)
+
+var techniqueReference = Rule{
+	ID: "technique-reference", Severity: Error,
+	Summary: "A technique cites no reference file.",
+	Doc:     "Each technique in §6 cites a page such as `references/fuzzing.md`. A file that the catalog does not have is a warning.",
+	Fix:     "Cite the page that fits. `testplan explain catalog-index` lists them.",
+	check: func(p *pass) {
+		for _, t := range p.Techniques {
+			name := path.Base(strings.ToLower(t.Reference))
+			if _, known := catalog.Reference(name); known {
+				continue
+			}
+			if path.Ext(name) == ".md" {
+				p.warn(t.Line, "", "The catalog has no page %s. Cite one that it has, such as %s.", quote(t.Reference), p.likelyReference(t))
+			} else {
+				p.report(t.Line, "", "The technique %s cites no reference file. Add one, such as %s.", quote(t.Name), p.likelyReference(t))
+			}
+		}
+	},
+}
+
+// likelyReference is the page whose name shares the most words with the technique's.
+func (p *pass) likelyReference(t plan.Technique) string {
+	name := words(t.Name + " " + t.Reference)
+	shared := func(known catalog.Technique) int {
+		return len(slices.DeleteFunc(strings.Fields(words(known.ID+" "+known.Name)), func(word string) bool {
+			return len(word) < 4 || word == "testing" || !strings.Contains(name, word[:4])
+		}))
+	}
+	return slices.MaxFunc(p.request.Catalog.Techniques, func(a, b catalog.Technique) int { return shared(a) - shared(b) }).Reference()
+}
+
+var techniqueCount = Rule{
+	ID: "technique-count", Severity: Warning,
+	Summary: "A plan has fewer or more techniques than usual: 2 to 4 for a change, 5 to 7 for a project.",
+	Doc:     "One technique often means that distinct hypotheses were folded into one. Many often mean that the plan is a wish list.",
+	Fix:     "Add a technique for what the others would miss, or move the least valuable to §9.",
+	check: func(p *pass) {
+		fewest, most := 2, 4
+		if p.Mode == plan.ProjectWide {
+			fewest, most = 5, 7
+		}
+		count, edit := len(p.Techniques), "Add one for what the others would miss"
+		if count > most {
+			edit = "Move the least valuable to §9"
+		}
+		if !p.lacking[plan.SectionTechniques] && (count < fewest || count > most) {
+			p.report(p.lineOf(plan.SectionTechniques), "", "§6 has %d %s, where a %s plan usually has %d to %d. %s.",
+				count, plural(count, "technique", "techniques"), p.Mode, fewest, most, edit)
+		}
+	},
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/plan"
+)
+
+func init() { register(newCheckCommand) }
+
+func newCheckCommand() *cobra.Command {
+	var flags repoFlags
+	var format string
+	cmd := &cobra.Command{
+		Use:   "check FILE|FOLDER...",
+		Short: "Run the self-check on plans",
+		Long: `Run the self-check on plans. No model is called.
+
+A folder stands for the plans in it and below it. Files are read from disk. The rules that
+need a repository run with --repo, or when the file lies in one, and take their levels
+from its config.
+
+Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be checked.`,
+		Example: `  testplan check docs/testing-plans
+  testplan check --format github --base origin/main docs/testing-plans
+  testplan explain vague-oracle             what a rule means`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a plan or a folder of plans, as in `testplan check " + plan.Dir + "`")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			write, known := findingFormats[format]
+			if !known {
+				return fmt.Errorf("unknown --format %q: use text, json, github or sarif", format)
+			}
+			run := checkRun{flags: flags, notes: cmd.ErrOrStderr(), targets: map[string]*checkTarget{}}
+			var failures []error
+			for _, arg := range args {
+				failures = append(failures, run.checkPath(cmd.Context(), arg))
+			}
+			failure := errors.Join(failures...)
+			if failure != nil && run.result.plans == 0 {
+				return failure
+			}
+			if err := cmp.Or(write(cmd.OutOrStdout(), run.result), failure); err != nil {
+				return err
+			}
+			if run.result.count(checks.Error) > 0 {
+				return errFindings
+			}
+			return nil
+		},
+	}
+	flags.addChange(cmd)
+	cmd.Flags().Lookup("repo").Usage = "a work tree or a bare repository at `DIR` (default: the one that the plan lies in)"
+	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` of the findings: text, json, github or sarif")
+	return cmd
+}
+
+// checkRun is one run of the command.
+type checkRun struct {
+	flags repoFlags
+	notes io.Writer
+	// targets has what the plans of each folder are checked against.
+	targets map[string]*checkTarget
+	seen    []string
+	result  checkResult
+}
+
+func (r *checkRun) checkPath(ctx context.Context, name string) error {
+	info, err := os.Stat(name)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
+	}
+	if !info.IsDir() {
+		return r.checkFile(ctx, name, false)
+	}
+	var failures []error
+	err = fs.WalkDir(os.DirFS(name), ".", func(file string, entry fs.DirEntry, err error) error {
+		extension := strings.ToLower(path.Ext(file))
+		switch {
+		case err != nil:
+			return fmt.Errorf("reading %s: %w", name, err)
+		case entry.IsDir() && file != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && (extension == ".md" || extension == ".markdown"):
+			failures = append(failures, r.checkFile(ctx, filepath.Join(name, file), true))
+		}
+		return ctx.Err()
+	})
+	// A broken repository or config fails every plan in the same words.
+	failures = slices.CompactFunc(failures, func(a, b error) bool { return errors.Is(a, b) })
+	return errors.Join(append(failures, err)...)
+}
+
+func (r *checkRun) checkFile(ctx context.Context, file string, inFolder bool) error {
+	if slices.Contains(r.seen, filepath.Clean(file)) {
+		return nil
+	}
+	r.seen = append(r.seen, filepath.Clean(file))
+	text, err := readPlanFile(file)
+	if err != nil {
+		return err
+	}
+	if inFolder {
+		if _, err := plan.Parse(text); errors.Is(err, plan.ErrNotPlan) {
+			fmt.Fprintf(r.notes, "%s: skipped, as it is not a test plan\n", printable(file))
+			return nil
+		}
+	}
+	dir := cmp.Or(r.flags.dir, filepath.Dir(file))
+	if r.targets[dir] == nil {
+		r.targets[dir] = openCheckTarget(ctx, dir, r.flags)
+	}
+	request, err := r.targets[dir].request(ctx, file, text, inFolder)
+	if err != nil {
+		return err
+	}
+	findings, err := checks.Run(ctx, request)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	r.result.plans++
+	r.result.findings = append(r.result.findings, findings...)
+	return nil
+}
+
+// readPlanFile stops just past the size that a plan may have, so that a huge file is refused at once.
+func readPlanFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, plan.MaxSize+1))
+}
