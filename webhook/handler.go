@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/hmac"
@@ -120,15 +121,10 @@ func (h *handler) receive(ctx context.Context, w http.ResponseWriter, r *http.Re
 	if r.ContentLength > maxBodyBytes {
 		return Delivery{}, readRefusal(&http.MaxBytesError{})
 	}
-	if r.ContentLength < 0 || r.ContentLength > largeBodyBytes {
-		if h.largeBodies.Acquire(ctx, 1) != nil {
-			return Delivery{}, &refusal{http.StatusServiceUnavailable, "too many large deliveries at once"}
-		}
-		defer h.largeBodies.Release(1)
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	body, done, err := h.read(ctx, http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	defer done()
 	if err != nil {
-		return Delivery{}, readRefusal(err)
+		return Delivery{}, err
 	}
 	mac := hmac.New(sha256.New, []byte(h.Secret))
 	mac.Write(body)
@@ -142,6 +138,23 @@ func (h *handler) receive(ctx context.Context, w http.ResponseWriter, r *http.Re
 		return Delivery{}, err
 	}
 	return parse(id, event, body)
+}
+
+// read takes a turn only once a body has proved large, so that slow clients delay no ordinary delivery.
+func (h *handler) read(ctx context.Context, from io.Reader) (body []byte, done func(), err error) {
+	done = func() {}
+	body, err = io.ReadAll(io.LimitReader(from, largeBodyBytes))
+	if err == nil && len(body) == largeBodyBytes {
+		if h.largeBodies.Acquire(ctx, 1) != nil {
+			return nil, done, &refusal{http.StatusServiceUnavailable, "too many large deliveries at once"}
+		}
+		done = func() { h.largeBodies.Release(1) }
+		body, err = io.ReadAll(io.MultiReader(bytes.NewReader(body), from))
+	}
+	if err != nil {
+		return nil, done, readRefusal(err)
+	}
+	return body, done, nil
 }
 
 func readRefusal(err error) error {

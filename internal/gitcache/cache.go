@@ -128,6 +128,9 @@ func (c *Cache) refresh(ctx context.Context, e *entry, want wish) (*clone, fetch
 		if err == nil {
 			return old, got, nil
 		}
+		if old.bytes > c.options.RepositoryBytes {
+			c.replace(e, nil)
+		}
 		c.release(old)
 		if ctx.Err() != nil || !mayBeDamage(err) {
 			return nil, fetched{}, err
@@ -180,8 +183,8 @@ func (c *Cache) replace(e *entry, fresh *clone) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.retire(e)
-	if fresh.retired = e.forgotten; !fresh.retired {
-		e.current = fresh
+	if e.current = fresh; e.forgotten {
+		c.retire(e)
 	}
 }
 

@@ -55,7 +55,7 @@ func (c *Cache) adopt() {
 			continue
 		}
 		removeUnfinished(left.dir)
-		left.retired, left.usedAt, left.bytes = false, info.ModTime(), sizeOf(left.dir)
+		left.retired, left.usedAt, left.bytes = false, info.ModTime(), sizeOf(packDir(left.dir))
 		c.replace(c.entry(key), left)
 	}
 }

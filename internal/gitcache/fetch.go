@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -101,9 +103,9 @@ func (w wish) fetchRefs(ctx context.Context, repo *git.Repo) (map[string]string,
 	if err := w.remote.fetch(ctx, repo, refspecs...); err != nil {
 		return nil, err
 	}
-	out, err := repo.Run(ctx, slices.AppendSeq([]string{"for-each-ref", "--format=%(refname) %(objectname) %(objecttype)"}, maps.Keys(asked))...)
+	out, err := repo.Run(ctx, slices.AppendSeq([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, maps.Keys(asked))...)
 	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); len(fields) == 3 && asked[fields[0]] != "" {
+		if fields := strings.Fields(line); len(fields) == 2 && asked[fields[0]] != "" {
 			tips[asked[fields[0]]] = fields[1]
 		}
 	}
@@ -124,7 +126,7 @@ func (r Remote) fetch(ctx context.Context, repo *git.Repo, refspecs ...string) e
 			"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head",
 			"--end-of-options", r.URL,
 		}, refspecs)...)
-		cmd.Env = slices.Concat(cmd.Env, networkEnviron(), r.credentials(token))
+		cmd.Env = slices.Concat(cmd.Env, r.network(), r.credentials(token))
 		killWithChildren(cmd)
 		if _, err = git.Output(ctx, cmd); rejected != "" || !isRejected(err) {
 			return err
@@ -142,13 +144,14 @@ func (r Remote) credentials(token string) []string {
 	}
 }
 
-// networkEnviron gives git the proxy and the certificates that Go's own client takes from the environment.
-func networkEnviron() (env []string) {
-	for ours, gits := range map[string]string{
-		"HTTPS_PROXY": "HTTPS_PROXY", "https_proxy": "https_proxy", "http_proxy": "http_proxy",
-		"NO_PROXY": "NO_PROXY", "no_proxy": "no_proxy",
-		"SSL_CERT_FILE": "GIT_SSL_CAINFO", "SSL_CERT_DIR": "GIT_SSL_CAPATH",
-	} {
+// network gives git the proxy and the certificates that Go's own client takes from the environment.
+func (r Remote) network() (env []string) {
+	if address, err := url.Parse(r.URL); err == nil {
+		if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: address}); proxy != nil {
+			env = append(env, address.Scheme+"_proxy="+proxy.String())
+		}
+	}
+	for ours, gits := range map[string]string{"SSL_CERT_FILE": "GIT_SSL_CAINFO", "SSL_CERT_DIR": "GIT_SSL_CAPATH"} {
 		if value := os.Getenv(ours); value != "" {
 			env = append(env, gits+"="+value)
 		}

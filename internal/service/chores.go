@@ -17,7 +17,7 @@ const (
 func (s *Service) startChores(ctx context.Context) {
 	ctx, s.stopChores = context.WithCancel(context.WithoutCancel(ctx))
 	s.every(ctx, s.options.Tick, "dispatch", s.store.Dispatch)
-	s.every(ctx, s.settings.SweepInterval/4, "sweep", func(ctx context.Context) error {
+	s.every(ctx, s.settings.SweepInterval/10, "sweep", func(ctx context.Context) error {
 		return s.store.WantSweep(ctx, s.settings.SweepInterval)
 	})
 	s.every(ctx, min(s.settings.SweepInterval, time.Minute), "forget", s.forgetRemoved)

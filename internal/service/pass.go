@@ -57,6 +57,9 @@ func (s *Service) passOnPullRequest(ctx context.Context, lease *store.Lease, rep
 	}
 	if model := s.options.Model; model != nil {
 		job.Model = func(allowance app.Allowance) *llm.Model {
+			if err := lease.StepAside(ctx); err != nil {
+				s.log.Warn("the pass keeps its worker while the model drafts", append(describe(lease), "error", err)...)
+			}
 			return model.With(lease.Replies(), lease.Meter(capsFor(s.settings.Spend, allowance)))
 		}
 	}

@@ -33,6 +33,8 @@ type Lease struct {
 	job        int64
 	generation int64
 	claimedAt  int64
+	aside      bool
+	freeWorker func()
 }
 
 // isLeased matches a subject's row while the job $5 holds it.

@@ -14,8 +14,13 @@ type passJob struct{ Subject }
 
 func (passJob) Kind() string { return "pass" }
 
-// jobLifetime is how long River keeps a finished job, which nothing reads.
-const jobLifetime = time.Minute
+const (
+	// jobLifetime is how long River keeps a finished job, which nothing reads.
+	jobLifetime = time.Minute
+	// Merge groups have workers of their own, as their passes are short and their queue is waiting.
+	mergeGroupQueue   = "merge_groups"
+	mergeGroupWorkers = 2
+)
 
 func (s *Store) newQueue() (*river.Client[*sql.Tx], error) {
 	config := &river.Config{
@@ -27,39 +32,18 @@ func (s *Store) newQueue() (*river.Client[*sql.Tx], error) {
 		CompletedJobRetentionPeriod: jobLifetime,
 		CancelledJobRetentionPeriod: jobLifetime,
 		DiscardedJobRetentionPeriod: jobLifetime,
+
+		Workers: river.NewWorkers(),
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: s.options.Workers},
+			mergeGroupQueue:    {MaxWorkers: mergeGroupWorkers},
+		},
+		FetchCooldown:     min(10*time.Millisecond, s.options.Poll),
+		FetchPollInterval: s.options.Poll,
 	}
-	if s.options.Work != nil {
-		config.Workers = river.NewWorkers()
-		river.AddWorker(config.Workers, river.WorkFunc(s.work))
-		config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: s.options.Workers}}
-		config.FetchCooldown = min(10*time.Millisecond, s.options.Poll)
-		config.FetchPollInterval = s.options.Poll
-		config.SoftStopTimeout = s.options.Drain
-	}
+	river.AddWorker(config.Workers, river.WorkFunc(s.work))
 	return river.NewClient(s.driver, config)
 }
-
-func (s *Store) work(ctx context.Context, job *river.Job[passJob]) error {
-	lease, err := s.claim(ctx, job.Args.Subject, job.ID)
-	if lease != nil {
-		s.options.Work(ctx, lease)
-	}
-	return err
-}
-
-// Start begins to make passes.
-func (s *Store) Start(ctx context.Context) error {
-	if !s.isPostgres() {
-		// This process has the database to itself, so whoever holds a lease is dead.
-		if _, err := s.db.ExecContext(ctx, `UPDATE subjects SET expires_at = 0 WHERE job <> 0`); err != nil {
-			return err
-		}
-	}
-	return s.queue.Start(context.WithoutCancel(ctx))
-}
-
-// Stop takes no more work and waits for running passes, which it cancels after Options.Drain.
-func (s *Store) Stop(ctx context.Context) error { return s.queue.Stop(ctx) }
 
 // isActive matches the subjects whose installation may be called upon at the time $1.
 const isActive = `NOT EXISTS (
@@ -71,7 +55,7 @@ const isActive = `NOT EXISTS (
 func (tx *transaction) admit(ctx context.Context) error {
 	var admitted int
 	err := tx.QueryRowContext(ctx,
-		`SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0`, tx.installation).Scan(&admitted)
+		`SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0 AND NOT aside`, tx.installation).Scan(&admitted)
 	free := tx.store.options.Share - admitted
 	if err != nil || free < 0 {
 		return err
@@ -90,7 +74,7 @@ func (tx *transaction) admit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE subjects SET job = $5, expires_at = $6 WHERE `+isSubject,
+		if _, err := tx.ExecContext(ctx, `UPDATE subjects SET job = $5, expires_at = $6, aside = FALSE WHERE `+isSubject,
 			subject.with(inserted.Job.ID, tx.expiry())...); err != nil {
 			return err
 		}
@@ -107,9 +91,9 @@ func lowestAdmitted(freeTurns int) priority {
 
 func queuePlace(subject Subject) *river.InsertOpts {
 	if subject.MergeGroup != "" {
-		return &river.InsertOpts{Priority: 1}
+		return &river.InsertOpts{Queue: mergeGroupQueue}
 	}
-	return &river.InsertOpts{Priority: 2}
+	return nil
 }
 
 func (tx *transaction) expiry() int64 { return tx.now + tx.store.options.Lease.Milliseconds() }
@@ -122,7 +106,7 @@ func (s *Store) Dispatch(ctx context.Context) error {
 		GROUP BY installation
 		HAVING sum(CASE WHEN job <> 0 AND expires_at <= $1 THEN 1 ELSE 0 END) > 0
 		    OR (sum(CASE WHEN job = 0 AND due_at <= $1 THEN 1 ELSE 0 END) > 0
-		        AND sum(CASE WHEN job <> 0 THEN 1 ELSE 0 END) < $2)`, s.now(), s.options.Share)
+		        AND sum(CASE WHEN job <> 0 AND NOT aside THEN 1 ELSE 0 END) < $2)`, s.now(), s.options.Share)
 	for _, installation := range installations {
 		err = errors.Join(err, s.write(ctx, installation, func(tx *transaction) error { return tx.expireLeases(ctx) }))
 	}

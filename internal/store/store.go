@@ -39,6 +39,7 @@ type Options struct {
 type Store struct {
 	*database
 	options Options
+	passes  *passes
 	queue   *river.Client[*sql.Tx]
 	// createdAt is when the database was first migrated.
 	createdAt int64
@@ -56,7 +57,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{database: db, options: options}
+	s := &Store{database: db, options: options, passes: newPasses(options.Workers)}
 	if s.createdAt, err = db.migrate(ctx, s.now()); err == nil {
 		s.queue, err = s.newQueue()
 	}

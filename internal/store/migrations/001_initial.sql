@@ -51,6 +51,8 @@ CREATE TABLE subjects (
     -- The River job that may work on the row, or 0. Its id is the lease's fencing token.
     job          BIGINT NOT NULL DEFAULT 0,
     running      BOOLEAN NOT NULL DEFAULT FALSE,
+    -- The pass is waiting for a model, and takes none of its installation's turns.
+    aside        BOOLEAN NOT NULL DEFAULT FALSE,
     expires_at   BIGINT NOT NULL DEFAULT 0,
     failures     BIGINT NOT NULL DEFAULT 0,
     revisit      BOOLEAN NOT NULL DEFAULT FALSE,

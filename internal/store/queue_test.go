@@ -1,0 +1,192 @@
+package store
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/testplan/testplan/webhook"
+)
+
+func TestDeliveriesDuringAPassCostOneMore(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		first := about(1, 1)
+		p := f.begin(first)
+		equal(f, p.Delivery, first.ID)
+		var senders sync.WaitGroup
+		for range 20 {
+			senders.Go(func() {
+				if err := f.Receive(f.Context(), about(1, 1)); err != nil {
+					f.Error(err)
+				}
+			})
+		}
+		senders.Wait()
+		equal(f, f.admitted(), 1)
+		p.finish(Result{})
+		equal(f, f.drain(nil), map[Subject]int{pull(1): 1})
+
+		f.deliver(first)
+		equal(f, f.admitted(), 0)
+	})
+}
+
+func TestABusyInstallationLeavesAWorkerToOthers(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		for number := 1; number <= 10; number++ {
+			f.deliver(about(1, number))
+		}
+		f.next()
+		f.next()
+		equal(f, f.begin(about(2, 1)).Installation, 2)
+
+		// All three workers are now taken, and the installation has had its turns.
+		group := about(1, 0)
+		group.Kind, group.Head, group.Ref = webhook.MergeGroup, strings.Repeat("a", 40), "refs/heads/queue"
+		equal(f, f.begin(group).Ref, group.Ref)
+	})
+}
+
+func TestBusyInstallationsTakeTurns(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		for number := 1; number <= 10; number++ {
+			f.deliver(about(1, number), about(2, number))
+		}
+		f.deliver(about(3, 1))
+		made, place := 0, 0
+		f.drain(func(p *pass) {
+			if made++; p.Installation == 3 {
+				place = made
+			}
+		})
+		if made != 21 || place > 10 {
+			f.Errorf("the third installation had pass %d of %d", place, made)
+		}
+	})
+}
+
+func TestPassesThatWaitForAModelStepAsideUpToALimit(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		for number := 1; number <= 10; number++ {
+			f.deliver(about(1, number))
+		}
+		var waiting []*pass
+		for range 6 {
+			p := f.next()
+			f.check(p.StepAside(f.Context()))
+			waiting = append(waiting, p)
+		}
+		equal(f, f.admitted(), 6)
+		equal(f, f.begin(about(2, 1)).Installation, 2)
+		waiting[5].finish(Result{})
+		equal(f, f.next().Number, 7)
+	})
+}
+
+func TestAnExpiredLeaseGoesToAnotherAndFencesTheFirst(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		ctx, slow := f.Context(), f.begin(about(1, 1))
+		f.advance(leaseTime - time.Second)
+		f.check(slow.Renew(ctx))
+		f.advance(leaseTime - time.Second)
+		f.check(slow.Save(ctx, "head", []byte("first")))
+
+		f.advance(time.Second)
+		rescuer := f.next()
+		equal(f, string(rescuer.Record), "first")
+		f.check(rescuer.Save(ctx, "head", []byte("second")))
+		rescuer.finish(Result{})
+
+		for _, late := range []func() error{
+			func() error { return slow.Held(ctx) },
+			func() error { return slow.Renew(ctx) },
+			func() error { return slow.Save(ctx, "head", []byte("late")) },
+			func() error { return slow.Finish(ctx, Result{}) },
+		} {
+			if err := late(); !errors.Is(err, ErrLeaseLost) {
+				f.Fatalf("got %v", err)
+			}
+			// The late worker may have written to GitHub, so each time there is a pass to repair that.
+			equal(f, f.drain(func(p *pass) { equal(f, string(p.Record), "second") }), map[Subject]int{pull(1): 1})
+		}
+	})
+}
+
+func TestWorkOutlivesACrash(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.begin(about(1, 1))
+		f.restart()
+		if f.isPostgres() {
+			// Only time tells a dead replica from a live one.
+			f.advance(leaseTime)
+		}
+		equal(f, f.next().Subject, pull(1))
+	})
+}
+
+func TestAPassThatKeepsKillingItsProcessIsHeldBack(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.deliver(about(1, 1))
+		for range suspectAfter + 1 {
+			f.next().end()
+			f.advance(leaseTime)
+		}
+		equal(f, f.admitted(), 0)
+		f.advance(suspectWait)
+		equal(f, f.next().Failures, suspectAfter+1)
+	})
+}
+
+func TestARetryWaitsUnlessSomethingHappens(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		failure := Result{Unfinished: true, Failed: true, Wait: time.Minute}
+		f.begin(about(1, 1)).finish(failure)
+		f.advance(time.Minute - time.Second)
+		equal(f, f.admitted(), 0)
+		f.advance(time.Second)
+		f.next().finish(failure)
+		f.begin(about(1, 1)).finish(failure)
+
+		backlog, err := f.Backlog(f.Context())
+		f.check(err)
+		equal(f, backlog, Backlog{Waiting: 1, Failing: 1, Stuck: 1})
+
+		f.begin(about(1, 1)).finish(Result{})
+		equal(f, f.begin(about(1, 1)).Failures, 0)
+	})
+}
+
+func TestARateLimitPausesOneInstallation(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.begin(about(1, 1)).finish(Result{Unfinished: true, Wait: time.Hour, Pause: time.Hour})
+		f.deliver(about(1, 2), about(2, 1))
+		equal(f, f.drain(nil), map[Subject]int{{Installation: 2, Repository: 1, Number: 1}: 1})
+		f.advance(time.Hour)
+		equal(f, f.drain(nil), map[Subject]int{pull(1): 1, pull(2): 1})
+	})
+}
+
+func TestASuspendedInstallationKeepsItsWork(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.check(f.SetInstallation(f.Context(), Installation{ID: 1, Suspended: true}))
+		f.deliver(about(1, 1))
+		equal(f, f.admitted(), 0)
+		f.check(f.SetInstallation(f.Context(), Installation{ID: 1}))
+		equal(f, f.drain(nil), map[Subject]int{pull(1): 1, {Installation: 1}: 1})
+	})
+}
+
+func TestOneSweepIsAskedForInEachInterval(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		for _, step := range []struct {
+			after  time.Duration
+			sweeps int
+		}{{0, 1}, {59 * time.Second, 0}, {time.Second, 1}} {
+			f.advance(step.after)
+			f.check(f.WantSweep(f.Context(), time.Minute))
+			equal(f, len(f.drain(nil)), step.sweeps)
+		}
+	})
+}

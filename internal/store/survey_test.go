@@ -1,0 +1,135 @@
+package store
+
+import (
+	"testing"
+	"time"
+
+	"github.com/testplan/testplan/webhook"
+)
+
+// sweep sweeps installation 1, which has the one repository, and returns the passes that follow:
+// for each pull request and merge group, whether it was inherited.
+func (f *fixture) sweep(survey Survey) map[Subject]bool {
+	f.Helper()
+	ctx, made := f.Context(), map[Subject]bool{}
+	f.check(f.Wake(ctx, Subject{Installation: 1}))
+	f.drain(func(p *pass) {
+		switch {
+		case p.Repository == 0:
+			f.check(p.SetRepositories(ctx, []Repository{{ID: 1, Owner: "acme", Name: "store"}}))
+		case p.IsSweep():
+			f.check(p.Reconcile(ctx, survey))
+		default:
+			made[p.Subject] = p.Inherited && p.Number != 0
+			var head string
+			for _, open := range survey.PullRequests {
+				if open.Number == p.Number {
+					head = open.Head
+				}
+			}
+			f.check(p.Save(ctx, head, []byte("record")))
+		}
+	})
+	return made
+}
+
+func (f *fixture) install(at time.Time) {
+	f.check(f.SetInstallation(f.Context(), Installation{ID: 1, CreatedAt: at}))
+}
+
+func TestASweepAsksOnlyForWhatHasChanged(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.install(epoch)
+		survey := Survey{PullRequests: []OpenPullRequest{
+			{Number: 1, Head: "a", Version: "1", OpenedAt: epoch},
+			{Number: 2, Head: "b", Version: "1", OpenedAt: epoch},
+		}}
+		group := Subject{Installation: 1, Repository: 1, MergeGroup: "c"}
+		for _, step := range []struct {
+			change func()
+			want   []Subject
+		}{
+			{func() {}, []Subject{pull(1), pull(2)}},
+			{func() { survey.PullRequests[0].Version = "2" }, []Subject{pull(1)}},
+			{func() { survey.Marks.ConfigVersion = "new" }, []Subject{pull(1), pull(2)}},
+			{func() { survey.MergeGroups = []MergeGroup{{Head: "c"}} }, []Subject{group}},
+			{func() { survey.Commands = map[int][]webhook.Command{2: {{Key: "k", Written: epoch}}} }, []Subject{pull(2)}},
+			{func() { survey.PlansChanged = []int{1, 99} }, []Subject{pull(1)}},
+			{func() { f.begin(about(1, 1)).finish(Result{Unfinished: true, Failed: true, Wait: time.Hour}) }, []Subject{pull(1)}},
+			{func() { survey.PullRequests = survey.PullRequests[:1] }, []Subject{pull(2)}},
+		} {
+			step.change()
+			want := map[Subject]bool{}
+			for _, subject := range step.want {
+				want[subject] = false
+			}
+			equal(f, f.sweep(survey), want)
+			survey.PlansChanged = nil
+			equal(f, f.sweep(survey), map[Subject]bool{})
+		}
+	})
+}
+
+func TestWhatIsOlderThanTheDatabaseOrTheInstallationIsInherited(t *testing.T) {
+	for name, installed := range map[string]time.Time{"database": epoch.Add(-time.Hour), "installation": epoch.Add(time.Hour)} {
+		t.Run(name, func(t *testing.T) {
+			withStore(t, func(f *fixture) {
+				since := epoch
+				if installed.After(epoch) {
+					since = installed
+				}
+				before := since.Add(-time.Second)
+				f.advance(2 * time.Hour)
+				f.install(installed)
+				survey := Survey{
+					PullRequests: []OpenPullRequest{
+						{Number: 1, Head: "a", Version: "1", OpenedAt: before},
+						{Number: 2, Head: "b", Version: "1", OpenedAt: since},
+					},
+					Commands: map[int][]webhook.Command{1: {{Key: "old", Written: before}}},
+				}
+				equal(f, f.sweep(survey), map[Subject]bool{pull(1): true, pull(2): false})
+				equal(f, f.count("commands"), 0)
+
+				// A push ends that, even one that was never delivered.
+				survey.PullRequests[0].Head = "c"
+				equal(f, f.sweep(survey), map[Subject]bool{pull(1): false})
+			})
+		})
+	}
+}
+
+func TestARepositoryThatLeavesTheInstallationIsDeleted(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.fill(1).finish(Result{})
+		f.advance(time.Second)
+		f.install(epoch)
+		f.drain(func(p *pass) { f.check(p.SetRepositories(f.Context(), nil)) })
+		equal(f, f.rows("1"), map[string]int{"installations": 1, "deliveries": 1, "spend": 1})
+	})
+}
+
+func TestDeliveriesFindTheirPullRequests(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.install(epoch)
+		f.sweep(Survey{PullRequests: []OpenPullRequest{
+			{Number: 1, Head: "a", Base: "main"}, {Number: 2, Head: "a", Base: "stack"}, {Number: 3, Head: "b", Base: "main"},
+		}})
+		for _, test := range []struct {
+			kind       webhook.Kind
+			head, base string
+			want       map[Subject]int
+		}{
+			{webhook.Commit, "a", "", map[Subject]int{pull(1): 1, pull(2): 1}},
+			{webhook.Commit, "unknown", "", map[Subject]int{pull(0): 1}},
+			{webhook.OpenPullRequests, "", "stack", map[Subject]int{pull(2): 1}},
+			{webhook.OpenPullRequests, "", "", map[Subject]int{pull(1): 1, pull(2): 1, pull(3): 1}},
+			{webhook.Installation, "", "", map[Subject]int{{}: 1, {Installation: 1}: 1}},
+		} {
+			d := about(1, 0)
+			d.Kind, d.Head, d.Base = test.kind, test.head, test.base
+			f.deliver(d)
+			equal(f, f.drain(nil), test.want)
+		}
+	})
+}
