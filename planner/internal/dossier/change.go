@@ -2,6 +2,7 @@ package dossier
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,13 +20,15 @@ type Diff struct {
 	Tests, Rest []Piece
 	// CoreTokens is the room that Core takes.
 	CoreTokens int
+	// Lines counts the added and deleted lines that can change behaviour.
+	Lines int
 }
 
 // maxCoreTokens keeps a very large diff from crowding out all the code around it.
 const maxCoreTokens = 24_000
 
 // Diff returns the change's hunks.
-func (d *Dossier) Diff() Diff {
+func (d *Dossier) Diff(ctx context.Context) Diff {
 	type ranked struct {
 		Piece
 		rank int
@@ -38,17 +41,18 @@ func (d *Dossier) Diff() Diff {
 				Section: SectionDiff, Label: "part of the diff of " + code(file.Path),
 				Path: file.Path, Why: describe(file, h), Lines: h.lines, Divisible: true,
 			}
+			rank := d.riskOf(file.Path, h)
 			switch role := source.Role(file.Kind); {
 			case !IsOwn(file.Path):
 				// Committing a plan must not change the next request for it.
-			case role == source.RoleTest:
+			case role == source.RoleTest || role == source.RoleSource && rank == len(d.scope.Symbols) && d.isInlineTest(ctx, file.Path, h):
 				piece.Section, piece.Divisible = SectionTestDiff, false
 				diff.Tests = append(diff.Tests, piece)
 			case file.Harmless != "" || role == source.RoleGenerated || role == source.RoleVendored:
 				piece.Divisible = false
 				diff.Rest = append(diff.Rest, piece)
 			default:
-				core = append(core, ranked{piece, d.riskOf(file.Path, h)})
+				core, diff.Lines = append(core, ranked{piece, rank}), diff.Lines+h.changedLines()
 			}
 		}
 	}
@@ -79,6 +83,26 @@ func describe(file diffscope.File, h hunk) string {
 		return "in or below: " + h.enclosing
 	}
 	return ""
+}
+
+// isInlineTest recognises a hunk of the tests that Rust keeps in the file that they test.
+func (d *Dossier) isInlineTest(ctx context.Context, path string, h hunk) bool {
+	if !strings.HasSuffix(path, ".rs") {
+		return false
+	}
+	file, err := d.head.Parse(ctx, path)
+	if err != nil {
+		return false
+	}
+	inTest := false
+	for line := h.first; line <= h.last; line++ {
+		if symbol := file.SymbolAt(line); symbol != nil {
+			if inTest = symbol.Test; !inTest {
+				break
+			}
+		}
+	}
+	return inTest
 }
 
 // riskOf is the rank of the riskiest symbol in a hunk.

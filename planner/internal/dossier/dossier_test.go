@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/internal/git/gittest"
 	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
 )
 
 const logBefore = `package wal
@@ -67,7 +68,7 @@ func text(pieces []Piece) string { return Pack(100_000, pieces).Text }
 func TestDiffIsSplitByRoleWithTheRiskiestFirst(t *testing.T) {
 	d := lazySync(t)
 	d.scope.Files[0].Harmless = "docs"
-	diff := d.Diff()
+	diff := d.Diff(t.Context())
 	var got []string
 	for _, part := range [][]Piece{diff.Core, diff.Tests, diff.Rest} {
 		var paths []string
@@ -142,5 +143,16 @@ func TestLookUpsAreBounded(t *testing.T) {
 	}
 	if pieces := d.LookUp(t.Context(), lookups); len(pieces) != MaxLookups || len(pieces[0].Lines) > lookupLines {
 		t.Errorf("got %d answers of %d lines", len(pieces), len(pieces[0].Lines))
+	}
+}
+
+func TestRustTestsInASourceFileAreNotTheChange(t *testing.T) {
+	if _, err := syntax.NewParser().Parse(t.Context(), "lib.rs", ""); errors.Is(err, syntax.ErrNoParser) {
+		t.Skip("Rust is parsed only with cgo")
+	}
+	before := "fn quorum() -> u32 {\n    2\n}\n" + strings.Repeat("\n", 10) + "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        check(2);\n    }\n}\n"
+	d := open(t, gittest.Files{"src/lib.rs": before}, gittest.Files{"src/lib.rs": strings.ReplaceAll(before, "2", "3")})
+	if diff := d.Diff(t.Context()); diff.Lines != 2 || len(diff.Core) != 1 || !strings.Contains(text(diff.Tests), "check(3)") {
+		t.Errorf("got %+v", diff)
 	}
 }

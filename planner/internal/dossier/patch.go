@@ -63,3 +63,13 @@ func parsePatch(text string) patch {
 }
 
 func (p patch) touches(line int) bool { return p.added[line] || len(p.deleted[line]) > 0 }
+
+func (h hunk) changedLines() int {
+	count := 0
+	for _, line := range h.lines {
+		if line.Mark != Unchanged {
+			count++
+		}
+	}
+	return count
+}

@@ -22,7 +22,7 @@ func Quoted(section Section, label, text string) []Piece {
 	for line := range strings.Lines(llm.Mask(strings.TrimSpace(text))) {
 		for line = printable(line); line != ""; {
 			var head string
-			head, line = splitAt(line, maxProseLine)
+			head, line = wrap(line, maxProseLine)
 			piece.Lines = append(piece.Lines, Line{Text: "> " + head})
 		}
 	}
@@ -46,6 +46,15 @@ func shorten(line string, most int) string {
 	head, _ := splitAt(line, 8*most)
 	head, _ = splitAt(llm.Mask(head), most)
 	return head + "…"
+}
+
+// wrap is splitAt, at a space where there is one.
+func wrap(text string, n int) (head, tail string) {
+	head, tail = splitAt(text, n)
+	if space := strings.LastIndexByte(head, ' '); tail != "" && space > 0 {
+		return text[:space], text[space+1:]
+	}
+	return head, tail
 }
 
 // splitAt splits text at the last character boundary within its first n bytes.

@@ -32,7 +32,7 @@ func (d *Drafter) designScenarios(ctx context.Context) error {
 			dossier.Quoted(dossier.SectionNotes, "", d.notes.Analysis),
 			dossier.Quoted(dossier.SectionEarlier, "", strings.Join(d.EarlierScenarios, "\n")),
 			d.dossier.Claims(12), lookedUp, d.dossier.Testing(), functions, tests,
-			d.dossier.Around(ctx, d.citations(cited)), moreLookedUp, moreFunctions, moreTests,
+			d.dossier.Around(ctx, d.citations(cited)), moreLookedUp, d.dossier.Related(), moreFunctions, moreTests,
 		},
 		evidenceTokens: designTokens + d.diff.CoreTokens,
 		replyTokens:    replyTokens,
@@ -51,17 +51,12 @@ func (d *Drafter) designScenarios(ctx context.Context) error {
 	return nil
 }
 
-// proportion sizes the plan by the lines that can change behaviour.
+// proportion sizes the plan by the change. The method's fields take some 1.5 KB a scenario, so a
+// small change gets few scenarios, with several cases in each.
 func (d *Drafter) proportion() limits {
-	lines := 0
-	for _, file := range d.Scope.Files {
-		if file.Harmless == "" {
-			lines += file.Added + file.Removed
-		}
-	}
-	switch {
+	switch lines := d.diff.Lines; {
 	case lines <= 25:
-		return limits{Scenarios: 3, Words: 130, Extras: 1, Lookups: dossier.MaxLookups}
+		return limits{Scenarios: 2, Words: 130, Extras: 1, Lookups: dossier.MaxLookups}
 	case lines <= 100:
 		return limits{Scenarios: 4, Words: 180, Extras: 2, Lookups: dossier.MaxLookups}
 	default:

@@ -65,13 +65,11 @@ type Drafter struct {
 
 // New returns a drafter that has not yet called the model.
 func New(in Input) *Drafter {
-	d := &Drafter{
+	return &Drafter{
 		Input:   in,
 		asker:   newAsker(in.Model.Start(in.Budget, in.Fresh), in.Catalog),
 		dossier: dossier.New(in.Head, in.Base, in.Scope, in.Evidence),
 	}
-	d.diff = d.dossier.Diff()
-	return d
 }
 
 // Usage is what the drafter has spent, whether or not it succeeded.
@@ -99,6 +97,7 @@ func (d *Drafter) Draft(ctx context.Context) (_ *outline.Outline, lighter string
 // examine takes the steps that are about the change, each of which builds on the last.
 func (d *Drafter) examine(ctx context.Context) error {
 	d.progress("reading the change")
+	d.diff = d.dossier.Diff(ctx)
 	if err := d.investigate(ctx); err != nil || d.lighter() != "" {
 		return err
 	}

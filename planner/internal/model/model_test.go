@@ -255,7 +255,7 @@ func TestPlanIsInProportionToTheChange(t *testing.T) {
 	many := filled(llmtest.Values{"scenarios": 20, "missing": 9})
 	small, _ := draft(t, lazySync(t, nil), many)
 	large, _ := draft(t, lazySync(t, gittest.Files{"wal/wide.go": wide()}), many)
-	if got := []int{len(small.Scenarios), len(small.Missing), len(large.Scenarios), len(large.Missing)}; !slices.Equal(got, []int{4, 1, 6, 3}) {
+	if got := []int{len(small.Scenarios), len(small.Missing), len(large.Scenarios), len(large.Missing)}; !slices.Equal(got, []int{3, 1, 6, 3}) {
 		t.Errorf("got %v scenarios and missing claims", got)
 	}
 }
