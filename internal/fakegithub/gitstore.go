@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -50,17 +51,15 @@ type gitStore struct {
 	commits map[string]CommitInfo
 }
 
-func newGitStore(ctx context.Context, dir, borrowed string) (*gitStore, error) {
+func newGitStore(ctx context.Context, dir string) (*gitStore, error) {
 	g := &gitStore{ctx: ctx, dir: dir, commits: map[string]CommitInfo{}}
-	files := map[string]string{
-		"HEAD": "ref: refs/heads/" + DefaultBranch, "config": gitConfig, "objects/info/alternates": borrowed,
-	}
+	files := map[string]string{"HEAD": "ref: refs/heads/" + DefaultBranch, "config": gitConfig}
 	for path, content := range files {
 		if err := g.writeFile(path, content); err != nil {
 			return nil, err
 		}
 	}
-	return g, os.MkdirAll(filepath.Join(dir, "refs"), 0o750)
+	return g, errors.Join(os.Mkdir(filepath.Join(dir, "refs"), 0o750), os.Mkdir(filepath.Join(dir, "objects"), 0o750))
 }
 
 func (g *gitStore) writeFile(path, content string) error {

@@ -60,7 +60,7 @@ type Repo struct {
 // CreateRepo adds a repository whose default branch has one commit, of files.
 func (i *Installation) CreateRepo(name string, files Files) *Repo {
 	defer i.s.lock()()
-	r := i.newRepo(name, "")
+	r := i.newRepo(name)
 	sha, err := r.commit(Commit{Author: Maintainer, Message: "Initial commit", Files: files})
 	i.s.check(err)
 	i.s.check(r.move(DefaultBranch, sha, Maintainer))
@@ -68,21 +68,22 @@ func (i *Installation) CreateRepo(name string, files Files) *Repo {
 	return r
 }
 
-// ImportRepo adds a repository that reads the objects folder of a local clone, without copying
-// or changing it. The default branch starts at the commit tip or, given none, does not exist yet.
-func (i *Installation) ImportRepo(name, objects, tip string) *Repo {
+// ImportRepo adds a repository whose default branch starts at the commit tip. supply must make
+// that commit readable in the bare repository at gitDir.
+func (i *Installation) ImportRepo(name, tip string, supply func(gitDir string) error) *Repo {
 	defer i.s.lock()()
-	r := i.newRepo(name, objects)
+	r := i.newRepo(name)
+	i.s.check(supply(r.git.dir))
 	i.s.check(r.move(DefaultBranch, tip, Maintainer))
 	i.add(r)
 	return r
 }
 
-func (i *Installation) newRepo(name, borrowed string) *Repo {
+func (i *Installation) newRepo(name string) *Repo {
 	s, id := i.s, i.s.newID()
 	dir, err := filepath.Abs(filepath.Join(s.opts.Dir, fmt.Sprint(id, ".git")))
 	s.check(err)
-	store, err := newGitStore(s.ctx, dir, borrowed)
+	store, err := newGitStore(s.ctx, dir)
 	s.check(err)
 	r := &Repo{
 		ID: id, s: s, owner: i.Owner, name: name, createdAt: s.now(), git: store,
