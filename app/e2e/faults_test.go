@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	hub "github.com/testplan/testplan/internal/fakegithub"
+	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/plan"
+)
+
+func TestLostReplyRepeatsNothing(t *testing.T) {
+	for _, op := range []hub.Op{hub.OpCreateCheckRun, hub.OpUpdateCheckRun, hub.OpCommit, hub.OpCreateComment} {
+		t.Run(string(op), func(t *testing.T) {
+			w := start(t, harness.Options{Model: true})
+			w.GitHub.Intercept(op, 1, hub.LoseReply)
+			pr := w.Open(risky(1))
+			pr.WantCheck("success", "Plan ready")
+			pr.WantCommits(1)
+			w.wantComments(pr, 1)
+			w.wantDrafts(1)
+		})
+	}
+}
+
+func TestErrorNeverPasses(t *testing.T) {
+	for _, op := range []hub.Op{hub.OpGetFile, hub.OpGit, hub.OpListReviews, hub.OpCommit} {
+		t.Run(string(op), func(t *testing.T) {
+			w := start(t, harness.Options{})
+			// A proxy's error page may well repeat the request's credentials.
+			mend := w.GitHub.Intercept(op, hub.Always, func(hub.Call, func() hub.Reply) hub.Reply {
+				return hub.Reply{
+					Status: http.StatusBadGateway, Header: http.Header{"Content-Type": {"text/plain"}},
+					Body: []byte(`{"message":"no route for ` + strings.Join(w.GitHub.Tokens(), " ") + `"}`),
+				}
+			})
+			pr := w.Open(risky(1))
+			pr.WantCheck("failure", "Internal error", "not in your change", "/testplan waive")
+			for _, run := range w.Repo.CheckRuns("") {
+				if run.Passes() {
+					t.Errorf("%q passes", run.Title)
+				}
+			}
+			mend()
+			w.Sweep()
+			pr.WantCheck("success", "Plan ready")
+			pr.WantCommits(1)
+		})
+	}
+}
+
+func TestWaiverWorksWhenAnalysisDoesNot(t *testing.T) {
+	w := start(t, harness.Options{})
+	w.GitHub.Intercept(hub.OpGit, hub.Always, hub.Fail(http.StatusInternalServerError))
+	pr := w.Open(risky(1))
+	pr.Say(hub.Maintainer, "/testplan waive the bot cannot fetch")
+	pr.WantCheck("success", "Waived by maintainer")
+	w.push(pr, revision(2))
+	pr.WantCheck("failure", "Internal error")
+}
+
+func TestRulesStandInUntilTheModelIsBack(t *testing.T) {
+	w := start(t, harness.Options{Model: true})
+	w.Model.Fail(http.StatusServiceUnavailable)
+	untouched, edited := w.Open(risky(1)), w.Open(risky(2))
+	untouched.WantCheck("success", "Plan ready", "was unavailable")
+	w.editPlan(edited, withWorkloadEdit)
+
+	w.Model.Fail(0)
+	for deadline := time.Now().Add(time.Minute); strings.Contains(untouched.Check().Summary, "unavailable") && time.Now().Before(deadline); {
+		w.Sweep() // it asks the model again once the wait after an outage is over
+	}
+	untouched.WantCheck("success", "Drafted by `stand-in`")
+	untouched.WantCommits(2)
+	edited.WantCommits(1)
+}
+
+func TestOddNamesStayNames(t *testing.T) {
+	w := start(t, harness.Options{Config: "claims_file: --output=claims\nignore: ['--upload-pack=x']"})
+	const base, branch = "-b/$(id)", "--upload-pack=x;é#%20"
+	w.Repo.SetBranch(base, "main")
+	pr := w.Open(hub.PullOptions{
+		Title: "../../.github/workflows/x @everyone", Base: base, Branch: branch,
+		Files: hub.Files{"--output=[a] `b`.go": lease},
+	})
+	pr.WantCheck("success", "Plan ready")
+	for path := range pr.BotCommits()[0].Changes {
+		if name, inFolder := strings.CutPrefix(path, plan.Dir+"/"); !inFolder || strings.Contains(name, "/") {
+			t.Errorf("the bot wrote %s", path)
+		}
+	}
+}
+
+func TestScaffoldWritesOnlyTestFiles(t *testing.T) {
+	w := start(t, harness.Options{Model: true})
+	pr := w.Open(risky(1))
+	pr.Push(hub.Commit{Symlinks: map[string]string{"tests": "."}})
+	path, text := w.wantPlan(pr.Plan())
+	target := w.scenarios(pr)[0].TargetFiles[0]
+	for _, odd := range []string{"../escape_test.go", ".github/workflows/a_test.go", "tests/linked_test.go", "main.go"} {
+		w.push(pr, hub.Commit{Files: hub.Files{path: strings.ReplaceAll(text, target, odd)}})
+		pr.Say(hub.Maintainer, "/testplan scaffold")
+		comments := pr.Comments()
+		w.wantText(comments[len(comments)-1].Body, "left out")
+	}
+	pr.WantCommits(1)
+}

@@ -1,0 +1,175 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	hub "github.com/testplan/testplan/internal/fakegithub"
+	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/internal/harness/rig"
+	"github.com/testplan/testplan/plan"
+)
+
+func TestSideBranchTakesThePlan(t *testing.T) {
+	for why, open := range map[string]func(*world, hub.PullOptions) harness.Pull{
+		"cannot push to a fork": func(w *world, o hub.PullOptions) harness.Pull { o.Fork = true; return w.Begin(w.Repo, o) },
+		"is a draft":            func(w *world, o hub.PullOptions) harness.Pull { o.Draft = true; return w.Begin(w.Repo, o) },
+		"the bot that opened": func(w *world, o hub.PullOptions) harness.Pull {
+			o.Author = "dependabot[bot]"
+			return w.Begin(w.Repo, o)
+		},
+		"refused the commit": func(w *world, o hub.PullOptions) harness.Pull {
+			w.Repo.Push("guarded", revision(1))
+			w.Repo.Protect("guarded")
+			return w.Begin(w.Repo, hub.PullOptions{Branch: "guarded"})
+		},
+		"dismiss this pull request's approval": func(w *world, o hub.PullOptions) harness.Pull {
+			pr := w.Open(harmless())
+			pr.Review(hub.Maintainer, hub.Approved)
+			pr.Push(hub.Commit{Files: o.Files})
+			return pr
+		},
+		"something else is at its path": func(w *world, o hub.PullOptions) harness.Pull {
+			o.Commits = []hub.Commit{{Symlinks: map[string]string{plan.Dir: "../.github/workflows"}}}
+			return w.Begin(w.Repo, o)
+		},
+	} {
+		t.Run(why, func(t *testing.T) {
+			w := start(t, harness.Options{})
+			pr := open(w, risky(1))
+			w.Settle()
+
+			pr.WantCommits(0)
+			path, _ := w.wantPlan(pr.SidePlan())
+			pr.WantCheck("success", "Plan ready", why, path, "git fetch")
+			w.wantText(pr.Summary(), why)
+			log := w.Repo.Log(rig.SideBranch)
+			if len(log) != 1 || len(log[0].Changes) != 1 || !strings.Contains(log[0].Message, "[skip ci]") {
+				t.Errorf("the side branch's history is %+v", log)
+			}
+		})
+	}
+}
+
+func TestDraftThatIsMarkedReadyGetsItsCommit(t *testing.T) {
+	w := start(t, harness.Options{Model: true})
+	options := risky(1)
+	options.Draft = true
+	pr := w.Open(options)
+	pr.MarkReady()
+	pr.WantCommits(1)
+	w.wantDrafts(1)
+	w.wantNo(pr.Summary(), rig.SideBranch)
+}
+
+func TestFourthUnaskedCommitGoesToTheSideBranch(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(risky(1))
+	for n := 2; n <= 4; n++ {
+		w.push(pr, revision(n))
+	}
+	pr.WantCommits(3)
+	w.wantPlan(pr.SidePlan())
+	pr.WantCheck("success", "Plan ready", "restart this pull request's CI")
+
+	pr.Say(hub.Author, "/testplan")
+	pr.WantCommits(4)
+}
+
+func TestSideBranchPlanIsEditedCheckedAndRemoved(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(forked(1))
+	path, text := w.wantPlan(pr.SidePlan())
+
+	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: withVagueOracle(text)}})
+	w.Settle()
+	line := lineOf(withVagueOracle(text), vagueOracle)
+	pr.WantCheck("failure", "self-check error", "vague-oracle", fmt.Sprintf("%s?plain=1#L%d)", path, line))
+
+	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: text}})
+	w.push(pr, reverted())
+	if left := w.Repo.Files(rig.SideBranch, plan.Dir); len(left) != 0 {
+		t.Error("the side branch keeps a plan that is not needed")
+	}
+}
+
+func TestTheCommandInTheCheckTakesThePlanIn(t *testing.T) {
+	w := start(t, harness.Options{Config: "commit: on-command"})
+	pr := w.Open(risky(1))
+	command := regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindStringSubmatch(pr.Check().Summary)[1]
+
+	remote, clone := w.Repo.RemoteFor(hub.Author), gittest.New(t)
+	clone.Git("remote", "add", "origin", remote)
+	clone.Git("fetch", "-q")
+	clone.Git("checkout", "-q", pr.Branch)
+	clone.Git("config", "user.name", hub.Author)
+	clone.Git("config", "user.email", "author@example.com")
+	clone.Git("config", "url."+remote+".insteadOf", w.GitHub.URL+"/"+w.Repo.FullName()+".git")
+	shell := exec.CommandContext(t.Context(), "sh", "-c", command)
+	shell.Dir, shell.Env = clone.Dir, git.Environ()
+	if out, err := shell.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, out)
+	}
+	w.Settle()
+	w.wantPlan(pr.Plan())
+	pr.WantCommits(0)
+	w.wantNo(pr.WantCheck("success", "Plan ready").Summary, rig.SideBranch)
+}
+
+func TestCommitOnCommand(t *testing.T) {
+	w := start(t, harness.Options{Config: "commit: on-command"})
+	pr := w.Open(risky(1))
+	pr.WantCommits(0)
+	w.wantPlan(pr.SidePlan())
+	pr.Say(hub.Author, "/testplan")
+	pr.WantCommits(1)
+}
+
+func TestCheckCarriesThePlan(t *testing.T) {
+	for why, config := range map[string]string{"`commit: never`": "commit: never", "would not take it": "commit: on-command"} {
+		t.Run(config, func(t *testing.T) {
+			w := start(t, harness.Options{Config: config})
+			if config != "commit: never" {
+				w.Repo.Protect(rig.SideBranch)
+			}
+			pr := w.Open(risky(1))
+			pr.Say(hub.Maintainer, "/testplan scaffold")
+			check := pr.WantCheck("success", "Plan ready")
+			w.wantText(check.Summary, why)
+			w.wantText(check.Text, "# Test Plan:", "Scenario S1")
+			if _, made := w.Repo.Branches()[rig.SideBranch]; made {
+				t.Error("there is a side branch")
+			}
+			if writes := w.GitHub.Calls(hub.OpCommit, hub.OpCreateTree, hub.OpCreateRef); config == "commit: never" && len(writes) > 0 {
+				t.Errorf("git writes: %+v", writes)
+			}
+		})
+	}
+}
+
+func TestForksCanWaitToBeAsked(t *testing.T) {
+	w := start(t, harness.Options{Model: true, Config: "draft_forks: false"})
+	pr := w.Open(forked(1))
+	pr.WantCheck("failure", "comment /testplan", "forks only when asked")
+	w.wantDrafts(0)
+	pr.Say(hub.Maintainer, "/testplan")
+	pr.WantCheck("success", "Plan ready")
+}
+
+func TestCommitsAreSignedOffWhereTheRepositorysAre(t *testing.T) {
+	w := start(t, harness.Options{})
+	for _, text := range []string{"one", "two"} {
+		commit := docs(text)
+		commit.Message = "Explain\n\nSigned-off-by: maintainer <maintainer@example.com>"
+		w.Repo.Push("main", commit)
+	}
+	w.wantText(w.Open(risky(1)).BotCommits()[0].Message, "\nSigned-off-by: "+hub.Bot)
+
+	w.wantText(w.Open(forked(2)).Check().Summary, "git commit -s")
+	w.wantText(w.Repo.Log(rig.SideBranch)[0].Message, "\nSigned-off-by: "+hub.Bot)
+}
