@@ -52,14 +52,15 @@ func (s *site) report(step *syntax.Node, subject, format string, args ...any) {
 }
 
 func (s *site) reportAt(line int, atBase bool, subject, format string, args ...any) {
+	quoted := slices.Clone(args)
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case syntax.Tokens:
-			args[i] = change.Quote(arg.String())
+			quoted[i] = change.Quote(arg.String())
 		case *syntax.Node:
-			args[i] = change.Quote(spell(arg))
+			quoted[i] = change.Quote(spell(arg))
 		case code:
-			args[i] = change.Quote(string(arg))
+			quoted[i] = change.Quote(string(arg))
 		}
 	}
 	path := s.File.Path
@@ -68,7 +69,7 @@ func (s *site) reportAt(line int, atBase bool, subject, format string, args ...a
 	}
 	s.found = append(s.found, Finding{
 		Rule: s.rule, Edit: s.Edit, Path: path, Line: line, AtBase: atBase,
-		Subject: change.Clip(subject), Detail: fmt.Sprintf(format, args...),
+		Subject: change.Clip(subject), Detail: fmt.Sprintf(format, quoted...),
 	})
 }
 

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/manual"
+)
+
+func init() { register(newExplainCommand) }
+
+func newExplainCommand() *cobra.Command {
+	var flags repoFlags
+	topics := func(cmd *cobra.Command) manual.Topics {
+		// A team's own pitfalls are a bonus here: explain must work anywhere, and with a broken config.
+		if repo, err := flags.open(cmd.Context()); err == nil {
+			if settings, err := loadConfig(cmd.Context(), repo); err == nil {
+				return manual.All(settings.Catalog)
+			}
+		}
+		return manual.All(catalog.Default())
+	}
+	cmd := &cobra.Command{
+		Use:   "explain [ID]",
+		Short: "Explain a rule, pitfall, signal, technique or checker",
+		Example: `  testplan explain                           list every id
+  testplan explain vague-oracle              a self-check rule
+  testplan explain lease-expiry              a pitfall
+  testplan explain references/fuzzing.md     a page that a plan cites`,
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			return topics(cmd).IDs(), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			all := topics(cmd)
+			text := all.Index()
+			if len(args) == 1 {
+				if text, err = all.Explain(args[0]); err != nil {
+					return err
+				}
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
+			return err
+		},
+	}
+	flags.addRepo(cmd)
+	return cmd
+}
