@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
@@ -24,6 +25,8 @@ type Request struct {
 	Ignore []string
 	// CriticalDependencies holds names, or globs of names, whose bumps always need a plan.
 	CriticalDependencies []string
+	// VerdictOnly leaves out what needs more than the changed files: related code, history and tests.
+	VerdictOnly bool
 }
 
 // Analyze works out what a change puts at risk, and whether it needs a plan. It reads git objects
@@ -42,7 +45,7 @@ func Analyze(ctx context.Context, request Request) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &analysis{request: request, repo: repo, commits: commits, limits: defaultLimits()}
+	run := &analysis{request: request, repo: repo, commits: commits, limits: defaultLimits}
 	return run.scope(ctx)
 }
 
@@ -55,18 +58,24 @@ type analysis struct {
 	base, head *source.Tree
 	patches    diff.Patches
 	files      []*changedFile
+	// background runs what only a change that needs a plan will use.
+	background sync.WaitGroup
 }
 
 func (a *analysis) scope(ctx context.Context) (*Scope, error) {
+	ctx, stop := context.WithCancel(ctx)
 	defer a.close()
+	defer stop()
 	if err := a.open(ctx); err != nil {
 		return nil, err
 	}
+	a.assignRoles(ctx)
+	fixes := a.readAhead(ctx)
 	a.examine(ctx)
 	scope := &Scope{Base: a.commits.Base, Head: a.commits.Head}
-	a.conclude(scope)
+	a.conclude(ctx, scope)
 	if scope.Verdict == VerdictPlan {
-		a.traceRadius(ctx, scope)
+		a.traceRadius(ctx, scope, fixes)
 	}
 	// A cancelled run reads as unreadable files, which must not pass for a result.
 	if ctx.Err() != nil {
@@ -99,6 +108,7 @@ func (a *analysis) open(ctx context.Context) error {
 }
 
 func (a *analysis) close() {
+	a.background.Wait()
 	for _, tree := range []*source.Tree{a.base, a.head} {
 		if tree != nil {
 			_ = tree.Close() // it only read

@@ -2,17 +2,24 @@ package diffscope
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"errors"
+	"slices"
 
+	"github.com/testplan/testplan/diffscope/internal/bump"
 	"github.com/testplan/testplan/diffscope/internal/diff"
+	"github.com/testplan/testplan/diffscope/internal/harmless"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/source"
 	"github.com/testplan/testplan/internal/syntax"
 )
 
-type limits struct{}
+// limits bound one analysis. Files past them are listed, and those that ship need a plan.
+type limits struct {
+	// files and bytes count what is read, and parsedBytes what is parsed, over both sides.
+	files, bytes, parsedBytes int
+}
 
-func defaultLimits() limits { return limits{} }
+var defaultLimits = limits{files: 10_000, bytes: 256 << 20, parsedBytes: 96 << 20}
 
 // changedFile is all that is known of one changed path.
 type changedFile struct {
@@ -20,47 +27,99 @@ type changedFile struct {
 	role source.Role
 	// oldText and newText are empty for a side that is absent, binary or unread.
 	oldText, newText string
+	// readable is set where each side that exists is text and was read.
+	readable bool
 	// before and after are nil for a side that is absent or was not parsed.
 	before, after *syntax.File
 	patch         diff.Patch
-	// harmless says why the change needs no plan.
-	harmless string
+	// harmless holds the reasons why the change needs no plan. It is empty where it does.
+	harmless []string
+	// shallow says why the analysis of a file that ships fell short.
+	shallow string
+	// essence is what the file adds to the fingerprint.
+	essence string
+	// renamed is set while harmless rests on renames that the whole change has yet to bear out.
+	renamed      *harmless.Renamed
+	bumps        []bump.Bump
+	weakensTests bool
 }
+
+func (f *changedFile) needsPlan() bool { return len(f.harmless) == 0 }
+
+// Why an analysis is shallow. Each completes "3 files …".
+const (
+	pastTheLimits = "lay past the limits on the size of a change"
+	tooLarge      = "had over 8 MB"
+	unreadable    = "could not be read from the repository"
+	noParser      = "had no parser, so only the changed lines were read"
+	noCgo         = "had no parser in this build, which was made without cgo, so only the changed lines were read"
+	notParsed     = "had changed code that did not parse"
+)
 
 func (a *analysis) examine(ctx context.Context) {
-	source.InParallel(len(a.files), func(i int) {
-		f := a.files[i]
-		f.role = a.head.Role(f.Path())
-		if f.Old.ID != "" {
-			f.oldText, _ = a.head.ReadEntry(f.Old)
-			f.before, _ = a.head.Parser().Parse(ctx, f.Old.Path, f.oldText)
+	// What may need a plan gets the budget first.
+	files := slices.SortedStableFunc(slices.Values(a.files), func(x, y *changedFile) int { return len(x.harmless) - len(y.harmless) })
+	parse := make([]bool, len(files))
+	left := a.limits
+	for i, f := range files {
+		if i >= left.files || left.bytes <= 0 {
+			f.shallow = pastTheLimits
+			continue
 		}
-		if f.New.ID != "" {
-			f.newText, _ = a.head.ReadEntry(f.New)
-			f.after, _ = a.head.Parser().Parse(ctx, f.New.Path, f.newText)
+		a.read(f)
+		size := len(f.oldText) + len(f.newText)
+		if left.bytes -= size; f.needsPlan() && syntax.LanguageOf(f.Path()) != "" {
+			left.parsedBytes -= size
 		}
-		f.patch, _ = a.patches.Of(ctx, f.Change, f.oldText, f.newText)
-		if !f.role.Ships() {
-			f.harmless = string(f.role)
+		parse[i] = left.parsedBytes >= 0
+	}
+	source.InParallel(len(files), func(i int) {
+		f := files[i]
+		var err error
+		if f.patch, err = a.patches.Of(ctx, f.Change, f.oldText, f.newText); err != nil {
+			f.readable, f.shallow = false, unreadable
+		}
+		if f.essence = f.plainEssence(); !f.readable {
+			return
+		}
+		switch {
+		case !f.needsPlan():
+			f.weakensTests = f.role == source.RoleTest && weakens(joinLines(f.patch.Removed), joinLines(f.patch.Added))
+		case syntax.LanguageOf(f.Path()) == "":
+			a.examineText(f)
+		case parse[i]:
+			a.examineCode(ctx, f)
+		default:
+			f.shallow = pastTheLimits
 		}
 	})
+	a.confirmRenames(ctx)
 }
 
-func (a *analysis) conclude(scope *Scope) {
-	scope.Verdict, scope.Reason, scope.Advice = VerdictSkip, "No production code changes.", "The existing tests are enough."
-	hash := sha256.New()
-	for _, f := range a.files {
-		scope.Files = append(scope.Files, File{
-			Path: f.Path(), Status: string(f.Status), Kind: string(f.role), Language: string(syntax.LanguageOf(f.Path())),
-			Harmless: f.harmless, Added: len(f.patch.Added), Removed: len(f.patch.Removed), Patch: f.patch.Text,
-		})
-		if f.harmless == "" {
-			scope.Verdict, scope.Reason, scope.Advice = VerdictPlan, "Production code changes.", ""
-			fmt.Fprintln(hash, f.Path())
-			for _, line := range append(f.patch.Removed, f.patch.Added...) {
-				fmt.Fprintln(hash, line.Text)
-			}
+func (a *analysis) read(f *changedFile) {
+	var texts [2]string
+	for i, side := range []git.Entry{f.Old, f.New} {
+		if side.ID == "" {
+			continue
+		}
+		if side.Mode == git.ModeSubmodule {
+			return
+		}
+		var err error
+		switch texts[i], err = a.head.ReadEntry(side); {
+		case errors.Is(err, git.ErrTooLarge):
+			f.shallow = tooLarge
+			return
+		case err != nil:
+			f.shallow = unreadable
+			return
+		case diff.IsBinary(texts[i]):
+			return
 		}
 	}
-	scope.Fingerprint = fmt.Sprintf("%.8x", hash.Sum(nil))
+	f.oldText, f.newText = texts[0], texts[1]
+	f.readable = f.Old.Mode != git.ModeSymlink && f.New.Mode != git.ModeSymlink
 }
+
+// inPlace reports whether only the content changed. A name or a mode has meaning too, as store_linux.go has.
+func (f *changedFile) inPlace() bool { return f.Status == diff.Modified && f.Old.Mode == f.New.Mode }

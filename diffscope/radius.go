@@ -1,38 +1,141 @@
 package diffscope
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/testplan/testplan/diffscope/internal/change"
 	"github.com/testplan/testplan/diffscope/internal/diff"
+	"github.com/testplan/testplan/diffscope/internal/history"
 	"github.com/testplan/testplan/diffscope/internal/rank"
+	"github.com/testplan/testplan/diffscope/internal/reach"
 	"github.com/testplan/testplan/diffscope/internal/signal"
+	"github.com/testplan/testplan/diffscope/internal/surface"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
 )
 
+// readAhead starts the slow reads that a plan will need, beside the parsing. It returns the earlier fixes.
+func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
+	var paths []string
+	var language syntax.Language
+	for _, f := range a.files {
+		if f.needsPlan() && f.role == source.RoleSource {
+			if language = cmp.Or(language, syntax.LanguageOf(f.Path())); f.Old.Path != "" {
+				paths = append(paths, f.Old.Path)
+			}
+		}
+	}
+	fixes := sync.OnceValue(func() []history.Fix {
+		fixes, _ := history.Fixes(ctx, a.repo, a.commits.Base, paths) // a shallow or partial clone has no history to cite
+		return fixes
+	})
+	if !a.request.VerdictOnly && language != "" {
+		a.background.Go(func() { fixes() })
+		a.background.Go(func() { a.head.Preload(ctx, language, false) })
+	}
+	return fixes
+}
+
 // traceRadius fills in what a change that needs a plan puts at risk.
-func (a *analysis) traceRadius(_ context.Context, scope *Scope) {
-	edits := change.Edits(a.sides())
-	symbols := rank.Symbols(edits, signal.Find(edits))
+func (a *analysis) traceRadius(ctx context.Context, scope *Scope, fixes func() []history.Fix) {
+	files := a.sides()
+	edits := change.Edits(files)
+	findings := signal.Find(edits)
+	symbols := rank.Symbols(edits, findings)
+	if !a.request.VerdictOnly {
+		scope.History = citeFixes(symbols, fixes())
+	}
 	rank.Sort(symbols)
-	signals := rank.Signals(symbols, nil)
+	surfaces, hazards := surface.Find(files, symbols)
+	signals := rank.Signals(symbols, hazards)
+	var ofSurfaces []string
+	for _, s := range surfaces {
+		scope.Surfaces, ofSurfaces = append(scope.Surfaces, Surface(s)), append(ofSurfaces, s.Pitfalls...)
+	}
 	scope.Symbols, scope.Signals = listSymbols(symbols), listSignals(signals)
-	scope.Pitfalls = rank.Pitfalls(symbols, signals, nil)
+	scope.Pitfalls = rank.Pitfalls(symbols, signals, ofSurfaces)
+	if !a.request.VerdictOnly {
+		a.traceLinks(ctx, scope, symbols)
+	}
+}
+
+// traceLinks finds the code around the change: what to read, how it is reached, and what tests it.
+func (a *analysis) traceLinks(ctx context.Context, scope *Scope, symbols []*rank.Symbol) {
+	var graph *reach.Graph
+	var tests []reach.Test
+	steps := []func(){
+		func() { graph = reach.Explore(ctx, a.head, symbols) },
+		func() { tests = reach.Tests(ctx, a.head, symbols, a.changedTests()) },
+	}
+	source.InParallel(len(steps), func(i int) { steps[i]() })
+	for _, related := range graph.Related() {
+		scope.Related = append(scope.Related, Related(related))
+	}
+	for i, symbol := range scope.Symbols {
+		scope.Symbols[i].ReachedFrom = graph.Route(symbol.Path, symbol.Line)
+	}
+	for _, test := range graph.AddIndirect(ctx, tests) {
+		scope.Tests = append(scope.Tests, Test(test))
+	}
+	for _, tool := range reach.FaultTools(a.head, symbols) {
+		scope.FaultTools = append(scope.FaultTools, FaultTool(tool))
+	}
+}
+
+// changedTests maps each file that may hold tests to the lines that the change adds to it.
+func (a *analysis) changedTests() map[string][]int {
+	added := map[string][]int{}
+	for _, f := range a.files {
+		if len(f.patch.Added) > 0 && (f.role == source.RoleTest || syntax.LanguageOf(f.Path()) == syntax.Rust) {
+			added[f.Path()] = diff.Numbers(f.patch.Added)
+		}
+	}
+	return added
 }
 
 func (a *analysis) sides() []*change.File {
-	files := make([]*change.File, len(a.files))
-	for i, f := range a.files {
-		files[i] = &change.File{
-			Path: f.Path(), Role: f.role, Harmless: f.harmless != "",
-			Old: f.oldText, New: f.newText, Before: f.before, After: f.after,
+	var files []*change.File
+	for _, f := range a.files {
+		if !f.needsPlan() {
+			continue
+		}
+		file := &change.File{
+			Path: f.Path(), Role: f.role, Old: f.oldText, New: f.newText, Before: f.before, After: f.after,
 			Removed: diff.Numbers(f.patch.Removed), Added: diff.Numbers(f.patch.Added),
 		}
 		if f.Old.Path != f.Path() {
-			files[i].OldPath = f.Old.Path
+			file.OldPath = f.Old.Path
 		}
+		files = append(files, file)
 	}
 	return files
+}
+
+// citeFixes counts each symbol's earlier fixes, and lists the newest few.
+func citeFixes(symbols []*rank.Symbol, fixes []history.Fix) []PastFix {
+	const most = 8
+	var cited []PastFix
+	indexes := map[*change.File]history.File{}
+	for _, fix := range fixes {
+		for _, s := range symbols {
+			if s.Before == nil || !s.Before.Callable() || !fix.Edits(s.File.BasePath()) {
+				continue
+			}
+			if _, indexed := indexes[s.File]; !indexed {
+				indexes[s.File] = history.Index(s.File.BasePath(), []byte(s.File.Old))
+			}
+			if !fix.Touched(indexes[s.File], s.Before.Name, s.Before.Line, s.Before.EndLine) {
+				continue
+			}
+			if s.Fixes++; len(cited) < most && (len(cited) == 0 || cited[len(cited)-1].Commit != fix.Commit) {
+				cited = append(cited, PastFix{Commit: fix.Commit, Subject: fix.Subject, Path: s.File.Path, Symbol: s.Before.Name})
+			}
+		}
+	}
+	return cited
 }
 
 func listSymbols(ranked []*rank.Symbol) []Symbol {

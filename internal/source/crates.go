@@ -2,6 +2,7 @@ package source
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -94,4 +95,21 @@ func (t *Tree) manifest(file string) cargoManifest {
 		return manifest, nil
 	})
 	return manifest
+}
+
+// IsTestModule reports whether a Rust file is a module that its parent compiles only for tests.
+func (t *Tree) IsTestModule(file string) bool {
+	module, isRust := strings.CutSuffix(strings.TrimSuffix(file, "/mod.rs"), ".rs")
+	if !isRust && !strings.HasSuffix(file, "/mod.rs") {
+		return false
+	}
+	declaration := regexp.MustCompile(`(#\[cfg\(test\)\]\s*)?(?:#\[.*\]\s*)*(?:pub\S* )?mod ` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(module), "?")) + `;`)
+	folder := path.Dir(module)
+	for _, parent := range []string{path.Join(folder, "mod.rs"), path.Join(folder, "lib.rs"), path.Join(folder, "main.rs"), folder + ".rs"} {
+		text, _ := t.Read(parent) // most of them do not exist
+		if found := declaration.FindAllStringSubmatch(text, -1); parent != file && len(found) > 0 {
+			return len(found) == 1 && found[0][1] != ""
+		}
+	}
+	return false
 }

@@ -78,6 +78,20 @@ func (t *Tree) Users(ctx context.Context, query Query) ([]Match, error) {
 	})
 }
 
+// Occurrences is Definitions and Users of functions in one pass over the files.
+func (t *Tree) Occurrences(ctx context.Context, query Query) ([]Match, error) {
+	return t.find(ctx, query, func(symbol *syntax.Symbol, names map[string]bool, found func(string, int)) {
+		if !symbol.Callable() {
+			return
+		}
+		for _, token := range symbol.Tokens {
+			if token.Kind == syntax.Ident && names[token.Text] {
+				found(token.Text, int(token.Line))
+			}
+		}
+	})
+}
+
 // CountFiles says how many files mention each name. It parses nothing, so it is a cheap way to drop common names.
 func (t *Tree) CountFiles(ctx context.Context, query Query) (map[string]int, error) {
 	holders, err := t.Mentions(ctx, query)

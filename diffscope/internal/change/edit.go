@@ -14,9 +14,7 @@ type File struct {
 	// OldPath is empty unless the file was renamed or copied.
 	Path, OldPath string
 	Role          source.Role
-	// Harmless is set where the change to this file needs no plan.
-	Harmless bool
-	Old, New string
+	Old, New      string
 	// Before and After are nil where that side is absent or was not parsed.
 	Before, After *syntax.File
 	// Removed and Added number the changed lines of Old and of New, in order.
@@ -83,15 +81,11 @@ func (e *Edit) LineAfter(baseLine int) int {
 	return e.After.EndLine
 }
 
-// Edits compares the symbols of every file. Harmless files count only for their tests.
+// Edits compares the symbols of every file.
 func Edits(files []*File) []*Edit {
 	var edits []*Edit
 	for _, file := range files {
-		for _, edit := range pairSymbols(file) {
-			if edit.Test() || !file.Harmless && file.Role.Ships() {
-				edits = append(edits, edit)
-			}
-		}
+		edits = append(edits, pairSymbols(file)...)
 	}
 	edits = joinRenamed(edits)
 	source.InParallel(len(edits), func(i int) {

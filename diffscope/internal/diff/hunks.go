@@ -3,6 +3,7 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -27,6 +28,37 @@ func Numbers(lines []Line) []int {
 		numbers[i] = line.Number
 	}
 	return numbers
+}
+
+// Block is a run of removed lines and the run of added lines that takes its place. Either may be empty.
+type Block struct{ Removed, Added []Line }
+
+// Blocks splits the patch wherever an unchanged line lies between changed ones.
+func (p Patch) Blocks() []Block {
+	var blocks []Block
+	removed, added, shift := p.Removed, p.Added, 0
+	for len(removed)+len(added) > 0 {
+		var block Block
+		start := math.MaxInt // in the old side's numbers
+		if len(removed) > 0 {
+			start = removed[0].Number
+		}
+		if len(added) > 0 {
+			start = min(start, added[0].Number-shift)
+		}
+		block.Removed, removed = cutRun(removed, start)
+		block.Added, added = cutRun(added, start+shift)
+		blocks, shift = append(blocks, block), shift+len(block.Added)-len(block.Removed)
+	}
+	return blocks
+}
+
+func cutRun(lines []Line, first int) (run, rest []Line) {
+	length := 0
+	for length < len(lines) && lines[length].Number == first+length {
+		length++
+	}
+	return lines[:length], lines[length:]
 }
 
 // cursor is one side of a hunk: the next line's number, and how many lines are still due.

@@ -29,6 +29,11 @@ func Index(path string, content []byte) File {
 	return file
 }
 
+// Edits reports whether the fix changed a file.
+func (f Fix) Edits(path string) bool {
+	return slices.ContainsFunc(f.Hunks, func(h Hunk) bool { return h.Path == path })
+}
+
 // Touched reports whether the fix edited the named declaration, which spans lines first to last of the file.
 // Line numbers drift, so it goes by the fix's lines that are still there, and else by git's hunk heading.
 func (f Fix) Touched(file File, name string, first, last int) bool {

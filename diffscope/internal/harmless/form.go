@@ -1,0 +1,113 @@
+// Package harmless proves that an edit to source code leaves its behaviour alone. It reduces each
+// side to a form that keeps all that can matter, and compares the forms. Whatever it does not
+// understand stays in the form, so a gap here costs a needless plan and never a wrong skip.
+package harmless
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+// Form is a file without its comments, layout, log text and inline tests.
+type Form struct {
+	path    string
+	file    *syntax.File
+	atoms   []atom
+	imports []binding
+	// The rest is what was left out, kept to say why two forms are equal.
+	remarks, logText, tests []string
+}
+
+// atom is a token, or a mark of the structure that layout gives the tokens.
+type atom struct {
+	syntax.Token
+	// meaning stands in for Text where the spelling does not matter, as for a local variable.
+	meaning string
+}
+
+func (a atom) key() string {
+	if a.meaning != "" {
+		return a.meaning
+	}
+	return a.Text
+}
+
+func sameAtom(a, b atom) bool { return a.key() == b.key() }
+
+// builder reduces one file.
+type builder struct {
+	*Form
+	logs   map[int]logCall
+	scopes scopes
+	// comments holds those that have not been passed yet.
+	comments syntax.Tokens
+	cgo      bool
+}
+
+// Reduce returns the form of a parsed file.
+func Reduce(path string, file *syntax.File, tree syntax.Concrete) *Form {
+	b := &builder{
+		Form: &Form{path: path, file: file, atoms: make([]atom, 0, len(file.Tokens)*3/2)},
+		logs: findLogCalls(file), scopes: newScopes(), comments: file.Comments,
+	}
+	switch file.Language.Family() {
+	case syntax.Go:
+		b.reduceGo(tree.Go)
+	case syntax.C:
+		b.reduceC(tree.Root)
+	default:
+		b.reduceTree(tree.Root)
+	}
+	b.passComments(len(file.Source))
+	b.scopes.resolve(b.Form)
+	return b.Form
+}
+
+func (b *builder) emit(token syntax.Token) {
+	b.passComments(int(token.Offset))
+	b.atoms = append(b.atoms, atom{Token: token})
+}
+
+// mark records structure. No token starts with a line feed, so none can be taken for a mark.
+func (b *builder) mark(text string, at syntax.Token) {
+	b.atoms = append(b.atoms, atom{Token: syntax.Token{Text: text, Line: at.Line, Offset: at.Offset}})
+}
+
+const (
+	markOpen = "\n("
+	markEnd  = "\n)"
+)
+
+// passComments keeps the comments before offset that a compiler or a tool obeys.
+func (b *builder) passComments(offset int) {
+	for len(b.comments) > 0 && int(b.comments[0].Offset) < offset {
+		comment := b.comments[0]
+		b.comments = b.comments[1:]
+		comment.Text = strings.TrimSpace(comment.Text)
+		if b.cgo || isDirective(b.file.Language, comment) {
+			b.atoms = append(b.atoms, atom{Token: comment})
+		} else {
+			b.remarks = append(b.remarks, comment.Text)
+		}
+	}
+}
+
+func isTrailingComma(tokens syntax.Tokens, i int, closers string) bool {
+	return tokens[i].Text == "," && i > 0 && i+1 < len(tokens) && tokens[i+1].Kind == syntax.Punct &&
+		strings.Contains(closers, tokens[i+1].Text) && !slices.Contains([]string{",", "[", "(", "{"}, tokens[i-1].Text)
+}
+
+// Spell returns what the form has on a range of lines. Layout, comments, log text and tests add nothing to it.
+func (f *Form) Spell(lines syntax.Lines) string {
+	var text strings.Builder
+	first, _ := slices.BinarySearchFunc(f.atoms, lines.Line, func(a atom, line int) int { return int(a.Line) - line })
+	for _, a := range f.atoms[first:] {
+		if int(a.Line) > lines.EndLine {
+			break
+		}
+		text.WriteString(a.Text + " ")
+	}
+	return text.String()
+}

@@ -1,0 +1,116 @@
+package harmless
+
+import (
+	"context"
+	"go/types"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+// calledByName holds the private names that a runtime looks for.
+var calledByName = strings.Fields(`init main readObject writeObject readObjectNoData readResolve writeReplace
+	serialVersionUID serialPersistentFields finalize constructor`)
+
+// mayBePrivate reports whether an atom is a name that this project could own.
+func (f *Form) mayBePrivate(i int) bool {
+	a := f.atoms[i]
+	if a.Kind != syntax.Ident || a.meaning != "" || slices.Contains(calledByName, a.Text) {
+		return false
+	}
+	if f.file.Language == syntax.Go {
+		return types.Universe.Lookup(a.Text) == nil
+	}
+	// A member of some other object may be a library's, with the same name by chance.
+	before := f.file.Tokens.Between(0, int(a.Offset))
+	last := len(before) - 1
+	return last < 1 || !isSelector(before[last].Text) || slices.Contains([]string{"self", "this", "Self", "cls"}, before[last-1].Text)
+}
+
+// Renamed is a file whose proof rests on renames.
+type Renamed struct {
+	Before, After *Form
+	Renames       map[string]string
+}
+
+// Private reports whether the renames of a change are one consistent renaming of private things:
+// each old name is declared private and is gone, and each new name is new.
+func Private(ctx context.Context, files []Renamed, base, head *source.Tree) bool {
+	renames, origins := map[string]string{}, map[string]string{}
+	for _, file := range files {
+		for old, now := range file.Renames {
+			if renames[old] != "" && renames[old] != now || origins[now] != "" && origins[now] != old {
+				return false
+			}
+			renames[old], origins[now] = now, old
+		}
+	}
+	for old, now := range renames {
+		users := slices.DeleteFunc(slices.Clone(files), func(file Renamed) bool { return file.Renames[old] == "" })
+		if !declaredPrivate(users, old, now) || mentioned(ctx, head, old, users) || mentioned(ctx, base, now, users) {
+			return false
+		}
+	}
+	return true
+}
+
+// declaredPrivate needs a declaration in each file, or in Go in each folder, as a private name reaches no further.
+func declaredPrivate(users []Renamed, old, now string) bool {
+	declared := map[string]bool{}
+	for _, file := range users {
+		for form, name := range map[*Form]string{file.Before: old, file.After: now} {
+			for _, symbol := range form.file.Symbols {
+				if symbol.Name == name && !form.hidden(symbol) {
+					return false
+				}
+				declared[form.reach()] = declared[form.reach()] || symbol.Name == name
+			}
+		}
+	}
+	return !slices.ContainsFunc(users, func(file Renamed) bool { return !declared[file.Before.reach()] })
+}
+
+func (f *Form) reach() string {
+	if f.file.Language == syntax.Go {
+		return path.Dir(f.path)
+	}
+	return f.path
+}
+
+// hidden reports whether nothing outside the code can know a symbol's name. Outside Go, serializers
+// read private fields and types, and a base class may call a private method.
+func (f *Form) hidden(symbol *syntax.Symbol) bool {
+	switch language := f.file.Language; {
+	case symbol.Public || len(symbol.Attributes) > 0 || symbol.Abstract && language != syntax.Go && language.Family() != syntax.C:
+		return false
+	case language == syntax.Go:
+		return true
+	case language == syntax.Python && f.file.Tokens.Has("getattr"), slices.Contains(symbol.Modifiers, "native"):
+		return false
+	case symbol.Owner == "":
+		return symbol.Kind != syntax.Type
+	case language == syntax.Java || language == syntax.Rust:
+		return symbol.Callable() || language == syntax.Java && symbol.Kind == syntax.Constant
+	}
+	return symbol.Callable() && slices.ContainsFunc(f.file.Symbols, func(owner *syntax.Symbol) bool {
+		return owner.Name == symbol.Owner && owner.Kind == syntax.Type && len(owner.Supers) == 0
+	})
+}
+
+// mentioned is true on any doubt. Strings count, since code can be reached by its name.
+func mentioned(ctx context.Context, tree *source.Tree, name string, users []Renamed) bool {
+	language := users[0].After.file.Language
+	holders, err := tree.Mentions(ctx, source.Query{Names: []string{name}, Language: language})
+	return err != nil || slices.ContainsFunc(holders[name], func(holder string) bool {
+		return slices.ContainsFunc(users, func(file Renamed) bool {
+			if language == syntax.Go {
+				return path.Dir(holder) == file.After.reach()
+			}
+			// Python's privacy is a convention, and Rust's reaches into the modules below.
+			return holder == file.After.path || language == syntax.Python || language == syntax.Rust
+		})
+	})
+}

@@ -1,0 +1,105 @@
+package harmless
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/syntax/cst"
+)
+
+// reduceC goes by tokens, which are right even where macros defeat the grammar. Layout matters
+// only to the preprocessor.
+func (b *builder) reduceC(root cst.Node) {
+	for n := range root.Descendants() {
+		b.scopes.noteC(n)
+	}
+	tokens, resume, inDirective := b.file.Tokens, 0, false
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		if int(t.Offset) < resume {
+			continue
+		}
+		if (inDirective || t.Text == "#") && (i == 0 || b.breaksLine(tokens[i-1], t)) {
+			if inDirective {
+				b.mark(markEnd, tokens[i-1])
+			}
+			if inDirective = t.Text == "#"; inDirective && isSystemInclude(tokens[i:]) {
+				// Only the system's own headers are sure to work in any order.
+				b.imports = append(b.imports, binding{Import: syntax.Import{Path: tokens[i+2].Text, Line: int(t.Line)}, at: len(b.atoms)})
+				i, inDirective = i+2, false
+				continue
+			} else if inDirective {
+				b.mark(markOpen, t)
+			}
+		}
+		if call, ok := b.logs[int(t.Offset)]; ok && !inDirective {
+			resume = b.reduceCLog(call, i)
+			continue
+		}
+		if inDirective && t.Text == "(" && i > 1 && tokens[i-2].Text == "define" && tokens[i-1].End() == int(t.Offset) {
+			b.mark(markOpen, t) // a macro with parameters
+		}
+		if !isTrailingComma(tokens, i, "}") {
+			b.emit(t)
+		}
+	}
+	if inDirective {
+		b.mark(markEnd, tokens[len(tokens)-1])
+	}
+}
+
+func isSystemInclude(tokens syntax.Tokens) bool {
+	return len(tokens) > 2 && tokens[1].Text == "include" && strings.HasPrefix(tokens[2].Text, "<") && !strings.Contains(tokens[2].Text, "config")
+}
+
+// reduceCLog returns the offset at which the form goes on. The lone statement of an if is never left out.
+func (b *builder) reduceCLog(call logCall, first int) int {
+	tokens := b.file.Tokens
+	next := first + len(call.tokens)
+	if call.onlyText && first > 0 && next < len(tokens) && tokens[next].Text == ";" && slices.Contains([]string{";", "{", "}"}, tokens[first-1].Text) {
+		b.dropLog(call)
+		return tokens[next].End()
+	}
+	b.emitLog(call)
+	return call.end - 1
+}
+
+// breaksLine reports whether a line ends between two tokens, outside comments and with no backslash.
+func (b *builder) breaksLine(left, right syntax.Token) bool {
+	comments := b.file.Comments.Between(left.End(), int(right.Offset))
+	for at := left.End(); at < int(right.Offset); at++ {
+		switch rest := b.file.Source[at:]; {
+		case len(comments) > 0 && int(comments[0].Offset) == at:
+			at, comments = comments[0].End()-1, comments[1:]
+		case rest[0] == '\n':
+			return true
+		default:
+			at += max(syntax.SpliceLength(rest)-1, 0)
+		}
+	}
+	return false
+}
+
+func (s *scopes) noteC(n cst.Node) {
+	if n.Role() != "declarator" {
+		return
+	}
+	name, declaration := syntax.CName(n), n.Parent()
+	if name.Type() != "identifier" || name.Parent().Type() == "function_declarator" {
+		return
+	}
+	switch scope := declaration.Parent(); {
+	case declaration.Is("parameter_declaration", "optional_parameter_declaration"):
+		owner := scope.Parent()
+		for strings.HasSuffix(owner.Type(), "_declarator") {
+			owner = owner.Parent()
+		}
+		if owner.Type() != "function_definition" {
+			owner = scope
+		}
+		s.declareNode(name, owner, name.End())
+	case declaration.Type() == "declaration" && scope.Is("compound_statement", "for_statement") && !strings.HasPrefix(declaration.Text(), "extern"):
+		s.declareNode(name, scope, name.End())
+	}
+}

@@ -1,0 +1,40 @@
+package harmless
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/diffscope/internal/words"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+var (
+	releaseNumber = regexp.MustCompile(`^["']?v?\d+\.\d+\.\d+([-+.]?[\w.+-]*)?["']?$`)
+	releaseWords  = words.Of("version app release package project lib library build current string str")
+	// negotiated marks the versions that peers and stored data are compared with.
+	negotiated = words.Of("min minimum max maximum least oldest required supported protocol proto format schema api abi wire compat* storage cluster")
+)
+
+// isOwnVersion reports whether an atom is the project's release number, as the whole value of its constant.
+func isOwnVersion(f *Form, i int) bool {
+	literal := f.atoms[i]
+	if literal.Kind != syntax.String || !releaseNumber.MatchString(literal.Text) {
+		return false
+	}
+	symbol := f.file.SymbolAt(int(literal.Line))
+	if symbol == nil || symbol.Callable() || len(symbol.Value) != 1 {
+		return false
+	}
+	name := words.Split(symbol.Name)
+	plain := !slices.ContainsFunc(name, func(word string) bool { return !releaseWords.Is(word) })
+	inVersionFile := strings.Contains(strings.ToLower(path.Base(f.path)), "version")
+	return slices.Contains(name, "version") && !negotiated.In(symbol.FullName()+" "+path.Base(f.path)) && (plain || inVersionFile)
+}
+
+// IsVersionFile reports whether a file holds nothing but the project's release number on both sides.
+func IsVersionFile(file, before, after string) bool {
+	name := strings.TrimSuffix(strings.ToLower(path.Base(file)), ".txt")
+	return name == "version" && releaseNumber.MatchString(strings.TrimSpace(before)) && releaseNumber.MatchString(strings.TrimSpace(after))
+}

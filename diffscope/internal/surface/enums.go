@@ -1,0 +1,70 @@
+package surface
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/schema"
+	"github.com/testplan/testplan/diffscope/internal/words"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+// coded marks the enums whose numbers are likely to be sent or stored.
+var coded = words.Of("type kind op opcode code msg message entry record tag cmd command version format")
+
+type member struct {
+	*syntax.Symbol
+	number int64
+}
+
+// membersOf numbers the constants of enums, Go's iota among them.
+func membersOf(file *syntax.File) []member {
+	var members []member
+	next, counting, owner := int64(0), false, ""
+	for _, symbol := range file.Symbols {
+		if symbol.Kind != syntax.Constant || symbol.Test {
+			counting = false
+			continue
+		}
+		literal, err := strconv.ParseInt(symbol.Value.Key(), 0, 64)
+		switch opens := symbol.Owner != "" && (!counting || symbol.Owner != owner); {
+		case err == nil && (symbol.Owner != "" || len(symbol.Type) > 0):
+			next, counting = literal, true
+		case symbol.Value.Has("iota"), opens && len(symbol.Value) == 0:
+			next, counting = 0, true
+		case len(symbol.Value) > 0:
+			counting = false
+		}
+		if owner = symbol.Owner; counting && symbol.Name != "_" {
+			members = append(members, member{symbol, next})
+		}
+		next++
+	}
+	return members
+}
+
+// compareEnums reports the first member of each enum that has another number than it had.
+func compareEnums(file *change.File) []schema.Change {
+	numbers := map[string]int64{}
+	for _, m := range membersOf(file.Before) {
+		numbers[m.FullName()] = m.number
+	}
+	var changes []schema.Change
+	var reported []string
+	for _, m := range membersOf(file.After) {
+		enum := m.Owner
+		if enum == "" {
+			enum = m.Type.String()
+		}
+		if old, existed := numbers[m.FullName()]; existed && old != m.number && coded.In(enum) && !slices.Contains(reported, enum) {
+			reported = append(reported, enum)
+			changes = append(changes, schema.Change{
+				Kind: kindOf(enum, file.Path), Name: enum + "." + m.Name, Line: m.Line, Hazard: schema.Incompatible,
+				Effect: fmt.Sprintf("%s is renumbered from %d to %d, so a number that was sent or stored means another member", change.Quote(m.Name), old, m.number),
+			})
+		}
+	}
+	return changes
+}

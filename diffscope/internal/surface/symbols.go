@@ -1,0 +1,62 @@
+package surface
+
+import (
+	"strings"
+
+	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/rank"
+	"github.com/testplan/testplan/diffscope/internal/schema"
+	"github.com/testplan/testplan/diffscope/internal/words"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+var codecs = words.Of("encode decode marshal unmarshal serialize deserialize")
+
+// ofSymbol returns the surface that a changed symbol is itself.
+func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
+	symbol := s.Symbol()
+	c := schema.Change{Name: symbol.FullName(), Line: symbol.Line}
+	for _, finding := range s.Findings {
+		switch finding.Rule.ID {
+		case "encoding-changed":
+			c.Kind, c.Effect = kindOf(symbol.FullName(), s.File.Path), finding.Detail
+			return c, true
+		case "default-changed":
+			c.Kind, c.Name, c.Effect = schema.Config, finding.Subject, finding.Detail
+			return c, true
+		}
+	}
+	public := symbol.Public && !strings.Contains("/"+s.File.Path, "/internal/")
+	switch entry := source.EntryOf(symbol); {
+	case symbol.Name == "":
+	case symbol.Kind == syntax.Field && settings.Ends(symbol.Owner) && symbol.Public:
+		c.Kind = schema.Config
+	case entry == source.EntryRPC:
+		c.Kind = schema.RPC
+	case entry == source.EntryRoute:
+		c.Kind = route
+	case entry == source.EntryJob:
+		c.Kind = job
+	case symbol.Callable() && codecs.Starts(symbol.Name):
+		c.Kind = kindOf(symbol.Owner, s.File.Path)
+	case public && symbol.Callable() && s.Before != nil:
+		c.Kind, c.Effect = api, apiChange(s.Edit)
+		// Outside Go and Rust nearly everything is public, so only a break says much.
+		language := s.File.Language()
+		return c, c.Effect != "" || language == syntax.Go || language == syntax.Rust
+	}
+	return c, c.Kind != ""
+}
+
+func apiChange(edit *change.Edit) string {
+	switch {
+	case edit.After == nil:
+		return "it is gone"
+	case edit.Before.Name != edit.After.Name:
+		return "it was called " + change.Quote(edit.Before.Name)
+	case !change.SameParams(edit.Before, edit.After) || !edit.Before.Type.Equal(edit.After.Type):
+		return "its signature has changed"
+	}
+	return ""
+}

@@ -1,0 +1,97 @@
+package diffscope
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/testplan/testplan/diffscope/internal/diff"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+const ignoredByConfig = "ignored by config"
+
+// assignRoles sets aside the files that cannot reach production. Both sides count, so moving
+// code into a test folder is not harmless.
+func (a *analysis) assignRoles(ctx context.Context) {
+	for _, f := range a.files {
+		oldRole, newRole := roleIn(a.base, f.Old.Path), roleIn(a.head, f.New.Path)
+		oldMatters := f.Old.Path != "" && f.Status != diff.Copied && !a.ignores(f.Old.Path)
+		newMatters := f.New.Path != "" && !a.ignores(f.New.Path)
+		if f.role = newRole; f.New.Path == "" || oldMatters && oldRole.Ships() && !newRole.Ships() {
+			f.role = oldRole
+		}
+		switch {
+		case !oldMatters && !newMatters:
+			f.harmless = []string{ignoredByConfig}
+		case (!oldMatters || !oldRole.Ships()) && (!newMatters || !newRole.Ships()):
+			f.harmless = []string{roleNames[f.role]}
+		}
+	}
+	a.findEmbedded(ctx)
+}
+
+var roleNames = map[source.Role]string{
+	source.RoleTest: "tests", source.RoleBenchmark: "benchmarks", source.RoleExample: "examples", source.RoleDocs: "docs",
+	source.RoleWebsite: "website", source.RoleCI: "CI", source.RoleTooling: "tool settings",
+}
+
+func roleIn(tree *source.Tree, file string) source.Role {
+	if file == "" {
+		return ""
+	}
+	role := tree.Role(file)
+	if role == source.RoleSource && tree.IsTestModule(file) {
+		return source.RoleTest
+	}
+	return role
+}
+
+func (a *analysis) ignores(file string) bool {
+	return slices.ContainsFunc(a.request.Ignore, func(glob string) bool { return covers(glob, file) })
+}
+
+// covers reports whether a glob matches a file or a folder above it.
+func covers(glob, file string) bool {
+	for glob = strings.TrimSuffix(glob, "/"); file != "." && file != "/"; file = path.Dir(file) {
+		if doublestar.MatchUnvalidated(glob, file) {
+			return true
+		}
+	}
+	return false
+}
+
+var embedding = regexp.MustCompile(`^\s*//go:embed (.+)|^[^#]*\binclude_(?:str|bytes)!\("([^"]+)"`)
+
+// findEmbedded takes back the text files that are compiled into the program, whatever they look like.
+func (a *analysis) findEmbedded(ctx context.Context) {
+	suspects := slices.DeleteFunc(slices.Clone(a.files), func(f *changedFile) bool {
+		top, _, nested := strings.Cut(f.Path(), "/")
+		return f.role != source.RoleDocs || a.ignores(f.Path()) || !nested || source.RoleOf(top+"/x.txt") == source.RoleDocs
+	})
+	if len(suspects) == 0 {
+		return
+	}
+	hits, err := a.head.Search(ctx, source.Search{
+		Patterns: []string{"go:embed", "include_str!", "include_bytes!"}, MaxHits: 2000,
+		Keep: func(file string) bool { return syntax.LanguageOf(file) != "" && a.head.Role(file).Ships() },
+	})
+	for _, f := range suspects {
+		if err != nil || slices.ContainsFunc(hits, func(hit source.Hit) bool { return embeds(hit, f.Path()) }) {
+			f.role, f.harmless = source.RoleConfig, nil
+		}
+	}
+}
+
+func embeds(hit source.Hit, file string) bool {
+	match := embedding.FindStringSubmatch(hit.Text)
+	return match != nil && slices.ContainsFunc(strings.Fields(match[1]+match[2]), func(glob string) bool {
+		glob = path.Join(path.Dir(hit.Path), strings.TrimPrefix(strings.Trim(glob, "\"`"), "all:"))
+		return doublestar.ValidatePattern(glob) && covers(glob, file)
+	})
+}
