@@ -147,7 +147,7 @@ func TestLookUpsAreBounded(t *testing.T) {
 }
 
 func TestRustTestsInASourceFileAreNotTheChange(t *testing.T) {
-	if _, err := syntax.NewParser().Parse(t.Context(), "lib.rs", ""); errors.Is(err, syntax.ErrNoParser) {
+	if !syntax.TreeSitter {
 		t.Skip("Rust is parsed only with cgo")
 	}
 	before := "fn quorum() -> u32 {\n    2\n}\n" + strings.Repeat("\n", 10) + "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        check(2);\n    }\n}\n"
