@@ -77,9 +77,13 @@ func summaryOf(documents []string, prose []sentence) Citation {
 	const opening = 12
 	for _, s := range prose[:min(len(prose), opening)] {
 		text := s.text()
+		// A sentence that leads into a list still says what the system is, up to its last clause.
+		if comma := strings.LastIndex(text, ","); strings.HasSuffix(text, ":") && comma > 0 {
+			text = text[:comma]
+		}
 		says := WordingOf(text).Has("is a, is an, is the, implements, provides, library, system, framework, engine, store, queue")
 		if s.path == documents[0] && isStatement(text) && says && !WordingOf(text).Has("you, please, note, branch, readme, document") {
-			return s.whole()
+			return Citation{Path: s.path, Line: s.pieces[0].number, Quote: text}
 		}
 	}
 	return Citation{}

@@ -29,7 +29,7 @@ var durabilityRules = []*Rule{
 		Why: "Recovery knows the states that the old order of writes could leave behind, and the new order leaves others.",
 	},
 	{
-		ID: "marker-changed", Weight: fair, Pitfalls: []string{"crash-recovery", "replica-divergence"}, Topical: true, check: markerChanged,
+		ID: "marker-changed", Weight: fair, Pitfalls: []string{"crash-recovery", "replica-divergence"}, check: markerChanged,
 		Why: "A progress marker that runs ahead of its data skips work, and one that lags repeats it.",
 	},
 	{

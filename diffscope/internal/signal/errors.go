@@ -22,7 +22,7 @@ var errorRules = []*Rule{
 		Why: "Unchanged callers may take a new kind of failure for one that they know.",
 	},
 	{
-		ID: "assertion-added", Weight: fair, Pitfalls: []string{"crash-recovery"}, Topical: true, check: assertionAdded,
+		ID: "assertion-added", Weight: weak, Pitfalls: []string{"crash-recovery"}, Topical: true, check: assertionAdded,
 		Why: "A state that is rare but legal, as after a restart or a failover, now stops the process.",
 	},
 	{

@@ -126,8 +126,9 @@ func (s *site) pick(wanted func(change.Delta) bool) []*syntax.Node {
 
 // renamedOnly reports whether two steps differ only in names that one side of the symbol alone has.
 func (s *site) renamedOnly(before, after *syntax.Node) bool {
+	isName := func(t syntax.Token) bool { return t.Kind == syntax.Ident && !isTruth(t.Text) && !isNothing(t) }
 	return slices.EqualFunc(change.Head(before), change.Head(after), func(a, b syntax.Token) bool {
-		return a.Text == b.Text || a.Kind == syntax.Ident && b.Kind == syntax.Ident && !s.file.names()[a.Text] && !s.Before.Tokens.Has(b.Text)
+		return a.Text == b.Text || isName(a) && isName(b) && !s.file.names()[a.Text] && !s.Before.Tokens.Has(b.Text)
 	})
 }
 

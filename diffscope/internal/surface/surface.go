@@ -46,7 +46,7 @@ func Find(files []*change.File, symbols []*rank.Symbol) ([]Surface, []signal.Fin
 		}
 		seen[key] = true
 		surface := Surface{Kind: string(c.Kind), Name: c.Name, Path: file.Path, Line: c.Line, Change: c.Effect, Pitfalls: slices.Clone(pitfallsOf[c.Kind])}
-		if rule := signal.ForHazard(c.Hazard); rule != nil {
+		if rule := signal.ForHazard(file.Path, c.Hazard); rule != nil {
 			surface.Pitfalls = slices.Clone(rule.Pitfalls)
 			findings = append(findings, signal.Finding{Rule: rule, Path: file.Path, Line: c.Line, AtBase: c.AtBase, Subject: c.Name, Detail: c.Effect})
 		}

@@ -10,8 +10,8 @@ var vocabularies = []struct {
 }{
 	{"lost-update", words.Of("cas compareand upsert overwrite conflict* merge* tombstone* mvcc optimistic etag")},
 	{"stale-read", words.Of("stale cache cached readindex readonly visible visibility iter iterator tombstone* invalidate* seek")},
-	{"replica-divergence", words.Of(`replica* follower* appendentry appendentries append ae catchup truncate* propagat* psync
-		resync term match inflight* raft raftlog apply applied slave* standby diverg* checksum`)},
+	{"replica-divergence", words.Of(`replica* follower* appendentry appendentries sendappend ae catchup truncate* propagat* psync
+		resync term matchindex inflight* raft raftlog apply applied slave* standby diverg* checksum`)},
 	{"linearizability-timing", words.Of("lineariz* readindex epoch fence* fencing barrier")},
 	{"lost-ack", words.Of("ack acks acked acknowledg* puback confirm* reply deliver* redeliver* durable fsync gc garbage")},
 	{"membership-race", words.Of(`member* voter* nonvoter learner* vote votes prevote elect* candidate* campaign quorum confchange

@@ -1,8 +1,13 @@
-// Package rules is the drafter that needs no model.
+// Package rules is the drafter that needs no model. It turns the scope's signals and surfaces into
+// the catalog's scenarios, aimed at the changed lines. It predicts nothing, so it never warns.
 package rules
 
 import (
 	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
@@ -21,29 +26,146 @@ type Input struct {
 	Notes      []string
 }
 
-// Draft outlines a plan from the scope's likeliest pitfalls.
+// Draft outlines a plan with one scenario for each pitfall that the change gives a reason to suspect.
 func Draft(_ context.Context, in Input) *outline.Outline {
-	name, at := "the change", evidence.Citation{}
-	if len(in.Scope.Symbols) > 0 {
-		symbol := in.Scope.Symbols[0]
-		name, at = markdown.Code(symbol.Name), evidence.Citation{Path: symbol.Path, Line: symbol.Line, AtBase: symbol.Status == "deleted"}
-	}
-	o := &outline.Outline{}
-	for _, id := range append(in.Scope.Pitfalls[:len(in.Scope.Pitfalls):len(in.Scope.Pitfalls)], "error-swallowed") {
-		p, ok := in.Catalog.Pitfall(id)
-		if !ok || len(o.Scenarios) == 2 {
-			continue
+	o := &outline.Outline{BlastRadius: in.blastRadius()}
+	for _, s := range in.suspicions() {
+		key := "rule " + s.pitfall.ID
+		claim := in.claimFor(s)
+		if !slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
+			o.Claims = append(o.Claims, claim)
 		}
-		key := "rule " + id
-		o.Claims = append(o.Claims, outline.Claim{Key: key, Text: p.Promise, Categories: p.ClaimCategories[:1], Source: at, Inferred: true})
-		o.Hypotheses = append(o.Hypotheses, outline.Hypothesis{
-			Key: key, Title: catalog.Fill(p.Hypothesis, name), Claims: []string{key}, Because: name + " changed",
-			Where: []evidence.Citation{at}, Pitfalls: []string{id},
-		})
-		o.Scenarios = append(o.Scenarios, outline.Scenario{
-			Key: key, Name: p.Scenario, Hypotheses: []string{key}, Trigger: catalog.Fill(p.Faults, name),
-			Workload: catalog.Fill(p.Workload, name), Faults: catalog.Fill(p.Faults, name), Oracle: catalog.Fill(p.Oracle, name),
-		})
+		if claim.Key == key && len(o.Missing) == 0 {
+			o.Missing = []outline.MissingClaim{{Behaviour: claim.Text, Source: claim.Source, Action: "No statement of this was found nearby. Document it, or say that it is not promised"}}
+		}
+		o.Hypotheses = append(o.Hypotheses, in.hypothesis(key, claim.Key, s))
+		o.Scenarios = append(o.Scenarios, in.scenario(key, s))
+	}
+	o.Residual = []outline.Residual{{
+		What: "Whether any hypothesis is true", Why: "rules match shapes and names, and do not follow the logic",
+		Acceptable: "each scenario settles its own", Revisit: "a model or a reviewer has read the change",
+	}}
+	if len(in.Notes) > 0 {
+		o.NotCovered = []string{"The maintainers' notes, beyond the pitfalls that they name by id: rules cannot read prose."}
 	}
 	return o
+}
+
+// promising tells a promise from a description, which is all that rules can tell of prose.
+var promising = regexp.MustCompile(`(?i)\b(must|never|always|guarantee[sd]?|ensures|makes sure)\b`)
+
+// claimFor prefers what the repository itself promises near the change to the catalog's general promise.
+func (in Input) claimFor(s suspicion) outline.Claim {
+	for _, c := range in.Evidence.Claims {
+		about := c.Origin == evidence.OriginMaintainers || c.Nearness >= evidence.Near && !c.Inferred && promising.MatchString(c.Text)
+		if about && len(c.Categories) > 0 && c.Categories[0] == s.pitfall.ClaimCategories[0] && sharesWords(c.Text, s.pitfall) {
+			return outline.Claim{Key: "rule " + c.Source.String(), Text: c.Text, Categories: c.Categories[:1], Source: c.Source, Inferred: c.Inferred}
+		}
+	}
+	return outline.Claim{
+		Key: "rule " + s.pitfall.ID, Text: s.pitfall.Promise, Categories: s.pitfall.ClaimCategories[:1], Source: s.leads[0].at, Inferred: true,
+	}
+}
+
+// sharesWords keeps a claim from being paired with a pitfall on its category alone, which is broad.
+func sharesWords(claim string, pitfall catalog.Pitfall) bool {
+	const stem = 5
+	claim = strings.ToLower(claim)
+	return slices.ContainsFunc(evidence.Words(pitfall.Name+" "+pitfall.Promise+" "+pitfall.Scenario), func(word string) bool {
+		return len(word) >= stem && !slices.Contains(fillers, word) && strings.Contains(claim, word[:stem])
+	})
+}
+
+var fillers = strings.Fields("every after before never their there which while state other system operation")
+
+func (in Input) hypothesis(key, claim string, s suspicion) outline.Hypothesis {
+	h := outline.Hypothesis{Key: key, Title: catalog.Fill(s.pitfall.Hypothesis, s.leads[0].symbol()), Claims: []string{claim}, Pitfalls: []string{s.pitfall.ID}}
+	var reasons []string
+	for _, l := range s.leads {
+		reasons, h.Where = append(reasons, l.detail), append(h.Where, l.at)
+	}
+	if at := slices.IndexFunc(in.Scope.History, func(fix diffscope.PastFix) bool { return fix.Symbol == s.leads[0].name }); at >= 0 {
+		reasons = append(reasons, fmt.Sprintf("commit %.9s fixed it before", in.Scope.History[at].Commit))
+	}
+	h.Because = strings.Join(reasons, "; ")
+	return h
+}
+
+func (in Input) scenario(key string, s suspicion) outline.Scenario {
+	first := s.leads[0]
+	var cases []string
+	for _, l := range s.leads {
+		if l.probe != "" && !slices.Contains(cases, l.probe) {
+			cases = append(cases, l.probe)
+		}
+	}
+	cases = append(cases, catalog.Fill(s.pitfall.Faults, first.symbol()))
+	return outline.Scenario{
+		Key: key, Name: s.pitfall.Scenario, Hypotheses: []string{key}, Trigger: cases[0],
+		Workload: strings.Join(append([]string{catalog.Fill(s.pitfall.Workload, first.symbol())}, in.bearings(first)...), " "),
+		Faults:   lettered(cases), Oracle: catalog.Fill(s.pitfall.Oracle, first.symbol()), Nemesis: s.pitfall.Nemeses[0],
+	}
+}
+
+func lettered(cases []string) string {
+	if len(cases) == 1 {
+		return cases[0]
+	}
+	var text []string
+	for i, c := range cases {
+		text = append(text, fmt.Sprintf("(%c) %s", 'a'+i, c))
+	}
+	return strings.Join(text, " ")
+}
+
+// bearings says, in the repository's own names, how to get to a lead and what to run beside it.
+func (in Input) bearings(l lead) []string {
+	var hints []string
+	if at := slices.IndexFunc(in.Scope.Symbols, func(s diffscope.Symbol) bool { return s.Name == l.name && len(s.ReachedFrom) > 1 }); at >= 0 {
+		entry, _, _ := strings.Cut(in.Scope.Symbols[at].ReachedFrom[0], " ")
+		hints = append(hints, "Enter through "+markdown.Code(entry)+".")
+	}
+	if users := in.usersOf(l); len(users) > 0 {
+		hints = append(hints, "Also run "+markdown.Code(users[0].Name)+", which "+cutClause(users[0].Why)+".")
+	}
+	if at := slices.IndexFunc(in.Scope.Tests, func(t diffscope.Test) bool { return slices.Contains(t.Reaches, l.name) }); at >= 0 {
+		hints = append(hints, "Start from the set-up of "+markdown.Code(in.Scope.Tests[at].Name)+".")
+	}
+	if at := slices.IndexFunc(in.Scope.FaultTools, func(t diffscope.FaultTool) bool { return t.Kind == "failpoint" && t.Path == l.at.Path }); at >= 0 {
+		hints = append(hints, "The nearest failpoint is "+markdown.Code(in.Scope.FaultTools[at].Name)+".")
+	}
+	return hints
+}
+
+// usersOf lists the unchanged functions that share the state which a lead is about.
+func (in Input) usersOf(l lead) []diffscope.Related {
+	field := l.subject[strings.LastIndexAny(l.subject, ".>")+1:]
+	return slices.DeleteFunc(slices.Clone(in.Scope.Related), func(r diffscope.Related) bool {
+		return r.ByName || !strings.HasPrefix(r.Why, "uses "+field+",") && !strings.HasPrefix(r.Why, "writes "+field+",")
+	})
+}
+
+func cutClause(why string) string {
+	clause, _, _ := strings.Cut(why, ",")
+	verb, name, _ := strings.Cut(clause, " ")
+	return verb + " " + markdown.Code(name)
+}
+
+func (in Input) blastRadius() string {
+	if len(in.Scope.Symbols) == 0 {
+		return in.Scope.Reason
+	}
+	top := in.Scope.Symbols[0]
+	text := "The riskiest change is to " + markdown.Code(top.Name)
+	if len(top.ReachedFrom) > 1 {
+		text += ", reached by " + markdown.Code(strings.Join(top.ReachedFrom, " → "))
+	}
+	var read []string
+	for _, r := range in.Scope.Related[:min(len(in.Scope.Related), 3)] {
+		read = append(read, markdown.Code(r.Name))
+	}
+	if len(read) > 0 {
+		text += ". Unchanged code to read beside it: " + strings.Join(read, ", ")
+	}
+	return text + "."
 }
