@@ -118,6 +118,8 @@ func (d *drafting) describe(p *plan.Plan, o *outline.Outline, slug string, by au
 
 func (d *drafting) byline(by author) string {
 	switch {
+	case by.fallback && by.drafter == DrafterModel:
+		return "testplan, from a model's earlier draft, which rules brought up to date because the model could not be used"
 	case by.fallback:
 		return "testplan, by rules, because the model could not be used"
 	case by.drafter == DrafterRules:

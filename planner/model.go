@@ -2,6 +2,7 @@ package planner
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -63,7 +64,12 @@ func (d *drafting) mend(ctx context.Context, drafter *model.Drafter, o *outline.
 	if !draft.sound() || !slices.ContainsFunc(o.Scenarios, func(s outline.Scenario) bool { return !s.Substitute }) {
 		return d.fallBack(ctx, fmt.Errorf("%w: its draft fails the self-check", llm.ErrBadReply))
 	}
-	return d.finish(ctx, draft)
+	result, err := d.finish(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	result.Memo, err = json.Marshal(memo{Outline: o, Changed: d.changed()})
+	return result, err
 }
 
 // substitute puts the rule drafter's parts in the place of the model's faulty ones.
@@ -84,20 +90,4 @@ func (d *drafting) substitute(ctx context.Context, o *outline.Outline, draft *at
 	}
 	mended.Claims = append(mended.Claims, spare.Claims...)
 	return mended
-}
-
-// fallBack keeps a plan that a model or a person wrote, since the rules would write a poorer one.
-func (d *drafting) fallBack(ctx context.Context, why error) (*Result, error) {
-	if d.previous == nil || d.previous.Origin.Drafter == DrafterRules {
-		return d.byRules(ctx, why)
-	}
-	_, path := d.place("")
-	findings, err := d.check(ctx, path, d.Previous)
-	if err != nil {
-		return nil, err
-	}
-	return &Result{
-		Path: path, Markdown: d.Previous, Plan: d.previous, Drafter: d.previous.Origin.Drafter,
-		Fallback: why, Kept: true, Findings: findings,
-	}, nil
 }

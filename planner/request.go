@@ -29,6 +29,9 @@ type Request struct {
 	Path string
 	// Previous is the plan's present text. Its ids, target files and edits are kept.
 	Previous []byte
+	// Memo is that of the last result which had one. Where the model cannot be used, it lets
+	// the model's part of Previous be brought up to date. It is optional.
+	Memo []byte
 	// Notes are what maintainers want the drafter to know.
 	Notes []string
 	// ClaimsFile is the path of the claims that the maintainers keep. The file may be absent.
@@ -70,6 +73,8 @@ type Result struct {
 	Fallback error
 	// Kept is set where the model could not be used and the previous plan stands as it was.
 	Kept bool
+	// Memo is opaque JSON for a later request. It is set where a model drafted.
+	Memo []byte
 	// Lighter is the model's answer that no plan is needed, with the testing that fits instead.
 	Lighter string
 	// Collisions are the blocks that both a person and this draft changed.
