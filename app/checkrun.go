@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,7 +72,8 @@ func (p *pass) conclude(ctx context.Context, check github.CheckReport, subject r
 	check.HeadSHA = p.rec.Head
 	v := record.Verdict{
 		Head: p.rec.Head, Conclusion: check.Conclusion, Title: check.Title, Terms: p.terms, Sources: sources, Subject: subject,
-		Digest: record.Digest(fmt.Sprint(check, subject.Binding)),
+		MergeBase: cmp.Or(p.work.mergeBase, p.rec.Verdict.MergeBase),
+		Digest:    record.Digest(fmt.Sprint(check, subject.Binding)),
 	}
 	v.Posted = p.rec.Verdict.Posted && p.rec.Verdict.Digest == v.Digest
 	p.rec.Verdict = v

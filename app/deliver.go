@@ -51,7 +51,10 @@ func (p *pass) removeFromBranch(ctx context.Context) error {
 		Message: "Remove the test plan\n\nThis change no longer needs one.",
 		Delete:  []string{own.Path},
 	})
-	if refused(err) {
+	switch {
+	case err == nil:
+		own.CountRemoval()
+	case refused(err):
 		own.OnBranch = record.Digest(own.Text)
 	}
 	return p.afterBranchFailure(ctx, err)

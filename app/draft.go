@@ -25,7 +25,7 @@ func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
 		return err
 	}
 	if retry && request.Model == nil {
-		p.rec.Plan.Draft.Draft = report.Draft{}
+		p.rec.Plan.Draft.Draft, p.rec.Plan.Draft.Retry, p.rec.Recheck = report.Draft{}, time.Time{}, true
 		return nil
 	}
 	p.outcome.Drafted = true
@@ -56,7 +56,7 @@ func (p *pass) draftRequest(ctx context.Context, v *view) (planner.Request, erro
 		Catalog:   p.config.Catalog, Levels: p.config.Rules,
 	}
 	if v.newest.parsed != nil {
-		request.Previous = []byte(v.newest.text)
+		request.Previous, request.Memo = []byte(v.newest.text), p.rec.Plan.Memo
 	}
 	if p.Model == nil {
 		return request, nil
@@ -78,6 +78,11 @@ func (p *pass) keepDraft(request planner.Request, result *planner.Result, retry 
 	if last.Fallback == report.Outage {
 		last.Outages = own.Draft.Outages + 1
 		last.Retry = now.Add(retryDelay(p.Quiet, last.Outages))
+	}
+	// Nothing on GitHub has changed, so only this tells that the standing verdict is out of date.
+	p.rec.Recheck = p.rec.Recheck || retry && last.Fallback != report.Outage
+	if result.Memo != nil {
+		own.Memo = result.Memo
 	}
 	switch {
 	case retry && last.Fallback != "":

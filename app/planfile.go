@@ -50,7 +50,7 @@ func (f planFile) generated() bool { return f.parsed != nil && f.parsed.Origin.D
 func (f planFile) edited() bool { return f.text != "" && (!f.generated() || f.parsed.Edited()) }
 
 // authored tells a plan that was written for this pull request from one that it carries along.
-func (f planFile) authored() bool { return f.added && !(f.generated() && numberOf(f.path) != 0) }
+func (f planFile) authored() bool { return f.added && (!f.generated() || numberOf(f.path) == 0) }
 
 // digest is what a grant binds to. A formatter's pass leaves it alone.
 func (f planFile) digest() string {
@@ -141,9 +141,9 @@ func (p *pass) sideCopy(ctx context.Context) (planFile, error) {
 
 // selfCheck fills in a plan's findings.
 func (p *pass) selfCheck(ctx context.Context, file *planFile, scope *diffscope.Scope) error {
-	if file.parsed == nil {
+	if errors.Is(file.unreadable, git.ErrTooLarge) {
 		file.findings = []checks.Finding{{
-			Rule: "missing-section", Severity: checks.Error, Path: file.path, Line: 1,
+			Rule: "unreadable-plan", Severity: checks.Error, Path: file.path, Line: 1,
 			Message: fmt.Sprintf("This file cannot be read as a plan: %v.", file.unreadable),
 		}}
 		return nil

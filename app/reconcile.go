@@ -85,7 +85,7 @@ func (p *pass) run(ctx context.Context) error {
 func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 	switch {
 	case !p.pr.IsOpen():
-		return true, p.tidyOtherCommits(ctx, github.Cancelled)
+		return true, errors.Join(p.tidyOtherCommits(ctx, github.Cancelled), p.wakeThoseBuiltOnIt(ctx))
 	case p.terms.Labeller != "":
 		return true, p.publishLabelled(ctx)
 	}

@@ -39,6 +39,8 @@ func (w *workspace) sources() string { return record.Digest(fmt.Sprint(w.mergeBa
 
 func branchRef(name string) string { return "refs/heads/" + name }
 
+func pullRef(number int) string { return fmt.Sprintf("refs/pull/%d/head", number) }
+
 func (p *pass) fetch(ctx context.Context) error {
 	w := &p.work
 	if w.fetched {
@@ -46,7 +48,7 @@ func (p *pass) fetch(ctx context.Context) error {
 	}
 	baseRef, sideRef, headRef := branchRef(p.pr.Base.Ref), branchRef(report.SideBranch), branchRef(p.pr.Head.Ref)
 	if p.pr.FromFork() {
-		headRef = fmt.Sprintf("refs/pull/%d/head", p.Number)
+		headRef = pullRef(p.Number)
 	}
 	refs := slices.Compact(slices.Sorted(slices.Values([]string{baseRef, sideRef, headRef})))
 	w.close()

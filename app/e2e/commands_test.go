@@ -6,6 +6,7 @@ import (
 
 	hub "github.com/testplan/testplan/internal/fakegithub"
 	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/internal/harness/rig"
 )
 
 func TestWhoMayGiveWhichCommand(t *testing.T) {
@@ -138,4 +139,15 @@ func TestSkipLabelDuringADraftPublishesNothing(t *testing.T) {
 	pr.WantCheck("success", skipLabel)
 	pr.WantCommits(0)
 	w.wantComments(pr, 0)
+}
+
+func TestSkipLabelStopsWritesToTheSideBranch(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(forked(1))
+	w.wantPlan(pr.SidePlan())
+	pr.Label(hub.Maintainer, skipLabel)
+	w.push(pr, revision(2))
+	if commits := len(w.Repo.Log(rig.SideBranch)); commits != 1 {
+		t.Errorf("the side branch has %d commits", commits)
+	}
 }

@@ -2,11 +2,14 @@ package e2e
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/testplan/testplan/internal/config"
 	hub "github.com/testplan/testplan/internal/fakegithub"
 	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/llm/llmtest"
 	"github.com/testplan/testplan/internal/service"
 )
 
@@ -79,7 +82,14 @@ func TestAtTheSpendCapRulesDraft(t *testing.T) {
 	w.push(planned, revision(2))
 	planned.WantCheck("success", "Plan ready", "spend cap")
 	_, text := w.wantPlan(planned.Plan())
-	w.wantText(text, "acked_writes_survive_restart")
+	w.wantText(text, "Scenario S1: acked_writes_survive_restart", "earlier version of this change")
+	w.wantNo(text, "l.size%101")
+
+	w.editPlan(planned, withWorkloadEdit)
+	w.push(planned, hub.Commit{Files: hub.Files{"lease.go": lease}})
+	planned.WantCheck("success", "Plan ready", "spend cap")
+	_, text = w.wantPlan(planned.Plan())
+	w.wantText(text, "Scenario S1: acked_writes_survive_restart", handEdit, "Scenario S2:", "lease.go:")
 
 	w.Open(risky(3)).WantCheck("success", "Plan ready", "spend cap")
 	if w.Model.Calls() != calls {
@@ -98,4 +108,35 @@ func TestAuthorsWithoutWriteAccessHaveTheSmallerAllowance(t *testing.T) {
 	w.wantDrafts(0)
 	pr.Say(hub.Maintainer, "/testplan")
 	w.wantText(pr.Check().Summary, "Drafted by `stand-in`")
+}
+
+func TestDaysSpendIsReservedBeforeTheCallAndOutlastsARestart(t *testing.T) {
+	w := start(t, harness.Options{Model: true, Config: "limits: {tokens_per_day: 900000000}"})
+	arrived, stopped := make(chan struct{}), make(chan struct{})
+	arrive := sync.OnceFunc(func() { close(arrived) })
+	w.Model.Respond(func(call llmtest.Call) llmtest.Response {
+		if call.Step == "investigate" {
+			arrive()
+			<-stopped
+		}
+		return llmtest.Answer(call)
+	})
+	pr := w.Begin(w.Repo, risky(1))
+	w.Await(arrived)
+	w.Stop()
+	close(stopped)
+
+	// The cap has room for the call that was cut off or for its repeat, but not for both.
+	call := w.Model.Received("investigate")[0]
+	reserved := llm.EstimateTokens(call.System+call.Prompt) + call.MaxTokens + call.MaxCompletionTokens
+	w.Rig.Options.Settings.Spend.Day = reserved * 3 / 2
+	w.Start()
+	pr.WantCheck("success", "Plan ready", "spend cap")
+	w.Open(risky(2)).WantCheck("success", "Plan ready", "spend cap")
+	w.wantDrafts(1)
+}
+
+func TestBrokenConfigBlocksNoAdvisoryGate(t *testing.T) {
+	w := start(t, harness.Options{Config: "gate: advisory\nignore: [unclosed"})
+	w.Open(risky(1)).WantCheck("neutral", "invalid on the default branch")
 }

@@ -69,10 +69,7 @@ func TestRulesStandInUntilTheModelIsBack(t *testing.T) {
 	w.editPlan(edited, withWorkloadEdit)
 
 	w.Model.Fail(0)
-	for deadline := time.Now().Add(time.Minute); strings.Contains(untouched.Check().Summary, "unavailable") && time.Now().Before(deadline); {
-		w.Sweep() // it asks the model again once the wait after an outage is over
-	}
-	untouched.WantCheck("success", "Drafted by `stand-in`")
+	w.sweepUntil(func() bool { return strings.Contains(untouched.Check().Summary, "Drafted by `stand-in`") })
 	untouched.WantCommits(2)
 	edited.WantCommits(1)
 }
@@ -95,8 +92,8 @@ func TestOddNamesStayNames(t *testing.T) {
 
 func TestScaffoldWritesOnlyTestFiles(t *testing.T) {
 	w := start(t, harness.Options{Model: true})
+	w.Repo.Push("main", hub.Commit{Symlinks: map[string]string{"tests": "."}})
 	pr := w.Open(risky(1))
-	pr.Push(hub.Commit{Symlinks: map[string]string{"tests": "."}})
 	path, text := w.wantPlan(pr.Plan())
 	target := w.scenarios(pr)[0].TargetFiles[0]
 	for _, odd := range []string{"../escape_test.go", ".github/workflows/a_test.go", "tests/linked_test.go", "main.go"} {
@@ -106,4 +103,55 @@ func TestScaffoldWritesOnlyTestFiles(t *testing.T) {
 		w.wantText(comments[len(comments)-1].Body, "left out")
 	}
 	pr.WantCommits(1)
+}
+
+func TestExpiredTokenAndRateLimitOnlyDelayTheCheck(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(risky(1))
+	w.GitHub.ExpireTokens()
+	w.push(pr, revision(2))
+	pr.WantCheck("success", "Plan ready")
+
+	w.GitHub.Intercept(hub.OpCommit, 1, hub.SecondaryLimit(http.StatusTooManyRequests, time.Second))
+	pr.Push(revision(3))
+	w.sweepUntil(func() bool { return pr.Check().Passes() })
+	pr.WantCommits(3)
+}
+
+func TestCheckCompletesWithoutTheRightToCommitOrComment(t *testing.T) {
+	w := start(t, harness.Options{})
+	w.Installation.Grant("contents", "read")
+	w.Installation.Grant("pull_requests", "read")
+	pr := w.Open(risky(1))
+	w.wantText(pr.WantCheck("success", "Plan ready", "carries the plan").Text, "Scenario S1")
+	pr.Say(hub.Maintainer, "/testplan waive nothing can be acknowledged")
+	pr.WantCheck("success", "Waived")
+}
+
+func TestCommentIsFoundPastTheFirstPage(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(harmless())
+	for range 110 {
+		pr.Comment("stranger", "<!-- testplan:summary -->\nNot the bot's.")
+	}
+	w.push(pr, revision(1))
+	w.push(pr, revision(2))
+	w.wantComments(pr, 1)
+
+	pr.DeleteComment(pr.BotComments()[0].ID)
+	w.push(pr, docs("more"))
+	w.wantComments(pr, 1)
+}
+
+func TestModelsEarlierPlanOutlastsAnOutage(t *testing.T) {
+	w := start(t, harness.Options{Model: true})
+	pr := w.Open(risky(1))
+	w.Model.Fail(http.StatusServiceUnavailable)
+	w.push(pr, revision(2))
+	pr.WantCheck("success", "Plan ready", "was unavailable", "earlier text stays", "acked writes survive restart")
+
+	w.Model.Fail(0)
+	w.sweepUntil(func() bool { return strings.Contains(pr.Check().Summary, "Drafted by `stand-in`") })
+	_, text := w.wantPlan(pr.Plan())
+	w.wantNo(text, "earlier version of this change", "could not be used")
 }

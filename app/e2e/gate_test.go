@@ -4,11 +4,13 @@ import (
 	"net/http"
 	"path"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
 	hub "github.com/testplan/testplan/internal/fakegithub"
 	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/internal/llm/llmtest"
 )
 
 func TestReviewedGate(t *testing.T) {
@@ -111,4 +113,48 @@ overrides:
 	pr.Retarget("scratch/a")
 	pr.WantCheck("success", "Plan ready", "Gate `advisory`")
 	w.Open(hub.PullOptions{Files: hub.Files{"tools/lease.go": lease}}).WantCheck("success", "No plan needed")
+}
+
+func TestApprovalNeedsAFinishedCheck(t *testing.T) {
+	w := start(t, harness.Options{Model: true, Config: "gate: reviewed"})
+	drafting, release := w.Model.Block()
+	pr := w.Begin(w.Repo, risky(1))
+	w.Await(drafting)
+	early := pr.Comment(hub.Maintainer, "/testplan approve")
+	w.GitHub.Advance(2 * time.Second)
+	release()
+	pr.WantCheck("failure", "needs approval")
+	w.wantReaction(pr, early, "confused")
+
+	pr.Review(hub.Maintainer, hub.Approved) // that approves the code
+	pr.WantCheck("failure", "needs approval")
+}
+
+func TestWarnedScenarioNeedsItsTestWhereverItStands(t *testing.T) {
+	w := start(t, harness.Options{Model: true, Config: "gate: tests"})
+	w.Model.Respond(llmtest.Warn)
+	pr := w.Open(risky(1))
+	w.editPlan(pr, func(text string) string {
+		from, to := strings.Index(text, "### Scenario S1:"), strings.Index(text, "## 7b.")
+		var ahead string
+		for _, n := range []string{"2", "3", "4", "5"} {
+			ahead += strings.NewReplacer("S1", "S"+n, "acked_writes", "batch"+n+"_writes").Replace(text[from:to])
+		}
+		return text[:from] + ahead + text[from:]
+	})
+	w.SetConfig("gate: tests\nrules: {adequacy: 'off'}")
+	pr.Say(hub.Maintainer, "/testplan approve\n/testplan waive S2 later\n/testplan waive S3 later\n/testplan waive S4 later")
+	pr.WantCheck("failure", "1 test still to write", "/testplan waive S1 ")
+}
+
+func TestEditedStateCommentOpensNoGate(t *testing.T) {
+	w := start(t, harness.Options{})
+	first := w.Open(risky(1))
+	_, text := w.wantPlan(first.Plan())
+	other := w.Open(hub.PullOptions{Files: hub.Files{"lease.go": lease}})
+	path, own := w.wantPlan(other.Plan())
+
+	// The state says that this is the bot's draft for this very change, and the text is another's.
+	other.Commit(hub.Files{path: withoutState(text) + stateComment.FindString(own) + "\n"})
+	other.WantCheck("failure", "out of date")
 }

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -88,7 +90,7 @@ func TestPlanThatIsNoLongerNeeded(t *testing.T) {
 	}{
 		"untouched": {func(*world, harness.Pull) {}, 0},
 		"edited":    {func(w *world, pr harness.Pull) { w.editPlan(pr, withWorkloadEdit) }, 1},
-		"asked for": {func(w *world, pr harness.Pull) { pr.Say(hub.Author, "/testplan") }, 1},
+		"asked for": {func(_ *world, pr harness.Pull) { pr.Say(hub.Author, "/testplan") }, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := start(t, harness.Options{})
@@ -256,4 +258,67 @@ func TestBacklogGetsACheckOnly(t *testing.T) {
 			t.Errorf("#%d has the plans %q", pr.Number, paths)
 		}
 	}
+}
+
+func TestMergeOfThePullRequestBelowMovesTheMergeBase(t *testing.T) {
+	w := start(t, harness.Options{Config: "gate: reviewed"})
+	below := w.Open(risky(1))
+	fromBelow := func(commit hub.Commit) harness.Pull {
+		return w.Open(hub.PullOptions{From: below.Commits()[0].SHA, Fork: true, Commits: []hub.Commit{commit}})
+	}
+	documents, reverts, unrelated := fromBelow(docs("above")), fromBelow(reverted()), w.Open(harmless())
+	documents.WantCheck("failure", "needs approval")
+	reverts.WantCheck("success", "No plan needed")
+
+	before := len(w.GitHub.Calls(hub.OpGetPull))
+	below.Merge()
+	documents.WantCheck("success", "No plan needed")
+	reverts.WantCheck("failure", "needs approval")
+	for _, call := range w.GitHub.Calls(hub.OpGetPull)[before:] {
+		if strings.HasSuffix(call.Path, fmt.Sprint("/", unrelated.Number)) {
+			t.Error("a pull request that shares no commit was looked at again")
+		}
+	}
+}
+
+func TestBranchThatIsDeletedDuringADraftStaysDeleted(t *testing.T) {
+	w := start(t, harness.Options{})
+	commit := w.GitHub.Hold(hub.OpCommit)
+	pr := w.Begin(w.Repo, risky(1))
+	w.Await(commit.Arrived)
+	w.Repo.DeleteBranch(pr.Branch)
+	commit.Release()
+	w.Settle()
+	if _, exists := w.Repo.Branches()[pr.Branch]; exists {
+		t.Error("the commit brought the branch back")
+	}
+}
+
+func TestForkIsFollowedWhileItsRefTrailsAndUntilItIsDeleted(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(hub.PullOptions{Files: harness.Harmless(0), Fork: true})
+	catchUp := w.Repo.LagPullRefs()
+	w.push(pr, revision(1))
+	if check := pr.Check(); check.Passes() && pr.SidePlan().Path == "" {
+		t.Errorf("the new head passes on what the old one changed: %q", check.Title)
+	}
+	catchUp()
+	w.Sweep()
+	pr.WantCheck("success", "Plan ready")
+
+	pr.DeleteFork()
+	w.Sweep()
+	pr.WantCheck("success", "Plan ready")
+}
+
+func TestForcePushFromAnOlderCloneKeepsTheNewestPlan(t *testing.T) {
+	w := start(t, harness.Options{Model: true})
+	pr := w.Open(risky(1))
+	pulled := pr.Head()
+	w.editPlan(pr, withWorkloadEdit)
+	pr.ForcePush(pulled)
+	pr.WantCheck("success", "Plan ready", "a force-push dropped it")
+	_, text := w.wantPlan(pr.SidePlan())
+	w.wantText(text, handEdit)
+	w.wantDrafts(1)
 }

@@ -105,3 +105,10 @@ func TestModelMayAnswerThatLighterTestingIsEnough(t *testing.T) {
 	pr.WantCheck("failure", "needs approval")
 	pr.WantCommits(1)
 }
+
+func TestDiffIsFromTheMergeBase(t *testing.T) {
+	w := start(t, harness.Options{})
+	forkPoint := w.Repo.Branches()["main"]
+	w.Repo.Push("main", revision(1))
+	w.Open(hub.PullOptions{From: forkPoint, Files: harness.Harmless(0)}).WantCheck("success", "No plan needed", forkPoint[:7])
+}

@@ -86,3 +86,19 @@ func TestMergeGroupGetsItsPullRequestsVerdicts(t *testing.T) {
 		t.Error("the queue caused a model call or a commit")
 	}
 }
+
+func TestQueuedPullRequestIsNotPushedToAndItsGroupFollowsItsVerdict(t *testing.T) {
+	w := start(t, harness.Options{Config: "gate: reviewed"})
+	pr := w.Open(harmless())
+	group := pr.Enqueue()
+	pr.Say(hub.Maintainer, "/testplan")
+	pr.WantCommits(0)
+	pr.WantCheck("success", "refused the commit")
+
+	w.SetConfig("gate: strict")
+	w.Repo.Rerun(hub.Maintainer, group.Head)
+	w.Settle()
+	if check := w.Repo.Check(group.Head); check.Conclusion != "failure" {
+		t.Errorf("after Re-run the group has %q (%s)", check.Conclusion, check.Title)
+	}
+}

@@ -23,7 +23,7 @@ func TestSideBranchTakesThePlan(t *testing.T) {
 			o.Author = "dependabot[bot]"
 			return w.Begin(w.Repo, o)
 		},
-		"refused the commit": func(w *world, o hub.PullOptions) harness.Pull {
+		"refused the commit": func(w *world, _ hub.PullOptions) harness.Pull {
 			w.Repo.Push("guarded", revision(1))
 			w.Repo.Protect("guarded")
 			return w.Begin(w.Repo, hub.PullOptions{Branch: "guarded"})
@@ -117,8 +117,10 @@ func TestTheCommandInTheCheckTakesThePlanIn(t *testing.T) {
 	}
 	w.Settle()
 	w.wantPlan(pr.Plan())
-	pr.WantCommits(0)
 	w.wantNo(pr.WantCheck("success", "Plan ready").Summary, rig.SideBranch)
+
+	w.push(pr, reverted())
+	pr.WantCommits(0)
 }
 
 func TestCommitOnCommand(t *testing.T) {
@@ -172,4 +174,53 @@ func TestCommitsAreSignedOffWhereTheRepositorysAre(t *testing.T) {
 
 	w.wantText(w.Open(forked(2)).Check().Summary, "git commit -s")
 	w.wantText(w.Repo.Log(rig.SideBranch)[0].Message, "\nSigned-off-by: "+hub.Bot)
+}
+
+func TestRemovalsCountAsUnaskedCommits(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(risky(1))
+	for range 3 {
+		w.push(pr, reverted())
+		w.push(pr, revision(1))
+	}
+	pr.WantCommits(4) // the last one took the third's plan out again
+	pr.WantCheck("success", "Plan ready", "restart this pull request's CI")
+}
+
+func TestSignOffSettingIsObeyed(t *testing.T) {
+	w := start(t, harness.Options{})
+	w.Repo.RequireSignoff()
+	w.wantText(w.Open(risky(1)).BotCommits()[0].Message, "\nSigned-off-by: "+hub.Bot)
+}
+
+func TestSideBranchKeepsEachPullRequestsPlan(t *testing.T) {
+	w := start(t, harness.Options{})
+	var pulls []harness.Pull
+	for n := range 3 {
+		pulls = append(pulls, w.Begin(w.Repo, forked(n))) // they race to create the branch
+	}
+	for _, pr := range pulls {
+		pr.WantCheck("success", "Plan ready", "git fetch")
+	}
+	if paths := w.Repo.Paths(rig.SideBranch, plan.Dir); len(paths) != len(pulls) || len(w.Repo.Log(rig.SideBranch)) != len(pulls) {
+		t.Errorf("the side branch has %q", paths)
+	}
+
+	w.Repo.DeleteBranch(rig.SideBranch)
+	w.Sweep()
+	for _, pr := range pulls {
+		w.wantPlan(pr.SidePlan())
+	}
+}
+
+func TestPlanPastGitHubsLimitIsCutAndSaysSo(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(forked(1))
+	path, text := w.wantPlan(pr.SidePlan())
+	long := strings.Replace(text, "\n## 7c.", "\n"+strings.Repeat("Überlegungen zum Ausfall.\n", 3000)+"\n## 7c.", 1)
+	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: long}})
+	w.Settle()
+	w.Repo.Protect(rig.SideBranch)
+	w.push(pr, revision(2))
+	w.wantText(pr.WantCheck("success", "would not take it").Text, "# Test Plan:", "longer than GitHub allows")
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	hub "github.com/testplan/testplan/internal/fakegithub"
 	"github.com/testplan/testplan/internal/harness"
@@ -104,6 +105,18 @@ func (w *world) push(pr harness.Pull, commit hub.Commit) {
 	w.t.Helper()
 	pr.Push(commit)
 	w.Settle()
+}
+
+// sweepUntil is for work that the bot puts off, as after an outage or a rate limit.
+func (w *world) sweepUntil(done func() bool) {
+	w.t.Helper()
+	deadline := time.Now().Add(3 * time.Minute)
+	for w.Sweep(); !done(); w.Sweep() {
+		if time.Now().After(deadline) {
+			w.t.Fatal("the bot never took the work up again")
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 func (w *world) editPlan(pr harness.Pull, edit func(string) string) {

@@ -81,6 +81,16 @@ func (c Clone) Descends(ctx context.Context, base, head, ancestor string) (bool,
 	return slices.Contains(strings.Fields(string(out)), ancestor), err
 }
 
+// SharesCommits reports whether two heads have a commit in common that base lacks.
+func (c Clone) SharesCommits(ctx context.Context, base, a, b string) (bool, error) {
+	common, err := c.MergeBase(ctx, a, b)
+	if err != nil {
+		return false, err
+	}
+	out, err := c.Run(ctx, "rev-list", "-1", common, "^"+base)
+	return len(out) > 0, err
+}
+
 // LastChange returns the newest commit that changed the file, so that links to it outlast later pushes.
 func (c Clone) LastChange(ctx context.Context, tip, file string) (string, error) {
 	out, err := c.Run(ctx, "rev-list", "-1", tip, "--", file)

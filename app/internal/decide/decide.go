@@ -147,7 +147,7 @@ func (s State) removal() Step {
 	switch {
 	case s.Commit == config.CommitNever || s.Edited:
 		return Publish
-	case own.OnBranch != "" && !s.BranchEdited && s.obstacle() == "":
+	case own.OnBranch != "" && !s.BranchEdited && s.obstacle() == "" && !s.Draft && s.Commit == config.CommitAuto:
 		return RemoveFromBranch
 	case own.OnSide != "" && !s.SideEdited && !own.SideRefused:
 		return RemoveFromSide

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/testplan/testplan/app/internal/report"
@@ -12,6 +13,8 @@ type Plan struct {
 	// Text is the newest version: the last draft or, if it came later, the last edit seen.
 	Text  string    `json:"text,omitempty"`
 	Draft LastDraft `json:"draft,omitzero"`
+	// Memo is what the planner asked to have kept of the model's last draft.
+	Memo json.RawMessage `json:"memo,omitempty"`
 
 	// OnBranch and OnSide are the digests of the copies as last seen.
 	OnBranch string `json:"on_branch,omitempty"`
@@ -121,6 +124,12 @@ func (p *Plan) CountCommit() {
 func (p *Plan) UncountCommit() {
 	newest := Digest(p.Text)
 	p.Commits = slices.DeleteFunc(p.Commits, func(d string) bool { return d == newest })
+}
+
+// CountRemoval counts the commit that took the plan out. To put the same version back counts again.
+func (p *Plan) CountRemoval() {
+	const done = "done"
+	p.Commits = slices.Repeat([]string{done}, len(p.Commits)+1)
 }
 
 // Place is where the newest version is kept.

@@ -32,7 +32,7 @@ type Record struct {
 	Asked   bool     `json:"asked,omitempty"`
 	Request Request  `json:"request,omitzero"`
 	Notes   []string `json:"notes,omitempty"`
-	// Recheck is set by a command, until a check has answered it.
+	// Recheck is set by a command or by a model that is back, until a check has answered it.
 	Recheck  bool        `json:"recheck,omitempty"`
 	Scaffold Scaffold    `json:"scaffold,omitzero"`
 	Grants   gate.Grants `json:"grants,omitempty"`
@@ -82,6 +82,8 @@ type Verdict struct {
 	Sources string `json:"sources,omitempty"`
 	Subject Shown  `json:"subject"`
 	Posted  bool   `json:"posted,omitempty"`
+	// MergeBase tells the pull request's own commits from its base's, as git cannot once it is merged.
+	MergeBase string `json:"merge_base,omitempty"`
 }
 
 // Terms is all that bears on a verdict and can change while the commits stay as they are.
@@ -116,6 +118,7 @@ type LastDraft struct {
 	Retry   time.Time `json:"retry,omitzero"`
 }
 
+// Decode reads a stored record. No data is the record of a pull request that is new to the bot.
 func Decode(data []byte) (Record, error) {
 	rec := Record{Version: version}
 	if len(data) == 0 {

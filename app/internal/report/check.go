@@ -129,11 +129,19 @@ func (f Facts) drafter() string {
 		return "Drafted by " + cmp.Or(markdown.Code(f.Draft.Model), "rules") + " (" + cost + ")."
 	}
 	why := map[Fallback]string{
-		Outage:   "was unavailable. testplan asks it again later, unless the plan is edited or approved first",
+		Outage:   "was unavailable",
 		SpendCap: "has reached its spend cap",
 		BadReply: "gave no usable answer",
 	}[f.Draft.Fallback]
-	return fmt.Sprintf("Existing text stays and rules drafted the rest (%s): %s %s.", cost, markdown.Code(f.Draft.Model), why)
+	who := "rules drafted the plan"
+	if f.Plan != nil && f.Plan.Origin.Drafter == "model" {
+		who = "its earlier text stays and rules drafted the rest"
+	}
+	text := fmt.Sprintf("%s %s, so %s (%s).", markdown.Code(f.Draft.Model), why, who, cost)
+	if f.Draft.Fallback == Outage {
+		text += " testplan asks it again later, unless the plan is edited or approved first."
+	}
+	return text
 }
 
 // carried is the plan as the check's text. It is fenced, so that it can be copied and so
