@@ -26,6 +26,8 @@ func Draft(ctx context.Context, request Request) (*Result, error) {
 		request.Date = time.Now()
 	}
 	switch {
+	case request.Mode == plan.ProjectWide:
+		return draftProject(ctx, request)
 	case request.Mode != plan.ChangeScoped:
 		return nil, fmt.Errorf("cannot draft a plan in mode %q", request.Mode)
 	case request.Scope == nil:

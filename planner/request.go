@@ -1,4 +1,4 @@
-// Package planner drafts the test plan of a change, with a model or by rules.
+// Package planner drafts the test plan of a change or a whole project, with a model or by rules.
 package planner
 
 import (
@@ -20,6 +20,8 @@ type Request struct {
 	// Head is the commit to plan. It defaults to the scope's.
 	Head  string
 	Scope *diffscope.Scope
+	// Project takes Scope's place in a project-wide plan, where Head defaults to HEAD.
+	Project ProjectScope
 
 	// Name is the repository's, and Title and Description are the change's.
 	Name, Title, Description string
@@ -71,6 +73,10 @@ type Result struct {
 	Drafter  string
 	// Fallback is why the request's model was not used. It wraps the model client's error.
 	Fallback error
+	// Unfinished is why a model reviewed only some subsystems of a project. Drafting again goes on.
+	Unfinished error
+	// Gaps is set where a project-wide plan had a previous one.
+	Gaps *GapChanges
 	// Kept is set where the model could not be used and the previous plan stands as it was.
 	Kept bool
 	// Memo is opaque JSON for a later request. It is set where a model drafted.

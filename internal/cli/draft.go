@@ -26,25 +26,29 @@ const standardOutput = "-"
 
 type draftFlags struct {
 	repoFlags
-	out, title                        string
-	notes                             []string
-	asJSON, uncommitted, force, fresh bool
+	out, title                                 string
+	notes, include, exclude                    []string
+	asJSON, uncommitted, force, fresh, project bool
 }
 
 func newDraftCommand() *cobra.Command {
 	var flags draftFlags
 	cmd := &cobra.Command{
 		Use:   "draft",
-		Short: "Write the test plan of a change",
+		Short: "Write the test plan of a change, or of the whole project",
 		Long: `Write the test plan of a change to docs/testing-plans, and run the self-check on it.
 
 With TESTPLAN_MODEL set a model drafts the plan. Without it rules do, and no code leaves
 the machine. Drafting again keeps the plan's name, ids, target files and your edits.
-A change that needs no plan gets none, and the exit status is 0.`,
+A change that needs no plan gets none, and the exit status is 0.
+
+With --project the plan covers the whole repository: its existing tests, a coverage matrix
+by claim, and scenarios for the worst gaps. Drafting again says which gaps opened or closed.`,
 		Example: `  testplan draft                      this branch against the default branch
   testplan draft --uncommitted        the same, with what is not yet committed
   testplan draft --base v1.4.0 --out -
-  testplan draft --note 'Followers may be 2 versions behind.'`,
+  testplan draft --note 'Followers may be 2 versions behind.'
+  testplan draft --project --exclude cmd`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return flags.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
@@ -58,6 +62,9 @@ A change that needs no plan gets none, and the exit status is 0.`,
 	cmd.Flags().BoolVar(&flags.fresh, "fresh", false, "ask the model again where its reply is cached")
 	cmd.Flags().StringVar(&flags.title, "title", "", "the change's title as `TEXT` (default: its first commit's subject)")
 	cmd.Flags().StringArrayVar(&flags.notes, "note", nil, "`TEXT` that the drafter should know; may be repeated")
+	cmd.Flags().BoolVar(&flags.project, "project", false, "plan the whole project at --head, not a change")
+	cmd.Flags().StringArrayVar(&flags.include, "include", nil, "with --project, plan only the code in this folder or `GLOB`; may be repeated")
+	cmd.Flags().StringArrayVar(&flags.exclude, "exclude", nil, "with --project, leave out the code in this folder or `GLOB`; may be repeated")
 	return cmd
 }
 
@@ -87,7 +94,9 @@ func (f *draftFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
 	}
 	status.show("working out the scope", 0, 0)
 	var written drafted
-	if err = f.describeChange(ctx, repo, settings, &request); err == nil {
+	if f.project {
+		written, err = f.draftProject(ctx, repo, settings, request)
+	} else if err = f.describeChange(ctx, repo, settings, &request); err == nil {
 		written, err = draftTo(ctx, repo, f.out, request)
 	}
 	status.clear()
@@ -107,6 +116,10 @@ func (f *draftFlags) validate(repo *git.Repo) error {
 	switch {
 	case f.asJSON && f.out == standardOutput:
 		return errors.New("--json does not go with --out -, since both would print to standard output")
+	case f.project && (f.base != "" || f.title != "" || f.force):
+		return errors.New("--base, --title and --force are about a change, and do not go with --project")
+	case !f.project && len(f.include)+len(f.exclude) > 0:
+		return errors.New("--include and --exclude need --project; for a change, set ignore in the config")
 	case f.uncommitted && f.head != "":
 		return errors.New("--uncommitted does not go with --head, since the work tree is the head")
 	case f.uncommitted && repo.WorkTree() == "":
@@ -117,12 +130,9 @@ func (f *draftFlags) validate(repo *git.Repo) error {
 
 // describeChange fills in the request's scope, title and description.
 func (f *draftFlags) describeChange(ctx context.Context, repo *git.Repo, settings config.Config, request *planner.Request) error {
-	head := f.head
-	if f.uncommitted {
-		var err error
-		if head, err = snapshotWorkTree(ctx, repo); err != nil {
-			return fmt.Errorf("reading the work tree: %w", err)
-		}
+	head, err := f.headRevision(ctx, repo)
+	if err != nil {
+		return err
 	}
 	scope, err := diffscope.Analyze(ctx, diffscope.Request{
 		Dir: repo.Dir(), Base: f.base, Head: head, Ignore: settings.Ignore, CriticalDependencies: settings.CriticalDependencies,
@@ -133,4 +143,15 @@ func (f *draftFlags) describeChange(ctx context.Context, repo *git.Repo, setting
 	title, description, err := commitMessages(ctx, repo, scope)
 	request.Scope, request.Title, request.Description = scope, cmp.Or(f.title, title), description
 	return err
+}
+
+func (f *draftFlags) headRevision(ctx context.Context, repo *git.Repo) (string, error) {
+	if !f.uncommitted {
+		return f.head, nil
+	}
+	head, err := snapshotWorkTree(ctx, repo)
+	if err != nil {
+		return "", fmt.Errorf("reading the work tree: %w", err)
+	}
+	return head, nil
 }

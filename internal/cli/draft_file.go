@@ -44,7 +44,12 @@ func draftTo(ctx context.Context, repo *git.Repo, out string, request planner.Re
 		return drafted{}, err
 	}
 	onDisk := func(file string) string { return filepath.Join(repo.WorkTree(), filepath.FromSlash(file)) }
-	if request.Path = earlierPlan(ctx, repo, request.Scope); request.Path != "" {
+	if request.Mode == plan.ProjectWide {
+		request.Path = projectPlan(repo)
+	} else {
+		request.Path = earlierPlan(ctx, repo, request.Scope)
+	}
+	if request.Path != "" {
 		return draftOver(ctx, onDisk(request.Path), request.Path, request)
 	}
 	result, err := planner.Draft(ctx, request)
@@ -76,6 +81,8 @@ func draftOver(ctx context.Context, file, shown string, request planner.Request)
 	switch {
 	case errors.Is(err, plan.ErrNotPlan):
 		return drafted{}, fmt.Errorf("%s exists and is not a test plan; move it, or give another --out", shown)
+	case errors.Is(err, planner.ErrOtherMode):
+		return drafted{}, fmt.Errorf("%s is the plan of a change; move it, or give another --out", shown)
 	case err != nil || result.Plan == nil:
 		return drafted{Result: result}, err
 	}

@@ -27,6 +27,9 @@ type draftSummary struct {
 	Scenarios []scenarioSummary `json:"scenarios"`
 	Findings  []checks.Finding  `json:"findings"`
 	Usage     llm.Usage         `json:"usage"`
+	// Coverage counts a project-wide plan's hypotheses by verdict, and Gaps compares them with the previous plan's.
+	Coverage map[string]int      `json:"coverage,omitempty"`
+	Gaps     *planner.GapChanges `json:"gaps,omitempty"`
 }
 
 type claimSummary struct {
@@ -59,6 +62,8 @@ func (f *draftFlags) report(d drafted, scope *diffscope.Scope, stdout, stderr io
 		fmt.Fprintf(stderr, "The plan is left as it was: %s.\n", printable(summary.Fallback))
 	case d.Fallback != nil:
 		fmt.Fprintf(stderr, "Rules drafted this plan: %s.\n", printable(summary.Fallback))
+	case d.Unfinished != nil:
+		fmt.Fprintf(stderr, "The model reviewed only some subsystems: %s. Draft again to go on; its replies so far are cached.\n", printable(d.Unfinished.Error()))
 	}
 	for _, collision := range d.Collisions {
 		fmt.Fprintf(stderr, "Your edit of %s is kept, though the new draft changes it too.\n", printable(collision.Block))
@@ -92,6 +97,7 @@ func planDigest(d drafted, colors palette) string {
 	if !d.Kept {
 		fmt.Fprintf(&out, "Wrote %s, drafted %s.\n", colors.bold(printable(d.file)), by)
 	}
+	writeCoverage(&out, d)
 	if warning := d.Plan.StartHere.Warning; warning != "" {
 		fmt.Fprintf(&out, "\n%s %s\n", colors.red("Predicted failure:"), printable(markdown.Plain(warning)))
 	}
@@ -121,6 +127,7 @@ func summarise(d drafted, scope *diffscope.Scope) draftSummary {
 		summary.Reason = cmp.Or(markdown.Plain(d.Lighter), strings.TrimSpace(scope.Reason+" "+scope.Advice))
 		return summary
 	}
+	summary.Coverage, summary.Gaps = countVerdicts(d.Plan), d.Gaps
 	summary.Warning = markdown.Plain(d.Plan.StartHere.Warning)
 	for _, claim := range d.Plan.Claims {
 		summary.Claims = append(summary.Claims, summariseClaim(claim))

@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -24,6 +25,10 @@ func (a *assembly) link() {
 	for _, h := range a.outline.Hypotheses {
 		if linked := a.linkHypothesis(h, claims); linked != nil {
 			hypotheses[h.Key] = linked
+			// A project's coverage matrix needs those that no scenario closes too.
+			if a.Mode == plan.ProjectWide {
+				a.hypotheses, a.claims = append(a.hypotheses, linked), union(a.claims, linked.claims)
+			}
 		}
 	}
 	for _, s := range a.outline.Scenarios {

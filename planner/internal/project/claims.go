@@ -1,0 +1,104 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+// attachClaims gives each risk the promises that it would break: those that the repository makes
+// or, where it makes none, the pitfall's own, marked as inferred.
+func (a *Analysis) attachClaims() {
+	const mostEachPitfall = 3
+	counts := map[string]int{}
+	for _, found := range a.Evidence.Claims {
+		claim := documented(found)
+		kept := found.Origin == evidence.OriginMaintainers
+		pitfall, ok := a.pitfallOf(found, kept)
+		var site *survey.Function
+		if ok && (kept || counts[pitfall.ID] < mostEachPitfall) {
+			site = a.siteOf(found, pitfall)
+		}
+		if site == nil {
+			if kept {
+				a.unplaced = append(a.unplaced, claim)
+			}
+			continue
+		}
+		counts[pitfall.ID]++
+		r := a.riskAt(pitfall, site)
+		r.claims = append(r.claims, claim)
+	}
+	inferred := map[string]outline.Claim{}
+	for _, r := range a.risks {
+		if len(r.claims) > 0 {
+			continue
+		}
+		if _, ok := inferred[r.pitfall.ID]; !ok {
+			inferred[r.pitfall.ID] = inferredClaim(r.pitfall, r.site)
+		}
+		r.claims = []outline.Claim{inferred[r.pitfall.ID]}
+	}
+}
+
+func documented(found evidence.Claim) outline.Claim {
+	return outline.Claim{Key: found.Text, Text: found.Text, Categories: found.Categories, Source: found.Source}
+}
+
+func inferredClaim(pitfall catalog.Pitfall, site *survey.Function) outline.Claim {
+	source := site.Place()
+	source.Quote = site.Name
+	return outline.Claim{Key: pitfall.ID, Text: pitfall.Promise, Categories: pitfall.ClaimCategories[:1], Source: source, Inferred: true}
+}
+
+// pitfallOf finds the pitfall that a promise speaks of. For the maintainers' own, its category is enough.
+func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitfall, ok bool) {
+	wording, most := evidence.WordingOf(claim.Text), 0
+	for _, pitfall := range a.Catalog.Pitfalls {
+		spoken := wording.Count(guideTo(pitfall).topic)
+		shares := slices.ContainsFunc(pitfall.ClaimCategories, func(c string) bool { return slices.Contains(claim.Categories, c) })
+		if !kept && (spoken == 0 || !shares) {
+			continue
+		}
+		score := 2 * spoken
+		if shares {
+			score += 2
+		}
+		if slices.Contains(claim.Categories, pitfall.ClaimCategories[0]) {
+			score++
+		}
+		if score > most {
+			best, most = pitfall, score
+		}
+	}
+	return best, most > 0
+}
+
+// siteOf finds the code that keeps a promise: the function that a comment documents, or else the
+// one that is most open to the pitfall, in the comment's own subsystem where it has one.
+func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey.Function {
+	const longestComment, shortestSite = 25, 6
+	sites := a.sites[pitfall.ID]
+	if claim.Origin != evidence.OriginComment {
+		if len(sites) == 0 {
+			return nil
+		}
+		return sites[0]
+	}
+	home := a.Survey.SubsystemOf(claim.Source.Path)
+	if home == nil || a.Survey.FunctionAt(claim.Source.Path, claim.Source.Line) != nil {
+		return nil // a remark within a function promises its callers nothing
+	}
+	for _, f := range home.Functions {
+		if below := f.Line - claim.Source.Line; f.Path == claim.Source.Path && f.Name == claim.Symbol && below > 0 && below <= longestComment && f.Lines() >= shortestSite {
+			return f
+		}
+	}
+	if i := slices.IndexFunc(sites, func(f *survey.Function) bool { return f.Subsystem == home }); i >= 0 {
+		return sites[i]
+	}
+	return nil
+}

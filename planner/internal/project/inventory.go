@@ -1,0 +1,144 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+// Up to listedSingly tests get a row each. More are summarised by subsystem and kind, and from summarisedWhole by subsystem alone.
+const (
+	listedSingly    = 30
+	summarisedWhole = 1000
+	wholeSystem     = "whole system"
+)
+
+func (a *Analysis) inventory() []plan.InventoryRow {
+	groups := map[string][]*survey.Test{}
+	for i, test := range a.Survey.Tests {
+		key := subsystemName(test)
+		switch special := test.Kind == survey.Fuzz || test.Kind == survey.Simulation; {
+		case len(a.Survey.Tests) <= listedSingly:
+			key += fmt.Sprintf("\x00%03d", i)
+		case test.Oracle == survey.History && test.RunsSystem:
+			key += "\x00checker"
+		case special || len(a.Survey.Tests) < summarisedWhole || test.Subsystem == nil:
+			key += "\x00" + string(test.Kind)
+		}
+		groups[key] = append(groups[key], test)
+	}
+	var rows []plan.InventoryRow
+	for _, key := range slices.Sorted(maps.Keys(groups)) {
+		rows = append(rows, a.groupRow(groups[key]))
+	}
+	if points := a.Survey.Failpoints; len(points) > 0 {
+		rows = append(rows, plan.InventoryRow{
+			Tests:     fmt.Sprintf("%s, such as %s (%s)", count(len(points), "failpoint"), markdown.Code(points[0].Name), markdown.Code(fmt.Sprintf("%s:%d", points[0].Path, points[0].Line))),
+			Subsystem: wholeSystem, Invariant: "None by themselves", Catches: "A crash, error or pause at a chosen line, where a test sets one",
+		})
+	}
+	return append(rows, a.automationRows()...)
+}
+
+func subsystemName(test *survey.Test) string {
+	if test.Subsystem == nil {
+		return wholeSystem
+	}
+	return test.Subsystem.Name
+}
+
+func (a *Analysis) groupRow(tests []*survey.Test) plan.InventoryRow {
+	weight := func(t *survey.Test) int { return 4*int(t.Oracle) + bits.OnesCount(uint(t.Faults)) }
+	example := slices.MaxFunc(tests, func(x, y *survey.Test) int { return weight(x) - weight(y) })
+	cited := markdown.Code(llm.Mask(example.Name)) + " (" + markdown.Code(example.Place().String()) + ")"
+	kinds, faults := map[string]int{}, map[string]int{}
+	for _, test := range tests {
+		kinds[string(test.Kind)]++
+		for _, name := range test.Faults.Names() {
+			faults[name]++
+		}
+	}
+	row := plan.InventoryRow{Subsystem: markdown.Text(subsystemName(example)), Invariant: a.pinnedBy(tests), Catches: "Wrong results with no fault injected"}
+	if len(tests) == 1 {
+		row.Tests = cited + ", " + string(example.Kind)
+	} else {
+		row.Tests = count(len(tests), "test") + ": " + tally(kinds, len(kinds), true) + ". Such as " + cited
+	}
+	if len(faults) > 0 {
+		row.Catches = "Failures under " + tally(faults, 6, len(tests) > 1)
+	}
+	if example.Oracle == survey.History {
+		row.Catches += ", by a history checker"
+	}
+	return row
+}
+
+// pinnedBy gives the promises that most of the tests are about, by their names and their bodies.
+func (a *Analysis) pinnedBy(tests []*survey.Test) string {
+	counts := map[string]int{}
+	for _, test := range tests {
+		if pitfall, ok := a.topicOf(test.Title+test.Checks, test.Body); ok {
+			counts[pitfall.Promise]++
+		}
+	}
+	return cmp.Or(strings.Join(first(commonest(counts), 2), ". "), "The results of single calls")
+}
+
+func (a *Analysis) topicOf(title, body evidence.Wording) (best catalog.Pitfall, ok bool) {
+	most := 2 // a name's word, or three of the body's
+	for _, pitfall := range a.Catalog.Pitfalls {
+		topic := guideTo(pitfall).topic
+		if score := 3*title.Count(topic) + body.Count(topic); score > most {
+			best, most, ok = pitfall, score, true
+		}
+	}
+	return best, ok
+}
+
+func (a *Analysis) automationRows() []plan.InventoryRow {
+	const mostEachKind = 5
+	items := slices.Clone(a.Survey.Automation)
+	slices.SortStableFunc(items, func(x, y survey.Automation) int { return cmp.Or(cmp.Compare(x.Kind, y.Kind), len(y.Runs)-len(x.Runs)) })
+	var rows []plan.InventoryRow
+	listed := map[string]int{}
+	for _, item := range items {
+		if listed[item.Kind]++; listed[item.Kind] > mostEachKind {
+			continue
+		}
+		row := plan.InventoryRow{Tests: markdown.Code(item.Path+":1") + ", " + item.Kind, Subsystem: wholeSystem, Invariant: "That the suites pass"}
+		row.Catches = "Runs " + strings.Join(item.Runs, ", ")
+		if item.Kind == "runbook" || item.Kind == "formal model" {
+			pitfall, _ := a.topicOf(evidence.WordingOf(item.Path), item.Body)
+			row.Invariant, row.Catches = cmp.Or(pitfall.Promise, "None that was recognised"), "Nothing in the code by itself"
+		}
+		if item.Faults != 0 {
+			row.Catches += "; speaks of " + strings.Join(item.Faults.Names(), ", ")
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func commonest(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) })
+}
+
+func tally(counts map[string]int, most int, numbered bool) string {
+	names := first(commonest(counts), most)
+	for i, name := range names {
+		if numbered {
+			names[i] = fmt.Sprintf("%s (%d)", name, counts[name])
+		}
+	}
+	return strings.Join(names, ", ")
+}

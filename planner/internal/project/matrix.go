@@ -1,0 +1,107 @@
+package project
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
+)
+
+// From either of these sizes on, §5 gets a summary by claim above its detail.
+const (
+	splitClaims     = 50
+	splitHypotheses = 100
+)
+
+const deferred = "later (§9)"
+
+type matrixRow struct {
+	plan.CoverageRow
+	severity int
+	gap      gap
+}
+
+// writeMatrix writes §5, and sends the gaps that no scenario fills to §9.
+func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Problem]string) {
+	severities := map[string]int{}
+	for _, claim := range p.Claims {
+		severities[claim.ID] = severity(claim.Categories)
+	}
+	var rows []matrixRow
+	var tail []string
+	for _, r := range a.worstFirst() {
+		id := ids[outline.Problem{Kind: outline.KindHypothesis, Key: r.key()}]
+		i := slices.IndexFunc(p.Hypotheses, func(h plan.Hypothesis) bool { return h.ID == id })
+		if i < 0 {
+			continue
+		}
+		recommended := ids[outline.Problem{Kind: outline.KindScenario, Key: r.key()}]
+		if recommended == "" && r.gap != noGap {
+			recommended = deferred
+			tail = append(tail, id+" has no scenario yet ("+gapKinds[r.gap]+"): "+lowerFirst(r.pitfall.Name)+" in "+markdown.Code(r.site.FullName())+".")
+		}
+		for _, claim := range p.Hypotheses[i].Claims {
+			rows = append(rows, matrixRow{plan.CoverageRow{
+				Claims: []string{claim}, Hypotheses: []string{id}, Tests: r.cell(),
+				Verdict: r.gap.verdict(), Gap: gapKinds[r.gap], Recommended: cmp.Or(recommended, "none needed"),
+			}, severities[claim], r.gap})
+		}
+	}
+	for _, claim := range p.Claims {
+		if !slices.ContainsFunc(rows, func(row matrixRow) bool { return row.Claims[0] == claim.ID }) {
+			rows = append(rows, matrixRow{plan.CoverageRow{
+				Claims: []string{claim.ID}, Tests: "none found", Verdict: noTest.verdict(), Gap: gapKinds[noTest], Recommended: deferred,
+			}, severities[claim.ID], noTest})
+			tail = append(tail, "Which code keeps "+claim.ID+"? None was found, so it has no hypothesis.")
+		}
+	}
+	slices.SortStableFunc(rows, func(x, y matrixRow) int { return y.severity*int(y.gap) - x.severity*int(x.gap) })
+	for _, row := range rows {
+		p.Coverage = append(p.Coverage, row.CoverageRow)
+	}
+	if len(p.Claims) >= splitClaims || len(p.Hypotheses) >= splitHypotheses {
+		p.ClaimCoverage = rollUp(p.Coverage)
+	}
+	p.OpenQuestions = append(p.OpenQuestions, tail...)
+}
+
+// rollUp gives each claim one row, in the order of its worst. Verdicts that differ make it partial.
+func rollUp(rows []plan.CoverageRow) []plan.CoverageRow {
+	var summary []plan.CoverageRow
+	for _, row := range rows {
+		i := slices.IndexFunc(summary, func(s plan.CoverageRow) bool { return s.Claims[0] == row.Claims[0] })
+		if i < 0 {
+			summary = append(summary, plan.CoverageRow{Claims: row.Claims, Verdict: row.Verdict, Recommended: row.Recommended})
+			continue
+		}
+		if summary[i].Verdict != row.Verdict {
+			summary[i].Verdict = shallow.verdict()
+		}
+		if row.Verdict != noGap.verdict() && !slices.Contains(strings.Split(summary[i].Recommended, ", "), row.Recommended) {
+			summary[i].Recommended += ", " + row.Recommended
+		}
+	}
+	return summary
+}
+
+// cell cites the tests, each with how it gets to the code and the faults that matter here.
+func (r *risk) cell() string {
+	var cited []string
+	for _, m := range r.tests {
+		how := "through the running system"
+		if m.calls == 1 {
+			how = "calls it"
+		} else if m.calls > 1 {
+			how = count(m.calls, "call") + " away"
+		}
+		if g := guideTo(r.pitfall); g.needsFault() && m.Faults&g.faults != 0 {
+			how += "; " + strings.Join(first((m.Faults&g.faults).Names(), 3), ", ")
+		}
+		cited = append(cited, markdown.Code(llm.Mask(m.Name))+" ("+markdown.Code(m.Place().String())+", "+how+")")
+	}
+	return cmp.Or(strings.Join(cited, "; "), "none found")
+}

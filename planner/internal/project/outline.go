@@ -1,0 +1,162 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+const (
+	mostScenarios  = 12
+	mostTechniques = 7
+)
+
+// Outline lists every risk as a hypothesis, by subsystem, and gives the worst gaps a scenario each.
+func (a *Analysis) Outline() *outline.Outline {
+	o := &outline.Outline{Architecture: a.architecture, Aspects: a.aspects, Claims: slices.Clone(a.unplaced)}
+	if len(o.Architecture) == 0 {
+		o.Architecture = a.sketch()
+	}
+	risks := a.worstFirst()
+	o.Scenarios = scenariosFor(risks)
+	slices.SortStableFunc(risks, func(x, y *risk) int { return cmp.Compare(x.site.Subsystem.Name, y.site.Subsystem.Name) })
+	for _, r := range risks {
+		h := outline.Hypothesis{
+			Key: r.key(), Title: r.title, Because: r.because, Where: []evidence.Citation{{Path: r.site.Path, Line: cmp.Or(r.line, r.site.Line)}},
+			Pitfalls: []string{r.pitfall.ID}, Subsystem: r.site.Subsystem.Name,
+		}
+		for _, claim := range r.claims {
+			h.Claims = append(h.Claims, claim.Key)
+			if slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
+				continue
+			}
+			o.Claims = append(o.Claims, claim)
+			const mostMissing = 8
+			if claim.Inferred && severity(claim.Categories) >= 3 && len(o.Missing) < mostMissing {
+				o.Missing = append(o.Missing, outline.MissingClaim{
+					Behaviour: claim.Text, Source: claim.Source,
+					Action: "No sentence that promises it for " + r.site.Subsystem.Name + " was found. State it in the claims file, or say that it does not hold",
+				})
+			}
+		}
+		o.Hypotheses = append(o.Hypotheses, h)
+	}
+	return o
+}
+
+// scenariosFor goes down the gaps, and keeps one pitfall from taking all the room.
+func scenariosFor(worstFirst []*risk) []outline.Scenario {
+	const mostEachPitfall = 2
+	var scenarios []outline.Scenario
+	pitfalls, techniques := map[string]int{}, map[string]int{}
+	for _, r := range worstFirst {
+		if len(scenarios) == mostScenarios || r.gap == noGap && len(scenarios) > 0 {
+			break
+		}
+		if r.unwritable || pitfalls[r.pitfall.ID] == mostEachPitfall {
+			continue
+		}
+		pitfalls[r.pitfall.ID]++
+		s := r.closingScenario()
+		s.Technique = chooseTechnique(s.Technique, r.pitfall, techniques)
+		techniques[s.Technique]++
+		scenarios = append(scenarios, s)
+		if r.gap == noGap {
+			break // a plan needs one scenario, so where all is covered it hardens the gravest claim
+		}
+	}
+	return scenarios
+}
+
+func (r *risk) closingScenario() outline.Scenario {
+	name := markdown.Code(r.site.FullName())
+	s := outline.Scenario{
+		Name: evidence.Words(path.Base(r.site.Subsystem.Name) + " core")[0] + "_" + r.pitfall.Scenario, Trigger: catalog.Fill(r.pitfall.Faults, name),
+		Workload: catalog.Fill(r.pitfall.Workload, name), Faults: catalog.Fill(r.pitfall.Faults, name), Oracle: catalog.Fill(r.pitfall.Oracle, name),
+	}
+	if r.scenario != nil {
+		s = *r.scenario
+	} else if len(r.pitfall.Nemeses) > 0 {
+		s.Nemesis = r.pitfall.Nemeses[0]
+	}
+	if len(r.tests) > 0 {
+		s.Workload += " Start from the set-up of " + markdown.Code(r.tests[0].Name) + " (" + markdown.Code(r.tests[0].Place().String()) + ")."
+	}
+	s.Key, s.Hypotheses = r.key(), []string{r.key()}
+	return s
+}
+
+// chooseTechnique takes the least used of those that suit, so that the plan spans five to seven.
+func chooseTechnique(wanted string, pitfall catalog.Pitfall, used map[string]int) string {
+	suiting := pitfall.Techniques
+	if wanted != "" {
+		suiting = []string{wanted}
+	}
+	if len(used) < mostTechniques {
+		return slices.MinFunc(suiting, func(x, y string) int { return min(used[x], 1) - min(used[y], 1) })
+	}
+	for _, id := range slices.Concat(suiting, pitfall.Techniques) {
+		if used[id] > 0 {
+			return id
+		}
+	}
+	return suiting[0]
+}
+
+// sketch is §0 by rules: the README's own words, then the largest subsystems and what each calls.
+func (a *Analysis) sketch() []string {
+	const mostSubsystems = 14
+	var lines []string
+	if summary := a.Evidence.System.Summary; summary.Quote != "" {
+		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.String())+")")
+	}
+	for _, subsystem := range first(a.Survey.Subsystems, mostSubsystems) {
+		line := fmt.Sprintf("%s, %d lines", markdown.Code(subsystem.Name), subsystem.Lines)
+		if roles := a.rolesOf(subsystem); len(roles) > 0 {
+			line += ": " + strings.Join(roles, ", ")
+		}
+		if uses := first(subsystem.Uses(), 3); len(uses) > 0 {
+			line += ". Calls " + codes(uses, func(s *survey.Subsystem) string { return s.Name })
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (a *Analysis) rolesOf(subsystem *survey.Subsystem) []string {
+	var roles []string
+	for _, surface := range a.Survey.Surfaces {
+		if surface.Where == subsystem.Name && len(surface.Members) > 1 {
+			roles = append(roles, lowerFirst(string(surface.Kind)))
+		}
+	}
+	return roles
+}
+
+// lowerFirst leaves an acronym as it is.
+func lowerFirst(text string) string {
+	if len(text) < 2 || strings.ToUpper(text[:2]) == text[:2] && text[1] != ' ' {
+		return text
+	}
+	return strings.ToLower(text[:1]) + text[1:]
+}
+
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+func codes[T any](items []T, name func(T) string) string {
+	var names []string
+	for _, item := range items {
+		if code := markdown.Code(name(item)); !slices.Contains(names, code) {
+			names = append(names, code)
+		}
+	}
+	return strings.Join(names, ", ")
+}

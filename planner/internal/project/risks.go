@@ -1,0 +1,156 @@
+// Package project works out a project-wide plan from a survey: which promises are at risk where,
+// how well existing tests cover each, and the scenarios that fill the worst gaps.
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+// Input is a repository, surveyed.
+type Input struct {
+	Tree     *source.Tree
+	Survey   *survey.Survey
+	Evidence *evidence.Evidence
+	Catalog  *catalog.Catalog
+	Notes    []string
+}
+
+// Analysis is a project's risks, and what is known of the system as a whole.
+type Analysis struct {
+	Input
+	risks []*risk
+	// unplaced are the maintainers' claims for which no code was found.
+	unplaced []outline.Claim
+	// sites holds sitesOf, by pitfall.
+	sites map[string][]*survey.Function
+	// architecture, aspects and limits are set by a model.
+	architecture []string
+	aspects      []outline.Aspect
+	limits       []string
+}
+
+// risk is a hypothesis, with the tests that exist for it and the one that would close it.
+type risk struct {
+	pitfall        catalog.Pitfall
+	site           *survey.Function
+	claims         []outline.Claim
+	title, because string
+	coverage
+	// scenario is a model's. Without it the pitfall's own is used.
+	scenario *outline.Scenario
+	// fit is how plainly the site is open to the pitfall, and line the place in it that a model pointed to.
+	fit  float64
+	line int
+	// unwritable is set where no scenario for it passes the self-check.
+	byModel, unwritable bool
+}
+
+func (r *risk) key() string {
+	key := fmt.Sprintf("%s %s:%d", r.pitfall.ID, r.site.Path, r.site.Line)
+	if r.byModel {
+		key += " " + r.title
+	}
+	return key
+}
+
+// ByRules finds, for each pitfall, the code that is most open to it, and holds the promises that
+// the repository makes against that code.
+func ByRules(in Input) *Analysis {
+	const subsystemsEach = 3
+	a := &Analysis{Input: in, sites: map[string][]*survey.Function{}}
+	for _, pitfall := range in.Catalog.Pitfalls {
+		a.sites[pitfall.ID] = a.sitesOf(pitfall)
+		for _, site := range first(a.sites[pitfall.ID], subsystemsEach) {
+			a.riskAt(pitfall, site)
+		}
+	}
+	if len(a.risks) == 0 {
+		// Any code can mishandle a failure, so the longest function stands for a project that shows no other risk.
+		longest := slices.MaxFunc(in.Survey.Functions, func(a, b *survey.Function) int { return a.Lines() - b.Lines() })
+		pitfall, _ := in.Catalog.Pitfall("error-swallowed")
+		a.riskAt(pitfall, longest)
+	}
+	a.attachClaims()
+	for _, r := range a.risks {
+		r.coverage = a.judge(r)
+	}
+	return a
+}
+
+// sitesOf returns the most exposed function of each subsystem that has one, most exposed first.
+func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*survey.Function {
+	g := guideTo(pitfall)
+	var sites []*survey.Function
+	fits := map[*survey.Function]float64{}
+	for _, subsystem := range a.Survey.Subsystems {
+		var best *survey.Function
+		for _, f := range subsystem.Functions {
+			if fit := g.fit(f); fit > fits[best] {
+				best, fits[f] = f, fit
+			}
+		}
+		if best != nil {
+			sites = append(sites, best)
+		}
+	}
+	slices.SortStableFunc(sites, func(x, y *survey.Function) int { return cmp.Compare(fits[y], fits[x]) })
+	// A far weaker match is more often a chance likeness of names than a second home of the risk.
+	const weakest = 0.7
+	return slices.DeleteFunc(slices.Clone(sites), func(f *survey.Function) bool { return fits[f] < weakest*fits[sites[0]] })
+}
+
+// fit is 0 for a function that is not open to the pitfall.
+func (g guide) fit(f *survey.Function) float64 {
+	const shortest, longest = 6, 200
+	if f.Lines() < shortest || !f.Title.Has(g.names) || isPresentation(f) {
+		return 0
+	}
+	signs := f.Body.Count(g.signs)
+	if g.signs != "" && signs < 2 {
+		return 0
+	}
+	return float64(signs) + math.Log2(float64(min(f.Lines(), longest)))/2
+}
+
+// isPresentation tells code that only prints, parses flags or builds commands.
+func isPresentation(f *survey.Function) bool {
+	return f.Title.Has("print*, string, fmt, describe, usage, metrics, command func, new * command") || evidence.WordingOf(f.Owner).Has("printer, mock*, fake*") || f.Body.Has("cobra")
+}
+
+// riskAt returns the risk of a pitfall in a function, which it adds if it is new.
+func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *survey.Function) *risk {
+	if i := slices.IndexFunc(a.risks, func(r *risk) bool { return r.pitfall.ID == pitfall.ID && r.site == site }); i >= 0 {
+		return a.risks[i]
+	}
+	r := &risk{
+		pitfall: pitfall, site: site, fit: guideTo(pitfall).fit(site),
+		title: catalog.Fill(pitfall.Hypothesis, markdown.Code(site.FullName())), because: reasonFor(pitfall, site),
+	}
+	a.risks = append(a.risks, r)
+	return r
+}
+
+func reasonFor(pitfall catalog.Pitfall, site *survey.Function) string {
+	var signs []string
+	for sign := range strings.SplitSeq(guideTo(pitfall).signs, ", ") {
+		if site.Body.Has(sign) {
+			signs = append(signs, strings.TrimSuffix(sign, "*"))
+		}
+	}
+	reason := fmt.Sprintf("%s has %d lines", markdown.Code(site.Name), site.Lines())
+	if len(signs) > 0 {
+		reason += " whose names speak of " + strings.Join(signs[:min(len(signs), 4)], ", ")
+	}
+	return pitfall.Mechanism + " " + reason
+}

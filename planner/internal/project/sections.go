@@ -1,0 +1,115 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+// Complete writes what only a project-wide plan has into an assembled one. parts maps its ids to the outline's keys.
+func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Problem) {
+	ids := map[outline.Problem]string{}
+	for id, part := range parts {
+		ids[part] = id
+	}
+	a.writeScope(p)
+	p.Inventory = a.inventory()
+	a.writeMatrix(p, ids)
+	a.writeLimits(p)
+	for i := range p.Scenarios {
+		p.Scenarios[i].Expected = "" // there is no change, and no base, to expect a result on
+	}
+}
+
+var invariants = map[survey.SurfaceKind]string{
+	survey.SurfaceWire:        "Adjacent releases read each other's messages, and no field changes its meaning",
+	survey.SurfaceRPC:         "A reply tells the real outcome, and a retried request takes effect once",
+	survey.SurfaceRoute:       "A status tells the real outcome, and only those who are allowed get an answer",
+	survey.SurfaceAPI:         "Each call keeps its documented contract, and a failure reaches the caller as one",
+	survey.SurfaceDisk:        "A restart recovers what was acknowledged, from files of this release or the last",
+	survey.SurfaceReplication: "Replicas agree on what is committed, and a term has one leader",
+	survey.SurfaceJob:         "A job makes progress, loses no foreground write, and ends on shutdown",
+	survey.SurfaceSettings:    "A setting applies whole or is refused, and an unset one behaves as it did",
+}
+
+func (a *Analysis) writeScope(p *plan.Plan) {
+	const mostEachKind, mostMembers = 3, 3
+	name := func(s *survey.Subsystem) string { return s.Name }
+	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Survey.Files), "file"), count(len(a.Survey.Subsystems), "subsystem"), codes(a.Survey.Subsystems, name))
+	var out []string
+	for _, left := range a.Survey.Left {
+		out = append(out, fmt.Sprintf("%s (%s in %s)", left.Reason, count(left.Files, "file"), codes(first(left.Places, 6), func(place string) string { return place })))
+	}
+	if len(out) == 0 {
+		out = []string{"nothing"}
+	}
+	p.Scope += "\n\nOut of scope: " + strings.Join(out, "; ") + "."
+
+	listed := map[survey.SurfaceKind]int{}
+	for _, surface := range a.Survey.Surfaces {
+		if listed[surface.Kind]++; listed[surface.Kind] > mostEachKind {
+			continue
+		}
+		lead := surface.Members[0]
+		members := codes(first(surface.Members, mostMembers), func(m survey.Member) string { return m.Name })
+		if more := len(surface.Members) - mostMembers; more > 0 {
+			members += fmt.Sprintf(" and %d more", more)
+		}
+		p.ScopeRows = append(p.ScopeRows, plan.ScopeRow{
+			Subject: fmt.Sprintf("%s of %s: %s (%s)", surface.Kind, markdown.Code(surface.Where), members, markdown.Code(fmt.Sprintf("%s:%d", lead.Path, lead.Line))),
+			Detail:  invariants[surface.Kind],
+		})
+	}
+}
+
+// writeLimits replaces what assembly says of a change in §7c, §7d and §8.
+func (a *Analysis) writeLimits(p *plan.Plan) {
+	var covered, open []string
+	for _, claim := range p.Claims {
+		if slices.ContainsFunc(p.Adequacy, func(row plan.Adequacy) bool { return slices.Contains(row.Claims, claim.ID) }) {
+			continue
+		}
+		if slices.ContainsFunc(p.Coverage, func(row plan.CoverageRow) bool { return row.Claims[0] == claim.ID && row.Verdict != noGap.verdict() }) {
+			open = append(open, claim.ID)
+		} else {
+			covered = append(covered, claim.ID)
+		}
+	}
+	p.Residual = nil
+	if len(covered) > 0 {
+		p.Residual = append(p.Residual, strings.Join(covered, ", ")+": no new scenario, as the tests in §5 cover them. Revisit when those tests are changed or skipped.")
+	}
+	if len(open) > 0 {
+		p.Residual = append(p.Residual, strings.Join(open, ", ")+": gaps that rank below those of §7, and wait in §9. Revisit when the scenarios of §7 run.")
+	}
+	p.Residual = append(p.Residual, "The verdicts of §5 come from reading the tests, not from running them, and calls are linked by name. "+
+		"That is enough to rank the gaps. Revisit a row with a coverage run before relying on it.")
+
+	p.NotCovered = nil
+	for _, text := range slices.Concat(a.limits, a.Evidence.Problems) {
+		p.NotCovered = append(p.NotCovered, markdown.Inline(llm.Mask(text)))
+	}
+	if unread := a.Survey.Unread; len(unread) > 0 {
+		p.NotCovered = append(p.NotCovered, fmt.Sprintf("%s that could not be parsed, such as %s.", count(len(unread), "file"), markdown.Code(unread[0])))
+	}
+	quiet := slices.DeleteFunc(slices.Clone(a.Survey.Subsystems), func(s *survey.Subsystem) bool {
+		return slices.ContainsFunc(a.risks, func(r *risk) bool { return r.site.Subsystem == s })
+	})
+	if len(quiet) > 0 {
+		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+codes(quiet, func(s *survey.Subsystem) string { return s.Name })+".")
+	}
+	p.NotCovered = append(p.NotCovered, "What §1 puts out of scope, and tests and dependencies that live in other repositories.")
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
