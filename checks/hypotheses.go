@@ -29,19 +29,23 @@ var hypothesisWithoutScenario = Rule{
 	ID: "hypothesis-without-scenario", Severity: Error,
 	Summary: "No scenario closes a hypothesis.",
 	Doc: "A scenario or arm closes the hypotheses in its Closes field. In a project-wide plan this is a warning " +
-		"where the coverage matrix recommends no scenario, since existing tests may cover the hypothesis.",
+		"where the coverage matrix recommends no scenario, and no finding where it also says that the hypothesis is covered or left to §9.",
 	Fix: "Add the hypothesis to the Closes field of the scenario that tests it, or write that scenario.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionScenarios] || p.closesInDoubt() {
 			return
 		}
-		inMatrix, recommended := map[string]bool{}, map[string]bool{}
+		inMatrix, recommended, settled := map[string]bool{}, map[string]bool{}, map[string]bool{}
 		for _, row := range p.Coverage {
 			for _, id := range row.Hypotheses {
 				inMatrix[id], recommended[id] = true, recommended[id] || len(planid.List(row.Recommended, "S")) > 0
+				settled[id] = settled[id] || words(row.Verdict) == "covered" || strings.Contains(row.Recommended, "§9")
 			}
 		}
 		for _, h := range p.unclosed() {
+			if settled[h.ID] && !recommended[h.ID] {
+				continue
+			}
 			if len(h.Scenarios) > 0 && p.scenarios[h.Scenarios[0]] != nil {
 				p.report(h.Line, h.ID, `No scenario closes %s. It names %s, so add %[1]s to the "Closes" field there.`, h.ID, h.Scenarios[0])
 				continue
