@@ -128,7 +128,7 @@ func read(t *testing.T, response *http.Response, err error) (int, string) {
 
 func get(t *testing.T, address string) (int, string) {
 	t.Helper()
-	response, err := http.Get(address) //nolint:bodyclose // read closes it
+	response, err := http.Get(address)
 	return read(t, response, err)
 }
 
@@ -139,7 +139,7 @@ func (f runningFlow) confirm(t *testing.T) (int, string) {
 	manifest := regexp.MustCompile(`name="manifest" value="([^"]*)"`).FindStringSubmatch(page)[1]
 	_, state, _ := strings.Cut(f.address, "state=")
 	form := url.Values{"manifest": {html.UnescapeString(manifest)}, "state": {state}}
-	response, err := http.PostForm(f.hub.URL+"/settings/apps", form) //nolint:bodyclose // read closes it
+	response, err := http.PostForm(f.hub.URL+"/settings/apps", form)
 	return read(t, response, err)
 }
 

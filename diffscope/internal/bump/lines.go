@@ -111,7 +111,8 @@ func (f format) compare(old, now string, above []string) (Bump, bool) {
 			continue
 		}
 		at := 2 * pattern.SubexpIndex("version")
-		bump, known := Bump{From: old[was[at]:was[at+1]], To: now[is[at]:is[at+1]]}, true
+		bump := Bump{From: old[was[at]:was[at+1]], To: now[is[at]:is[at+1]]}
+		var known bool
 		if named := 2 * pattern.SubexpIndex("name"); named > 0 {
 			bump.Name = now[is[named]:is[named+1]]
 			known = f.images || !slices.Contains(settings, bump.Name)

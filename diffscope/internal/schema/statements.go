@@ -27,9 +27,10 @@ func splitStatements(text, lineComment, terminators string) []statement {
 		case depth == 0 && strings.Contains(terminators, piece):
 			flush(piece[0])
 		default:
-			if piece == "[" || piece == "(" {
+			switch piece {
+			case "[", "(":
 				depth++
-			} else if piece == "]" || piece == ")" {
+			case "]", ")":
 				depth = max(0, depth-1)
 			}
 			if first == 0 && strings.TrimSpace(piece) != "" {
