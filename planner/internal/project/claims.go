@@ -60,7 +60,7 @@ func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitf
 	for _, pitfall := range a.Catalog.Pitfalls {
 		spoken := wording.Count(guideTo(pitfall).topic)
 		shares := slices.ContainsFunc(pitfall.ClaimCategories, func(c string) bool { return slices.Contains(claim.Categories, c) })
-		if !kept && (spoken == 0 || !shares) {
+		if !kept && spoken == 0 {
 			continue
 		}
 		score := 2 * spoken
@@ -80,7 +80,7 @@ func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitf
 // siteOf finds the code that keeps a promise: the function that a comment documents, or else the
 // one that is most open to the pitfall, in the comment's own subsystem where it has one.
 func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey.Function {
-	const longestComment, shortestSite = 25, 6
+	const shortestSite = 6
 	sites := a.sites[pitfall.ID]
 	if claim.Origin != evidence.OriginComment {
 		if len(sites) == 0 {
@@ -92,10 +92,15 @@ func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey
 	if home == nil || a.Survey.FunctionAt(claim.Source.Path, claim.Source.Line) != nil {
 		return nil // a remark within a function promises its callers nothing
 	}
-	for _, f := range home.Functions {
-		if below := f.Line - claim.Source.Line; f.Path == claim.Source.Path && f.Name == claim.Symbol && below > 0 && below <= longestComment && f.Lines() >= shortestSite {
-			return f
+	if claim.Symbol != "" {
+		i := slices.IndexFunc(home.Functions, func(f *survey.Function) bool {
+			return f.Path == claim.Source.Path && f.Name == claim.Symbol && f.Line > claim.Source.Line
+		})
+		// A private helper's comment is a promise to users only where the risk is plainly there.
+		if i < 0 || home.Functions[i].Lines() < shortestSite || !home.Functions[i].Public && guideTo(pitfall).fit(home.Functions[i]) == 0 {
+			return nil
 		}
+		return home.Functions[i]
 	}
 	if i := slices.IndexFunc(sites, func(f *survey.Function) bool { return f.Subsystem == home }); i >= 0 {
 		return sites[i]

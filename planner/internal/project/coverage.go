@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,18 +69,22 @@ func (a *Analysis) judge(r *risk) coverage {
 func (a *Analysis) matches(pitfall catalog.Pitfall, site *survey.Function) []match {
 	g, reaching := guideTo(pitfall), survey.Reaching(site)
 	name, home := distinctWords(site.Name), distinctWords(path.Base(site.Subsystem.Name)+" "+strings.TrimSuffix(path.Base(site.Path), path.Ext(site.Path)))
+	served, exposed := isServed(site), g.fit(site) > 0
 	var matches []match
 	for _, test := range a.Survey.Tests {
 		m := match{Test: test, calls: reaching[test]}
 		if m.calls == 0 && !test.RunsSystem {
 			continue
 		}
-		checked := test.Oracle == survey.History && test.RunsSystem && (test.Checks.Has(g.topic) || g.seenInHistories(pitfall))
-		named := test.Title.Count(name)
+		checked := test.Oracle == survey.History && test.RunsSystem && served && g.seenBy(test, pitfall)
+		named, topical := test.Title.Count(name), test.Title.Has(g.topic)
 		near := test.Subsystem == site.Subsystem || test.Title.Has(home)
-		about := checked || test.Title.Has(g.topic) || m.calls > 0 && m.calls <= 2 && (named > 0 || test.Body.Count(g.topic) > 1)
+		direct := m.calls > 0 && m.calls <= 2
+		// The further a test is from the code, the more its name must say to be about this risk in this place.
+		about := checked || direct && (topical || named > 0 && test.Body.Has(g.topic)) ||
+			topical && (named > 0 && near || named > 1 || m.calls > 0 && m.calls <= 4 && near || exposed && test.Title.Has(home))
 		// With no chain of calls, only what a test says of itself ties it to this code.
-		if m.calls == 0 && !checked && (!about || !near && named == 0) {
+		if m.calls == 0 && !about {
 			continue
 		}
 		m.gap, m.aim = g.gapOf(test, about), 2*min(named, 2)+2*test.Title.Count(g.topic)+closeness(m.calls)
@@ -95,9 +100,22 @@ func (a *Analysis) matches(pitfall catalog.Pitfall, site *survey.Function) []mat
 	return matches
 }
 
-// seenInHistories holds for the pitfalls that any linearizability check under faults would expose.
-func (g guide) seenInHistories(pitfall catalog.Pitfall) bool {
-	return g.history || pitfall.Checker == "linearizability" && g.faults&splits != 0 || pitfall.ID == "lost-ack" || pitfall.ID == "replica-divergence"
+var besideServer = regexp.MustCompile(`(?i)(^|/)(\w*(client|proxy|ctl|utl|tool)s?|cli|cmd|command|cache|gateway|experimental)/`)
+
+// isServed tells code that a running server uses from dead code, and from clients and tools built on top.
+func isServed(f *survey.Function) bool {
+	return (f.Callers() > 0 || f.Entry != "") && !besideServer.MatchString(f.Path)
+}
+
+// seenBy reports whether a history-checking test would expose the pitfall: by linearizability, which
+// any lost or diverging write breaks, or by a validator of its own for order or isolation.
+func (g guide) seenBy(test *survey.Test, pitfall catalog.Pitfall) bool {
+	switch pitfall.ID {
+	case "lost-update", "stale-read", "linearizability-timing", "lost-ack", "replica-divergence":
+		return true
+	}
+	category := pitfall.ClaimCategories[0]
+	return (category == catalog.Ordering || category == catalog.Isolation || category == catalog.Idempotency) && test.Checks.Has(g.topic)
 }
 
 func closeness(calls int) int {

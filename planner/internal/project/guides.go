@@ -93,7 +93,7 @@ var guides = map[string]guide{
 	},
 	"lease-expiry": {
 		names: "lease, leases, renew, keep alive, extend lock*, check quorum, quorum active",
-		signs: "ttl, expir*, renew*, deadline, primary, leader, remaining, active",
+		signs: "ttl, expir*, renew*, deadline, primary, leader, remaining, active, quorum, lease",
 		topic: "lease, leases, renew*, keep alive, check quorum, lock expir*, stalled", faults: splits | survey.ClockChange | survey.Restart,
 	},
 	"idempotency-cold-cache": {
@@ -119,7 +119,7 @@ var guides = map[string]guide{
 	"error-swallowed": {
 		names: "write, truncate, cut, rotate, purge, compact",
 		signs: "rename, remove, sync, open file, write at, write file, seek, close",
-		topic: "write err*, io error, disk full, no space, enospc, permission err*, fail, fails, failure, read only file*", faults: survey.IOError | survey.Failpoint | survey.Corruption,
+		topic: "write err*, io error, disk full, no space, enospc, permission err*, fail, fails, failure, read only file*", faults: survey.IOError | survey.Failpoint,
 	},
 	"mixed-version": {
 		names: "decode*, downgrade, cluster version, deserialize, negotiate*",

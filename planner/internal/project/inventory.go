@@ -10,7 +10,6 @@ import (
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/survey"
@@ -60,7 +59,7 @@ func subsystemName(test *survey.Test) string {
 func (a *Analysis) groupRow(tests []*survey.Test) plan.InventoryRow {
 	weight := func(t *survey.Test) int { return 4*int(t.Oracle) + bits.OnesCount(uint(t.Faults)) }
 	example := slices.MaxFunc(tests, func(x, y *survey.Test) int { return weight(x) - weight(y) })
-	cited := markdown.Code(llm.Mask(example.Name)) + " (" + markdown.Code(example.Place().String()) + ")"
+	cited := markdown.Code(example.Name) + " (" + markdown.Code(example.Place().String()) + ")"
 	kinds, faults := map[string]int{}, map[string]int{}
 	for _, test := range tests {
 		kinds[string(test.Kind)]++
@@ -72,12 +71,12 @@ func (a *Analysis) groupRow(tests []*survey.Test) plan.InventoryRow {
 	if len(tests) == 1 {
 		row.Tests = cited + ", " + string(example.Kind)
 	} else {
-		row.Tests = count(len(tests), "test") + ": " + tally(kinds, len(kinds), true) + ". Such as " + cited
+		row.Tests = count(len(tests), "test") + ": " + tally(kinds, len(kinds), len(kinds) > 1) + ". Such as " + cited
 	}
 	if len(faults) > 0 {
 		row.Catches = "Failures under " + tally(faults, 6, len(tests) > 1)
 	}
-	if example.Oracle == survey.History {
+	if example.Oracle == survey.History && example.RunsSystem {
 		row.Catches += ", by a history checker"
 	}
 	return row
@@ -91,6 +90,8 @@ func (a *Analysis) pinnedBy(tests []*survey.Test) string {
 			counts[pitfall.Promise]++
 		}
 	}
+	// One test in ten is no chance likeness of words.
+	maps.DeleteFunc(counts, func(_ string, n int) bool { return 10*n < len(tests) })
 	return cmp.Or(strings.Join(first(commonest(counts), 2), ". "), "The results of single calls")
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -101,7 +100,7 @@ func (r *risk) cell() string {
 		if g := guideTo(r.pitfall); g.needsFault() && m.Faults&g.faults != 0 {
 			how += "; " + strings.Join(first((m.Faults&g.faults).Names(), 3), ", ")
 		}
-		cited = append(cited, markdown.Code(llm.Mask(m.Name))+" ("+markdown.Code(m.Place().String())+", "+how+")")
+		cited = append(cited, markdown.Code(m.Name)+" ("+markdown.Code(m.Place().String())+", "+how+")")
 	}
 	return cmp.Or(strings.Join(cited, "; "), "none found")
 }

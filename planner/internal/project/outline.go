@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/internal/markdown"
 	"github.com/testplan/testplan/planner/internal/outline"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 const (
@@ -25,6 +23,7 @@ func (a *Analysis) Outline() *outline.Outline {
 	if len(o.Architecture) == 0 {
 		o.Architecture = a.sketch()
 	}
+	o.Aspects, o.Questions = a.aspectsFromCode(o.Aspects)
 	risks := a.worstFirst()
 	o.Scenarios = scenariosFor(risks)
 	slices.SortStableFunc(risks, func(x, y *risk) int { return cmp.Compare(x.site.Subsystem.Name, y.site.Subsystem.Name) })
@@ -79,7 +78,7 @@ func scenariosFor(worstFirst []*risk) []outline.Scenario {
 func (r *risk) closingScenario() outline.Scenario {
 	name := markdown.Code(r.site.FullName())
 	s := outline.Scenario{
-		Name: evidence.Words(path.Base(r.site.Subsystem.Name) + " core")[0] + "_" + r.pitfall.Scenario, Trigger: catalog.Fill(r.pitfall.Faults, name),
+		Name:     r.namePrefix() + r.pitfall.Scenario,
 		Workload: catalog.Fill(r.pitfall.Workload, name), Faults: catalog.Fill(r.pitfall.Faults, name), Oracle: catalog.Fill(r.pitfall.Oracle, name),
 	}
 	if r.scenario != nil {
@@ -92,6 +91,16 @@ func (r *risk) closingScenario() outline.Scenario {
 	}
 	s.Key, s.Hypotheses = r.key(), []string{r.key()}
 	return s
+}
+
+// namePrefix is one word for the place, which tells two scenarios of a pitfall apart.
+func (r *risk) namePrefix() string {
+	for _, word := range evidence.Words(path.Base(r.site.Subsystem.Name) + " " + strings.TrimSuffix(path.Base(r.site.Path), path.Ext(r.site.Path)) + " " + r.site.Name) {
+		if distinctWords(word) != "" && !strings.Contains(r.pitfall.Scenario, word) && word != "top" && word != "level" {
+			return word + "_"
+		}
+	}
+	return ""
 }
 
 // chooseTechnique takes the least used of those that suit, so that the plan spans five to seven.
@@ -109,36 +118,6 @@ func chooseTechnique(wanted string, pitfall catalog.Pitfall, used map[string]int
 		}
 	}
 	return suiting[0]
-}
-
-// sketch is §0 by rules: the README's own words, then the largest subsystems and what each calls.
-func (a *Analysis) sketch() []string {
-	const mostSubsystems = 14
-	var lines []string
-	if summary := a.Evidence.System.Summary; summary.Quote != "" {
-		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.String())+")")
-	}
-	for _, subsystem := range first(a.Survey.Subsystems, mostSubsystems) {
-		line := fmt.Sprintf("%s, %d lines", markdown.Code(subsystem.Name), subsystem.Lines)
-		if roles := a.rolesOf(subsystem); len(roles) > 0 {
-			line += ": " + strings.Join(roles, ", ")
-		}
-		if uses := first(subsystem.Uses(), 3); len(uses) > 0 {
-			line += ". Calls " + codes(uses, func(s *survey.Subsystem) string { return s.Name })
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func (a *Analysis) rolesOf(subsystem *survey.Subsystem) []string {
-	var roles []string
-	for _, surface := range a.Survey.Surfaces {
-		if surface.Where == subsystem.Name && len(surface.Members) > 1 {
-			roles = append(roles, lowerFirst(string(surface.Kind)))
-		}
-	}
-	return roles
 }
 
 // lowerFirst leaves an acronym as it is.

@@ -81,7 +81,7 @@ type asker struct {
 
 // ask sends as many of the pieces as fit, and fewer if the server has less room than was thought.
 func ask[T any](ctx context.Context, a asker, step string, pieces []string) (*T, error) {
-	const mostEvidence, longestReply, leastEvidence, mostShrinks = 14_000, 5_000, 300, 4
+	const mostEvidence, longestReply, leastEvidence, mostShrinks = 14_000, 12_000, 300, 4
 	for shrinks := 0; ; shrinks++ {
 		room := min(a.session.ContextTokens(), a.session.Budget().Tokens/2)
 		reply := min(longestReply, room/3)

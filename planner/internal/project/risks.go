@@ -91,12 +91,19 @@ func ByRules(in Input) *Analysis {
 // sitesOf returns the most exposed function of each subsystem that has one, most exposed first.
 func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*survey.Function {
 	g := guideTo(pitfall)
+	if sites := a.bestFits(g.fit); len(sites) > 0 {
+		return sites
+	}
+	return first(a.bestFits(g.fitWithin), 1)
+}
+
+func (a *Analysis) bestFits(fitOf func(*survey.Function) float64) []*survey.Function {
 	var sites []*survey.Function
 	fits := map[*survey.Function]float64{}
 	for _, subsystem := range a.Survey.Subsystems {
 		var best *survey.Function
 		for _, f := range subsystem.Functions {
-			if fit := g.fit(f); fit > fits[best] {
+			if fit := fitOf(f); fit > fits[best] {
 				best, fits[f] = f, fit
 			}
 		}
@@ -123,9 +130,22 @@ func (g guide) fit(f *survey.Function) float64 {
 	return float64(signs) + math.Log2(float64(min(f.Lines(), longest)))/2
 }
 
+// fitWithin finds a concern that has no function of its own, such as one arm of a large switch.
+func (g guide) fitWithin(f *survey.Function) float64 {
+	const leastSigns = 4
+	for phrase := range strings.SplitSeq(g.names, ", ") {
+		if strings.Contains(phrase, " ") && f.Body.Has(phrase) && !isPresentation(f) {
+			if signs := f.Body.Count(g.signs); signs >= leastSigns {
+				return float64(signs)
+			}
+		}
+	}
+	return 0
+}
+
 // isPresentation tells code that only prints, parses flags or builds commands.
 func isPresentation(f *survey.Function) bool {
-	return f.Title.Has("print*, string, fmt, describe, usage, metrics, command func, new * command") || evidence.WordingOf(f.Owner).Has("printer, mock*, fake*") || f.Body.Has("cobra")
+	return f.Title.Has("print*, string, fmt, describe, usage, metrics, logger") || evidence.WordingOf(f.Owner).Has("printer, mock*, fake*") || f.Body.Has("cobra")
 }
 
 // riskAt returns the risk of a pitfall in a function, which it adds if it is new.

@@ -34,15 +34,15 @@ var faultSigns = []struct {
 }{
 	{Crash, "crashes", "kill, sigkill, crash*, power loss, strict mem, reset to synced", "unclean, hard stop"},
 	{Restart, "restarts", "restart*, reopen*, reboot*", "recover*, replay*"},
-	{Partition, "partitions", "inject partition, partition network, network partition, blackhole*, isolate, cut, disconnect, iptables", "partitioned, split brain, unreachable, disconnect*, isolated"},
-	{BadMessages, "lost or delayed messages", "drop connections, drop message*, drop msg*, network drop, delay tx, delay rx, latency, pause, sigstop, reorder*, netem, toxi*, net proxy, create proxy", "slow, dropped, delayed, out of order, stale message*, old messages, duplicate*, lost"},
-	{LeaderChange, "leader changes", "step down, stepdown, transfer leader*, move leader, failover, switchover, campaign, become candidate, msg hup, leadership transfer", "leader change*, new leader, leader loss, election"},
+	{Partition, "partitions", "inject partition, partition network, network partition, blackhole*, isolate, cut, trans disconnect, cluster disconnect, iptables", "network partition*, partitioned, split brain, isolated"},
+	{BadMessages, "lost or delayed messages", "drop connections, drop message*, drop msg*, network drop, delay tx, delay rx, inject latency, pause, sigstop, reorder*, netem, toxi*, net proxy, create proxy", "slow consumer, slow follower, slow node, stale message*, old messages, old term"},
+	{LeaderChange, "leader changes", "step down, stepdown, transfer leader*, move leader, failover, switchover, leadership transfer", "leader change*, new leader, leader loss"},
 	{MemberChange, "membership changes", "member add, member remove, add member, remove member, add peer, remove peer, add voter, remove server, add node, remove node, conf change, member promote, add learner", "scale down, scale up, peer remove"},
-	{IOError, "I/O errors", "errorfs, enospc, eio, inject error, disk full, faulty, chmod, fail write*, failing", "no space, write err*, io error, disk err*"},
+	{IOError, "I/O errors", "errorfs, enospc, eio, inject error, disk full, faulty, chmod, fail write*, set write err*", "no space, io error, disk err*"},
 	{Corruption, "corruption", "corrupt*, flip*, torn, os truncate, f truncate, ftruncate, set len", "truncated, partial write, bad crc, checksum"},
-	{ClockChange, "clock changes", "fake clock, fakeclock, faketime, clock advance, advance time, advance clock, mock clock, fake timers, skew*", "clock"},
-	{Failpoint, "failpoints", "failpoint*, fail point*, gofail, fail cfg, sync point, nemesis, inject fault, inject failure", ""},
-	{MixedVersions, "mixed versions", "downgrade*, last release, last version, old version, mixed version*, mix version*", "upgrade*, legacy, backward*, compat*, migrat*, old format"},
+	{ClockChange, "clock changes", "fake clock, fakeclock, faketime, clock advance, advance time, advance clock, mock clock, fake timers, skew clock", "clock"},
+	{Failpoint, "failpoints", "failpoint*, fail point*, gofail, fail cfg, fail scenario, sync point, nemesis, inject fault, inject failure", ""},
+	{MixedVersions, "mixed versions", "downgrade*, last release, last version, old version, mixed version*, mix version*", "upgrade*, legacy, backward compat*, compat*, migrat*, old format"},
 	{Compaction, "compaction", "compact*, defrag*, install snapshot, purge", "snapshot"},
 	{Cancellation, "stops and cancellation", "cancel, shutdown, terminate, stop, abort, sigterm", "cancel*, close, closed, closing"},
 	{Concurrency, "concurrency", "spawn, wg go, g go, thread, executor, gather, promise all, pthread create", "concurrent*, race, parallel"},
@@ -52,7 +52,7 @@ var faultSigns = []struct {
 func faultsIn(actions, title evidence.Wording) Faults {
 	var faults Faults
 	for _, sign := range faultSigns {
-		if actions.Has(sign.calls) || title.Has(sign.calls) || title.Has(sign.title) {
+		if actions.Has(sign.calls) || title.Has(sign.calls) && sign.fault != Partition || title.Has(sign.title) {
 			faults |= sign.fault
 		}
 	}

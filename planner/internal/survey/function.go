@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Function struct {
 
 	isTestCode, isCase bool
 	receiver           string
+	// imports holds the last part of each import of a Go function's package.
+	imports map[string]bool
 	// actions holds the words of the calls that are not mere clean-up. Only test code has it.
 	actions          evidence.Wording
 	comparesValues   bool
@@ -62,6 +65,7 @@ type file struct {
 	path              string
 	isTest, generated bool
 	functions         []*Function
+	imports           []string
 	// settings are the types that hold configuration.
 	settings   []Member
 	failpoints []source.FaultTool
@@ -91,6 +95,9 @@ func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) 
 		role = source.RoleTest
 	}
 	f.failpoints = source.Failpoints(name, text)
+	for _, imported := range parsed.Imports {
+		f.imports = append(f.imports, path.Base(imported.Path))
+	}
 	for _, symbol := range parsed.Symbols {
 		switch {
 		case symbol.Callable() && !symbol.Abstract:
@@ -151,7 +158,7 @@ func mentionAt(tokens syntax.Tokens, i int) mention {
 	return m
 }
 
-var comparison = regexp.MustCompile(`(?i)equal|_eq$|_ne$|^diff$|^tobe$|elementsmatch|^assertthat$|contains$|require_len|^len_?equal`)
+var comparison = regexp.MustCompile(`(?i)equal|_eq$|_ne$|^diff$|^tobe$|elementsmatch|^assertthat$|contains$|require_len|require_error|erroris|^len_?equal`)
 
 // comparesAt finds an assertion on a value, as against a check that there was no error.
 func comparesAt(tokens syntax.Tokens, i int) bool {

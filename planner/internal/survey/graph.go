@@ -28,13 +28,37 @@ func link(functions []*Function) {
 	}
 }
 
+// shareImports tells each function what the files of its folder import.
+func shareImports(files []*file) {
+	byFolder := map[string]map[string]bool{}
+	for _, f := range filter(files, func(f *file) bool { return f != nil }) {
+		folder := path.Dir(f.path)
+		if byFolder[folder] == nil {
+			byFolder[folder] = map[string]bool{}
+		}
+		for _, name := range f.imports {
+			byFolder[folder][name] = true
+		}
+		for _, function := range f.functions {
+			function.imports = byFolder[folder]
+		}
+	}
+}
+
+// libraryNames are methods of standard libraries, which a call most likely means.
+var libraryNames = strings.Fields(`new default from into len is_empty push pop get get_mut set add put insert remove contains contains_key
+	clear clone iter iter_mut into_iter next map filter extend drain take append first last min max fmt eq cmp hash drop unwrap expect
+	to_string as_ref size length toString equals hashCode isEmpty close read write open join split format keys values items update
+	String Error Len Lock Unlock RLock RUnlock Done Wait Add Load Store Err`)
+
 func resolve(caller *Function, m mention, named []*Function) []*Function {
 	if len(named) == 0 {
 		return nil
 	}
 	language, folder := syntax.LanguageOf(caller.Path), path.Dir(caller.Path)
 	named = filter(named, func(f *Function) bool {
-		hidden := language == syntax.Go && !f.Public && path.Dir(f.Path) != folder
+		home := path.Dir(f.Path)
+		hidden := language == syntax.Go && home != folder && (!f.Public || home != "." && !caller.imports[path.Base(home)])
 		return !hidden && (caller.isTestCode || !f.isTestCode) && syntax.LanguageOf(f.Path).Family() == language.Family()
 	})
 	bare, own := m.qualifier == "", m.qualifier != "" && (m.qualifier == caller.receiver || m.qualifier == "Self")
@@ -42,6 +66,10 @@ func resolve(caller *Function, m mention, named []*Function) []*Function {
 	if bare && (language == syntax.Go || language == syntax.Rust) {
 		named = filter(named, func(f *Function) bool { return f.Owner == "" })
 	}
+	// A method of some other type or package shares only its name with those here.
+	foreign := language == syntax.Go && caller.imports[m.qualifier] && !isCompound(m.name) || slices.Contains(libraryNames, m.name) ||
+		language == syntax.Rust && !bare && !own && m.qualifier[0] >= 'A' && m.qualifier[0] <= 'Z'
+	guess := m.called && !bare && !foreign
 	const mostAmbiguous = 3
 	for _, fits := range []func(*Function) bool{
 		func(f *Function) bool { return own && f.Owner == caller.Owner && path.Dir(f.Path) == folder },
@@ -50,11 +78,15 @@ func resolve(caller *Function, m mention, named []*Function) []*Function {
 		func(f *Function) bool { return !bare && strings.EqualFold(m.qualifier, f.Owner) },
 		func(f *Function) bool { return f.Owner == "" && m.qualifier == path.Base(path.Dir(f.Path)) },
 		func(f *Function) bool {
-			return m.called && !bare && f.Owner != "" && stemOf(f.Path) == stemOf(caller.Path)
+			return guess && f.Owner != "" && stemOf(f.Path) == stemOf(caller.Path)
 		},
-		func(f *Function) bool { return m.called && !bare && f.Owner != "" && path.Dir(f.Path) == folder },
-		func(f *Function) bool { return isCompound(m.name) && (language != syntax.Go || !bare && f.Owner != "") },
-		func(f *Function) bool { return m.called && language != syntax.Go && len(named) <= mostAmbiguous },
+		func(f *Function) bool { return guess && f.Owner != "" && path.Dir(f.Path) == folder },
+		func(f *Function) bool {
+			return !foreign && isCompound(m.name) && (language != syntax.Go || !bare && f.Owner != "")
+		},
+		func(f *Function) bool {
+			return m.called && !foreign && (language != syntax.Go || !bare) && len(named) <= mostAmbiguous
+		},
 	} {
 		if found := filter(named, fits); len(found) > mostAmbiguous {
 			return nil

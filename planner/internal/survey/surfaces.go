@@ -76,7 +76,9 @@ func (s *Survey) findSurfaces(tree *source.Tree, files []*file, schemas []string
 
 func surfaceOf(f *Function) SurfaceKind {
 	switch {
-	case f.Title.Has("append entr*, vote, heartbeat, replicate, campaign, install snapshot, catchup, become, propose, handle append"):
+	case f.Body.Has("cobra"):
+	case f.Title.Has("append entr*, vote, heartbeat, replicate, install snapshot, catchup, handle append"),
+		f.Body.Has("raft, raftpb, paxos, quorum, term") && f.Body.Count("leader, follower, propose, campaign, entries, snapshot, peer, peers, commit") > 2:
 		return SurfaceReplication
 	case f.Entry == source.EntryRPC:
 		return SurfaceRPC

@@ -83,6 +83,7 @@ func Read(ctx context.Context, request Request) (*Survey, error) {
 	if len(s.Functions) == 0 {
 		return nil, ErrNoCode
 	}
+	shareImports(read)
 	link(all)
 	s.findSurfaces(request.Tree, production, chosen.schemas)
 	s.findTests(all)

@@ -88,7 +88,7 @@ func (s *Survey) findTests(functions []*Function) {
 
 // readTest reads a test's body and those of the helpers that it calls.
 func readTest(f *Function, starters map[*Function]bool) *Test {
-	const deepestHelper, deepestOwn = 5, 2
+	const deepestHelper, deepestOwn, mostSharers = 5, 2, 12
 	t := &Test{Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Title: f.Title}
 	var actions evidence.Wording
 	helpersOf := func(f *Function) []*Function {
@@ -100,15 +100,19 @@ func readTest(f *Function, starters map[*Function]bool) *Test {
 			t.Oracle = History
 		}
 		// What a shared fixture does, such as killing its servers at the end, says nothing of one test.
-		const mostSharers = 12
 		if depth == 0 || depth <= deepestOwn && path.Dir(helper.Path) == path.Dir(f.Path) && len(helper.callers) <= mostSharers && !startsSystem.MatchString(string(helper.Title)) {
 			actions, t.Body = actions+helper.actions, t.Body+helper.Body
-			if helper.comparesValues {
-				t.Oracle = max(t.Oracle, Values)
-			}
+		}
+		if helper.comparesValues && (depth == 0 || depth <= deepestOwn && (len(helper.callers) <= mostSharers || helper.Title.Has("check, verify, assert, require, expect, validate"))) {
+			t.Oracle = max(t.Oracle, Values)
 		}
 	})
-	t.Faults = faultsIn(actions, t.Title)
+	if t.Faults = faultsIn(actions, t.Title); !t.RunsSystem {
+		t.Faults &^= Partition // with no network, what is cut or isolated is something else
+	}
+	if t.Body.Has("permission denied, permissions violation, access denied, unauthorized, forbidden") {
+		t.Faults |= HostileInput
+	}
 	return t
 }
 
@@ -146,7 +150,7 @@ func (s *Survey) subjectOf(f *Function) *Subsystem {
 	if home := s.SubsystemOf(f.Path); home != nil && slices.ContainsFunc(home.Files, beside) {
 		return home
 	}
-	if f.test.RunsSystem && syntax.LanguageOf(f.Path) == syntax.Go {
+	if syntax.LanguageOf(f.Path) == syntax.Go { // a Go test of one package lies in it
 		return nil
 	}
 	calls := map[*Subsystem]int{}
