@@ -167,10 +167,16 @@ func openReadOnly(ctx context.Context, at Location) (d *database, name string, e
 	return d, "SQLite at " + path, err
 }
 
+// ErrNoDatabase reports a folder with nothing to back up.
+var ErrNoDatabase = errors.New("there is no database")
+
 // Backup writes a consistent copy of the SQLite database in dir to a new file.
 // It is safe beside a running service.
 func Backup(ctx context.Context, dir, target string) error {
 	d, _, err := openReadOnly(ctx, Location{Dir: dir})
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w in %s", ErrNoDatabase, dir)
+	}
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -24,7 +25,7 @@ const (
 
 func (s *Store) newQueue() (*river.Client[*sql.Tx], error) {
 	config := &river.Config{
-		Logger:      s.options.Log,
+		Logger:      slog.New(troubleOnly{s.options.Log.Handler()}),
 		MaxAttempts: 1,
 		// Leases and the worker bound a pass. These two only let River forget a dead replica's jobs.
 		JobTimeout:                  24 * time.Hour,
@@ -43,6 +44,13 @@ func (s *Store) newQueue() (*river.Client[*sql.Tx], error) {
 	}
 	river.AddWorker(config.Workers, river.WorkFunc(s.work))
 	return river.NewClient(s.driver, config)
+}
+
+// troubleOnly drops River's routine lines, which come every few seconds and name no pass.
+type troubleOnly struct{ slog.Handler }
+
+func (h troubleOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }
 
 // isActive matches the subjects whose installation may be called upon at the time $1.

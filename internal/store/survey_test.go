@@ -105,7 +105,9 @@ func TestARepositoryThatLeavesTheInstallationIsDeleted(t *testing.T) {
 		f.advance(time.Second)
 		f.install(epoch)
 		f.drain(func(p *pass) { f.check(p.SetRepositories(f.Context(), nil)) })
-		equal(f, f.rows("1"), map[string]int{"installations": 1, "deliveries": 1, "spend": 1})
+		// The one subject left is the installation's own sweep.
+		equal(f, f.rows("1"), map[string]int{"installations": 1, "deliveries": 1, "spend": 1, "subjects": 1})
+		equal(f, f.count(`subjects WHERE repository <> 0`), 0)
 	})
 }
 
