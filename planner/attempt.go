@@ -39,6 +39,7 @@ func (d *drafting) try(ctx context.Context, o *outline.Outline, by author) (*att
 			return nil, err
 		}
 		d.describe(built.Plan, o, slug, by)
+		d.reviewed.linkFrom(built.Plan, path)
 		markdown = plan.Render(built.Plan)
 		o = d.shortened(o, len(markdown))
 	}
@@ -64,9 +65,10 @@ func (d *drafting) assemblyInput(path string) assemble.Input {
 	const mostSuspected = 5
 	return assemble.Input{
 		Mode: d.Mode, Path: path, Head: d.head, Base: d.base, Evidence: d.evidence, Catalog: d.Catalog, Previous: d.previous,
-		Anchor:    d.anchor(),
-		OwnTests:  slices.DeleteFunc(slices.Clone(d.Scope.Tests), func(test diffscope.Test) bool { return !test.InChange }),
-		Suspected: first(d.Scope.Pitfalls, mostSuspected),
+		SystemLinked: d.reviewed != nil,
+		Anchor:       d.anchor(),
+		OwnTests:     slices.DeleteFunc(slices.Clone(d.Scope.Tests), func(test diffscope.Test) bool { return !test.InChange }),
+		Suspected:    first(d.Scope.Pitfalls, mostSuspected),
 	}
 }
 

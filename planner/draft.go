@@ -53,6 +53,7 @@ type drafting struct {
 	evidence   *evidence.Evidence
 	// previous is nil for a first draft.
 	previous *plan.Plan
+	reviewed *reviewedPlan
 }
 
 func (d *drafting) open(ctx context.Context) error {
@@ -73,8 +74,9 @@ func (d *drafting) open(ctx context.Context) error {
 	if d.base, err = source.Open(ctx, repo, d.Scope.Base); err != nil {
 		return err
 	}
+	d.reviewed = findReviewed(d.base, d.head)
 	d.evidence, err = evidence.Gather(ctx, evidence.Request{
-		Head: d.head, Base: d.base, Scope: d.Scope, Title: d.Title, ClaimsFile: d.ClaimsFile,
+		Head: d.head, Base: d.base, Scope: d.Scope, Title: d.Title, ClaimsFile: d.ClaimsFile, Reviewed: d.reviewed.offeredClaims(),
 	})
 	return err
 }

@@ -17,6 +17,8 @@ type Request struct {
 	Title      string
 	// ClaimsFile is the path of the maintainers' claims. The file may be absent.
 	ClaimsFile string
+	// Reviewed holds the claims of a reviewed project-wide plan. Those near the change are offered first.
+	Reviewed []Claim
 }
 
 // Gather reads the repository. A file that cannot be read is passed over.
@@ -25,7 +27,11 @@ func Gather(ctx context.Context, request Request) (*Evidence, error) {
 	prose := readProse(request.Head, documents)
 
 	kept, problems := maintainersClaims(request.Head, request.Base, request.ClaimsFile)
-	found := promises(prose, OriginDocs)
+	var found []candidate
+	for _, claim := range request.Reviewed {
+		found = append(found, candidate{Claim: claim, firm: true})
+	}
+	found = append(found, promises(prose, OriginDocs)...)
 	found = append(found, promises(commentsAround(request.Head, request.Scope), OriginComment)...)
 	found = append(found, errorClaims(request.Head, request.Scope)...)
 	found = append(found, testClaims(request.Scope)...)
@@ -73,6 +79,7 @@ type Origin string
 // Error types and test names only imply a promise, so their claims are inferred.
 const (
 	OriginMaintainers Origin = "claims file"
+	OriginProjectPlan Origin = "reviewed project plan"
 	OriginDocs        Origin = "docs"
 	OriginComment     Origin = "comment"
 	OriginError       Origin = "error"

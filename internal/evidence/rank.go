@@ -52,6 +52,12 @@ func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string
 	bonus, symbol := placeBonus(c, scope)
 	score := topic.overlap(c.Text) + bonus
 	switch {
+	case c.Origin == OriginProjectPlan:
+		// Maintainers have approved it, so it outranks a like sentence, and is near wherever its source changes.
+		score *= 1.5
+		if slices.ContainsFunc(scope.Symbols, func(s diffscope.Symbol) bool { return s.Path == c.Source.Path }) {
+			score += Near
+		}
 	case c.used:
 		score++
 	case c.aside:

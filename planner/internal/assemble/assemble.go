@@ -27,6 +27,9 @@ type Input struct {
 	// Previous is the last draft, whose target files are kept. It may be nil.
 	Previous *plan.Plan
 
+	// SystemLinked is set where the caller links §0 and §2 to another plan, which also holds their open questions.
+	SystemLinked bool
+
 	// Anchor is the file beside which a test goes when its hypothesis cites none.
 	Anchor string
 	// OwnTests are the tests that a scenario may be covered by.
@@ -85,7 +88,9 @@ func Plan(in Input, o *outline.Outline) (Result, error) {
 	a.link()
 	a.number()
 
-	a.writeSystem()
+	if !in.SystemLinked {
+		a.writeSystem()
+	}
 	a.writeClaims()
 	a.writeHypotheses()
 	a.writeWalk()

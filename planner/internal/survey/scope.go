@@ -107,8 +107,7 @@ func asideOf(file string, role source.Role) string {
 		return "benchmarks"
 	case role == source.RoleVendored || role == source.RoleGenerated:
 		return "vendored or generated code"
-	case role != source.RoleSource && role != source.RoleSchema,
-		slices.Contains([]string{"tools", "tool", "contrib", "hack", "scripts", "script", "extras", "devtools", "dev", "xtask"}, top):
+	case role != source.RoleSource && role != source.RoleSchema, source.IsToolFolder(top):
 		return "tools"
 	}
 	return ""

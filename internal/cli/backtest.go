@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/backtest"
+	"github.com/testplan/testplan/internal/config"
+)
+
+func init() { register(newBacktestCommand) }
+
+func newBacktestCommand() *cobra.Command {
+	var (
+		flags        repoFlags
+		last         int
+		asJSON, each bool
+	)
+	cmd := &cobra.Command{
+		Use:   "backtest",
+		Short: "Replay merged changes to see how often a plan would be needed",
+		Long: `Replay the last merged changes of a clone, and report how many would be skipped and why,
+the commonest pitfalls, the hottest files, what plans would cost, and paths worth ignoring.
+
+A merge commit, a squashed commit and a rebased series each count as one change. No model
+is asked and nothing is written. An uncommitted edit of the config counts, so try it here.`,
+		Example: `  testplan backtest --last 200
+  testplan backtest --last 20 --each    with each change's verdict`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if last < 1 {
+				return fmt.Errorf("--last must be 1 or more, not %d", last)
+			}
+			ctx := cmd.Context()
+			repo, err := flags.open(ctx)
+			if err != nil {
+				return err
+			}
+			settings, err := loadConfig(ctx, repo)
+			if err != nil {
+				return err
+			}
+			status := newProgress(cmd.ErrOrStderr())
+			report, err := backtest.Run(ctx, backtest.Request{
+				Repo: repo, Head: flags.head, Last: last, Ignore: settings.Ignore, CriticalDependencies: settings.CriticalDependencies,
+				Catalog: settings.Catalog, ClaimsFile: settings.ClaimsFile, Progress: status.show,
+			})
+			status.clear()
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), report)
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), backtestText(report, each, paletteFor(cmd.OutOrStdout())))
+			return err
+		},
+	}
+	flags.addRepo(cmd)
+	cmd.Flags().StringVar(&flags.head, "head", "", "replay the history of `REV` (default: the default branch)")
+	cmd.Flags().IntVar(&last, "last", 200, "replay the last `N` changes")
+	cmd.Flags().BoolVar(&each, "each", false, "list each change with its verdict")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report, with each change, as JSON")
+	return cmd
+}
+
+func backtestText(r *backtest.Report, each bool, colors palette) string {
+	var out strings.Builder
+	for _, c := range r.Changes {
+		if each || c.Verdict == "error" {
+			fmt.Fprintf(&out, "%-5s %.10s %s\n      %s\n", c.Verdict, c.Head, printable(c.Title), colors.dim(printable(c.Reason)))
+		}
+	}
+	if out.Len() > 0 {
+		out.WriteString("\n")
+	}
+	share := func(n int) string { return fmt.Sprintf("%d (%.0f%%)", n, 100*float64(n)/float64(r.Total)) }
+	fmt.Fprintf(&out, "Changes replayed: %d, over %.0f days. Need a plan: %s. Skipped: %s.", r.Total, r.Estimate.Days, colors.bold(share(r.Planned)), share(r.Skipped))
+	if r.Failed > 0 {
+		fmt.Fprintf(&out, " Could not be analysed: %d.", r.Failed)
+	}
+	out.WriteString("\n")
+	list := func(title string, counts []backtest.Count) {
+		const mostShown = 10
+		if len(counts) > 0 {
+			fmt.Fprintf(&out, "\n%s\n", colors.bold(title))
+		}
+		for _, count := range counts[:min(len(counts), mostShown)] {
+			fmt.Fprintf(&out, "%5d  %s\n", count.Changes, printable(count.Name))
+		}
+		if more := len(counts) - mostShown; more > 0 {
+			fmt.Fprintf(&out, "       and %d more, which --json lists\n", more)
+		}
+	}
+	list("Skipped, as they touch only", r.SkipReasons)
+	list("Commonest pitfalls", r.Pitfalls)
+	list("Hottest files", r.HotFiles)
+	list(fmt.Sprintf("Worth adding to ignore in %s (plans spared: %d)", config.Path, r.Spared), r.WorthIgnoring)
+	if e := r.Estimate; r.Planned > 0 {
+		fmt.Fprintf(&out, "\n%s\n", colors.bold("Estimated cost, at one draft a change"))
+		fmt.Fprintf(&out, "  A plan: %.1f kB by rules (mean of %d), and %d thousand tokens with a model.\n", float64(e.BytesPerPlan)/1e3, e.Samples, e.TokensPerPlan/1000)
+		if e.TokensPerYear > 0 {
+			fmt.Fprintf(&out, "  A year: %d plans, %.2f MB, and %.1f million tokens.\n", e.PlansPerYear, e.MegabytesPerYear, float64(e.TokensPerYear)/1e6)
+		} else {
+			out.WriteString("  A year: unknown, since these changes span less than a week.\n")
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,72 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+// sketch is §0 by rules: the README's own words, then the largest subsystems and what each calls.
+func (a *Analysis) sketch() []string {
+	const mostSubsystems = 14
+	var lines []string
+	if summary := a.Evidence.System.Summary; summary.Quote != "" {
+		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.String())+")")
+	}
+	for _, subsystem := range first(a.Survey.Subsystems, mostSubsystems) {
+		line := fmt.Sprintf("%s, %d lines", markdown.Code(subsystem.Name), subsystem.Lines)
+		if roles := a.rolesOf(subsystem); len(roles) > 0 {
+			line += ": " + strings.Join(roles, ", ")
+		}
+		if uses := first(subsystem.Uses(), 3); len(uses) > 0 {
+			line += ". Calls " + codes(uses, func(s *survey.Subsystem) string { return s.Name })
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (a *Analysis) rolesOf(subsystem *survey.Subsystem) []string {
+	var roles []string
+	for _, surface := range a.Survey.Surfaces {
+		if surface.Where == subsystem.Name && len(surface.Members) > 1 {
+			roles = append(roles, lowerFirst(string(surface.Kind)))
+		}
+	}
+	return roles
+}
+
+// aspectSurfaces are the surfaces that show where an aspect lives.
+var aspectSurfaces = map[string][]survey.SurfaceKind{
+	"persistence": {survey.SurfaceDisk}, "replication": {survey.SurfaceReplication},
+	"network": {survey.SurfaceWire, survey.SurfaceRPC, survey.SurfaceRoute},
+}
+
+// aspectsFromCode says where an aspect lives when no document settles it. Code shows the place and
+// not the guarantee, so the question stays open.
+func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.Aspect, questions []string) {
+	aspects = slices.Clone(settled)
+	for _, aspect := range a.Evidence.System.Aspects {
+		if aspect.Source.Quote != "" || slices.ContainsFunc(settled, func(s outline.Aspect) bool { return s.Name == aspect.Name }) {
+			continue
+		}
+		surfaces := slices.DeleteFunc(slices.Clone(a.Survey.Surfaces), func(s survey.Surface) bool {
+			return !slices.Contains(aspectSurfaces[aspect.Name], s.Kind) || len(s.Members) < 2
+		})
+		if len(surfaces) == 0 {
+			continue
+		}
+		lead := surfaces[0].Members[0]
+		aspects = append(aspects, outline.Aspect{
+			Name: aspect.Name, Source: evidence.Citation{Path: lead.Path, Line: lead.Line, Quote: lead.Name},
+			Text: "no guarantee was found in the documents. The code is in " + codes(first(surfaces, 3), func(s survey.Surface) string { return s.Where }),
+		})
+		questions = append(questions, "Which document says "+aspect.Question+"?")
+	}
+	return aspects, questions
+}

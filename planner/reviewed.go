@@ -1,0 +1,99 @@
+package planner
+
+import (
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/plan"
+)
+
+// reviewedPlan is a project-wide plan that the maintainers have approved. A nil one is none.
+type reviewedPlan struct {
+	path   string
+	claims []evidence.Claim
+}
+
+// findReviewed looks in the merge base, so that a change cannot approve a plan for itself.
+// Its claims are verified at the head, where their sources may have moved.
+func findReviewed(base, head *source.Tree) *reviewedPlan {
+	for _, file := range base.Paths() {
+		if path.Dir(file) != plan.Dir || path.Ext(file) != ".md" || !head.Has(file) {
+			continue
+		}
+		text, _ := base.Read(file) // nothing is no plan
+		if !strings.Contains(strings.ToLower(text[:min(len(text), 2048)]), "reviewed") {
+			continue
+		}
+		p, err := plan.Parse([]byte(text))
+		if err != nil || p.Mode != plan.ProjectWide || firstOrEmpty(evidence.Words(markdown.Plain(p.Status))) != "reviewed" {
+			continue
+		}
+		reviewed := &reviewedPlan{path: file}
+		for _, c := range p.Claims {
+			if claim, ok := reviewedClaim(c, base, head); ok {
+				reviewed.claims = append(reviewed.claims, claim)
+			}
+		}
+		return reviewed
+	}
+	return nil
+}
+
+func reviewedClaim(c plan.Claim, base, head *source.Tree) (evidence.Claim, bool) {
+	claim := evidence.Claim{Text: markdown.Plain(c.Text), Inferred: c.Inferred, Origin: evidence.OriginProjectPlan}
+	claim.Categories = slices.DeleteFunc(slices.Clone(c.Categories), func(name string) bool { return !slices.Contains(catalog.ClaimCategories(), name) })
+	for _, cited := range c.Sources {
+		if found, ok := evidence.VerifyEither(head, base, evidence.Citation{Path: cited.Path, Line: cited.Line, Quote: cited.Quote}); ok {
+			claim.Source = found
+			break
+		}
+	}
+	claim.Inferred = claim.Inferred || claim.Source.Quote == ""
+	return claim, len(claim.Categories) > 0
+}
+
+func (r *reviewedPlan) offeredClaims() []evidence.Claim {
+	if r == nil {
+		return nil
+	}
+	return r.claims
+}
+
+// linkFrom has a change's plan at file point to §0 and §2 in place of repeating them, and marks the claims that it shares.
+func (r *reviewedPlan) linkFrom(p *plan.Plan, file string) {
+	if r == nil {
+		return
+	}
+	target, err := filepath.Rel(filepath.FromSlash(path.Dir(file)), filepath.FromSlash(r.path))
+	if err != nil {
+		return
+	}
+	link := func(text string, section plan.SectionID) string {
+		anchor := strings.ReplaceAll(strings.ToLower(strings.ReplaceAll(section.Heading(), ".", "")), " ", "-")
+		return "[" + text + "](" + (&url.URL{Path: filepath.ToSlash(target), Fragment: anchor}).String() + ")"
+	}
+	p.Architecture = "See " + link("the reviewed project plan's summary", plan.SectionArchitecture) + "."
+	p.SUTModel = "See " + link("the reviewed project plan's model", plan.SectionSUTModel) + "."
+	for i, c := range p.Claims {
+		same := func(offered evidence.Claim) bool {
+			return evidence.WordingOf(offered.Text) == evidence.WordingOf(markdown.Plain(c.Text))
+		}
+		if slices.ContainsFunc(r.claims, same) {
+			p.Claims[i].SourceNote = "as in " + link("the project plan", plan.SectionClaims)
+		}
+	}
+}
+
+func firstOrEmpty(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[0]
+}
