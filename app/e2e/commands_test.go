@@ -109,7 +109,8 @@ func TestWaiverLapsesWithTheChange(t *testing.T) {
 func TestSkipLabel(t *testing.T) {
 	w := start(t, harness.Options{Model: true, Config: "gate: tests"})
 	w.Repo.SetRole("triager", hub.RoleTriage)
-	pr := w.Open(harmless())
+	pr := w.Open(hub.PullOptions{Commits: []hub.Commit{{Message: "An empty commit"}}})
+	pr.WantCheck("success", "No plan needed")
 	pr.Label(hub.Maintainer, skipLabel)
 	pr.Push(revision(1))
 	w.wantReaction(pr, pr.Say(hub.Author, "/testplan"), "confused")

@@ -83,6 +83,7 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		"gate: plan\nignroe: [a]":                  `:2: unknown key "ignroe"; the nearest valid key is "ignore"`,
 		"limits:\n  tokens-per-day: 1":             `:2: unknown key "tokens-per-day"; the nearest valid key is "tokens_per_day"`,
 		"rules:\n  vague-oracles: off":             `:2: unknown key "vague-oracles"; the nearest valid key is "vague-oracle"`,
+		"rules: {unreadable-plan: warning}":        `:1: unreadable-plan cannot be lowered`,
 		"gate: advisroy":                           `:1: unknown value "advisroy"; did you mean "advisory"?`,
 		"commit: sometimes":                        `:1: unknown value "sometimes"; choose from auto, on-command, never`,
 		"gate: tests\ngate: advisory":              `:2: "gate" is already set on line 1`,

@@ -118,7 +118,12 @@ func (d *decoder) ruleLevels(n *yaml.Node) map[string]string {
 	for _, rule := range checks.Rules() {
 		rules[rule.ID] = func(n *yaml.Node) {
 			var level string
-			if oneOf(d, &level, "error", "warning", "off")(n); level != "" {
+			oneOf(d, &level, "error", "warning", "off")(n)
+			switch {
+			case level == "":
+			case rule.ID == "unreadable-plan" && level != "error":
+				d.fail(n, "%s cannot be lowered, since no other rule runs on such a file", rule.ID)
+			default:
 				chosen[rule.ID] = level
 			}
 		}

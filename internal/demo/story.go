@@ -50,7 +50,9 @@ func (r Result) Tell(w io.Writer, savedAt string, styled bool) {
 	}
 	if command := takeCommand.FindString(s.comment); command != "" {
 		p.heading("Its comment gives the one command that takes the plan into the pull request")
-		fmt.Fprintln(w, indent+printable(command))
+		for line := range strings.SplitSeq(command, "\n") {
+			fmt.Fprintln(w, indent+printable(line))
+		}
 	}
 	if r.Plan != "" {
 		p.heading("The plan begins")
@@ -83,7 +85,7 @@ func (r Result) tellCommits(p page) {
 }
 
 var (
-	takeCommand = regexp.MustCompile(`(?m)^git fetch .*$`)
+	takeCommand = regexp.MustCompile(`(?ms)^git fetch .*? git push$`)
 	section     = regexp.MustCompile(`(?m)^## .*$`)
 	link        = regexp.MustCompile(`\[([^\]]*)\]\([^)\s]*\)`)
 	strong      = regexp.MustCompile(`\*\*([^*]+)\*\*`)

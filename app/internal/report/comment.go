@@ -78,7 +78,7 @@ func (f Facts) triggerOf(s plan.Scenario) string {
 		if lead.Scenario == s.ID && lead.Trigger != "" {
 			trigger := markdown.Inline(clip(lead.Trigger, 320))
 			if lead.At.Path != "" {
-				trigger += " " + markdown.Code(clip(lead.At.Location(), 200))
+				trigger += " (" + markdown.Code(clip(lead.At.Location(), 200)) + ")"
 			}
 			return trigger
 		}
@@ -147,7 +147,7 @@ func (f Facts) takeCommand() string {
 	if f.Plan.SignOff {
 		commit += " -s"
 	}
-	return fmt.Sprintf("git fetch %s %s && git checkout FETCH_HEAD -- %s && %s -m 'Add the test plan' -- %s && git push",
+	return fmt.Sprintf("git fetch %s %s &&\n  git checkout FETCH_HEAD -- %s &&\n  %s -m 'Add the test plan' -- %s && git push",
 		shellWord(f.CloneURL), SideBranch, path, commit, path)
 }
 

@@ -18,6 +18,8 @@ const (
 	maxLabel     = 36
 )
 
+const oneNameARow = "---\nconfig: {flowchart: {wrappingWidth: 400}}\n---\n"
+
 // blastRadius draws the changed code between the entry points that reach it and what it may affect.
 func blastRadius(scope *diffscope.Scope) string {
 	changed, entries := changedCode(scope)
@@ -32,7 +34,7 @@ func blastRadius(scope *diffscope.Scope) string {
 		}
 	}
 	for _, s := range scope.Surfaces {
-		surfaces = append(surfaces, s.Kind+": "+s.Name)
+		surfaces = append(surfaces, clip(s.Name, maxLabel-len(s.Kind)-3)+" ("+s.Kind+")")
 	}
 	lines := []string{"flowchart LR", node("changed", "Changed", changed, maxChanged)}
 	if len(entries) > 0 {
@@ -45,7 +47,7 @@ func blastRadius(scope *diffscope.Scope) string {
 		lines = append(lines, node("related", "Unchanged, but related", related, maxNeighbour), "changed -.-> related")
 	}
 	lines = append(lines, "style changed stroke:#d29922,stroke-width:3px")
-	return markdown.Fence("mermaid", strings.Join(lines, "\n  "))
+	return markdown.Fence("mermaid", oneNameARow+strings.Join(lines, "\n  "))
 }
 
 // changedCode names the changed symbols, or the files where there are none, and their entry points.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -172,5 +173,16 @@ func TestMergeGroupTakesTheStrictestVerdict(t *testing.T) {
 	}
 	if got := MergeGroup(nil).Conclusion; got != github.Failure {
 		t.Errorf("no members: %s", got)
+	}
+}
+
+func TestNoListRunsIntoTheNext(t *testing.T) {
+	t.Parallel()
+	joined := regexp.MustCompile(`(?m)^- .*\n\n- `)
+	for _, reason := range reasons {
+		f := filled(reason, OnSide, 2, "text")
+		if text := paragraphs(Check(f).Summary, Comment(f)); joined.MatchString(text) {
+			t.Errorf("%s: two lists meet in:\n%s", reason, text)
+		}
 	}
 }

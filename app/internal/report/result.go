@@ -173,7 +173,11 @@ func (f Facts) grants() string {
 	if f.LabelIgnored {
 		lines = append(lines, "The `"+SkipLabel+"` label counts only when someone with write access puts it on.")
 	}
-	return bullets(lines, most)
+	if len(lines) == 0 {
+		return ""
+	}
+	// Without a heading, Markdown would join this list to the one before it.
+	return "**Approvals and waivers**\n" + bullets(lines, most)
 }
 
 func describeGrant(g gate.Grant) string {
