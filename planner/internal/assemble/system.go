@@ -54,7 +54,7 @@ func (a *assembly) settled(aspect evidence.Aspect) string {
 // question spells out one or two unknowns. More would bury the plan's other questions.
 func (a *assembly) question(unknown []string) string {
 	if len(unknown) > 2 {
-		return "What does the system guarantee on the aspects that §2 lists as unknown?"
+		return "What does the system guarantee on these points: " + commas(unknown) + "?"
 	}
 	var questions []string
 	for _, aspect := range a.Evidence.System.Aspects {
