@@ -12,7 +12,6 @@ import (
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/plan"
 )
 
 // view is a pull request as observed: the state that decides the next step, and what the step works on.
@@ -163,7 +162,7 @@ func (p *pass) sight(ctx context.Context, v *view, side planFile) (seen record.S
 func (p *pass) observeFindings(ctx context.Context, v *view) error {
 	if v.NeedsPlan {
 		// A project-wide plan says nothing about this change.
-		v.others = slices.DeleteFunc(v.others, func(f planFile) bool { return f.parsed != nil && f.parsed.Mode == plan.ProjectWide })
+		v.others = slices.DeleteFunc(v.others, planFile.isProjectWide)
 	}
 	for i := range v.others {
 		other := &v.others[i]

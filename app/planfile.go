@@ -49,6 +49,8 @@ func (f planFile) generated() bool { return f.parsed != nil && f.parsed.Origin.D
 
 func (f planFile) edited() bool { return f.text != "" && (!f.generated() || f.parsed.Edited()) }
 
+func (f planFile) isProjectWide() bool { return f.parsed != nil && f.parsed.Mode == plan.ProjectWide }
+
 // authored tells a plan that was written for this pull request from one that it carries along.
 func (f planFile) authored() bool { return f.added && (!f.generated() || numberOf(f.path) == 0) }
 
@@ -159,6 +161,12 @@ func (p *pass) selfCheck(ctx context.Context, file *planFile, scope *diffscope.S
 	findings, err := checks.Run(ctx, request)
 	if err != nil {
 		return fmt.Errorf("checking %s: %w", file.path, err)
+	}
+	if request.Scope != nil && file.isProjectWide() {
+		findings = append(findings, checks.Finding{
+			Rule: "stale-plan", Severity: checks.Error, Path: file.path, Line: file.parsed.Line,
+			Message: "A project-wide plan says nothing about this change. Set the plan mode back to change-scoped.",
+		})
 	}
 	file.findings = findings
 	return nil

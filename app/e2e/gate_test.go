@@ -11,6 +11,7 @@ import (
 	hub "github.com/testplan/testplan/internal/fakegithub"
 	"github.com/testplan/testplan/internal/harness"
 	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/plan"
 )
 
 func TestReviewedGate(t *testing.T) {
@@ -157,4 +158,18 @@ func TestEditedStateCommentOpensNoGate(t *testing.T) {
 	// The state says that this is the bot's draft for this very change, and the text is another's.
 	other.Commit(hub.Files{path: withoutState(text) + stateComment.FindString(own) + "\n"})
 	other.WantCheck("failure", "out of date")
+}
+
+// The self-check does not ask a project-wide plan to name the change.
+func TestProjectWidePlanOpensNoGate(t *testing.T) {
+	w := start(t, harness.Options{Config: "rules: {missing-section: warning, coverage-matrix: warning}"})
+	pr := w.Open(risky(1))
+	_, text := w.wantPlan(pr.Plan())
+	projectWide := func(text string) string { return strings.Replace(text, "change-scoped", "project-wide", 1) }
+	w.editPlan(pr, projectWide)
+	pr.WantCheck("failure", "out of date", "project-wide")
+
+	options := risky(1)
+	options.Files[plan.Dir+"/project.md"] = projectWide(withoutState(text))
+	w.Open(options).WantCommits(1)
 }

@@ -322,3 +322,16 @@ func TestForcePushFromAnOlderCloneKeepsTheNewestPlan(t *testing.T) {
 	w.wantText(text, handEdit)
 	w.wantDrafts(1)
 }
+
+func TestPlanOverwrittenWithSomethingElseFails(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(risky(1))
+	path, _ := w.wantPlan(pr.Plan())
+	for _, text := range []string{"Trust me.\n", "", strings.Repeat("x", 1<<20+1)} {
+		pr.Commit(hub.Files{path: text})
+		pr.WantCheck("failure", "unreadable-plan", "take the file out")
+	}
+	w.push(pr, hub.Commit{Delete: []string{path}})
+	pr.Say(hub.Author, "/testplan")
+	pr.WantCheck("success", "Plan ready")
+}
