@@ -26,7 +26,7 @@ const disclosure = "not provided — <reason>. Revisit when: <condition>."
 // These match text in the form of words.
 var (
 	notProvided = regexp.MustCompile(`\bnot provided\b(.*?)(?:\brevisit(?: (?:when|once|if|after)\b|$)(.*))?$`)
-	declined    = regexp.MustCompile(`^(?:see|refer|n a|none|not (?:applicable|needed|required|planned|yet)|no release|skip|defer|later|unknown|pending)`)
+	declined    = regexp.MustCompile(`^(?:see|refer|n a|none|not (?:applicable|needed|required|planned|yet)|no release|skip(?:ped)?|defer(?:red)?|later|unknown|pending)\b`)
 	pointer     = regexp.MustCompile(`(?i)(?:§|section) ?\d[\w.]*|\b[CHMS]\d+\b`)
 	quantity    = regexp.MustCompile(`\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|fifty|hundred|thousand|million` +
 		`|twice|an hour|a day|a week|nightly|overnight|weekly|daily|exhaustive)\b`)
@@ -53,7 +53,7 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 		} else if when := strings.TrimSpace(disclosed[2]); unfilled(when) || when == "condition" {
 			p.reportIf(sure, line, s.ID, `The release budget of %s is not provided, with no time to revisit that. Add "Revisit when: <condition>."`, s.ID)
 		}
-	case putOff.MatchString(text), declined.MatchString(text) && !strings.HasPrefix(text, "seed") && !anyArm(s, hasRelease):
+	case putOff.MatchString(text), declined.MatchString(text) && !strings.HasPrefix(text, "none of ") && !anyArm(s, hasRelease):
 		p.reportIf(!strings.Contains(text, "revisit when"), line, s.ID, "The release budget of %s, %s, is neither a budget nor a disclosure. %s", s.ID, quote(s.Release), edit)
 	case !hasQuantity && !anyArm(s, hasRelease):
 		p.reportIf(wordCount(text) <= fewWords && !likeAnother.MatchString(text), line, s.ID,

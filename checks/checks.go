@@ -89,6 +89,9 @@ func Run(ctx context.Context, request Request) ([]Finding, error) {
 		}
 		defer p.repo.close()
 	}
+	for _, rule := range Rules() {
+		p.ruleIDs = append(p.ruleIDs, rule.ID)
+	}
 	for _, p.rule = range Rules() {
 		if p.rule.check != nil && request.Levels[p.rule.ID] != "off" {
 			p.rule.check(p)

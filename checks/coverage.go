@@ -12,7 +12,7 @@ var coverageMatrix = Rule{
 	ID: "coverage-matrix", Severity: Error,
 	Summary: "In a project-wide plan, a claim has no row in §5, or a verdict or gap kind is not one of the method's.",
 	Doc: "The verdicts are " + verdicts + ". The gap kinds are " + gapKinds + ". A covered claim needs no gap kind, " +
-		"and a remark may follow either.",
+		"and a remark may follow either. The gap kind \"no scale variant\", from the method's template, is accepted too.",
 	Fix:   "Add the row, or use one of those words.",
 	check: checkCoverageMatrix,
 }
@@ -24,7 +24,7 @@ const (
 
 var (
 	verdict = regexp.MustCompile(`^(?:(?:fully |well )?covered|partial(?:ly)?|partly covered|not covered|uncovered)\b`)
-	gapKind = regexp.MustCompile(`\b(?:no tests?|shallow|oracle (?:is )?too weak|weak oracle|no fault (?:injection|variant))\b`)
+	gapKind = regexp.MustCompile(`\b(?:no tests?|shallow|oracle (?:is )?too weak|weak oracle|no fault (?:injection|variant)|no scale variant)\b`)
 	noGap   = regexp.MustCompile(`^(?:$|(?:none|n a|no gap|not applicable)\b)`)
 )
 

@@ -57,13 +57,21 @@ var hypothesisWithoutScenario = Rule{
 }
 
 func (p *pass) unclosed() []plan.Hypothesis {
-	closed := map[string]bool{}
+	closed, reversed := map[string]bool{}, p.linksFromHypotheses()
 	for _, s := range p.ScenariosAndArms() {
 		for _, id := range s.Closes {
 			closed[id], closed[strings.TrimRight(id, "abcdefgh")] = true, true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(p.Hypotheses), func(h plan.Hypothesis) bool { return closed[h.ID] })
+	return slices.DeleteFunc(slices.Clone(p.Hypotheses), func(h plan.Hypothesis) bool {
+		return closed[h.ID] || reversed && len(h.Scenarios) > 0
+	})
+}
+
+// linksFromHypotheses reports a plan whose hypotheses name their scenarios, with no Closes field at all.
+func (p *pass) linksFromHypotheses() bool {
+	return !slices.ContainsFunc(p.ScenariosAndArms(), func(s *plan.Scenario) bool { return s.Has(plan.LabelCloses) }) &&
+		slices.ContainsFunc(p.Hypotheses, func(h plan.Hypothesis) bool { return len(h.Scenarios) > 0 })
 }
 
 // closesInDoubt reports a Closes field that is absent or has an unknown id. Another rule reports
@@ -73,18 +81,24 @@ func (p *pass) closesInDoubt() bool {
 	for _, h := range p.Hypotheses {
 		defined[h.ID] = true
 	}
-	return slices.ContainsFunc(p.Scenarios, func(s plan.Scenario) bool {
-		armsClose := slices.ContainsFunc(s.Arms, func(arm plan.Scenario) bool { return len(arm.Closes) > 0 })
-		return p.blocks("scenario-fields") && !s.Has(plan.LabelCloses) && !armsClose ||
-			p.blocks(unknownReference.ID) && slices.ContainsFunc(s.Closes, func(id string) bool { return !defined[strings.TrimRight(id, "abcdefgh")] && !defined[id] })
-	})
+	absent, mistyped := false, 0
+	for _, s := range p.Scenarios {
+		absent = absent || !s.Has(plan.LabelCloses) && !anyArm(&s, func(arm *plan.Scenario) bool { return len(arm.Closes) > 0 })
+		for _, id := range s.Closes {
+			if !defined[id] && !defined[strings.TrimRight(id, "abcdefgh")] {
+				mistyped++
+			}
+		}
+	}
+	return absent && p.blocks("scenario-fields") && !p.linksFromHypotheses() || mistyped >= len(p.unclosed()) && p.blocks(unknownReference.ID)
 }
 
 var categoryCoverage = Rule{
 	ID: "category-coverage", Severity: Error,
 	Summary: "One of the eight hypothesis categories is neither covered nor ruled out with a reason.",
 	Doc: "§4 says which hypotheses cover each of " + series(catalog.Categories()) +
-		". A table, a list, a sentence, subheadings or a Category field on each hypothesis all serve.",
+		". A table, a list, a sentence, subheadings or a Category field on each hypothesis all serve. " +
+		"Where a plan names only the categories that do not apply, the others get a warning.",
 	Fix:   `Name the hypotheses that cover the category, or write "N/A because" and the reason.`,
 	check: checkCategories,
 }
@@ -95,8 +109,10 @@ func checkCategories(p *pass) {
 	}
 	line := p.lineOf(plan.SectionHypotheses)
 	answered, unreasoned := map[string]bool{}, map[string]int{}
+	// The method asks only that a category which does not apply be named, so a plan may list no others.
+	onlyExceptions := len(p.Categories) > 0
 	for _, c := range p.Categories {
-		line = c.Line
+		line, onlyExceptions = c.Line, onlyExceptions && c.NotApplicable
 		switch {
 		case c.NotApplicable && saysNothing(c.Note):
 			unreasoned[c.Category] = c.Line
@@ -113,7 +129,7 @@ func checkCategories(p *pass) {
 		}
 	}
 	if len(open) > 0 {
-		p.report(line, "", `§4 does not say how it covers %s. Name the hypotheses for %s, or write "N/A because" and the reason.`,
+		p.reportIf(!onlyExceptions, line, "", `§4 does not say how it covers %s. Name the hypotheses for %s, or write "N/A because" and the reason.`,
 			series(open), plural(len(open), "it", "each"))
 	}
 }

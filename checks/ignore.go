@@ -12,7 +12,7 @@ import (
 
 var ignoreComment = Rule{
 	ID: "ignore-comment", Severity: Warning,
-	Summary: "A comment that should silence a warning gives no reason, or is aimed at an error.",
+	Summary: "A comment that should silence a warning gives no reason, names no rule, or is aimed at an error.",
 	Doc: "`<!-- testplan-ignore vague-oracle: the reason -->` silences that rule's warning on the same line, or in the paragraph, " +
 		"list item, table row or heading below it. It never silences an error: only a maintainer's waiver sets one aside.",
 	Fix: "Give the rule's id and a reason, or fix the error and remove the comment.",
@@ -24,6 +24,8 @@ var ignoreComment = Rule{
 				case comment.rule == "" || unfilled(comment.reason):
 					p.report(line, "", `This comment silences nothing without a rule and a reason. Write "<!-- testplan-ignore %s: the reason -->".`,
 						cmp.Or(comment.rule, "rule-id"))
+				case !slices.Contains(p.ruleIDs, comment.rule):
+					p.report(line, "", "There is no rule %s, so this comment silences nothing. Use the id that the warning has.", quote(comment.rule))
 				case comment.metError:
 					p.report(line, "", "A comment cannot silence the %s error here. Fix it, or ask a maintainer for a waiver.", comment.rule)
 				}

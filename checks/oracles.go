@@ -35,13 +35,13 @@ var (
 	looseWord = regexp.MustCompile(`\b(?:correct(?:ly)?|properly|fine|ok|healthy|graceful(?:ly)?|reasonabl[ey]|acceptabl[ey]|normal(?:ly)?|stable` +
 		`|as expected|sane|works|no errors|no regressions?|isolated|isolation (?:holds|is (?:maintained|preserved))|secure|good)\b`)
 	checkable = regexp.MustCompile(`\b(?:equals?|identical|match(?:es)?|same|compar\w+|differential|diff|subset|superset|prefix|checksums?|hash(?:es)?` +
-		`|model|invariants?|assert\w*|lineari[sz]ab\w+|seriali[sz]ab\w+|monotonic\w*|porcupine|knossos|elle|checker|no lost ack|exactly|once|zero|empty` +
+		`|model|invariants?|assert\w*|lineari[sz]ab\w+|seriali[sz]ab\w+|monotonic\w*|porcupine|knossos|elle|checker|no lost ack|exactly|(?:only|arrives?|appears?|applied|delivered) once|read back|zero|empty` +
 		`|at (?:most|least)|(?:within|under|below|above|than|exceeds?|is|returns?) \d\w*|p\d\d+|baseline|detector|sanitizer|goleak|counts?)\b`)
 )
 
 // judgeOracle reports whether an oracle is vague, and whether that is beyond dispute.
 func judgeOracle(oracle string) (vague, sure bool) {
-	const fewWords, shortSentence = 3, 20
+	const fewWords, fewOtherWords, shortSentence = 3, 8, 20
 	text := words(oracle)
 	count := wordCount(text)
 	concrete := strings.ContainsAny(oracle, "=<>≤≥⊆∅") || checkable.MatchString(text)
@@ -49,7 +49,8 @@ func judgeOracle(oracle string) (vague, sure bool) {
 	case concrete:
 		return strings.Contains(text, "look") && byEye.MatchString(text), false
 	case byEye.MatchString(text), stockPhrase.MatchString(text):
-		return true, count <= shortSentence && !strings.Contains(oracle, "`")
+		others := stockPhrase.ReplaceAllString(byEye.ReplaceAllString(text, ""), "")
+		return true, wordCount(others) <= fewOtherWords && (wordCount(others) <= 1 || !strings.Contains(oracle, "`"))
 	}
 	return count <= fewWords && !pointsElsewhere.MatchString(text) && !strings.ContainsAny(oracle, "`0123456789") ||
 		count <= shortSentence && looseWord.MatchString(text), false
@@ -71,13 +72,14 @@ var (
 	anyGroup = regexp.MustCompile(`\b` + groupNoun + `\b`)
 	perGroup = regexp.MustCompile(`\b(?:(?:per|each|every|by|any|no|between|worst|slowest|lowest|highest|min|max|minimum|maximum|quiet|light|small|idle|other|victim|cold)` +
 		` (?:\w+ ){0,2}` + groupNoun + `|` + groupNoun + ` (?:[a-z0-9] )?s|jain|gini|spread|victims?|worst|max min|min max|(?:max|min) [a-z])\b`)
-	threshold = regexp.MustCompile(`[<>≤≥]|\b\d|\b(?:twice|half|double|zero|one|two|three|ten)\b`)
+	overGroups = regexp.MustCompile(`\b(?:min|max)(?:_\w+)?\(.*\b(?:min|max|mean|avg|median)(?:_\w+)?\(`)
+	threshold  = regexp.MustCompile(`[<>≤≥]|\b\d|\b(?:twice|half|double|zero|one|two|three|ten)\b`)
 	// pointsElsewhere matches an oracle that leaves the detail to its arms or its checker.
 	pointsElsewhere = regexp.MustCompile(`\b(?:arms?|below|above|checker|7 m|as s\d+)\b`)
 )
 
 func isFormula(oracle string) bool {
-	return perGroup.MatchString(words(oracle)) && threshold.MatchString(oracle)
+	return (perGroup.MatchString(words(oracle)) || overGroups.MatchString(oracle)) && threshold.MatchString(oracle)
 }
 
 func checkFairnessFormula(p *pass, s *plan.Scenario) {

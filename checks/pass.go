@@ -24,6 +24,10 @@ type pass struct {
 	lacking map[plan.SectionID]bool
 	// modelLabels has the fields that any §7.M has.
 	modelLabels map[plan.Label]bool
+	// arms has the ids of each scenario's arms.
+	arms map[*plan.Scenario][]string
+	// ruleIDs is passed in, as a rule that called Rules would be defined by itself.
+	ruleIDs []string
 	// ignores has the comments that stand at each line.
 	ignores map[int][]*ignore
 
@@ -38,13 +42,13 @@ func newPass(parsed *plan.Plan, request Request) *pass {
 	p := &pass{
 		Plan: parsed, request: request, sections: parsed.Sections(),
 		claims: map[string]*plan.Claim{}, scenarios: map[string]*plan.Scenario{}, lacking: map[plan.SectionID]bool{},
-		modelLabels: map[plan.Label]bool{},
+		modelLabels: map[plan.Label]bool{}, arms: map[*plan.Scenario][]string{},
 	}
 	for i, c := range slices.Backward(p.Claims) {
 		p.claims[c.ID] = &p.Claims[i]
 	}
 	for _, s := range slices.Backward(p.ScenariosAndArms()) {
-		if p.scenarios[s.ID] = s; s.Model != nil {
+		if p.scenarios[s.ID], p.arms[s] = s, armIDs(s); s.Model != nil {
 			for label := range s.Model.Fields {
 				p.modelLabels[label] = true
 			}

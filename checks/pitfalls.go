@@ -25,6 +25,10 @@ func checkPitfallWalk(p *pass) {
 	}
 	line := p.lineOf(plan.SectionHypotheses)
 	walked, blank, strangers, restWalked := map[string]bool{}, map[string]int{}, 0, false
+	linked, inProse := map[string]bool{}, p.pitfallsInProse()
+	for _, pitfall := range p.request.Catalog.Pitfalls {
+		linked[pitfall.ID] = p.hypothesisNames(pitfall.ID)
+	}
 	for _, v := range p.Pitfalls {
 		ids := p.pitfallsNamed(v.Pitfalls)
 		for _, id := range ids {
@@ -39,7 +43,7 @@ func checkPitfallWalk(p *pass) {
 			restWalked = restWalked || allOthers.MatchString(words(strings.Join(v.Pitfalls, " ")))
 		}
 		if v.Applies == plan.Yes && len(v.Hypotheses) == 0 && len(v.Pitfalls) > 0 {
-			p.reportIf(len(ids) > 0 && !p.hypothesisNames(ids[0]), v.Line, "",
+			p.reportIf(len(ids) > 0 && !linked[ids[0]], v.Line, "",
 				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.", quote(series(v.Pitfalls)))
 		}
 	}
@@ -47,7 +51,7 @@ func checkPitfallWalk(p *pass) {
 	for _, pitfall := range p.request.Catalog.Pitfalls {
 		switch {
 		case !pitfall.Core || walked[pitfall.ID] || restWalked:
-		case blank[pitfall.ID] > 0:
+		case blank[pitfall.ID] > 0 && !inProse[pitfall.ID]:
 			p.report(blank[pitfall.ID], "", "The pitfall %s has no verdict. Write y, n or maybe.", pitfall.ID)
 		default:
 			absent = append(absent, pitfall.ID)
@@ -55,6 +59,8 @@ func checkPitfallWalk(p *pass) {
 	}
 	switch {
 	case len(absent) == 0:
+	case !slices.ContainsFunc(absent, func(id string) bool { return !inProse[id] }):
+		p.warn(line, "", "No verdict could be read for %s. Write y, n or maybe after each name.", series(absent))
 	case len(walked) == 0 && strangers < len(absent):
 		p.report(line, "", "§4 has no pitfall walk. Add a table with y, n or maybe, and a reason, for %s.", series(absent))
 	default:
@@ -62,6 +68,22 @@ func checkPitfallWalk(p *pass) {
 		p.reportIf(strangers < len(absent), line, "", "The pitfall walk leaves out %s. Add %s by that id, with y, n or maybe and a reason.",
 			series(absent), plural(len(absent), "it", "each"))
 	}
+}
+
+// pitfallsInProse has the pitfalls that a sentence of §4 names among others, whatever it says of them.
+func (p *pass) pitfallsInProse() map[string]bool {
+	const fewest, longest = 3, 4000
+	named := map[string]bool{}
+	for _, passage := range p.passages(plan.SectionHypotheses) {
+		if text := passage.Text; strings.Count(text, ",")+strings.Count(text, ";") > 0 && len(text) < longest && !strings.Contains(text, " | ") {
+			if ids := p.pitfallsNamed([]string{text}); len(ids) >= fewest {
+				for _, id := range ids {
+					named[id] = true
+				}
+			}
+		}
+	}
+	return named
 }
 
 // pitfallsNamed returns the ids of the pitfalls that names stand for.

@@ -53,9 +53,10 @@ func checkReferences(p *pass) {
 		}
 	}
 	reported := map[string]bool{}
+	var last use
 	for _, u := range append(p.listedUses(), p.proseUses()...) {
 		scenario := p.scenarios[planid.Scenario(u.id)]
-		if planid.IsArm(u.id) && (scenario == nil || len(armIDs(scenario)) == 0) {
+		if planid.IsArm(u.id) && (scenario == nil || len(p.arms[scenario]) == 0) {
 			u.id = planid.Scenario(u.id)
 		}
 		kind := idKinds[u.id[0]]
@@ -63,12 +64,14 @@ func checkReferences(p *pass) {
 		if defined[u.id] > 0 || defined[strings.TrimRight(u.id, "abcdefgh")] > 0 || reported[u.id] || p.lacking[kind.section] {
 			continue
 		}
-		reported[u.id] = true
+		restOfRange := u.line == last.line && u.id[0] == last.id[0] && planid.Number(u.id) == planid.Number(last.id)+1
+		reported[u.id], last = true, u
 		switch {
+		case restOfRange:
 		case repeated[u.id[0]] > 0:
 			repeated[u.id[0]]-- // most likely the number that the second definition should have
 		case planid.IsArm(u.id):
-			p.warn(u.line, u.id, "%s has no arm %s. Use one of %s, or add the arm.", scenario.ID, u.id, series(armIDs(scenario)))
+			p.warn(u.line, u.id, "%s has no arm %s. Use one of %s, or add the arm.", scenario.ID, u.id, series(p.arms[scenario]))
 		default:
 			p.reportIf(u.sure, u.line, u.id, "%s is not defined. Correct the id, or add that %s to §%s.", u.id, kind.noun, kind.section)
 		}

@@ -21,9 +21,14 @@ var scenarioFields = Rule{
 	Fix: "Add the field, as in `- **Faults:** none`.",
 	check: func(p *pass) {
 		closesNothing := len(p.unclosed()) == 0 || !p.blocks(hypothesisWithoutScenario.ID)
+		reversed := p.linksFromHypotheses()
+		if reversed && len(p.Scenarios) > 0 {
+			p.warn(p.Scenarios[0].Line, "", `The hypotheses name their scenarios, but no scenario has "Closes". Add it to each, with its hypotheses.`)
+		}
 		for i := range p.Scenarios {
-			checkScenarioFields(p, &p.Scenarios[i], closesNothing)
-			checkArmFields(p, &p.Scenarios[i])
+			s := &p.Scenarios[i]
+			checkScenarioFields(p, s, !reversed && (closesNothing || !s.Has(plan.LabelCloses)))
+			checkArmFields(p, s)
 		}
 	},
 }
@@ -62,7 +67,7 @@ func anyArm(s *plan.Scenario, has func(*plan.Scenario) bool) bool {
 func checkScenarioFields(p *pass, s *plan.Scenario, ownsCloses bool) {
 	var absent []plan.Label
 	for _, f := range needed {
-		if !f.filled(s) && !anyArm(s, f.filled) && (f.label != plan.LabelCloses || ownsCloses || !s.Has(f.label)) {
+		if !f.filled(s) && !anyArm(s, f.filled) && (f.label != plan.LabelCloses || ownsCloses) {
 			absent = append(absent, f.label)
 		}
 	}
@@ -102,7 +107,9 @@ func checkArmFields(p *pass, s *plan.Scenario) {
 	}
 	for i, arm := range arms {
 		if names, line := lacked(arm.Place, absent[i]); names != "" {
-			p.report(line, arm.ID, "Arm %s lacks %s. Give it its own, as the other arms have.", arm.ID, names)
+			// The method gives an arm no skeleton of its own, so one may point to its sibling's.
+			borrowed := slices.Equal(absent[i], []plan.Label{plan.LabelSkeleton}) && arm.Has(plan.LabelSkeleton)
+			p.reportIf(!borrowed, line, arm.ID, "Arm %s lacks %s. Give it its own, as the other arms have.", arm.ID, names)
 		}
 	}
 	if names, _ := lacked(s.Place, shared); names != "" && !promisesArms(s) {
@@ -129,8 +136,9 @@ var skeletonHeader = Rule{
 const generatedMark = "AUTO-GENERATED"
 
 var (
-	planPath = regexp.MustCompile(`\S*(?:\w\.(?:md|markdown)\b|testing-plans/[\w./-]+)`)
-	codeLine = regexp.MustCompile(`^\s*(?:$|(?:package|import|use|mod|using|namespace|func|fn|def|class|public|const|describe|test)\b[ (]|from \S+ import |#include|#\[)|TODO`)
+	planPath    = regexp.MustCompile(`\S*(?:\w\.(?:md|markdown)\b|testing-plans/[\w./-]+)`)
+	commentLine = regexp.MustCompile(`^\s*(?://|#|--|/?\*)`)
+	codeLine    = regexp.MustCompile(`^\s*(?:$|(?:package|import|use|mod|using|namespace|func|fn|def|class|public|const|describe|test)\b[ (]|from \S+ import |#include|#\[)|TODO`)
 )
 
 func lackedByHeader(code, id string) []string {
@@ -143,7 +151,7 @@ func lackedByHeader(code, id string) []string {
 	for first > 0 && !codeLine.MatchString(lines[first-1]) {
 		first--
 	}
-	for end < len(lines) && !codeLine.MatchString(lines[end]) {
+	for end < len(lines) && (!codeLine.MatchString(lines[end]) || lines[end] == "" && end+1 < len(lines) && commentLine.MatchString(lines[end+1])) {
 		end++
 	}
 	header := strings.Join(lines[first:end], "\n")

@@ -95,7 +95,7 @@ var architectureLength = Rule{
 	ID: "architecture-length", Severity: Warning,
 	Summary: "The architectural summary is over 30 lines.",
 	Doc: "A reviewer who has never seen the code should take §0 in at one look. Blank lines do not count, and " +
-		"a sentence that is wrapped over several lines counts once, so reformatting changes nothing.",
+		"a sentence that is wrapped over several lines counts once, or once for each 100 characters.",
 	Fix: "Keep the components, the flow of data, and where state is durable. Link to the rest.",
 	check: func(p *pass) {
 		lines := 0
@@ -111,7 +111,7 @@ var architectureLength = Rule{
 
 // unwrappedLines counts the line breaks that the author meant, and a very long line as several.
 func unwrappedLines(passage plan.Passage) int {
-	const narrowestWrap, longLine = 40, 240
+	const narrowestWrap, longLine = 40, 100
 	count, previous := 0, ""
 	for line := range strings.SplitSeq(passage.Text, "\n") {
 		firstWord, _, _ := strings.Cut(line, " ")

@@ -50,7 +50,8 @@ func checkSurfaceBlock(p *pass, s *plan.Scenario) {
 		onlyTheList := len(absent) == 1 && absent[0] == plan.LabelArms && len(s.Arms) > 0
 		p.reportIf(!onlyTheList, line, s.ID, "The §7.M.S of %s lacks %s. Fill %s in.", s.ID, names, plural(len(absent), "it", "them"))
 	case list.atMost < fewestSurfaces && !list.reasoned:
-		p.report(b.LineOf(plan.LabelSurfaces), s.ID, `%s has only %d %s. List at least three, or add "because" and the reason that there are no more.`,
+		const tooShortForAReason = 10 // words
+		p.reportIf(wordCount(b.Surfaces) <= tooShortForAReason, b.LineOf(plan.LabelSurfaces), s.ID, `%s has only %d %s. List at least three, or add "because" and the reason that there are no more.`,
 			s.ID, list.atMost, plural(list.atMost, "surface", "surfaces"))
 	}
 }
@@ -65,7 +66,9 @@ type surfaceList struct {
 
 var (
 	aside        = regexp.MustCompile(`\([^()]*\)`)
-	reasonWord   = regexp.MustCompile(`(?i)\b(?:because|since|no other|nothing else|justif\w+|fewer|(?:the|its) (?:only|sole)|(?:has|have|exposes?|offers?) (?:only|just|no|one|two)|only (?:\w+ ){1,3}exists?|there (?:is|are))\b`)
+	enumerator   = regexp.MustCompile(`\(\w\)`)
+	endsInPair   = regexp.MustCompile(`^\s*\S+(?: \S+)? and \S+(?: \S+){0,2}$`)
+	reasonWord   = regexp.MustCompile(`(?i)\b(?:because|since|no other|nothing (?:else|more)|justif\w+|fewer|(?:the|its) (?:only|sole)|(?:has|have|exposes?|offers?) (?:only|just|no|one|two)|only (?:\w+ ){1,3}exists?|there (?:is|are))\b`)
 	remarkStart  = regexp.MustCompile(`\.\s|\s[–—]\s`)
 	listComma    = regexp.MustCompile(`[,;]`)
 	conjunction  = regexp.MustCompile(`\s(?:and|or|plus|&)\s|[/+·]`)
@@ -82,7 +85,7 @@ func readSurfaces(s *plan.Scenario) surfaceList {
 	}
 	const shortestReason = 6 // words
 	list := surfaceList{reasoned: reasonWord.MatchString(text)}
-	text = aside.ReplaceAllString(text, " ")
+	text = aside.ReplaceAllString(enumerator.ReplaceAllString(text, ","), " ")
 	if at := reasonWord.FindStringIndex(text); at != nil && wordCount(text[:at[0]]) > 0 {
 		text = text[:at[0]]
 	}
@@ -97,7 +100,7 @@ func readSurfaces(s *plan.Scenario) surfaceList {
 	}
 	sure, _, _ = strings.Cut(sure, map[string]string{",": ";", ";": "\n"}[separator])
 	list.names = nonEmpty(strings.Split(sure, separator))
-	if list.atLeast = len(list.names); list.atLeast > 1 && strings.Contains(strings.TrimSpace(list.names[list.atLeast-1]), " and ") {
+	if list.atLeast = len(list.names); list.atLeast > 1 && endsInPair.MatchString(strings.TrimSpace(list.names[list.atLeast-1])) {
 		list.atLeast++
 	}
 	if list.reasoned {

@@ -15,6 +15,11 @@ var techniqueReference = Rule{
 	Doc:     "Each technique in §6 cites a page such as `references/fuzzing.md`. A file that the catalog does not have is a warning.",
 	Fix:     "Cite the page that fits. `testplan explain catalog-index` lists them.",
 	check: func(p *pass) {
+		if len(p.Techniques) > 1 && !slices.ContainsFunc(p.Techniques, func(t plan.Technique) bool { return t.Reference != "" }) {
+			first := p.Techniques[0]
+			p.report(first.Line, "", "No technique cites a reference file. Add one to each, such as %s for the first.", p.likelyReference(first))
+			return
+		}
 		for _, t := range p.Techniques {
 			name := path.Base(strings.ToLower(t.Reference))
 			if _, known := catalog.Reference(name); known {

@@ -15,7 +15,7 @@ type field struct {
 	// pieces are the value's own text and whatever is nested under it.
 	pieces []string
 	fences []markdown.Node
-	// arm is set where the label names an arm, as in "§7.M for S1/api".
+	// arm is set where the label names an arm, as in "§7.M for S1/api". It may lack its scenario: "/api".
 	arm string
 	// opener is the node that the label stands in, and absorbing whether deeper nodes have joined it.
 	opener    markdown.Node
@@ -44,9 +44,9 @@ func (f *field) groups() bool {
 type fieldReader struct {
 	vocabulary vocabulary
 	// runOn allows plain labels after any full stop, as in "Subsystem: log. Scenario: S1".
-	runOn   bool
-	fields  []*field
-	columns []Label // of a table that has a field in each column
+	runOn  bool
+	fields []*field
+	table  fieldTable
 }
 
 func readFields(nodes []markdown.Node, words vocabulary, runOn bool) []*field {
@@ -68,7 +68,9 @@ func (r *fieldReader) read(node markdown.Node) {
 	switch node.Kind {
 	case markdown.Fenced:
 		r.current().fences = append(r.current().fences, node)
-	case markdown.TableHead, markdown.Row:
+	case markdown.TableHead:
+		r.tableHead(node)
+	case markdown.Row:
 		r.row(node)
 	case markdown.Paragraph, markdown.Item, markdown.Heading, markdown.Tag:
 		r.text(node)
@@ -91,7 +93,15 @@ func (r *fieldReader) text(node markdown.Node) {
 		open.add(node.Text)
 		return
 	}
-	if id, rest := definition(node); planid.IsArm(id) {
+	id, rest := definition(node)
+	if open.label == LabelArms && deeper && len(planid.List(node.Text, "S")) > 1 && !strings.Contains(node.Text, ":") {
+		open.add(node.Text) // the list of arms, and not the start of one
+		return
+	}
+	if name := namedArm.FindStringSubmatch(head(node.Text)); id == "" && name != nil && node.Kind == markdown.Heading {
+		id, rest = "/"+strings.ToLower(name[1]), node.Text[len(name[0]):]
+	}
+	if planid.IsArm(id) {
 		r.open(labelArm, node, node.Line()).arm = id
 		r.split(node, rest, true)
 		return
@@ -140,41 +150,6 @@ func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
 	r.current().add(text[start:])
 }
 
-func (r *fieldReader) row(node markdown.Node) {
-	first := r.vocabulary.labelAt(node.Cells[0], true)
-	if node.Kind == markdown.TableHead {
-		r.columns = mapped(node.Cells, func(cell string) Label { return r.vocabulary.labelAt(cell, true).label })
-		open := r.current()
-		// A table under an empty field is its value, and one with labels down the side has none across.
-		if known := len(joinNonEmpty("", mapped(r.columns[1:], func(l Label) string { return string(l) })...)); known == 0 || open.empty() && !open.groups() {
-			r.columns = nil
-		}
-		if r.columns != nil || first.size == 0 || open.empty() && !open.groups() {
-			return
-		}
-	}
-	id, _ := planid.Cut(strings.TrimLeft(node.Cells[0], "*`_"))
-	if planid.IsArm(id) {
-		r.open(labelArm, node, node.Line()).arm = id
-	}
-	switch {
-	case r.columns != nil && (first.size == 0 || planid.IsArm(id)) && (r.columns[0] != labelNone || r.current().label == labelArm || planid.IsArm(id)):
-		for i, cell := range node.Cells[:min(len(node.Cells), len(r.columns))] {
-			if r.columns[i] != labelNone && (i > 0 || !planid.IsArm(id)) {
-				r.open(r.columns[i], node, node.Line()).add(cell)
-			}
-		}
-	case first.size > 0:
-		r.open(first.label, node, node.Line()).arm = first.arm
-		value := joinNonEmpty(", ", append([]string{strings.TrimSpace(node.Cells[0][first.size:])}, node.Cells[1:]...)...)
-		r.split(node, value, r.current().groups())
-	case r.current().opener.Kind == markdown.Row && r.current().label != labelArm:
-		r.open(labelNone, node, node.Line())
-	default:
-		r.current().add(strings.Join(node.Cells, ": ") + ";")
-	}
-}
-
 // foundLabel is a label that takes up the first size bytes of a text.
 type foundLabel struct {
 	label Label
@@ -184,9 +159,11 @@ type foundLabel struct {
 }
 
 var (
-	emphasised = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?(\s*:|\s+[-–—]\s|\.)?`)
-	plainLabel = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
-	blockName  = regexp.MustCompile(`^(?i)[*_]{0,3}(?:§\s*)?7\.M(\.S)?\b(?:[^:*\n]{0,80})[*_:]{0,4}`)
+	emphasised   = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?(\s*:|\s+[-–—]\s|\.)?`)
+	plainLabel   = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
+	namedArm     = regexp.MustCompile("^(?i)arm:?\\s+[*`]*([\\w-]+)[*`]*(?:$|:| [-–—(])")
+	blockInTitle = regexp.MustCompile(`^(?i)[*_]{0,3}[\pL /,-]{1,40}\((?:§\s*)?7\.M(\.S)?\)[*_:]{0,4}`)
+	blockName    = regexp.MustCompile(`^(?i)[*_]{0,3}(?:§\s*)?7\.M(\.S)?\b(?:[^:*\n]{0,80})[*_:]{0,4}`)
 )
 
 // labelAt reads the label that text starts with. Within a node, only one with a colon counts.
@@ -206,10 +183,15 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 		}
 		return found
 	}
+	if startsNode && v.holdsBlocks() && strings.Contains(start, "7.") {
+		if match := blockInTitle.FindStringSubmatch(start); match != nil {
+			return foundLabel{label: blockOf(match[1]), size: len(match[0]), bold: true}
+		}
+	}
 	if match := emphasised.FindStringSubmatch(start); match != nil {
-		label := v[normal(match[2])]
+		label, exact := v.find(match[2], startsNode && strings.Contains(match[0], ":"))
 		if label != labelNone && (startsNode || strings.Contains(match[0], ":")) {
-			return foundLabel{label: label, size: len(match[0]), bold: true}
+			return foundLabel{label: label, size: len(match[0]), bold: exact}
 		}
 		// The whole of "Oracle: x" may be bold.
 		if inner := v.labelAt(match[2], false); startsNode && inner.size > 0 {
@@ -221,7 +203,7 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 		return foundLabel{}
 	}
 	if match := plainLabel.FindStringSubmatch(start); match != nil && (startsNode || strings.Contains(match[0], ":")) {
-		if label := v[normal(match[1])]; label != labelNone && !strings.HasSuffix(match[0], ".") {
+		if label, _ := v.find(match[1], startsNode && strings.Contains(match[0], ":")); label != labelNone && !strings.HasSuffix(match[0], ".") {
 			return foundLabel{label: label, size: len(match[0])}
 		}
 	}
@@ -233,13 +215,18 @@ func blockLabel(text string) (Label, bool) {
 	if !strings.Contains(text[:min(len(text), 12)], "7.") {
 		return labelNone, false
 	}
-	switch match := blockName.FindStringSubmatch(text); {
-	case match == nil:
+	match := blockName.FindStringSubmatch(text)
+	if match == nil {
 		return labelNone, false
-	case match[1] == "":
-		return LabelModelBlock, true
 	}
-	return LabelSurfaceBlock, true
+	return blockOf(match[1]), true
+}
+
+func blockOf(suffix string) Label {
+	if suffix == "" {
+		return LabelModelBlock
+	}
+	return LabelSurfaceBlock
 }
 
 // note records where a field is written, and returns its text after any that the label had before.

@@ -71,15 +71,18 @@ type candidate struct {
 	named, number SectionID
 	// inner is set on a heading that belongs within a section whatever its level, such as a scenario's.
 	inner bool
+	// defines is set on an inner heading that opens something with an id.
+	defines bool
 }
 
 func (f *file) findParts() {
 	candidates := f.candidates()
 	top := commonestLevel(candidates)
-	namedAtTop, flat, misnumbered := map[SectionID]bool{}, false, false
+	namedAtTop, numbered, flat, misnumbered := map[SectionID]bool{}, map[SectionID]bool{}, false, false
 	for _, c := range candidates {
 		namedAtTop[c.named] = namedAtTop[c.named] || c.level <= top
-		flat = flat || c.inner && c.level <= top
+		numbered[c.named] = numbered[c.named] || c.number != ""
+		flat = flat || c.defines && c.level <= top
 		misnumbered = misnumbered || c.named != "" && c.number != "" && c.named != c.number
 	}
 	f.parts = []part{{id: SectionHeader}}
@@ -93,8 +96,10 @@ func (f *file) findParts() {
 		switch {
 		case id == open.id && id != "", c.inner && id == "":
 			continue
+		case flat && c.number == "" && (id == "" || numbered[id]):
+			continue // where levels say nothing, numbers tell a section from a part of one
 		case id != "" && (c.level <= top && (!flat || !seen[id]) || !namedAtTop[id] && !seen[id] && c.standsAlone(open.id)):
-		case c.level > level || c.level == boldLevel, flat && (open.id == SectionHypotheses || open.id == SectionScenarios):
+		case c.level > level || c.level == boldLevel, flat:
 			continue
 		case open.id == SectionHeader && (c.level < top || titleLead.MatchString(head(f.nodes[c.node].Text))):
 			continue
@@ -142,6 +147,7 @@ func (f *file) candidates() []candidate {
 			c.named = sectionNamed(words)
 		}
 		c.inner = c.inner && c.named == "" && c.level < boldLevel
+		c.defines = c.inner && id != ""
 		candidates = append(candidates, c)
 	}
 	return candidates

@@ -18,14 +18,15 @@ func (p *Plan) readClaims(in part) {
 	if in.id == SectionMissingClaims {
 		letters = "M"
 	}
+	var claimHeads []string
 	for _, r := range f.rows(in) {
 		id, rest := planid.Cut(strings.TrimLeft(r.at(0), "*_`"))
 		if id == "" {
 			id, _ = planid.Cut(strings.TrimLeft(r.cell("id"), "*_`"))
 		}
 		// Another table about the same claims, such as a boundary matrix, defines none.
-		another := len(p.Claims) > 0 && !r.has("categor") && !r.has("source") && r.has("surface")
-		if id == "" || !strings.Contains(letters, id[:1]) || another {
+		another := claimHeads != nil && !r.has("categor", "source") && !slices.Equal(r.heads, claimHeads)
+		if id == "" || !strings.Contains(letters, id[:1]) || another && id[0] == 'C' {
 			continue
 		}
 		f.blocks[r.node] = block{id: id, end: r.node + 1}
@@ -35,6 +36,7 @@ func (p *Plan) readClaims(in part) {
 			})
 			continue
 		}
+		claimHeads = r.heads[:min(len(r.heads), maxColumns)]
 		claim := Claim{Place: r.Place, ID: id, Text: r.cellOr(1, "claim", "statement", "guarantee")}
 		if r.column("claim") == 0 {
 			claim.Text = cmp.Or(unwrapBold(strings.TrimLeft(rest, "*_`")), r.at(1))

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/markdown"
 	"github.com/testplan/testplan/internal/planid"
 )
@@ -44,23 +43,37 @@ func (p *Plan) readHypotheses(in part) {
 	}
 	about := noTopic
 	var heads []string
+	var group markdown.Node // a subheading that may name a category, until something under it answers for that
+	answerGroup := func(answer string) {
+		p.Categories, group = append(p.Categories, coverageOf(group.Text, answer, group.Line())...), markdown.Node{}
+	}
 	for i := in.first; i < in.end; i++ {
 		node := f.nodes[i]
 		if b, ok := f.blocks[i]; ok {
+			answerGroup(b.id)
 			i, about = b.end-1, noTopic
 			continue
 		}
 		about = cmp.Or(topicOf(node), about)
+		if node.Kind == markdown.Heading || isBoldLine(node) {
+			group = node
+		}
 		switch node.Kind {
 		case markdown.TableHead:
 			heads = mapped(node.Cells, normal)
 		case markdown.Row:
 			p.readHypothesisRow(row{Place: Place{Line: node.Line()}, node: i, heads: heads, cells: node.Cells}, about)
+			if b, ok := f.blocks[i]; ok {
+				answerGroup(b.id)
+			}
 		case markdown.Heading:
-			if b, ok := f.blocks[i+1]; ok {
-				p.Categories = append(p.Categories, readCategories(node.Text+": "+b.id, node.Line())...)
+			if about = topicOf(node); notApplicable.MatchString(node.Text) {
+				p.readWalkProse(node, about)
 			}
 		case markdown.Paragraph, markdown.Item:
+			if at := notApplicable.FindStringIndex(head(node.Text)); at != nil && normal(node.Text[:at[0]]) == "" {
+				answerGroup(oneLine(node.Text))
+			}
 			p.readWalkProse(node, about)
 		}
 	}
@@ -79,7 +92,7 @@ func (p *Plan) readHypothesis(d defined) {
 	}
 	h.Claims, h.Scenarios = planid.List(claims, "CM"), planid.List(scenarios, "S")
 	p.Hypotheses = append(p.Hypotheses, h)
-	p.Categories = append(p.Categories, readCategories(category+": "+h.ID, h.Line)...)
+	p.Categories = append(p.Categories, coverageOf(category+" "+tagsIn(h.Title), h.ID, h.Line)...)
 }
 
 var falsifyPhrase = regexp.MustCompile(`(?i)falsif[^.;]*`)
@@ -87,7 +100,7 @@ var falsifyPhrase = regexp.MustCompile(`(?i)falsif[^.;]*`)
 func (p *Plan) readHypothesisRow(r row, about topic) {
 	id, rest := planid.Cut(strings.TrimLeft(r.at(0), "*_`"))
 	switch {
-	case strings.HasPrefix(id, "H") && about == noTopic:
+	case strings.HasPrefix(id, "H") && (about == noTopic || r.has("falsif", "claim")):
 		p.file.blocks[r.node] = block{id: id, end: r.node + 1}
 		p.Hypotheses = append(p.Hypotheses, Hypothesis{
 			Place: r.Place, ID: id, Title: cmp.Or(unwrapBold(strings.TrimLeft(rest, "*_`")), unwrapBold(r.at(1))),
@@ -95,7 +108,7 @@ func (p *Plan) readHypothesisRow(r row, about topic) {
 			Because: r.cell("suspect", "because", "why"), Subsystem: r.cell("subsystem"),
 			Scenarios: planid.List(r.cell("scenario", "closed"), "S"),
 		})
-		p.Categories = append(p.Categories, readCategories(r.cell("categor")+": "+id, r.Line)...)
+		p.Categories = append(p.Categories, coverageOf(r.cell("categor"), id, r.Line)...)
 	case r.column("categor") == 0, about == categoryTopic && !r.has("pitfall"):
 		p.Categories = append(p.Categories, readCategoryRow(r)...)
 	default:
@@ -107,9 +120,12 @@ func (p *Plan) readWalkProse(node markdown.Node, about topic) {
 	text := oneLine(node.Text)
 	categories := readCategories(text, node.Line())
 	const mostInAWalk = 2 // "idempotency" and "configuration" also open the names of pitfalls
-	if about != walkTopic || len(categories) > mostInAWalk || notApplicable.MatchString(text) && len(categories) > 0 {
-		p.Categories = append(p.Categories, categories...)
+	if about != walkTopic || len(categories) > mostInAWalk || opensWithCategory(text) {
+		categories = readCategoryProse(text, node.Line())
+	} else if !notApplicable.MatchString(text) {
+		categories = nil
 	}
+	p.Categories = append(p.Categories, categories...)
 	if about != categoryTopic {
 		p.Pitfalls = append(p.Pitfalls, readWalkText(text, node.Line())...)
 	}
@@ -118,9 +134,9 @@ func (p *Plan) readWalkProse(node markdown.Node, about topic) {
 const verdictWords = `not applicable|does not apply|do not apply|n/a|maybe|possibly|partly|partially|applies|applicable|yes|no|y|n`
 
 var (
-	leadingVerdict = regexp.MustCompile(`^(?i)[^\pL]*(` + verdictWords + `|m|partial)(?:$|[^\pL/'’-])`)
+	leadingVerdict = regexp.MustCompile(`^(?i)[^\pL]*(` + verdictWords + `|m|partial|likely|unlikely|probably|perhaps|marginal)(?:$|[^\pL/'’-])`)
 	// In prose, "no" is a verdict only where it is set off from the words around it.
-	proseVerdict = regexp.MustCompile(`(?i)(?:^|[\s(*:=])(` + verdictWords + `)[*_]*(?:$|[.,;:)]|\s+(?:[-–—(→]|because\b|since\b|H\d))`)
+	proseVerdict = regexp.MustCompile(`(?i)(?:^|[\s(*:=])(` + verdictWords + `)[*_]*(?:$|[.,;:)]|\s+(?:[-–—(→]|(?:because|since|as|here)\b|to an?\b|to th|H\d))`)
 	walkLead     = regexp.MustCompile(`^(?i)[^:.;]*pitfall[^:;]{0,80}?[:.][*_]*\s`)
 )
 
@@ -196,74 +212,4 @@ func readWalkText(text string, line int) []PitfallVerdict {
 
 func endsWalkClause(text string, i int) bool {
 	return endsSentence(text, i) || text[i] == ',' && i > 0 && text[i-1] == ')'
-}
-
-const categoryWord = `(?:correctness|durability|liveness|partial[ -]failures?|idempoten(?:cy|ce)|replay|upgrades?|rollbacks?|config(?:uration)?|performance|perf|fairness)\b`
-
-var (
-	anyCategory = regexp.MustCompile(`(?i)\b` + categoryWord)
-	// categoryRun is the names that open a clause, as in "throughput, liveness and partial failure".
-	categoryRun = regexp.MustCompile(`^(?i)[^\pL]*(?:(?:and|for|the|\pL+ and)\s+)?[*_]*` + categoryWord + `(?:[*_]*(?:\s*[,/&+]\s*|\s+)(?:and\s+|or\s+)?[*_]*` + categoryWord + `)*[*_]*`)
-	reasonLead  = regexp.MustCompile(`^(?i)[^\pL\d` + "`" + `]*(?:(?:because|since|as)\b[\s:,]*)?`)
-)
-
-func endsCategoryClause(text string, i int) bool {
-	return endsSentence(text, i) || (text[i] == ':' || text[i] == ',') && categoryRun.MatchString(head(text[i+1:]))
-}
-
-// readCategories reads "correctness H1, H2; fairness is N/A because there is one queue".
-func readCategories(text string, line int) []CategoryCoverage {
-	if !anyCategory.MatchString(text) {
-		return nil
-	}
-	var all []CategoryCoverage
-	var names, answer []string
-	flush := func() {
-		all = append(all, coverageOf(strings.Join(names, " "), strings.Join(answer, ""), line)...)
-		names, answer = nil, nil
-	}
-	for _, clause := range clauses(text, endsCategoryClause) {
-		run := categoryRun.FindString(clause)
-		if run != "" && len(answer) > 0 {
-			flush()
-		}
-		if run != "" {
-			names = append(names, run)
-		}
-		if rest := clause[len(run):]; len(names) > 0 && strings.TrimSpace(rest) != "," {
-			answer = append(answer, rest)
-		}
-	}
-	flush()
-	return all
-}
-
-func readCategoryRow(r row) []CategoryCoverage {
-	return coverageOf(r.at(0), joinNonEmpty(": ", mapped(r.cells[1:], oneLine)...), r.Line)
-}
-
-func coverageOf(names, answer string, line int) []CategoryCoverage {
-	c := CategoryCoverage{Place: Place{Line: line}}
-	c.Hypotheses, c.Note = cutIDs(strings.Trim(answer, " :;,–—-"), "H")
-	if at := notApplicable.FindStringIndex(answer); at != nil && len(planid.List(answer[:at[0]], "H")) == 0 {
-		reason := answer[at[1]:]
-		c.Hypotheses, c.NotApplicable = nil, true
-		c.Note = strings.TrimRight(reason[len(reasonLead.FindString(reason)):], " ;")
-		// The reason may come first: "one queue serves all, so N/A".
-		if before := strings.Trim(answer[:at[0]], separators); normal(c.Note) == "" && len(strings.Fields(before)) > 2 {
-			c.Note = before
-		}
-	}
-	var all []CategoryCoverage
-	for _, word := range anyCategory.FindAllString(names, -1) {
-		stem := strings.ToLower(word[:4])
-		i := slices.IndexFunc(catalog.Categories(), func(category string) bool {
-			return strings.HasPrefix(category, stem) || strings.Contains(category, "/ "+stem)
-		})
-		if i >= 0 && !slices.ContainsFunc(all, func(have CategoryCoverage) bool { return have.Category == catalog.Categories()[i] }) {
-			c.Category = catalog.Categories()[i]
-			all = append(all, c)
-		}
-	}
-	return all
 }

@@ -83,11 +83,15 @@ type scenarioReader struct {
 	target     *Scenario
 	arms       map[string]int
 	inSurfaces bool
+	// armOpener is the row or list item that holds the arm, where one does.
+	armOpener *markdown.Node
 }
 
 func (r *scenarioReader) take(f *field) {
 	if f.arm != "" {
 		r.enterArm(f)
+	} else if r.leavesArm(f.opener) {
+		r.target, r.armOpener = r.scenario, nil
 	}
 	s := r.target
 	r.takeFences(f)
@@ -95,7 +99,15 @@ func (r *scenarioReader) take(f *field) {
 		f.label = LabelObservabilityPaths
 	}
 	switch f.label {
-	case labelNone, labelBudgets, labelArm:
+	case labelNone, labelArm:
+	case labelBudgets:
+		r.takeBudgets(f)
+	case labelReason:
+		if b := r.scenario.Surfaces; b != nil && s == r.scenario && b.Surfaces != "" && len(b.Surfaces) < maxRepeatedField {
+			b.Surfaces += ", because " + f.text()
+		} else if s.Model != nil {
+			s.Model.Checker = s.Model.note(&field{label: LabelChecker, line: f.line, pieces: f.pieces}, s.Model.Checker)
+		}
 	case LabelFalsifies:
 		s.Falsifies = append(s.Falsifies, planid.List(s.note(f, ""), "CM")...)
 	case LabelCloses:
@@ -103,6 +115,9 @@ func (r *scenarioReader) take(f *field) {
 	case LabelTarget:
 		s.TargetFiles = append(s.TargetFiles, targetFiles(s.note(f, ""))...)
 	case LabelSkeleton:
+		if language := skeletonLanguage.FindStringSubmatch(head(f.opener.Text)); language != nil && s.Language == "" {
+			s.Language = s.note(&field{label: LabelLanguage, line: f.line, pieces: language[1:]}, "")
+		}
 		if text := s.note(f, ""); strings.Contains(text, generatedMark) {
 			s.Skeletons = append(s.Skeletons, Skeleton{Place: Place{Line: f.line}, Code: strings.Join(f.pieces, "\n")})
 		}
@@ -113,7 +128,7 @@ func (r *scenarioReader) take(f *field) {
 		}
 	case LabelSurfaceBlock:
 		if !notApplicable.MatchString(s.note(f, "")) && f.arm == "" && r.scenario.Surfaces == nil {
-			r.target, r.inSurfaces = r.scenario, true
+			r.target, r.inSurfaces, r.armOpener = r.scenario, true, nil
 			r.scenario.note(f, "")
 		}
 	default:
@@ -123,7 +138,43 @@ func (r *scenarioReader) take(f *field) {
 
 var sameAs = regexp.MustCompile(`(?i)\b(?:as|see|like|to|from|inherits|reuses)\s+(?:(?:in|for|scenario|arm)\s+)*[*` + "`" + `]*S\d{1,6}\b`)
 
+var (
+	skeletonLanguage = regexp.MustCompile(`^(?i)\W*skeleton\W*\(([\w+#]+)\)`)
+	budgetTier       = regexp.MustCompile(`(?i)(?:^|[;,.] )[*_]*(smoke|hardening|release)\b[*_]*(?: budget)?[ =–—-]*`)
+)
+
+// takeBudgets reads "smoke 1 min; hardening 20 min; release 8 h".
+func (r *scenarioReader) takeBudgets(f *field) {
+	text := f.text()
+	tiers := budgetTier.FindAllStringSubmatchIndex(text, -1)
+	for i, at := range tiers {
+		end := len(text)
+		if i+1 < len(tiers) {
+			end = tiers[i+1][0]
+		}
+		r.takeText(&field{label: scenarioWords[normal(text[at[2]:at[3]])], line: f.line, pieces: []string{text[at[1]:end]}})
+	}
+}
+
+// leavesArm reports whether a node lies outside the row or list item that holds the open arm.
+func (r *scenarioReader) leavesArm(node markdown.Node) bool {
+	switch in := r.armOpener; {
+	case in == nil || node.Start == in.Start:
+		return false
+	case in.Kind == markdown.Row:
+		return true
+	default:
+		return node.Indent < in.Indent || node.Indent == in.Indent && node.Kind != markdown.Item
+	}
+}
+
 func (r *scenarioReader) enterArm(f *field) {
+	if f.arm[0] == '/' {
+		f.arm = r.scenario.ID + f.arm
+	}
+	if r.armOpener = nil; f.label != LabelModelBlock && (f.opener.Kind == markdown.Row || f.opener.Kind == markdown.Item) {
+		r.armOpener = &f.opener
+	}
 	i, known := r.arms[f.arm]
 	if !known {
 		i = len(r.scenario.Arms)
@@ -202,6 +253,9 @@ func (r *scenarioReader) finish(shared map[Label]*field) {
 	}
 	if s.Surfaces == nil {
 		return
+	}
+	if s.Surfaces.Arms == "" && s.Surfaces.Has(LabelArms) {
+		s.Surfaces.Arms = commas(mapped(s.Arms, func(arm Scenario) string { return arm.ID })) // they are written out below it
 	}
 	// An arm that is only listed, as in "S1/sdk (NOT-RUN)", still has a status.
 	list := s.Surfaces.Arms

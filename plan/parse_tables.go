@@ -36,12 +36,21 @@ func (p *Plan) readCoverage(in part) {
 	}
 }
 
-var referenceFile = regexp.MustCompile(`(?i)[\w./-]*[\w-]\.md\b`)
+var (
+	referenceFile = regexp.MustCompile(`(?i)[\w./-]*[\w-]\.md\b`)
+	notChosen     = regexp.MustCompile(`(?i)\b(?:not (?:selected|chosen|used|picked)|rejected|left out|omitted|skipped|deferred|why not)\b`)
+)
 
 func (p *Plan) readTechniques(in part) {
 	f := p.file
-	for _, r := range f.rows(in) {
-		if r.has("technique", "reference") && !r.has("field") {
+	rows := f.rows(in)
+	// Beside a table with references, any other is about something else, such as what was left out.
+	hasReferences := slices.ContainsFunc(rows, func(r row) bool { return r.has("reference") })
+	for _, r := range rows {
+		if r.has("reference") || r.has("technique") && !hasReferences && !r.has("why not", "checker") {
+			if r.has("field") || len(planid.List(r.cell("hypothes", "address"), "H")) == 0 && notChosen.MatchString(r.text()) {
+				continue
+			}
 			name := r.cellOr(0, "technique")
 			p.Techniques = append(p.Techniques, Technique{
 				Place: r.Place, Name: name, Hypotheses: planid.List(r.cell("hypothes", "address"), "H"),
@@ -61,7 +70,10 @@ func (p *Plan) readTechniques(in part) {
 		}
 		t.Name = plainName(strings.TrimRight(clauses(oneLine(nodes[0].Text), endsName)[0], separators+";"))
 		t.Hypotheses, t.Reference = planid.List(cmp.Or(hypotheses, text), "H"), referenceIn(reference, text)
-		// Anything else is a remark, such as why a technique was left out.
+		if t.Fields == nil && notChosen.MatchString(head(nodes[0].Text)) && (nodes[0].Kind == markdown.Heading || t.Reference == "" || t.Hypotheses == nil) {
+			continue
+		}
+		// Anything else is a remark.
 		if nodes[0].Kind == markdown.Heading && t.Fields != nil || t.Reference != "" || t.Hypotheses != nil && !isRemark(nodes[0]) {
 			p.Techniques = append(p.Techniques, t)
 		}

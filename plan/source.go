@@ -11,15 +11,19 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planid"
 )
 
 // MaxSize is the largest plan that Parse reads, in bytes.
 const MaxSize = 8 << 20
 
+// maxInRanges bounds the ids that all of a plan's ranges stand for, since eight bytes can name 500.
+const maxInRanges = 100_000
+
 // ErrNotPlan reports a file that is no test plan.
 var ErrNotPlan = errors.New("not a test plan")
 
-// ErrTooLarge reports a file past MaxSize or nested too deeply.
+// ErrTooLarge reports a file past MaxSize, nested too deeply, or with ranges of very many ids.
 var ErrTooLarge = errors.New("too large to read")
 
 // SyntaxError reports Markdown that hides the rest of a plan.
@@ -58,6 +62,9 @@ func readFile(source []byte) (*file, error) {
 	text, err := decode(source)
 	if err != nil {
 		return nil, err
+	}
+	if planid.InRanges(text) > maxInRanges {
+		return nil, fmt.Errorf("%w: its ranges, such as C1–C9, may stand for %d ids at most", ErrTooLarge, maxInRanges)
 	}
 	f := &file{source: bytes.Clone(source), blocks: map[int]block{}}
 	if rest, found := strings.CutPrefix(text, byteOrderMark); found {

@@ -71,6 +71,7 @@ func unwrapBold(text string) string {
 
 var (
 	definitionLead = regexp.MustCompile(`^(?i)[*_` + "`" + `]{0,3}(?:(?:§ ?)?\d+(?:\.\d+)*\.? +)?(?:(?:scenario|hypothesis|missing claim|claim|arm):?\s+)?[*_` + "`" + `]{0,3}`)
+	nounAtEnd      = regexp.MustCompile(`(?i)(scenario|hypothesis)\s+$`)
 	definitionTail = regexp.MustCompile(`^(?:[*_` + "`" + `]{0,3}\s*(?:$|[.:)(\[–—-](?:\s|$|\*)|[(\[–—]|\*\*)|[*_` + "`" + `]{1,3}\s)`)
 )
 
@@ -82,6 +83,11 @@ func definition(node markdown.Node) (id, rest string) {
 	}
 	lead := definitionLead.FindString(head(text))
 	id, rest = planid.Cut(text[len(lead):])
+	if id == "" && node.Kind == markdown.Heading {
+		if noun := nounAtEnd.FindStringSubmatch(lead); noun != nil {
+			id, rest = planid.Cut(noun[1][:1] + text[len(lead):]) // "Scenario 1" is S1
+		}
+	}
 	marked := node.Kind == markdown.Heading || strings.HasPrefix(lead, "**") && strings.HasPrefix(rest, " ")
 	if id == "" || !marked && !definitionTail.MatchString(head(rest)) {
 		return "", ""

@@ -1,6 +1,9 @@
 package plan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Labels that only the parser has.
 const (
@@ -12,6 +15,7 @@ const (
 	labelDetail  Label = "detail"
 	labelAction  Label = "action"
 	labelCost    Label = "cost"
+	labelReason  Label = "justification"
 	labelCatches Label = "catches"
 )
 
@@ -30,6 +34,24 @@ func newVocabulary(spellings map[Label]string) vocabulary {
 	}
 	return v
 }
+
+// find returns the label with that name. A scenario's may have a few more words, as in "Faults injected".
+func (v vocabulary) find(name string, loosely bool) (label Label, exact bool) {
+	const mostWords = 5
+	name = normal(name)
+	if label = v[name]; label != labelNone || !loosely || !v.holdsBlocks() || strings.Count(name, " ") >= mostWords {
+		return label, true
+	}
+	for end := strings.LastIndex(name, " "); end > 0; end = strings.LastIndex(name[:end], " ") {
+		if label = v[name[:end]]; label != labelNone && !slices.Contains(opensSentences, name[:end]) {
+			return label, false
+		}
+	}
+	return labelNone, false
+}
+
+// opensSentences are the spellings that are too common a word to be a label unless they stand alone.
+var opensSentences = strings.Fields("smoke hardening release model status surface language claims hypothesis fault expected budget arms")
 
 func (v vocabulary) holdsBlocks() bool { return v["checker"] == LabelChecker }
 
@@ -55,7 +77,7 @@ var missingClaimWords = newVocabulary(map[Label]string{
 })
 
 var hypothesisWords = newVocabulary(map[Label]string{
-	LabelCouldFalsify: "falsifies, would falsify, can falsify, may falsify, could falsify claims, claim, claims",
+	LabelCouldFalsify: "falsifies, would falsify, can falsify, may falsify, could falsify claims, claim, claims, claims at risk, threatens",
 	LabelBecause:      "because, why, why suspected, rationale, suspicion",
 	LabelSubsystem:    "subsystems, component",
 	LabelScenarios:    "scenario, closed by, covered by, tested by",
@@ -93,7 +115,7 @@ var scenarioWords = newVocabulary(map[Label]string{
 	LabelHistory:   "history, operation history fields, op history",
 	LabelChecker:   "checkers",
 	LabelNemesis:   "nemesis and landing evidence, nemesis plus landing evidence, nemesis, nemeses, landing evidence",
-	LabelAmbiguous: "ambiguous outcome, ambiguous outcome handling",
+	LabelAmbiguous: "ambiguous outcome, ambiguous outcome handling, ambiguity, ambiguous",
 	LabelReduction: "reduction",
 
 	LabelSurfaces:           "surface",
@@ -104,4 +126,5 @@ var scenarioWords = newVocabulary(map[Label]string{
 	LabelDelayedPaths:       "delayed and async paths, delayed or async paths, delayed paths, async paths, delayed async",
 	LabelObservabilityPaths: "observability path",
 	LabelArms:               "arms",
+	labelReason:             "why fewer, why only",
 })

@@ -5,7 +5,7 @@ import "strings"
 // setCells splits a table row. Where it has more cells than width, its author forgot that a pipe
 // ends a cell even within a code span.
 func (n *Node) setCells(row string, width int) {
-	row = n.withoutComments(row)
+	row = n.content(row)
 	n.Cells = splitCells(row, false)
 	if width > 0 && len(n.Cells) > width {
 		n.Cells = splitCells(row, true)

@@ -33,7 +33,7 @@ type Node struct {
 	Start, End int
 	Indent     int
 	Level      int // of a heading
-	// Text has no markers or comments, and one line for each line of the source.
+	// Text has no markers or comments, stars for emphasis, and one line for each line of the source.
 	Text     string
 	Cells    []string
 	Comments []string
@@ -155,7 +155,7 @@ func (s *scanner) scan(text string, indent int) Node {
 		s.comment(&node)
 	case Heading:
 		node.Level = headingLevel(text)
-		title := strings.TrimSpace(node.withoutComments(text[node.Level:]))
+		title := strings.TrimSpace(node.content(text[node.Level:]))
 		if bare := strings.TrimRight(title, "#"); strings.HasSuffix(bare, " ") {
 			title = bare
 		}
@@ -182,14 +182,14 @@ func (s *scanner) kindAt(i int, text string) Kind {
 		return Fenced
 	case strings.HasPrefix(text, "<!--") && i <= s.lastCommentEnd && !hasTextAfterComment(text):
 		return Comment
+	case strings.Contains(text, "|") && strings.Contains(s.text(i+1), "|") && delimiterRow.MatchString(s.text(i+1)):
+		return TableHead
 	case headingLevel(text) > 0:
 		return Heading
 	case text[0] == '<' && layoutTag.MatchString(text):
 		return Tag
 	case isRule(text):
 		return Rule
-	case strings.Contains(text, "|") && strings.Contains(s.text(i+1), "|") && delimiterRow.MatchString(s.text(i+1)):
-		return TableHead
 	case markerLength(text) > 0:
 		return Item
 	case text[0] == '|' && i == s.next, strings.Contains(text, "|") && s.tableWidth() > 0 && s.nodes[len(s.nodes)-1].End == i:
@@ -206,7 +206,7 @@ func (s *scanner) tableWidth() int {
 }
 
 func (s *scanner) paragraph(node *Node, first string) {
-	node.Text = node.withoutComments(first)
+	node.Text = node.content(first)
 	lines := []string{node.Text}
 	for ; node.End < len(s.lines); node.End++ {
 		text, indent, _ := unindent(s.lines[node.End])
@@ -218,19 +218,22 @@ func (s *scanner) paragraph(node *Node, first string) {
 		if text == "" || s.interrupts(*node, text, indent) {
 			break
 		}
-		lines = append(lines, node.withoutComments(text))
+		lines = append(lines, node.content(text))
 	}
 	node.Text = strings.Join(lines, "\n")
 }
 
 func (s *scanner) interrupts(open Node, text string, indent int) bool {
 	kind := s.kindAt(open.End, text)
+	if kind == Paragraph && open.Kind == Item && indent <= open.Indent && strings.HasPrefix(withStars(text), "**") {
+		return true // a label after a list, with the blank line forgotten
+	}
 	// Wrapping can put a sentence's closing number, or a dash, at the start of a line.
 	if kind == Item && (open.Kind == Paragraph || indent > open.Indent) &&
 		(isDigit(text[0]) && !strings.HasPrefix(text, "1.") && !strings.HasPrefix(text, "1)") || strings.HasPrefix(text, "–")) {
 		return false
 	}
-	return kind != Paragraph || s.startsNode(open, text, indent)
+	return kind != Paragraph || s.startsNode(open, withStars(text), indent)
 }
 
 func (s *scanner) fence(node *Node, opener string) {
@@ -258,6 +261,8 @@ func (s *scanner) comment(node *Node) {
 	}
 	node.withoutComments(strings.Join(s.lines[node.Start:node.End], "\n"))
 }
+
+func (n *Node) content(line string) string { return withStars(n.withoutComments(line)) }
 
 // withoutComments moves the HTML comments in text to the node.
 func (n *Node) withoutComments(text string) string {

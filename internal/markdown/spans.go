@@ -3,6 +3,7 @@ package markdown
 import (
 	"html"
 	"iter"
+	"regexp"
 	"strings"
 )
 
@@ -47,6 +48,27 @@ func MapProse(text string, rewrite func(string) string) string {
 		out.WriteString(piece)
 	}
 	return out.String()
+}
+
+var (
+	opensEmphasis = regexp.MustCompile(`(?:^|[\s(|*])_`)
+	underscored   = regexp.MustCompile(`(^|[\s(|*])(_{1,3})([^\s_](?:.*?[^\s_\\])??)_{1,3}($|[\s),;:|*/–—]|\.(?:\s|$))`)
+)
+
+// withStars respells _emphasis_ as *emphasis*, since to a pattern an underscore is part of a word.
+func withStars(line string) string {
+	if !strings.Contains(line, "_") || !opensEmphasis.MatchString(line) {
+		return line
+	}
+	respell := func(match string) string {
+		parts := underscored.FindStringSubmatch(match)
+		stars := strings.Repeat("*", len(parts[2]))
+		return parts[1] + stars + parts[3] + stars + parts[4]
+	}
+	return MapProse(line, func(prose string) string {
+		// Neighbours share the space between them, so one pass finds every other one.
+		return underscored.ReplaceAllStringFunc(underscored.ReplaceAllStringFunc(prose, respell), respell)
+	})
 }
 
 // Plain returns what a reader sees of a line of Markdown: no backticks, escapes or bold marks.

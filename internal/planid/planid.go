@@ -3,6 +3,7 @@
 package planid
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,22 +37,53 @@ func Find(text string) []Mention {
 		case "S3", "H2", "C11", "C17", "C23", "M1", "M2", "M3", "M4", "C5":
 			return productBefore.MatchString(before) || productAfter.MatchString(after)
 		}
-		return false
+		last := text[m.End-1]
+		return 'A' <= last && last <= 'Z' && !IsArm(m.IDs[0]) // C10K, H2O
 	})
 }
 
 func find(text string, anyCase bool) []Mention {
 	var mentions []Mention
-	for i := 0; i+1 < len(text); i++ {
-		if text[i+1] < '0' || text[i+1] > '9' || i > 0 && isWordByte(text[i-1]) || !anyCase && text[i] > 'Z' {
-			continue
+	for s := range spans(text, anyCase) {
+		ids := []string{s.first}
+		for n := s.last - s.more + 1; n <= s.last; n++ {
+			ids = append(ids, spell(s.first[:1], n))
 		}
-		if ids, size := read(text[i:min(len(text), i+100)]); size > 0 {
-			mentions = append(mentions, Mention{Start: i, End: i + size, IDs: ids})
-			i += size - 1
-		}
+		mentions = append(mentions, Mention{Start: s.start, End: s.end, IDs: ids})
 	}
 	return mentions
+}
+
+// InRanges counts the ids that the ranges in text stand for, without listing them.
+func InRanges(text string) int {
+	count := 0
+	for s := range spans(text, true) {
+		count += s.more
+	}
+	return count
+}
+
+// span is a mention before its range is spelled out: the first id, and more that count up to last.
+type span struct {
+	start, end int
+	first      string
+	more, last int
+}
+
+func spans(text string, anyCase bool) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for i := 0; i+1 < len(text); i++ {
+			if text[i+1] < '0' || text[i+1] > '9' || i > 0 && isWordByte(text[i-1]) || !anyCase && text[i] > 'Z' {
+				continue
+			}
+			if s := read(text[i:min(len(text), i+100)]); s.first != "" {
+				if s.start, s.end = i, i+s.end; !yield(s) {
+					return
+				}
+				i = s.end - 1
+			}
+		}
+	}
 }
 
 // List returns, once each, the ids in a list whose letter is one of letters.
@@ -71,6 +103,9 @@ func List(text, letters string) []string {
 
 // Cut returns the id that text starts with, and the rest. The id is empty where there is none.
 func Cut(text string) (id, rest string) {
+	if text == "" || !strings.Contains("CHMSchms", text[:1]) {
+		return "", text
+	}
 	head := text[:min(len(text), 100)]
 	match := token.FindStringSubmatch(head)
 	if match == nil {
@@ -100,27 +135,21 @@ func Number(id string) int {
 	return 0
 }
 
-func read(text string) (ids []string, size int) {
+func read(text string) span {
 	id, rest := Cut(text)
-	if id == "" {
-		return nil, 0
+	s := span{first: id, end: len(text) - len(rest)}
+	if id == "" || IsArm(id) {
+		return s
 	}
-	size = len(text) - len(rest)
 	end := rangeEnd.FindStringSubmatch(rest)
-	if end == nil || IsArm(id) || end[1] != "" && !strings.EqualFold(end[1], id[:1]) {
-		return []string{id}, size
+	if end == nil || end[1] != "" && !strings.EqualFold(end[1], id[:1]) || number(end[2]) <= Number(id) {
+		return s
 	}
-	first, last := Number(id), number(end[2])
-	switch {
-	case last <= first:
-		return []string{id}, size
-	case last-first > maxRange:
-		return []string{id, spell(id[:1], last)}, size + len(end[0])
+	s.last, s.end = number(end[2]), s.end+len(end[0])
+	if s.more = s.last - Number(id); s.more > maxRange {
+		s.more = 1
 	}
-	for n := first; n <= last; n++ {
-		ids = append(ids, spell(id[:1], n))
-	}
-	return ids, size + len(end[0])
+	return s
 }
 
 func spell(letter string, n int) string { return strings.ToUpper(letter) + strconv.Itoa(n) }

@@ -1,0 +1,65 @@
+// Package plantest has plans for tests: valid ones in several styles, random ones, and other spellings of any.
+package plantest
+
+import (
+	_ "embed"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Plans that have no findings.
+var (
+	// Change is laid out as the method shows, and has a scenario of every kind.
+	//go:embed testdata/change.md
+	Change string
+	// Project is project-wide, and lays out each scenario in another way.
+	//go:embed testdata/project.md
+	Project string
+	// Terse has sentences where others have tables, and tables where others have fields.
+	//go:embed testdata/terse.md
+	Terse string
+)
+
+var extraPlans = flag.String("plans", "", "also run the tests of whole plans on those in this `folder`")
+
+// Plans returns the valid plans by name, with those in the folder that -plans names.
+func Plans(t testing.TB) map[string]string {
+	t.Helper()
+	plans := map[string]string{"change": Change, "project": Project, "terse": Terse}
+	if *extraPlans == "" {
+		return plans
+	}
+	files, err := filepath.Glob(filepath.Join(*extraPlans, "*.md"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no plans in %s", *extraPlans)
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plans[filepath.Base(file)] = string(text)
+	}
+	return plans
+}
+
+// Edit takes pairs of old and new text, and replaces the first place that has each old text.
+// In the old text, "…" stands for everything up to the words after it.
+func Edit(t testing.TB, text string, pairs ...string) string {
+	t.Helper()
+	for i := 0; i+1 < len(pairs); i += 2 {
+		from, to, elided := strings.Cut(pairs[i], "…")
+		before, after, found := strings.Cut(text, from)
+		if found && elided {
+			_, after, found = strings.Cut(after, to)
+		}
+		if !found {
+			t.Fatalf("the plan does not have %q", pairs[i])
+		}
+		text = before + pairs[i+1] + after
+	}
+	return text
+}
