@@ -28,6 +28,20 @@ type shelf struct {
 	files []shelved
 	// overflow lists the files that did not fit, which git searches each time.
 	overflow []string
+	holders  memo[string, []string]
+}
+
+func (s *shelf) holding(name string) []string {
+	paths, _ := s.holders.get(name, func() (paths []string, _ error) {
+		hash := hashWord(name)
+		for _, file := range s.files {
+			if file.words.mayHave(hash) && syntax.IndexWord(file.text, name) >= 0 {
+				paths = append(paths, file.path)
+			}
+		}
+		return paths, nil
+	})
+	return paths
 }
 
 type shelved struct {
@@ -53,12 +67,11 @@ func (t *Tree) Mentions(ctx context.Context, query Query) (map[string][]string, 
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range names {
-			hash := hashWord(name)
-			for _, file := range shelf.files {
-				if file.words.mayHave(hash) && syntax.IndexWord(file.text, name) >= 0 {
-					holders[name] = append(holders[name], file.path)
-				}
+		found := make([][]string, len(names))
+		InParallel(len(names), func(i int) { found[i] = shelf.holding(names[i]) })
+		for i, name := range names {
+			if len(found[i]) > 0 {
+				holders[name] = append(holders[name], found[i]...)
 			}
 		}
 		if err := t.grepWords(ctx, names, shelf.overflow, holders); err != nil {
@@ -105,7 +118,7 @@ func shelvedAs(role Role, tests bool) bool {
 // fill reads entries in a few runs side by side. Each run has its own share of the budget, so what fits does not depend on timing.
 func (t *Tree) fill(ctx context.Context, entries []git.Entry, budget int) (*shelf, error) {
 	const maxRuns = 4
-	runs := make([]shelf, min(maxRuns, 1+len(entries)/filesInOneReader))
+	runs := make([]*shelf, min(maxRuns, 1+len(entries)/filesInOneReader))
 	failures := make([]error, len(runs))
 	InParallel(len(runs), func(i int) {
 		share := entries[i*len(entries)/len(runs) : (i+1)*len(entries)/len(runs)]
@@ -122,8 +135,8 @@ func (t *Tree) fill(ctx context.Context, entries []git.Entry, budget int) (*shel
 	return whole, nil
 }
 
-func (t *Tree) fillRun(ctx context.Context, entries []git.Entry, budget int) (shelf, error) {
-	var run shelf
+func (t *Tree) fillRun(ctx context.Context, entries []git.Entry, budget int) (*shelf, error) {
+	run := &shelf{}
 	ids := make([]string, len(entries))
 	for i, entry := range entries {
 		ids[i] = entry.ID

@@ -63,16 +63,33 @@ func IsWordByte(b byte) bool {
 
 // IndexWord returns the offset of the first whole word in text that equals word, or -1.
 func IndexWord(text, word string) int {
-	for from := 0; word != ""; {
-		i := strings.Index(text[from:], word)
+	// A search skips ahead by its first byte, so it starts from the word's rarest.
+	rare := rarestByte(word)
+	for from := rare; word != "" && from < len(text); {
+		i := strings.Index(text[from:], word[rare:])
 		if i < 0 {
 			break
 		}
-		start, end := from+i, from+i+len(word)
-		if (start == 0 || !IsWordByte(text[start-1])) && (end == len(text) || !IsWordByte(text[end])) {
+		start := from + i - rare
+		end := start + len(word)
+		if text[start:end] == word && (start == 0 || !IsWordByte(text[start-1])) && (end == len(text) || !IsWordByte(text[end])) {
 			return start
 		}
-		from = start + 1
+		from += i + 1
 	}
 	return -1
+}
+
+func rarestByte(word string) (at int) {
+	const commonestFirst = "etrsnioacldupm_fgh"
+	for i := range len(word) {
+		rank := strings.IndexByte(commonestFirst, word[i])
+		if rank < 0 {
+			return i
+		}
+		if rank > strings.IndexByte(commonestFirst, word[at]) {
+			at = i
+		}
+	}
+	return at
 }

@@ -112,7 +112,7 @@ pitfalls:
     scenario: one_leader_through_membership_change
     workload: Three voters take writes while one node is demoted, removed and added back, which drives {symbol}.
     faults: Isolate that node during each change so that its term and member list go stale, heal it, then force an election.
-    oracle: No term has two leaders, all member lists are equal at quiescence, and a write commits within 10 election timeouts of healing.
+    oracle: No term has two leaders, all member lists are equal at quiescence, a write commits within 10 election timeouts of healing, and the term then stays still.
 
   - id: crash-recovery
     name: Crash recovery

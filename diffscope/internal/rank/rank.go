@@ -51,6 +51,9 @@ func Sort(symbols []*Symbol) {
 	slices.SortStableFunc(symbols, func(a, b *Symbol) int { return cmp.Compare(b.Risk, a.Risk) })
 }
 
+// describers are the methods by which each language prints an object.
+var describers = []string{"String", "GoString", "SafeFormat", "toString", "fmt", "__repr__", "__str__"}
+
 func (s *Symbol) risk() float64 {
 	evidence := 0.0
 	for i, finding := range s.Findings {
@@ -64,7 +67,7 @@ func (s *Symbol) risk() float64 {
 	switch {
 	case s.File.Role != source.RoleSource:
 		risk -= 5
-	case s.After == nil:
+	case s.After == nil, slices.Contains(describers, s.After.Name):
 		risk -= 2
 	case !s.After.Callable():
 		risk--

@@ -73,14 +73,14 @@ func (g *Graph) link(l lead, m source.Match, crowd int, ambiguous bool) {
 	}
 	distance := source.Distance(m.Path, l.from.path)
 	sameType := n.Owner == l.from.Owner && distance <= 1
-	t := tie{relation: l.relation, byName: ambiguous && !sameType}
+	t := tie{name: l.name, relation: l.relation, byName: ambiguous && !sameType}
 	// A link says less the more functions share it, and the further it goes on a name alone.
 	t.strength = l.strength / math.Sqrt(1+float64(crowd)/3)
 	if t.byName {
 		t.strength /= 1 + 0.35*float64(distance)
 	}
-	if l.relation == sharer && assigns(n.Symbol, l.name) != l.written {
-		t.strength *= 1.25 // one writes what the other reads
+	if l.relation == sharer && !l.written && l.name != l.from.Name && !assigns(n.Symbol, l.name) {
+		t.strength /= 2 // two readers cannot upset each other
 	}
 	if l.relation == caller && l.name == l.from.Name && (!t.byName || distance <= 1) {
 		l.from.callers = append(l.from.callers, n)

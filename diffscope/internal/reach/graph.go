@@ -48,10 +48,10 @@ type node struct {
 
 // tie is why a function is related.
 type tie struct {
-	strength float64
-	why      string
-	byName   bool
-	relation relation
+	strength  float64
+	name, why string
+	byName    bool
+	relation  relation
 }
 
 // score lets further ties add less and less, so that a huge function does not win by size.
@@ -59,6 +59,9 @@ func (n *node) score() float64 {
 	total := 0.0
 	for i, strength := range slices.Backward(slices.Sorted(slices.Values(n.ties))) {
 		total += strength / math.Sqrt(float64(len(n.ties)-i))
+	}
+	if isAccessor := n.EndLine-n.Line < 3; isAccessor {
+		total /= 2
 	}
 	return total
 }
@@ -95,9 +98,17 @@ func (g *Graph) ranked(most int) []*node {
 	for _, n := range nodes {
 		scores[n] = n.score()
 	}
-	slices.SortFunc(nodes, func(a, b *node) int {
+	byScore := func(a, b *node) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a.path, b.path), cmp.Compare(a.Line, b.Line))
-	})
+	}
+	// Each further function that the same name leads to teaches the reader less.
+	slices.SortFunc(nodes, byScore)
+	earlier := map[string]float64{}
+	for _, n := range nodes {
+		scores[n] /= 1 + earlier[n.best.name]/6
+		earlier[n.best.name]++
+	}
+	slices.SortFunc(nodes, byScore)
 	return nodes[:min(len(nodes), most)]
 }
 

@@ -91,6 +91,9 @@ func (in Input) hypothesis(key, claim string, s suspicion) outline.Hypothesis {
 	return h
 }
 
+// baseOracle sees the effects that a pitfall's own oracle was not written for.
+const baseOracle = "Nothing crashes, each accepted request is answered, and the base gives the same replies and stored state on the same schedule."
+
 func (in Input) scenario(key string, s suspicion) outline.Scenario {
 	first := s.leads[0]
 	var cases []string
@@ -99,12 +102,21 @@ func (in Input) scenario(key string, s suspicion) outline.Scenario {
 			cases = append(cases, l.probe)
 		}
 	}
-	cases = append(cases, catalog.Fill(s.pitfall.Faults, first.symbol()))
-	return outline.Scenario{
+	faults := catalog.Fill(s.pitfall.Faults, first.symbol())
+	// A rare branch and a fault are seldom wrong apart, so the last case has both.
+	if len(cases) > 0 {
+		faults = "Repeat each case above together with this: " + faults
+	}
+	cases = append(cases, faults)
+	scenario := outline.Scenario{
 		Key: key, Name: s.pitfall.Scenario, Hypotheses: []string{key}, Trigger: cases[0],
 		Workload: strings.Join(append([]string{catalog.Fill(s.pitfall.Workload, first.symbol())}, in.bearings(first)...), " "),
-		Faults:   lettered(cases), Oracle: catalog.Fill(s.pitfall.Oracle, first.symbol()), Nemesis: s.pitfall.Nemeses[0],
+		Faults:   lettered(cases), Oracle: catalog.Fill(s.pitfall.Oracle, first.symbol()) + " " + baseOracle,
 	}
+	if len(s.pitfall.Nemeses) > 0 {
+		scenario.Nemesis = s.pitfall.Nemeses[0]
+	}
+	return scenario
 }
 
 func lettered(cases []string) string {
