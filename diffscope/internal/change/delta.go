@@ -14,6 +14,8 @@ type Delta struct {
 	Moved bool
 	// Elsewhere is the function that a removed step went to, or that an added one came from.
 	Elsewhere *Edit
+	// Forced is set on a step that had to follow the new signature of a function that it calls.
+	Forced bool
 }
 
 // Step is the step as it is now, or as it last was.
@@ -197,6 +199,25 @@ func markRelocated(edits []*Edit) {
 				edit.Deltas[i].Elsewhere = arrived[key(delta.Old)]
 			} else if delta.Added() {
 				edit.Deltas[i].Elsewhere = left[key(delta.New)]
+			}
+		}
+	}
+}
+
+// markForced finds the call sites that a changed signature dragged along.
+func markForced(edits []*Edit) {
+	resigned := map[string]bool{}
+	for _, edit := range edits {
+		if edit.Modified() && edit.After.Callable() && (!SameParams(edit.Before, edit.After) || edit.Before.Name != edit.After.Name) {
+			resigned[edit.After.Name] = true
+		}
+	}
+	for _, edit := range edits {
+		for i, delta := range edit.Deltas {
+			for step := range syntax.Walk([]*syntax.Node{delta.Step()}) {
+				if delta.Reworded() && len(delta.New.Body) == 0 && step.Kind == syntax.Call && resigned[step.Name] {
+					edit.Deltas[i].Forced = true
+				}
 			}
 		}
 	}

@@ -94,5 +94,6 @@ func Edits(files []*File) []*Edit {
 		}
 	})
 	markRelocated(edits)
+	markForced(edits)
 	return edits
 }

@@ -85,7 +85,7 @@ func (s *Symbol) churn() float64 {
 		if kind := delta.Step().Kind; kind == syntax.If || kind == syntax.Loop || kind == syntax.Case {
 			weight = 1
 		}
-		if delta.Elsewhere != nil {
+		if delta.Elsewhere != nil || delta.Forced {
 			weight /= 4
 		}
 		total += weight

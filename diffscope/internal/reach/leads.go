@@ -54,7 +54,7 @@ func leadsOfChange(n *node, s *rank.Symbol, weight float64) []lead {
 		leads = append(leads, lead{from: n, name: n.Name, relation: callee, strength: weight * sibling})
 	}
 	for _, delta := range s.Deltas {
-		if delta.Elsewhere != nil {
+		if delta.Elsewhere != nil || delta.Forced {
 			continue
 		}
 		for _, step := range []*syntax.Node{delta.Old, delta.New} {
