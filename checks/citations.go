@@ -80,6 +80,9 @@ func (r *repository) couldBeFile(file string, hasLine bool) bool {
 	if _, isPage := catalog.Reference(file); isPage || strings.ContainsAny(file, "*{<…") {
 		return false
 	}
+	if extension == ".js" && !hasLine && unicode.IsUpper(rune(file[0])) && !strings.Contains(file, "/") {
+		return false // a product, such as Node.js
+	}
 	if extension == "" {
 		return hasLine && (r.tree(r.head).folders[path.Dir(file)] && path.Dir(file) != "." || len(r.tree(r.head).find(file)) > 0)
 	}

@@ -73,7 +73,7 @@ const linesPattern = `(?:(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?(@base)?`
 var (
 	// A path in a code span may hold anything. A bare one must look like a file's name.
 	spanCitation  = regexp.MustCompile(`^([^:]+?)` + linesPattern + `$`)
-	bareCitation  = regexp.MustCompile(`((?:[\pL\d_./+:-]|\\_)*[\pL\d_]\.[A-Za-z][A-Za-z0-9]{0,11})` + linesPattern)
+	bareCitation  = regexp.MustCompile(`((?:[\pL\d_./+:-]|\\_)*(?:[\pL\d_]|\\_)\.[A-Za-z][A-Za-z0-9]{0,11})` + linesPattern)
 	looksLikeFile = regexp.MustCompile(`[^.]\.[A-Za-z][A-Za-z0-9]{0,11}$|/|^[A-Z][A-Za-z]*file$|^[A-Z]{4,}$`)
 	quotation     = regexp.MustCompile(`^[\s:,(–—-]{0,4}(?:“((?:[^“”]|“[^“”]*”)*)”|"([^"]*)")`)
 )

@@ -17,6 +17,8 @@ type field struct {
 	fences []markdown.Node
 	// arm is set where the label names an arm, as in "§7.M for S1/api". It may lack its scenario: "/api".
 	arm string
+	// bold is set where the label is, so that plain words in the value are no label.
+	bold bool
 	// opener is the node that the label stands in, and absorbing whether deeper nodes have joined it.
 	opener    markdown.Node
 	absorbing bool
@@ -108,7 +110,8 @@ func (r *fieldReader) text(node markdown.Node) {
 	}
 	switch {
 	case found.size > 0:
-		r.open(found.label, node, node.Line()).arm = found.arm
+		opened := r.open(found.label, node, node.Line())
+		opened.arm, opened.bold = found.arm, found.bold
 		r.split(node, node.Text[found.size:], r.current().groups() || !found.bold && node.Kind == markdown.Paragraph)
 	case open.label != labelNone && (deeper || node.Kind == markdown.Paragraph && (open.empty() || open.opener.Kind == markdown.Heading)):
 		open.add(node.Text)
@@ -136,7 +139,8 @@ func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
 			inCode = !inCode
 		}
 		capital := 'A' <= c && c <= 'Z'
-		if inCode || !startsWord || c != '*' && c != '_' && !(plainLabels && (capital || afterStop)) && !(r.runOn && capital && afterStop) {
+		mayBePlain := plainLabels && (capital || afterStop) || r.runOn && capital && afterStop && !r.current().bold
+		if inCode || !startsWord || c != '*' && c != '_' && !mayBePlain {
 			continue
 		}
 		if found := r.vocabulary.labelAt(text[i:], false); found.size > 0 {

@@ -69,8 +69,8 @@ const (
 // stableIDs maps each of a draft's ids to the one that the same thing had before, or to an unused one.
 func stableIDs(previous, draft *Plan) map[string]string {
 	before, highest := previous.identities(), map[byte]int{}
-	for _, records := range previous.file.state.generated {
-		for _, r := range records {
+	for _, section := range layout {
+		for _, r := range previous.file.state.base(section.id) {
 			if id, _ := planid.Cut(r.id); id != "" {
 				before = append(before, identity{id: id, name: r.name})
 			}

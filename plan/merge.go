@@ -40,15 +40,31 @@ func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 	}
 	keepWhatEditsNeed(old, next, sections)
 	out := joiner{newline: old.file.newline()}
-	out.WriteString(old.file.prefix)
 	var collisions []Collision
 	for _, s := range sections {
 		collisions = append(collisions, s.write(&out)...)
 	}
 	if draft.Origin.Drafter != "" {
-		out.WriteString(out.newline + stateComment(next, draft.Origin) + out.newline)
+		out.WriteString(out.newline + stateComment(next, draft.Origin, deletions(sections)) + out.newline)
 	}
-	return []byte(out.String()), slices.Compact(collisions), nil
+	return old.file.encode(out.String()), slices.Compact(collisions), nil
+}
+
+// deletions returns the blocks that a person deleted and this draft lacks, since a later one may have them again.
+func deletions(sections []*sectionMerge) map[SectionID][]record {
+	deleted := map[SectionID][]record{}
+	for _, s := range sections {
+		present := map[string]bool{"": true}
+		for _, u := range slices.Concat(s.old, s.next) {
+			present[u.id] = true
+		}
+		for _, r := range s.base {
+			if !present[r.id] {
+				deleted[s.id] = append(deleted[s.id], r)
+			}
+		}
+	}
+	return deleted
 }
 
 // pairSections returns the previous file's sections in its order, with those that the draft adds.
@@ -60,7 +76,7 @@ func pairSections(old, next *file) []*sectionMerge {
 	for _, in := range old.parts {
 		s := &sectionMerge{id: in.id, old: old.units(in)}
 		if in.id != "" && find(in.id) < 0 {
-			s.base = old.state.generated[in.id]
+			s.base = old.state.base(in.id)
 		}
 		sections = append(sections, s)
 	}
@@ -70,7 +86,7 @@ func pairSections(old, next *file) []*sectionMerge {
 			at = found
 		} else {
 			at++
-			sections = slices.Insert(sections, at, &sectionMerge{id: in.id, base: old.state.generated[in.id]})
+			sections = slices.Insert(sections, at, &sectionMerge{id: in.id, base: old.state.base(in.id)})
 		}
 		sections[at].next = next.units(in)
 	}

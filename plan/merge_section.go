@@ -28,11 +28,13 @@ const sameProse = 0.3
 func (s *sectionMerge) match() {
 	s.generated, s.counterpart = map[string]bool{}, map[*unit]*unit{}
 	s.paired, s.kept, s.deleted, s.collided = map[*unit]bool{}, map[*unit]bool{}, map[*unit]bool{}, map[*unit]bool{}
+	copies := map[string]int{} // any more of the same text are a person's
 	for _, r := range s.base {
 		s.generated[r.sum], s.generated[r.id] = true, r.id != ""
+		copies[r.sum]++
 	}
 	for _, u := range s.old {
-		if !s.generated[u.sum] {
+		if copies[u.sum]--; copies[u.sum] < 0 {
 			s.kept[u] = true
 		}
 	}

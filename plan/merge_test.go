@@ -60,7 +60,7 @@ func TestMerge(t *testing.T) {
 		{name: "the draft drops what nobody edited", draft: []string{h2, "", s2, "### Scenario S3"}, lacks: []string{"wakes the waiters", "fills a batch"}},
 		{name: "an edit keeps what it refers to", person: []string{"fills a batch", "fills my batch"}, draft: []string{h2, "", s2, "### Scenario S3"},
 			has: []string{"fills my batch", "wakes the waiters"}, collided: ids("S2")},
-		{name: "a person's own section and notes", person: []string{"## 8. What this plan does NOT cover\n\nC", "## Rollout\n\nAsk   Kim.\n\n<!-- private -->\n\n## 8. What this plan does NOT cover\n\nC"},
+		{name: "a person's own section and notes", person: []string{"## 9.", "## Rollout\n\nAsk   Kim.\n\n<!-- private -->\n\n## 9."},
 			draft: []string{"and TLS", "and DNS"}, has: []string{"## Rollout\n\nAsk   Kim.\n\n<!-- private -->\n", "and DNS"}},
 		{name: "a person's claim keeps its number", person: []string{"restart | operational | the design notes | yes |\n", "restart | operational | the design notes | yes |\n| C7 | Mine | safety | | no |\n"},
 			draft: []string{"\n## 1c.", "| C7 | Exports finish overnight | Liveness | | no |\n\n## 1c.", "C6 is not", "C7 is not"},

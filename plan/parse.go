@@ -20,13 +20,15 @@ func Parse(source []byte) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if last := p.file.nodes[max(0, len(p.file.nodes)-1):]; len(last) > 0 && last[0].Open && strings.Contains(last[0].Text, "\n#") && len(p.file.parts) > 1 {
-		return nil, &SyntaxError{Line: last[0].Line(), Problem: "this code fence is never closed, so it hides the rest of the plan"}
-	}
 	sections := map[SectionID]bool{}
 	for _, part := range p.file.parts[1:] {
 		if part.id != "" {
 			sections[part.id] = true
+		}
+	}
+	for _, node := range p.file.nodes {
+		if node.Open && strings.Contains(node.Text, "\n#") && (p.Slug != "" || len(sections) >= minSections) {
+			return nil, &SyntaxError{Line: node.Line(), Problem: "this code fence is never closed, so it hides what follows"}
 		}
 	}
 	hasCore := sections[SectionScenarios] || sections[SectionHypotheses] || sections[SectionClaims]

@@ -44,12 +44,15 @@ func (p *Plan) readClaims(in part) {
 		claim.describe(r.cell("categor", "type", "kind", "class"), r.cell("source", "evidence"), r.cell("inferred"))
 		p.Claims = append(p.Claims, claim)
 	}
-	inTable := len(p.Claims)
+	inTable := map[string]bool{}
+	for _, c := range p.Claims {
+		inTable[c.ID] = true
+	}
 	for _, d := range f.definitions(in, letters) {
 		switch {
 		case d.id[0] == 'M':
 			p.MissingClaims = append(p.MissingClaims, d.missingClaim())
-		case inTable > 0:
+		case inTable[d.id]:
 			delete(f.blocks, d.first) // a note on a claim of the table
 		default:
 			p.Claims = append(p.Claims, d.claim())
@@ -63,6 +66,8 @@ type defined struct {
 	id string
 	// nodes start with the opening one, cut down to what follows the id.
 	nodes []markdown.Node
+	// titled is set where all that follows the id is one bold title, which holds no field.
+	titled bool
 }
 
 // definitions finds and records the things in a section whose id starts with one of letters.
@@ -81,7 +86,7 @@ func (f *file) definitions(in part, letters string) []defined {
 		nodes := slices.Clone(f.nodes[i:end])
 		nodes[0].Text, nodes[0].Kind = rest, markdown.Paragraph
 		f.blocks[i] = block{id: id, end: end}
-		all = append(all, defined{part: part{first: i, end: end}, id: id, nodes: nodes})
+		all = append(all, defined{part: part{first: i, end: end}, id: id, nodes: nodes, titled: strings.HasSuffix(f.nodes[i].Text, ". **"+rest+"**")})
 		i = end - 1
 	}
 	return all
@@ -119,7 +124,11 @@ func continues(opener, node markdown.Node, id string) bool {
 func (d defined) fields(words vocabulary, slots []slot) (string, Place) {
 	place := Place{Line: d.nodes[0].Line()}
 	opening := fieldReader{vocabulary: words, runOn: true, fields: []*field{{opener: d.nodes[0]}}}
-	opening.split(d.nodes[0], d.nodes[0].Text, true)
+	if d.titled {
+		opening.current().add(d.nodes[0].Text)
+	} else {
+		opening.split(d.nodes[0], d.nodes[0].Text, true)
+	}
 	for _, node := range d.nodes[1:] {
 		opening.read(node)
 	}

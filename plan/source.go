@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
@@ -41,9 +42,11 @@ type file struct {
 	source []byte
 	// prefix and lines, which keep their endings, make up the source; UTF-16 becomes UTF-8 first.
 	prefix string
-	lines  []string
-	nodes  []markdown.Node
-	parts  []part
+	// wide is the file's encoding where that is UTF-16.
+	wide  encoding.Encoding
+	lines []string
+	nodes []markdown.Node
+	parts []part
 	// blocks maps the index of a node that opens a claim, hypothesis or scenario to it.
 	blocks map[int]block
 	state  state
@@ -59,14 +62,15 @@ func readFile(source []byte) (*file, error) {
 	if len(source) > MaxSize {
 		return nil, fmt.Errorf("%w: a plan may have %d MiB at most", ErrTooLarge, MaxSize>>20)
 	}
-	text, err := decode(source)
+	wide := wideEncoding(source)
+	text, err := decode(source, wide)
 	if err != nil {
 		return nil, err
 	}
 	if planid.InRanges(text) > maxInRanges {
 		return nil, fmt.Errorf("%w: its ranges, such as C1–C9, may stand for %d ids at most", ErrTooLarge, maxInRanges)
 	}
-	f := &file{source: bytes.Clone(source), blocks: map[int]block{}}
+	f := &file{source: bytes.Clone(source), wide: wide, blocks: map[int]block{}}
 	if rest, found := strings.CutPrefix(text, byteOrderMark); found {
 		f.prefix, text = byteOrderMark, rest
 	}
@@ -77,9 +81,28 @@ func readFile(source []byte) (*file, error) {
 	return f, nil
 }
 
-func decode(source []byte) (string, error) {
-	if bytes.HasPrefix(source, []byte{0xFF, 0xFE}) || bytes.HasPrefix(source, []byte{0xFE, 0xFF}) {
-		decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(source)
+func wideEncoding(source []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(source, []byte{0xFF, 0xFE}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	case bytes.HasPrefix(source, []byte{0xFE, 0xFF}):
+		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
+	}
+	return nil
+}
+
+// encode returns text as the file would hold it.
+func (f *file) encode(text string) []byte {
+	if f.wide == nil {
+		return []byte(f.prefix + text)
+	}
+	encoded, _ := f.wide.NewEncoder().Bytes([]byte(f.prefix + text)) // UTF-16 has every character
+	return encoded
+}
+
+func decode(source []byte, wide encoding.Encoding) (string, error) {
+	if wide != nil {
+		decoded, err := wide.NewDecoder().Bytes(source)
 		if err != nil {
 			return "", fmt.Errorf("%w: it is not valid UTF-16", ErrNotPlan)
 		}
@@ -131,11 +154,6 @@ func (f *file) newline() string {
 	return "\n"
 }
 
-// raw returns the source of nodes[first:end].
-func (f *file) raw(first, end int) string {
-	return strings.Join(f.lines[f.nodes[first].Start:f.nodes[end-1].End], "")
-}
-
 // Source returns the bytes that the plan was parsed from, or nil for a plan built in code.
 func (p *Plan) Source() []byte {
 	if p.file == nil {
@@ -152,7 +170,7 @@ func (p *Plan) Replace(id, text string) (*Plan, error) {
 			if b, ok := f.blocks[first]; ok && b.id == id {
 				before, after := f.lines[:f.nodes[first].Start], f.lines[f.nodes[b.end-1].End:]
 				text = withNewlines(text, f.newline())
-				return Parse([]byte(f.prefix + strings.Join(before, "") + text + strings.Join(after, "")))
+				return Parse(f.encode(strings.Join(before, "") + text + strings.Join(after, "")))
 			}
 		}
 	}

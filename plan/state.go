@@ -12,7 +12,8 @@ import (
 //
 //	<!-- testplan format=1 drafter=rules fingerprint=… 1b=sum,sum,C1:name:sum 2=sum,sum -->
 //
-// Each section lists the hashes of its units as they were generated.
+// Each section lists the hashes of its units as they were generated. "-7=" lists the blocks
+// that a person deleted from §7 before that.
 const stateMark = "testplan format="
 
 // stateFormat changes when the hashes do. Those of an unknown format are ignored, so that all text
@@ -20,9 +21,12 @@ const stateMark = "testplan format="
 const stateFormat = "1"
 
 type state struct {
-	origin    Origin
-	generated map[SectionID][]record
+	origin             Origin
+	generated, deleted map[SectionID][]record
 }
+
+// base is all that is known to have been generated for a section.
+func (s state) base(id SectionID) []record { return slices.Concat(s.generated[id], s.deleted[id]) }
 
 // record is a unit as it was generated. name hashes the title of one with an id, so that it is known
 // again after a person has rewritten or deleted it.
@@ -33,7 +37,7 @@ func isState(node markdown.Node) bool {
 }
 
 func readState(nodes []markdown.Node) state {
-	s := state{generated: map[SectionID][]record{}}
+	s := state{generated: map[SectionID][]record{}, deleted: map[SectionID][]record{}}
 	at := slices.IndexFunc(nodes, isState)
 	if at < 0 {
 		return s
@@ -49,6 +53,8 @@ func readState(nodes []markdown.Node) state {
 			s.origin.Fingerprint = text
 		case key == "fallback":
 			s.origin.Fallback = true
+		case words[0] == stateFormat && strings.HasPrefix(key, "-"):
+			s.deleted[section[1:]] = mapped(strings.Split(value, ","), readRecord)
 		case words[0] == stateFormat && (section == SectionHeader || section.Heading() != ""):
 			s.generated[section] = mapped(strings.Split(value, ","), readRecord)
 		}
@@ -64,7 +70,7 @@ func readRecord(text string) record {
 }
 
 // stateComment records a freshly rendered plan.
-func stateComment(p *Plan, origin Origin) string {
+func stateComment(p *Plan, origin Origin, deleted map[SectionID][]record) string {
 	words := []string{"<!--", stateMark + stateFormat, "drafter=" + url.QueryEscape(origin.Drafter)}
 	if origin.Fingerprint != "" {
 		words = append(words, "fingerprint="+url.QueryEscape(origin.Fingerprint))
@@ -79,6 +85,9 @@ func stateComment(p *Plan, origin Origin) string {
 	for _, in := range p.file.parts {
 		records := mapped(p.file.units(in), func(u *unit) string { return joinNonEmpty(":", u.id, names[u.id], u.sum) })
 		words = append(words, string(in.id)+"="+strings.Join(records, ","))
+		if records := mapped(deleted[in.id], func(r record) string { return r.id + ":" + r.name + ":" + r.sum }); records != nil {
+			words = append(words, "-"+string(in.id)+"="+strings.Join(records, ","))
+		}
 	}
 	return strings.Join(append(words, "-->"), " ")
 }
@@ -88,7 +97,7 @@ func withState(rendered []byte, origin Origin) []byte {
 	if err != nil {
 		return rendered // too large for anyone to read back
 	}
-	return append(rendered, "\n"+stateComment(p, origin)+"\n"...)
+	return append(rendered, "\n"+stateComment(p, origin, nil)+"\n"...)
 }
 
 // Edited reports whether a parsed plan says anything other than what was generated. A formatter's

@@ -139,8 +139,8 @@ func endsSentence(text string, i int) bool {
 // cutIDs splits "H1, H2: a remark" as Render joins it. Any other text is all remark.
 func cutIDs(text, letters string) (ids []string, remark string) {
 	ids = planid.List(text, letters)
-	if rest, found := strings.CutPrefix(text, commas(ids)); found && len(ids) > 0 && (rest == "" || rest[0] == ':') {
-		text = strings.TrimLeft(rest, ": ")
+	if rest, found := strings.CutPrefix(text, commas(ids)); found && len(ids) > 0 && (rest == "" || rest == "." || rest[0] == ':') {
+		text = strings.TrimLeft(strings.TrimPrefix(rest, "."), ": ")
 	}
 	return ids, text
 }

@@ -113,7 +113,7 @@ func escape(text string, keepMarkup bool) string {
 		out = append(append(out, text[:i]...), '\\', text[i])
 		i++
 	}
-	afterSpan := false
+	afterSpan, afterAt := false, false
 	for i < len(text) {
 		piece, size := "", 0
 		if keepMarkup {
@@ -121,13 +121,14 @@ func escape(text string, keepMarkup bool) string {
 			piece = text[i : i+size]
 		}
 		if size == 0 {
-			piece, size = escapeAt(text, i)
+			// An @ within a word is no mention, unless a link or a code span ends just before it.
+			piece, size = escapeAt(text, i, i == 0 || !isAlphanumeric(text[i-1]) || afterSpan || afterAt && text[i] == '@')
 		}
 		// Two code spans that touch would read as one longer run of backticks.
 		if afterSpan && piece[0] == '`' {
 			out = append(out, ' ')
 		}
-		afterSpan = piece[0] == '`'
+		afterSpan, afterAt = piece[0] == '`', piece == "@" || afterAt && piece != " "
 		out = append(out, piece...)
 		i += size
 	}
@@ -163,9 +164,8 @@ func harmlessMatch(pattern *regexp.Regexp, text string) int {
 }
 
 // escapeAt returns the safe spelling of what starts at text[i], and how many bytes that covers.
-func escapeAt(text string, i int) (string, int) {
+func escapeAt(text string, i int, startsWord bool) (string, int) {
 	rest := text[i:]
-	startsWord := i == 0 || !isAlphanumeric(text[i-1])
 	special := false
 	switch text[i] {
 	case '@':

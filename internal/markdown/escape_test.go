@@ -15,7 +15,7 @@ import (
 
 var pieces = []string{
 	"a", "b c", " ", "\n", "\n\n", "\r", "\t", "`", "``", "```", "~~~", "*", "**", "_", "__", `\`, "|", "#", "# ", "- ", "1. ", "> ", "===", "---",
-	"@victim", "@org/team", "&#64;victim", "&amp;", "<", ">", "<img src=x>", "<!--", "-->", "[", "]", "(", ")", "!", "[x](docs/a.md)", "[x]: ",
+	"@victim", "@org/team", "&#64;victim", "&amp;", "<", ">", "<img src=x>", "<!--", "-->", "[", "]", "(", ")", "!", "[y](docs/a.md)", "[x]: ",
 	"https://example.com", "www.example.com", "//example.com", "mailto:", "me@example.com", "$", "é", "\u202E", "\x00", "|-|",
 }
 

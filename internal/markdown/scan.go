@@ -37,7 +37,7 @@ type Node struct {
 	Text     string
 	Cells    []string
 	Comments []string
-	// Open is set on a fence that the file ends in.
+	// Open is set on a fence that the file ends in, or that runs into the opening of another.
 	Open bool
 }
 
@@ -209,13 +209,13 @@ func (s *scanner) paragraph(node *Node, first string) {
 	node.Text = node.content(first)
 	lines := []string{node.Text}
 	for ; node.End < len(s.lines); node.End++ {
-		text, indent, _ := unindent(s.lines[node.End])
+		text, indent, quotes := unindent(s.lines[node.End])
 		if level := underlineLevel(text); level > 0 && node.Kind == Paragraph && len(lines) == 1 {
 			node.Kind, node.Level = Heading, level
 			node.End++
 			break
 		}
-		if text == "" || s.interrupts(*node, text, indent) {
+		if text == "" || quotes > MaxNesting || s.interrupts(*node, text, indent) {
 			break
 		}
 		lines = append(lines, node.content(text))
@@ -243,16 +243,18 @@ func (s *scanner) fence(node *Node, opener string) {
 	if strings.Contains(s.lines[node.Start][:margin], ">") {
 		cutset += ">"
 	}
-	for node.Open = true; node.Open && node.End < len(s.lines); node.End++ {
+	closed, length := false, fenceLength(opener)
+	for ; !closed && node.End < len(s.lines); node.End++ {
 		line := s.lines[node.End]
 		text := strings.TrimLeft(line, cutset)
-		if closer := strings.TrimSpace(text); len(closer) >= fenceLength(opener) && strings.Trim(closer, opener[:1]) == "" {
-			node.Open = false
+		if closer := strings.TrimSpace(text); len(closer) >= length && strings.Trim(closer, opener[:1]) == "" {
+			closed = true
 		} else {
+			node.Open = node.Open || closer != "" && closer[0] == opener[0] && fenceLength(closer) >= length
 			code = append(code, line[min(margin, len(line)-len(text)):])
 		}
 	}
-	node.Text = strings.Join(code, "\n")
+	node.Text, node.Open = strings.Join(code, "\n"), node.Open || !closed
 }
 
 func (s *scanner) comment(node *Node) {

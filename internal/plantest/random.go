@@ -66,7 +66,7 @@ func (g generator) name() string {
 func (g generator) prose() string {
 	words := strings.Split(g.name()+"_"+g.name(), "_")
 	for range g.IntN(3) {
-		words = slices.Insert(words, 1+g.IntN(len(words)), pick(g, oddWords...))
+		words = slices.Insert(words, 1+g.IntN(len(words)-1), pick(g, oddWords...))
 	}
 	return markdown.Inline(strings.Join(words, " "))
 }

@@ -70,7 +70,7 @@ func Spellings() []Spelling {
 			}
 			return "---\n# 7. Scenarios\ntitle: A plan\nstatus: final\n---\n" + s
 		}},
-		{"trailing spaces", rewrite(`(?m)$`, "  ")},
+		{"trailing spaces", rewrite(`\n`, "  \n")},
 		{"tabs", rewrite(`(?m)^  +|(^-) `, "$1\t")},
 		{"no-break spaces", rewrite(`(:\*\*|§|Scenario) `, "$1\u00A0")},
 		{"no last newline", func(s string) string { return strings.TrimRight(s, "\n") }},
