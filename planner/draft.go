@@ -66,6 +66,8 @@ func (d *drafting) open(ctx context.Context) error {
 	if len(d.Previous) > 0 {
 		if d.previous, err = plan.Parse(d.Previous); err != nil {
 			return fmt.Errorf("reading the previous plan: %w", err)
+		} else if d.previous.Mode == plan.ProjectWide {
+			return ErrOtherMode
 		}
 	}
 	if d.head, err = source.Open(ctx, repo, d.Head); err != nil {

@@ -41,8 +41,8 @@ type GapChanges struct {
 	Closed []string `json:"closed"`
 }
 
-// ErrOtherMode reports a previous plan that is change-scoped where a project-wide one is drafted.
-var ErrOtherMode = errors.New("the previous plan is change-scoped")
+// ErrOtherMode reports a previous plan that is project-wide where a change's is drafted, or the reverse.
+var ErrOtherMode = errors.New("the previous plan is of the other mode")
 
 // projectDraft is the state of drafting a project-wide plan.
 type projectDraft struct {

@@ -81,6 +81,8 @@ func draftOver(ctx context.Context, file, shown string, request planner.Request)
 	switch {
 	case errors.Is(err, plan.ErrNotPlan):
 		return drafted{}, fmt.Errorf("%s exists and is not a test plan; move it, or give another --out", shown)
+	case errors.Is(err, planner.ErrOtherMode) && request.Mode != plan.ProjectWide:
+		return drafted{}, fmt.Errorf("%s is a project-wide plan; give --project, or another --out", shown)
 	case errors.Is(err, planner.ErrOtherMode):
 		return drafted{}, fmt.Errorf("%s is the plan of a change; move it, or give another --out", shown)
 	case err != nil || result.Plan == nil:

@@ -122,7 +122,9 @@ func requote(literal string) string {
 	return literal
 }
 
-var lintAttribute = regexp.MustCompile(`^(#!?\[(allow|warn|deny|expect|doc|must_use)\b|@(Override|SuppressWarnings)\b)`)
+var lintAttribute = regexp.MustCompile(`^(#!?\[(allow|warn|deny|expect|doc|must_use)\b|@(Override|SuppressWarnings)\b|` +
+	// A lint setting that is all that a cfg_attr with a simple condition holds.
+	`#!?\[cfg_attr\((not\()?\w+(\s*=\s*"[^"]*")?\)?,\s*(allow|warn|deny|expect)\([\w:,\s]*\)\)\]$)`)
 
 // isRemark knows what is a comment in all but syntax: docstrings, and advice to linters.
 func (b treeBuilder) isRemark(n cst.Node, tokens syntax.Tokens) bool {

@@ -96,8 +96,11 @@ func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey
 		i := slices.IndexFunc(home.Functions, func(f *survey.Function) bool {
 			return f.Path == claim.Source.Path && f.Name == claim.Symbol && f.Line > claim.Source.Line
 		})
-		// A private helper's comment is a promise to users only where the risk is plainly there.
-		if i < 0 || home.Functions[i].Lines() < shortestSite || !home.Functions[i].Public && guideTo(pitfall).fit(home.Functions[i]) == 0 {
+		if i < 0 || home.Functions[i].Lines() < shortestSite {
+			return nil
+		}
+		// One word in common may be chance, unless the function is plainly open to the pitfall.
+		if g := guideTo(pitfall); g.fit(home.Functions[i]) == 0 && evidence.WordingOf(claim.Text).Count(g.topic) < 2 {
 			return nil
 		}
 		return home.Functions[i]

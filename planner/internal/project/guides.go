@@ -39,7 +39,7 @@ var guides = map[string]guide{
 	"replica-divergence": {
 		names: "apply entr*, apply snapshot, append entr*, catchup, catch up, install snapshot, maybe append, replicate, apply stream, apply all",
 		signs: "term, index, commit*, snapshot, applied, leader, peer*, follower",
-		topic: "diverge*, desync*, inconsisten*, catchup, catch up, replicat*, hash kv, log matching, slow follower, same state, restore snapshot, append entr*, msg app*, follower append", faults: splits | survey.Restart | survey.Crash | survey.Compaction,
+		topic: "diverge*, desync*, inconsisten*, catchup, catch up, replicat*, behind follower, follower behind, hash kv, log matching, slow follower, same state, restore snapshot, append entr*, msg app*, follower append", faults: splits | survey.Restart | survey.Crash | survey.Compaction,
 	},
 	"linearizability-timing": {
 		names: "linearizable, raft request, step leader, become leader, switch to leader, leader change, propose",

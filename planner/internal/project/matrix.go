@@ -102,5 +102,5 @@ func (r *risk) cell() string {
 		}
 		cited = append(cited, markdown.Code(m.Name)+" ("+markdown.Code(m.Place().String())+", "+how+")")
 	}
-	return cmp.Or(strings.Join(cited, "; "), "none found")
+	return cmp.Or(strings.Join(cited, "; "), "none traced to this code")
 }

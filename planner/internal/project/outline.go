@@ -95,8 +95,8 @@ func (r *risk) closingScenario() outline.Scenario {
 
 // namePrefix is one word for the place, which tells two scenarios of a pitfall apart.
 func (r *risk) namePrefix() string {
-	for _, word := range evidence.Words(path.Base(r.site.Subsystem.Name) + " " + strings.TrimSuffix(path.Base(r.site.Path), path.Ext(r.site.Path)) + " " + r.site.Name) {
-		if distinctWords(word) != "" && !strings.Contains(r.pitfall.Scenario, word) && word != "top" && word != "level" {
+	for _, word := range distinctWords(path.Base(r.site.Subsystem.Name) + " " + strings.TrimSuffix(path.Base(r.site.Path), path.Ext(r.site.Path)) + " " + r.site.Name) {
+		if !strings.Contains(r.pitfall.Scenario, word) {
 			return word + "_"
 		}
 	}

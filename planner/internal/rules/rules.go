@@ -57,7 +57,7 @@ var promising = regexp.MustCompile(`(?i)\b(must|never|always|guarantee[sd]?|ensu
 // claimFor prefers what the repository itself promises near the change to the catalog's general promise.
 func (in Input) claimFor(s suspicion) outline.Claim {
 	for _, c := range in.Evidence.Claims {
-		about := c.Origin == evidence.OriginMaintainers || c.Nearness >= evidence.Near && !c.Inferred && promising.MatchString(c.Text)
+		about := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan || c.Nearness >= evidence.Near && !c.Inferred && promising.MatchString(c.Text)
 		if about && len(c.Categories) > 0 && c.Categories[0] == s.pitfall.ClaimCategories[0] && sharesWords(c.Text, s.pitfall) {
 			return outline.Claim{Key: "rule " + c.Source.String(), Text: c.Text, Categories: c.Categories[:1], Source: c.Source, Inferred: c.Inferred}
 		}

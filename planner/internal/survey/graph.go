@@ -104,7 +104,7 @@ func stemOf(file string) string {
 
 // Reaching returns the tests that get to a function, each with the number of calls on the way.
 func Reaching(target *Function) map[*Test]int {
-	const mostCalls = 6
+	const mostCalls = 12
 	tests := map[*Test]int{}
 	walk(target, mostCalls, func(f *Function) []*Function { return f.callers }, func(f *Function, calls int) {
 		if f.test != nil {

@@ -42,7 +42,7 @@ func choose(request Request) (choice, error) {
 			continue
 		}
 		role := request.Tree.Role(file)
-		if role == source.RoleTest {
+		if role == source.RoleTest || isFixture(file) {
 			if !isSchema && !strings.Contains("/"+file, "/testdata/") {
 				c.tests = append(c.tests, file)
 			}
@@ -111,6 +111,11 @@ func asideOf(file string, role source.Role) string {
 		return "tools"
 	}
 	return ""
+}
+
+// isFixture tells test helpers that a Go package exports for its users' tests as well as its own.
+func isFixture(file string) bool {
+	return path.Ext(file) == ".go" && (path.Base(file) == "testing.go" || strings.HasPrefix(path.Base(file), "testing_"))
 }
 
 // matches takes a folder for all that is below it.

@@ -45,7 +45,7 @@ func (s *Survey) findScripts(tree *source.Tree) {
 // scriptedTest reads a file's words alone. Such suites drive a running system from outside.
 func scriptedTest(file, text string, body evidence.Wording) *Test {
 	title := evidence.WordingOf(stemOf(path.Base(file)))
-	t := &Test{Name: path.Base(file), Path: file, Line: 1, EndLine: strings.Count(text, "\n") + 1, RunsSystem: true, Title: title, Body: body, Faults: faultsIn(body, title)}
+	t := &Test{Name: path.Base(file), Path: file, Line: 1, EndLine: strings.Count(text, "\n") + 1, RunsSystem: true, WholeFile: true, Title: title, File: title, Body: body, Faults: faultsIn(body, title)}
 	if body.Has(historyCheckers) {
 		t.Oracle = History
 	} else if body.Has("assert*, expect*, should, then") {

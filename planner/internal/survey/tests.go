@@ -45,6 +45,9 @@ type Test struct {
 	Oracle     Oracle
 	// Title holds the words of its name, and Body those of its code and of its own helpers.
 	Title, Body evidence.Wording
+	// File holds the words of its file's name. WholeFile is set where Title is that too, for want of a parser.
+	File      evidence.Wording
+	WholeFile bool
 	// Checks holds the names of the validators that a test with a History oracle runs.
 	Checks evidence.Wording
 }
@@ -89,7 +92,7 @@ func (s *Survey) findTests(functions []*Function) {
 // readTest reads a test's body and those of the helpers that it calls.
 func readTest(f *Function, starters map[*Function]bool) *Test {
 	const deepestHelper, deepestOwn, mostSharers = 5, 2, 12
-	t := &Test{Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Title: f.Title}
+	t := &Test{Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Title: f.Title, File: evidence.WordingOf(path.Base(stemOf(f.Path)))}
 	var actions evidence.Wording
 	helpersOf := func(f *Function) []*Function {
 		return filter(f.callees, func(callee *Function) bool { return callee.isTestCode })

@@ -1,0 +1,42 @@
+package project
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/survey"
+)
+
+func TestEachBuiltInPitfallHasAGuide(t *testing.T) {
+	if got, want := slices.Sorted(maps.Keys(guides)), slices.Sorted(slices.Values(catalog.IDs(catalog.Default().Pitfalls))); !slices.Equal(got, want) {
+		t.Errorf("guides for %q, pitfalls %q", got, want)
+	}
+}
+
+func TestATeamsPitfallIsFoundByItsAliases(t *testing.T) {
+	g := guideTo(catalog.Pitfall{ID: "tombstone-revival", Aliases: []string{"purge tombstones"}})
+	for name, fits := range map[string]bool{"purgeTombstonesLocked": true, "purgeCache": false} {
+		if got := g.fit(&survey.Function{Title: evidence.WordingOf(name), Line: 1, EndLine: 20}) > 0; got != fits {
+			t.Errorf("%s fits: %v", name, got)
+		}
+	}
+}
+
+func TestOnlyAHistoryCheckerCoversLinearizability(t *testing.T) {
+	g := guides["linearizability-timing"]
+	for _, tc := range []struct {
+		test survey.Test
+		want gap
+	}{
+		{survey.Test{Oracle: survey.History, Faults: survey.Partition}, noGap},
+		{survey.Test{Oracle: survey.Values, Faults: survey.Partition}, weakOracle},
+		{survey.Test{Oracle: survey.History, Faults: survey.Compaction}, noFault},
+	} {
+		if got := g.gapOf(&tc.test, true); got != tc.want {
+			t.Errorf("%+v: got %s, want %s", tc.test, gapKinds[got], gapKinds[tc.want])
+		}
+	}
+}

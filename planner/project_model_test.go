@@ -1,0 +1,118 @@
+package planner_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/planner"
+)
+
+// auditLedger answers for each of the ledger's subsystems with one finding, changed by overrides.
+func auditLedger(overrides llmtest.Values) func(llmtest.Call) llmtest.Response {
+	return func(call llmtest.Call) llmtest.Response {
+		values := llmtest.Values{
+			"architecture": []string{"Writes go through the log"}, "hypotheses": 1, "because": "Nothing is checked on that line",
+			"category": "durability", "pitfall": "crash-recovery", "promise.at": "", "promise.quote": "", "gap": "no test",
+		}
+		for subsystem, where := range map[string][2]string{
+			"wal": {"wal/wal.go:18", "break"}, "lease": {"lease/lease.go:8", "expired := now > l.deadline"}, "dedup": {"dedup/dedup.go:11", "w.seen[id] = true"},
+		} {
+			if strings.Contains(call.Prompt, "## Subsystem "+subsystem+"\n") {
+				values["where.at"], values["where.quote"] = where[0], where[1]
+				values["title"], values["claim"], values["name"] = "The model doubts "+subsystem, "The state of "+subsystem+" survives a restart", subsystem+"_state_survives"
+			}
+		}
+		for key, value := range overrides {
+			values[key] = value
+		}
+		return llmtest.Fill(call, values)
+	}
+}
+
+func modelRequest(t *testing.T, overrides llmtest.Values) (planner.Request, *llmtest.Server) {
+	t.Helper()
+	repo, _ := ledgerRepo(t)
+	server, cache := llmtest.New(t), t.TempDir()
+	server.Respond(auditLedger(overrides))
+	request := projectRequest(repo)
+	request.Model = server.Model().With(llm.UserCache(func(string) string { return cache }), nil)
+	return request, server
+}
+
+func TestModelsVerdictsAreHeldToTheSurvey(t *testing.T) {
+	t.Parallel()
+	request, _ := modelRequest(t, llmtest.Values{"gap": "none", "existing_tests": []string{"TestSecondRecordIsDropped", "TestInvented"}})
+	result := draftSound(t, request)
+	if result.Drafter != planner.DrafterModel || !strings.Contains(result.Plan.Architecture, "Writes go through the log") || strings.Contains(string(result.Markdown), "TestInvented") {
+		t.Errorf("drafted by %s:\n%s", result.Drafter, result.Markdown)
+	}
+	// The test that it names exists, and reaches the log alone.
+	for subsystem, verdict := range map[string]string{"wal": "covered", "lease": "partial", "dedup": "not covered"} {
+		if row := rowAbout(t, result.Plan, "doubts "+subsystem); row.Verdict != verdict {
+			t.Errorf("%s: got %+v, want %s", subsystem, row, verdict)
+		}
+	}
+	if !strings.Contains(string(result.Markdown), "The log guarantees that a restart") {
+		t.Error("the README's promise was lost with the hypothesis that the model replaced")
+	}
+}
+
+func TestProjectDraftGoesOnFromTheCache(t *testing.T) {
+	t.Parallel()
+	request, server := modelRequest(t, nil)
+	request.Budget.Calls = 2
+	first := draftSound(t, request)
+	if !errors.Is(first.Unfinished, llm.ErrBudget) || server.Calls() != 2 || !strings.Contains(first.Plan.Author, "1 of 3") || !strings.Contains(first.Plan.NotCovered[0], "Rules alone judged") {
+		t.Fatalf("after %d calls: %v, by %s", server.Calls(), first.Unfinished, first.Plan.Author)
+	}
+	request.Previous = first.Markdown
+	second := draftSound(t, request)
+	if second.Unfinished != nil || server.Calls() != 4 || second.Usage.Calls != 2 || !strings.Contains(second.Plan.Author, "3 of 3") {
+		t.Errorf("after %d calls: %v, by %s", server.Calls(), second.Unfinished, second.Plan.Author)
+	}
+}
+
+func TestInterruptedProjectDraftPaysForNoAnswerTwice(t *testing.T) {
+	t.Parallel()
+	request, server := modelRequest(t, nil)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	request.Progress = func(step string, done, _ int) {
+		if strings.HasPrefix(step, "asking") && done == 2 {
+			interrupt()
+		}
+	}
+	if _, err := planner.Draft(ctx, request); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	if result := draftSound(t, request); result.Usage.Calls != 1 || server.Calls() != 4 {
+		t.Errorf("the second run made %d calls, of %d in all", result.Usage.Calls, server.Calls())
+	}
+}
+
+func TestProjectFallsBackToRules(t *testing.T) {
+	t.Parallel()
+	request, server := modelRequest(t, llmtest.Values{"where.at": "wal/invented.go:3"})
+	if result := draftSound(t, request); result.Drafter != planner.DrafterRules || !errors.Is(result.Fallback, llm.ErrBadReply) {
+		t.Errorf("with invented code: drafted by %s, %v", result.Drafter, result.Fallback)
+	}
+
+	server.Respond(auditLedger(llmtest.Values{"oracle": "Logs look fine."}))
+	request.Fresh = true
+	byModel := draftSound(t, request)
+	if byModel.Drafter != planner.DrafterModel || strings.Contains(string(byModel.Markdown), "Logs look fine") {
+		t.Errorf("a vague oracle was not replaced:\n%s", byModel.Markdown)
+	}
+
+	server.Fail(http.StatusUnauthorized)
+	request.Previous = byModel.Markdown
+	before := server.Calls()
+	if result := draftSound(t, request); !result.Kept || string(result.Markdown) != string(byModel.Markdown) || server.Calls() != before+1 {
+		t.Errorf("in an outage: kept %v after %d calls", result.Kept, server.Calls()-before)
+	}
+}
