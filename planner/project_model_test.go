@@ -23,7 +23,7 @@ func auditLedger(overrides llmtest.Values) func(llmtest.Call) llmtest.Response {
 			"wal": {"wal/wal.go:18", "break"}, "lease": {"lease/lease.go:8", "expired := now > l.deadline"}, "dedup": {"dedup/dedup.go:11", "w.seen[id] = true"},
 		} {
 			if strings.Contains(call.Prompt, "## Subsystem "+subsystem+"\n") {
-				values["where.at"], values["where.quote"] = where[0], where[1]
+				values["where"] = map[string]string{"at": where[0], "quote": where[1]}
 				values["title"], values["claim"], values["name"] = "The model doubts "+subsystem, "The state of "+subsystem+" survives a restart", subsystem+"_state_survives"
 			}
 		}
@@ -97,7 +97,7 @@ func TestInterruptedProjectDraftPaysForNoAnswerTwice(t *testing.T) {
 
 func TestProjectFallsBackToRules(t *testing.T) {
 	t.Parallel()
-	request, server := modelRequest(t, llmtest.Values{"where.at": "wal/invented.go:3"})
+	request, server := modelRequest(t, llmtest.Values{"where": map[string]string{"at": "wal/invented.go:3", "quote": "break"}})
 	if result := draftSound(t, request); result.Drafter != planner.DrafterRules || !errors.Is(result.Fallback, llm.ErrBadReply) {
 		t.Errorf("with invented code: drafted by %s, %v", result.Drafter, result.Fallback)
 	}

@@ -40,3 +40,11 @@ func TestOnlyAHistoryCheckerCoversLinearizability(t *testing.T) {
 		}
 	}
 }
+
+func TestNoScenarioOfAProjectSpeaksOfAChange(t *testing.T) {
+	for _, pitfall := range catalog.Default().Pitfalls {
+		if text := fill(pitfall.Workload+" "+pitfall.Faults+" "+pitfall.Oracle, "f"); evidence.WordingOf(text).Has("base, this change, the change means, the change documents") {
+			t.Errorf("%s: %s", pitfall.ID, text)
+		}
+	}
+}

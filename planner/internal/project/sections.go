@@ -22,6 +22,9 @@ func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Problem) {
 	p.Inventory = a.inventory()
 	a.writeMatrix(p, ids)
 	a.writeLimits(p)
+	for i, need := range p.Environment {
+		p.Environment[i].Name, p.Environment[i].Version = withoutChange.Replace(need.Name), withoutChange.Replace(need.Version)
+	}
 	for i := range p.Scenarios {
 		p.Scenarios[i].Expected = "" // there is no change, and no base, to expect a result on
 	}

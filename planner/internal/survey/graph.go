@@ -84,7 +84,7 @@ func resolve(caller *Function, m mention, named []*Function) []*Function {
 		func(f *Function) bool {
 			return !foreign && isCompound(m.name) && (language != syntax.Go || !bare && f.Owner != "")
 		},
-		func(f *Function) bool {
+		func(*Function) bool {
 			return m.called && !foreign && (language != syntax.Go || !bare) && len(named) <= mostAmbiguous
 		},
 	} {

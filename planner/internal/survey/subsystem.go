@@ -37,7 +37,7 @@ func (s *Survey) divide(files []*file) {
 	sizes := map[string]int{}
 	for _, f := range files {
 		key := path.Dir(f.path)
-		if float64(byFolder[key]) > total*crowdedShare {
+		if float64(byFolder[key]) > total*crowdedShare && lines[f] < byFolder[key] {
 			key = stemOf(f.path)
 		}
 		sizes[key] += lines[f]
