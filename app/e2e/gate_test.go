@@ -39,7 +39,7 @@ func TestLateApprovalDoesNotCoverALaterPush(t *testing.T) {
 	w := start(t, harness.Options{Config: "gate: reviewed"})
 	pr := w.Open(risky(1))
 	w.GitHub.OnDelivery(hub.Every(hub.Delay))
-	pr.Comment(hub.Maintainer, "/testplan approve")
+	pr.Say(hub.Maintainer, "/testplan approve")
 	w.GitHub.OnDelivery(nil)
 	w.GitHub.Advance(2 * time.Second)
 	w.push(pr, revision(2))

@@ -149,10 +149,11 @@ func (r *Record) grant(g gate.Grant, written time.Time) (refusal string) {
 	return ""
 }
 
-// shownAt compares whole seconds, which is all that GitHub's times have.
+// shownAt compares whole seconds, which is all that GitHub's times have. A check of the
+// comment's own second may have come after it, and nobody had time to read it.
 func (r *Record) shownAt(when time.Time) (Shown, bool) {
 	for _, s := range slices.Backward(r.Shown) {
-		if s.At.Unix() <= when.Unix() {
+		if s.At.Unix() < when.Unix() {
 			return s, true
 		}
 	}

@@ -69,7 +69,7 @@ func TestGrantBindsToTheLastCheckBeforeItsComment(t *testing.T) {
 		rec.Verdict.Subject = Shown{Binding: gate.Binding{Analysed: true, Plan: plan}}
 		rec.NoteShown(time.Unix(int64(10+10*at), 0))
 	}
-	for written, want := range map[int64]string{9: "", 10: "first", 19: "first", 21: "second"} {
+	for written, want := range map[int64]string{10: "", 11: "first", 20: "first", 21: "second"} {
 		rec := rec
 		rec.Obey(command.Parse("/testplan approve"), Sender{Author: "m", CanWrite: true, Written: time.Unix(written, 0)})
 		if grant, _ := rec.Grants.Find(gate.Approval, ""); grant.For.Plan != want {
