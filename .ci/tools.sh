@@ -14,6 +14,7 @@ install_packages() {
   have gcc && have g++ || missing+=(build-essential)
   have chromium || missing+=(chromium fonts-liberation)
   have systemd-analyze || missing+=(systemd)
+  have promtool || missing+=(prometheus)
   have npm || missing+=(nodejs npm)
   have rustc || missing+=(rustc)
   have cargo || missing+=(cargo)

@@ -96,7 +96,10 @@ func (m *metrics) observePass(lease *store.Lease, outcome app.Outcome, end endin
 	m.passTime.WithLabelValues(kindOf(lease.Subject)).Observe(took.Seconds())
 	if outcome.Conclusion != "" {
 		m.checks.WithLabelValues(outcome.Conclusion).Inc()
-		m.timeToCheck.Observe(time.Since(lease.WantedAt).Seconds())
+		// A backlog waits by design, and nobody waits for it.
+		if !lease.Inherited {
+			m.timeToCheck.Observe(time.Since(lease.WantedAt).Seconds())
+		}
 	}
 	if outcome.Drafted {
 		m.drafts.Inc()

@@ -90,7 +90,8 @@ func (s *Service) open(ctx context.Context) (err error) {
 	s.store, err = store.Open(ctx, store.Options{
 		Location: store.Location{URL: s.settings.DatabaseURL, Dir: s.settings.DataDir},
 		Work:     s.work, Workers: s.settings.Workers, Share: s.settings.WorkersPerInstallation,
-		Lease: s.settings.Lease, Poll: 4 * s.options.Tick, Drain: s.settings.DrainTimeout, Log: s.log,
+		BacklogPace: s.settings.BacklogPace,
+		Lease:       s.settings.Lease, Poll: 4 * s.options.Tick, Drain: s.settings.DrainTimeout, Log: s.log,
 	})
 	if err != nil {
 		return s.databaseFault(err)

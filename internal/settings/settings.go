@@ -36,6 +36,8 @@ type Settings struct {
 	Workers                int
 	WorkersPerInstallation int
 	SweepInterval          time.Duration
+	// BacklogPace is the time between the first checks of pull requests that are older than the service.
+	BacklogPace time.Duration
 	// Quiet is how long a run of pushes must pause before the plan is drafted again.
 	Quiet        time.Duration
 	Lease        time.Duration
@@ -70,6 +72,7 @@ func Default() Settings {
 		Workers:                6,
 		WorkersPerInstallation: 4,
 		SweepInterval:          5 * time.Minute,
+		BacklogPace:            20 * time.Second,
 		Quiet:                  10 * time.Second,
 		Lease:                  20 * time.Second,
 		PassTimeout:            30 * time.Minute,
@@ -106,6 +109,7 @@ func FromEnv(getenv func(string) string) (Settings, error) {
 	read(env, "TESTPLAN_WORKERS", &s.Workers, countBetween(1, 1000))
 	read(env, "TESTPLAN_WORKERS_PER_INSTALLATION", &s.WorkersPerInstallation, countBetween(1, 1000))
 	read(env, "TESTPLAN_SWEEP_INTERVAL", &s.SweepInterval, durationFrom(time.Second))
+	read(env, "TESTPLAN_BACKLOG_PACE", &s.BacklogPace, durationFrom(0))
 	read(env, "TESTPLAN_QUIET_PERIOD", &s.Quiet, durationFrom(0))
 	read(env, "TESTPLAN_LEASE", &s.Lease, durationFrom(time.Second))
 	read(env, "TESTPLAN_PASS_TIMEOUT", &s.PassTimeout, durationFrom(time.Second))

@@ -11,7 +11,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed")
-	seedCount = flag.Uint64("seeds", 12, "how many seeds to run")
+	seedCount = flag.Uint64("seeds", 16, "how many seeds to run")
 )
 
 func TestSeeds(t *testing.T) {

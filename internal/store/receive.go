@@ -51,7 +51,10 @@ func (tx *transaction) receive(ctx context.Context, d webhook.Delivery) error {
 		return tx.wantMergeGroup(ctx, d.RepositoryID, MergeGroup{Head: d.Head, Ref: d.Ref}, d.ID)
 	case webhook.OpenPullRequests:
 		why.priority = background
-		return tx.wantWhere(ctx, d.RepositoryID, why, isOpen+` AND ($6 = '' OR ref = $6)`, d.Base)
+		if err := tx.wantWhere(ctx, d.RepositoryID, why, isOpen+` AND ($6 = '' OR ref = $6)`, d.Base); err != nil {
+			return err
+		}
+		return tx.paceBacklog(ctx)
 	case webhook.SideBranch:
 		return tx.want(ctx, repository, why)
 	}

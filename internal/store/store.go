@@ -26,6 +26,8 @@ type Options struct {
 	// Share is how many passes one installation may have queued or running, across all replicas.
 	Share int
 	Lease time.Duration
+	// BacklogPace is the time between the first checks of an installation's inherited pull requests.
+	BacklogPace time.Duration
 	// Poll is how often the queue is read when no notification arrives.
 	Poll time.Duration
 	// Drain is how long Stop lets running passes go on before it cancels them.

@@ -49,9 +49,12 @@ func (l *Lease) Reconcile(ctx context.Context, survey Survey) error {
 				return err
 			}
 		}
-		return tx.wantWhere(ctx, l.Repository, cause{priority: background},
+		if err := tx.wantWhere(ctx, l.Repository, cause{priority: background},
 			`job = 0 AND (number > 0 OR merge_group <> '') AND ((revisit AND head <> '') OR failures BETWEEN 1 AND $6)`,
-			RetriedBySweep)
+			RetriedBySweep); err != nil {
+			return err
+		}
+		return tx.paceBacklog(ctx)
 	})
 }
 

@@ -135,3 +135,27 @@ func TestDeliveriesFindTheirPullRequests(t *testing.T) {
 		}
 	})
 }
+
+func TestALongBacklogIsPacedAndHoldsNothingUp(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		f.options.BacklogPace = time.Minute
+		f.install(epoch)
+		const inherited = backlogAtOnce + 5
+		survey := Survey{Marks: Marks{ConfigVersion: "1"}, PullRequests: []OpenPullRequest{{Number: 99, Head: "new", Version: "1", OpenedAt: epoch}}}
+		for number := 1; number <= inherited; number++ {
+			survey.PullRequests = append(survey.PullRequests, OpenPullRequest{Number: number, Head: "old", Version: "1", OpenedAt: epoch.Add(-time.Hour)})
+		}
+		equal(f, len(f.sweep(survey)), 1+backlogAtOnce)
+		f.advance(time.Minute)
+		equal(f, f.drain(nil), map[Subject]int{pull(5): 1})
+		f.deliver(about(1, 1))
+		equal(f, f.drain(nil), map[Subject]int{pull(1): 1})
+
+		changed := about(1, 0)
+		changed.Kind = webhook.OpenPullRequests
+		f.deliver(changed)
+		if waiting, err := f.Backlog(f.Context()); err != nil || waiting.Waiting == 0 {
+			f.Errorf("after a change of config the backlog is %+v: %v", waiting, err)
+		}
+	})
+}

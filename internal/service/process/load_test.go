@@ -163,7 +163,7 @@ func BenchmarkSkippedChange(b *testing.B) {
 	b.ReportMetric(milliseconds(took[len(took)-1]), "max-ms")
 }
 
-// BenchmarkBacklog starts on 1,000 open pull requests that are older than the database.
+// BenchmarkBacklog starts on 1,000 open pull requests that are older than the database, unpaced.
 func BenchmarkBacklog(b *testing.B) {
 	const pulls = 1000
 	patience = time.Hour
@@ -174,7 +174,7 @@ func BenchmarkBacklog(b *testing.B) {
 	}
 	w.github.Advance(time.Hour)
 	w.flush()
-	s := w.newServer()
+	s := w.newServer("TESTPLAN_BACKLOG_PACE=0s")
 	model := s.withModel()
 	start := time.Now()
 	s.start().settleQuietly()

@@ -1,0 +1,66 @@
+package service_test
+
+import (
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"testing"
+
+	hub "github.com/testplan/testplan/internal/fakegithub"
+	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/internal/service"
+	"github.com/testplan/testplan/internal/settings"
+)
+
+type world struct {
+	*harness.Harness
+	t *testing.T
+}
+
+func start(t *testing.T, options harness.Options) *world {
+	t.Parallel()
+	return &world{harness.New(t, options), t}
+}
+
+func with(change func(*settings.Settings)) func(*service.Options) {
+	return func(options *service.Options) { change(&options.Settings) }
+}
+
+func risky(n int) hub.PullOptions { return hub.PullOptions{Files: harness.Risky(n)} }
+
+func harmless(n int) hub.PullOptions { return hub.PullOptions{Files: harness.Harmless(n)} }
+
+// neighbour is another installation's repository, with the same name and code.
+func (w *world) neighbour() (*hub.Installation, *hub.Repo) {
+	installation := w.GitHub.Install("globex")
+	defer w.Settle()
+	return installation, installation.CreateRepo("store", harness.Base())
+}
+
+func (w *world) check(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w *world) metrics() string {
+	resp, err := http.Get(w.Rig.URL + "/metrics")
+	w.check(err)
+	defer resp.Body.Close()
+	text, err := io.ReadAll(resp.Body)
+	w.check(err)
+	return string(text)
+}
+
+func (w *world) metric(series string) float64 {
+	w.t.Helper()
+	match := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(series) + ` (\S+)$`).FindStringSubmatch(w.metrics())
+	if match == nil {
+		w.t.Fatalf("there is no series %s", series)
+	}
+	value, err := strconv.ParseFloat(match[1], 64)
+	w.check(err)
+	return value
+}
