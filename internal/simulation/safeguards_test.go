@@ -23,7 +23,7 @@ var safeguards = []struct {
 	{"a failed pass is retried", "internal/service/work.go", "Unfinished: true, Failed: true,", "", 2},
 	{"the comment is looked for first", "app/comments.go", "case len(found) == 0:", "case len(found) >= 0:", 2},
 	{"an error fails the check", "app/internal/gate/gate.go", "return InternalError", "return Ready", 2},
-	{"a draft is merged with edits", "app/draft.go", "request.Previous = ", "_ = ", 3},
+	{"a draft is merged with edits", "app/draft.go", "[]byte(v.newest.text)", "[]byte(nil)", 3},
 }
 
 func TestASeedFailsWithoutEachSafeguard(t *testing.T) {

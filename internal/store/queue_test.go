@@ -190,3 +190,23 @@ func TestOneSweepIsAskedForInEachInterval(t *testing.T) {
 		}
 	})
 }
+
+func TestDeliveriesThatArriveTogetherStandOrFallAlone(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		errs := make([]error, 60)
+		var senders sync.WaitGroup
+		for i := range errs {
+			d := about(int64(1+i%3), 1+i)
+			if i == 30 {
+				d.Kind = "unknown"
+			}
+			senders.Go(func() { errs[i] = f.Receive(f.Context(), d) })
+		}
+		senders.Wait()
+		for i, err := range errs {
+			equal(f, err != nil, i == 30)
+		}
+		equal(f, f.count(`deliveries`), len(errs)-1)
+		equal(f, len(f.drain(nil)), len(errs)-1)
+	})
+}

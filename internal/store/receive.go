@@ -19,15 +19,20 @@ func (s *Store) Receive(ctx context.Context, d webhook.Delivery) error {
 			return err
 		}
 	}
-	return s.write(ctx, d.Installation, func(tx *transaction) error {
-		isNew, err := exec(ctx, tx,
-			`INSERT INTO deliveries (installation, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-			d.Installation, d.ID, tx.now)
-		if err != nil || !isNew {
-			return err
-		}
-		return tx.receive(ctx, d)
-	})
+	if !s.isPostgres() && s.receiveTogether(ctx, d) {
+		return nil
+	}
+	return s.write(ctx, d.Installation, func(tx *transaction) error { return tx.receiveOnce(ctx, d) })
+}
+
+func (tx *transaction) receiveOnce(ctx context.Context, d webhook.Delivery) error {
+	isNew, err := exec(ctx, tx,
+		`INSERT INTO deliveries (installation, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		d.Installation, d.ID, tx.now)
+	if err != nil || !isNew {
+		return err
+	}
+	return tx.receive(ctx, d)
 }
 
 func (tx *transaction) receive(ctx context.Context, d webhook.Delivery) error {

@@ -42,7 +42,11 @@ type Store struct {
 	*database
 	options Options
 	passes  *passes
-	queue   *river.Client[*sql.Tx]
+	intake  intake
+	// workersTurn lets one transaction besides the intake's wait for SQLite's connection, so
+	// that an acknowledgement does not queue behind every worker.
+	workersTurn chan struct{}
+	queue       *river.Client[*sql.Tx]
 	// createdAt is when the database was first migrated.
 	createdAt int64
 }
@@ -60,6 +64,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{database: db, options: options, passes: newPasses(options.Workers)}
+	s.intake.turn, s.workersTurn = make(chan struct{}, 1), make(chan struct{}, 1)
 	if s.createdAt, err = db.migrate(ctx, s.now()); err == nil {
 		s.queue, err = s.newQueue()
 	}
@@ -98,6 +103,18 @@ func (s *Store) write(ctx context.Context, installation int64, change func(*tran
 
 // locked is write for a change that makes nothing ready to run.
 func (s *Store) locked(ctx context.Context, installation int64, change func(*transaction) error) error {
+	if !s.isPostgres() {
+		select {
+		case s.workersTurn <- struct{}{}:
+			defer func() { <-s.workersTurn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return s.transact(ctx, installation, change)
+}
+
+func (s *Store) transact(ctx context.Context, installation int64, change func(*transaction) error) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"sync"
+
+	"github.com/testplan/testplan/webhook"
+)
+
+// intake stores the deliveries that arrive together in one SQLite transaction. SQLite has one
+// writer, so a burst would otherwise queue for a sync to disk each.
+type intake struct {
+	// turn admits the one caller that stores all that are waiting.
+	turn    chan struct{}
+	mu      sync.Mutex
+	waiting []arrival
+}
+
+type arrival struct {
+	delivery webhook.Delivery
+	stored   chan bool
+}
+
+// receiveTogether reports whether the delivery is stored. If not, another may be at fault.
+func (s *Store) receiveTogether(ctx context.Context, d webhook.Delivery) bool {
+	in, own := &s.intake, arrival{delivery: d, stored: make(chan bool, 1)}
+	in.mu.Lock()
+	in.waiting = append(in.waiting, own)
+	in.mu.Unlock()
+	for {
+		select {
+		case stored := <-own.stored:
+			return stored
+		case in.turn <- struct{}{}:
+			if len(own.stored) == 0 {
+				s.storeWaiting(ctx)
+			}
+			<-in.turn
+		}
+	}
+}
+
+func (s *Store) storeWaiting(ctx context.Context) {
+	// The batch is taken as late as can be, since the connection may be long in coming.
+	take := sync.OnceValue(func() []arrival {
+		s.intake.mu.Lock()
+		defer s.intake.mu.Unlock()
+		batch := s.intake.waiting
+		s.intake.waiting = nil
+		return batch
+	})
+	err := s.transact(ctx, 0, func(shared *transaction) error {
+		parts := map[int64]*transaction{}
+		for _, a := range take() {
+			part := *shared
+			part.installation, parts[a.delivery.Installation] = a.delivery.Installation, &part
+			if err := part.receiveOnce(ctx, a.delivery); err != nil {
+				return err
+			}
+		}
+		for _, part := range parts {
+			if err := part.admit(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, a := range take() {
+		a.stored <- err == nil
+	}
+}
