@@ -39,7 +39,7 @@ var guides = map[string]guide{
 	"replica-divergence": {
 		names: "apply entr*, apply snapshot, append entr*, catchup, catch up, install snapshot, maybe append, replicate, apply stream, apply all",
 		signs: "term, index, commit*, snapshot, applied, leader, peer*, follower",
-		topic: "diverge*, desync*, inconsisten*, catchup, catch up, replicat*, behind follower, follower behind, hash kv, log matching, slow follower, same state, restore snapshot, append entr*, msg app*, follower append", faults: splits | survey.Restart | survey.Crash | survey.Compaction,
+		topic: "diverge*, desync*, inconsisten*, catchup, catch up, replicat*, behind follower, follower behind, hash kv, log matching, slow follower, same state, restore snapshot, append entr*, msg app*, follower append", faults: splits | survey.Restart | survey.Crash,
 	},
 	"linearizability-timing": {
 		names: "linearizable, raft request, step leader, become leader, switch to leader, leader change, propose",
@@ -49,7 +49,7 @@ var guides = map[string]guide{
 	"lost-ack": {
 		names: "sync, flush, commit, save, persist*, fsync, ack",
 		signs: "fsync, fdatasync, sync, flush, write, persist*, quorum, stable, commit*, index",
-		topic: "durab*, data loss, fsync*, sync, synced, persist*, acknowledged, lost, stable storage, survive*, commit, flush*", faults: crashes | survey.IOError | survey.LeaderChange | survey.Partition,
+		topic: "durab*, data loss, fsync*, sync, synced, persist*, acknowledged, lost, stable storage, survive*, flush*", faults: crashes | survey.IOError | survey.LeaderChange | survey.Partition,
 	},
 	"membership-race": {
 		names: "conf change, add member, remove member, promote member, add peer, remove peer, peer remove, add voter, enter joint, leave joint, reconfigur*, membership",

@@ -56,7 +56,7 @@ type target struct {
 func (t target) match(test *survey.Test, calls int, pitfall catalog.Pitfall) (match, bool) {
 	named, topical := test.Title.Count(t.name), test.Title.Has(t.topic)
 	near := test.Subsystem == t.site.Subsystem || test.Title.Has(t.home) || test.File.Has(t.home)
-	checked := test.Oracle == survey.History && test.RunsSystem && t.served && t.seenBy(test, pitfall)
+	checked := test.Oracle == survey.History && test.RunsSystem && (t.served || calls > 0) && t.seenBy(test, pitfall)
 	var about bool
 	switch {
 	case checked:
@@ -74,6 +74,11 @@ func (t target) match(test *survey.Test, calls int, pitfall catalog.Pitfall) (ma
 		return match{}, false
 	}
 	m := match{Test: test, calls: calls, gap: t.gapOf(test, about), aim: 2*min(named, 2) + 2*test.Title.Count(t.topic) + closeness(calls)}
+	// "Covered" hides a gap from the reader, so from afar it takes a test that names the function.
+	namesIt := named > 0 && named >= min(2, strings.Count(t.name, ",")+1)
+	if m.gap == noGap && !checked && !test.WholeFile && !namesIt && (calls == 0 || calls > 4) {
+		m.gap = shallow
+	}
 	if near {
 		m.aim += 2
 	}

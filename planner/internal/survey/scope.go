@@ -3,6 +3,7 @@ package survey
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func choose(request Request) (choice, error) {
 			continue
 		}
 		role := request.Tree.Role(file)
-		if role == source.RoleTest || isFixture(file) {
+		if role == source.RoleTest || role == source.RoleSource && fixture.MatchString(file) {
 			if !isSchema && !strings.Contains("/"+file, "/testdata/") {
 				c.tests = append(c.tests, file)
 			}
@@ -113,10 +114,8 @@ func asideOf(file string, role source.Role) string {
 	return ""
 }
 
-// isFixture tells test helpers that a Go package exports for its users' tests as well as its own.
-func isFixture(file string) bool {
-	return path.Ext(file) == ".go" && (path.Base(file) == "testing.go" || strings.HasPrefix(path.Base(file), "testing_"))
-}
+// fixture matches test helpers and doubles that lie among production code, since other packages' tests import them.
+var fixture = regexp.MustCompile(`(^|/)(testing(_\w+)?\.go$|(fake|mock)\w*/)`)
 
 // matches takes a folder for all that is below it.
 func matches(pattern, file string) bool {

@@ -96,6 +96,7 @@ func newCluster() *cluster { c := &cluster{}; c.KillLeftovers(); return c }
 func bounce(c *cluster) { c.Kill(); c.Restart() }
 func TestA(t *testing.T) { c := newCluster(); defer c.Kill(); if err := c.Put(); err != nil { t.Fatal(err) } }
 func TestB(t *testing.T) { c := newCluster(); bounce(c); require.Equal(t, 1, c.Get()) }
+func TestNoRaceE(t *testing.T) {}
 func FuzzC(f *testing.F) {}`,
 		"tests/soak/main_test.go": `package soak
 import "example.com/x/tests/soak/judge"
@@ -110,7 +111,7 @@ func TestD(t *testing.T) { startCluster(); judge.Run() }`,
 		got = append(got, fmt.Sprint(test.Name, " ", test.Kind, " ", test.Faults.Names(), " ", test.Oracle))
 	}
 	want := []string{
-		"TestA integration [] 0", "TestB fault-injection [crashes restarts] 1", "FuzzC fuzz [hostile input] 0",
+		"TestA integration [] 0", "TestB fault-injection [crashes restarts] 1", "TestNoRaceE integration [] 0", "FuzzC fuzz [hostile input] 0",
 		"TestD fault-injection [partitions] 2", "aof.tcl fault-injection [restarts] 1",
 	}
 	if !slices.Equal(got, want) {

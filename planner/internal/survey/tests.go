@@ -92,7 +92,9 @@ func (s *Survey) findTests(functions []*Function) {
 // readTest reads a test's body and those of the helpers that it calls.
 func readTest(f *Function, starters map[*Function]bool) *Test {
 	const deepestHelper, deepestOwn, mostSharers = 5, 2, 12
-	t := &Test{Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Title: f.Title, File: evidence.WordingOf(path.Base(stemOf(f.Path)))}
+	// TestNoRace… names a test that is too slow for the race detector, not one about races.
+	title := evidence.Wording(strings.Replace(string(f.Title), " test no race ", " test ", 1))
+	t := &Test{Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Title: title, File: evidence.WordingOf(path.Base(stemOf(f.Path)))}
 	var actions evidence.Wording
 	helpersOf := func(f *Function) []*Function {
 		return filter(f.callees, func(callee *Function) bool { return callee.isTestCode })
