@@ -9,7 +9,7 @@ var probes = map[string]string{
 	"lock-across-io":      "Stall the I/O that {symbol} does under {subject}, while writers and other readers need that lock.",
 	"lock-removed":        "Run {symbol} at the same moment as each other user of {subject}, and as itself.",
 	"lock-weakened":       "Run two calls of {symbol} at once, both inside {subject}.",
-	"lock-scope-narrowed": "Hold {symbol} just after it lets go of {subject}, and let a writer change or free what it read.",
+	"lock-scope-narrowed": "Hold {symbol} at the step that now runs outside {subject}, while a retry and a writer reach the same state.",
 	"lock-nested":         "Hold {symbol} before it takes {subject}, while another task holds that lock and wants the outer one.",
 	"lock-scope-widened":  "Make the call that {symbol} now makes under {subject} block, or need that lock itself.",
 

@@ -5,7 +5,6 @@ package rules
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,33 +50,6 @@ func Draft(_ context.Context, in Input) *outline.Outline {
 	return o
 }
 
-// promising tells a promise from a description, which is all that rules can tell of prose.
-var promising = regexp.MustCompile(`(?i)\b(must|never|always|guarantee[sd]?|ensures|makes sure)\b`)
-
-// claimFor prefers what the repository itself promises near the change to the catalog's general promise.
-func (in Input) claimFor(s suspicion) outline.Claim {
-	for _, c := range in.Evidence.Claims {
-		about := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan || c.Nearness >= evidence.Near && !c.Inferred && promising.MatchString(c.Text)
-		if about && len(c.Categories) > 0 && c.Categories[0] == s.pitfall.ClaimCategories[0] && sharesWords(c.Text, s.pitfall) {
-			return outline.Claim{Key: "rule " + c.Source.String(), Text: c.Text, Categories: c.Categories[:1], Source: c.Source, Inferred: c.Inferred}
-		}
-	}
-	return outline.Claim{
-		Key: "rule " + s.pitfall.ID, Text: s.pitfall.Promise, Categories: s.pitfall.ClaimCategories[:1], Source: s.leads[0].at, Inferred: true,
-	}
-}
-
-// sharesWords keeps a claim from being paired with a pitfall on its category alone, which is broad.
-func sharesWords(claim string, pitfall catalog.Pitfall) bool {
-	const stem = 5
-	claim = strings.ToLower(claim)
-	return slices.ContainsFunc(evidence.Words(pitfall.Name+" "+pitfall.Promise+" "+pitfall.Scenario), func(word string) bool {
-		return len(word) >= stem && !slices.Contains(fillers, word) && strings.Contains(claim, word[:stem])
-	})
-}
-
-var fillers = strings.Fields("every after before never their there which while state other system operation")
-
 func (in Input) hypothesis(key, claim string, s suspicion) outline.Hypothesis {
 	h := outline.Hypothesis{Key: key, Title: catalog.Fill(s.pitfall.Hypothesis, s.leads[0].symbol()), Claims: []string{claim}, Pitfalls: []string{s.pitfall.ID}}
 	var reasons []string
@@ -105,7 +77,7 @@ func (in Input) scenario(key string, s suspicion) outline.Scenario {
 	faults := catalog.Fill(s.pitfall.Faults, first.symbol())
 	// A rare branch and a fault are seldom wrong apart, so the last case has both.
 	if len(cases) > 0 {
-		faults = "Repeat each case above together with this: " + faults
+		faults = "Each case above, together with this: " + faults
 	}
 	cases = append(cases, faults)
 	scenario := outline.Scenario{
