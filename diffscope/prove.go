@@ -86,7 +86,7 @@ func (a *analysis) examineText(f *changedFile) {
 		f.harmless = []string{harmless.OwnVersion}
 	case f.role == source.RoleDependency || f.role == source.RoleDeployment || f.role == source.RoleBuild:
 		a.examineVersions(f)
-	case f.inPlace() && extension == ".proto" && harmless.SameProto(f.oldText, f.newText),
+	case f.inPlace() && slices.Contains([]string{".proto", ".fbs", ".thrift"}, extension) && harmless.SameSchema(f.oldText, f.newText),
 		f.inPlace() && isSettings && f.role == source.RoleConfig && harmless.SameSettings(f.oldText, f.newText):
 		f.harmless = []string{harmless.Comments}
 	case f.role == source.RoleSource:

@@ -50,6 +50,8 @@ func roleOfName(folders []string, name string) Role {
 		return RoleDocs
 	case among(extension, ".proto .thrift .fbs .capnp .avsc .avdl .sql .cql .graphql"):
 		return RoleSchema
+	case extension == ".feature":
+		return RoleTest
 	case among(extension, ".mk .cmake .bzl .gradle"):
 		return RoleBuild
 	case isRequirements(folders, lower):
@@ -108,7 +110,8 @@ func isTestCode(folders []string, stem, extension string) bool {
 	case ".java":
 		return hasAnySuffix(stem, "Test", "Tests") && !slices.Contains(folders, "main")
 	case ".py":
-		return strings.HasPrefix(stem, "test_") && !strings.HasPrefix(stem, "test_and_") || strings.HasSuffix(stem, "_test")
+		isBehave := folders[0] == "features" && (stem == "environment" || slices.Contains(folders, "steps"))
+		return isBehave || strings.HasPrefix(stem, "test_") && !strings.HasPrefix(stem, "test_and_") || strings.HasSuffix(stem, "_test")
 	case ".rs":
 		return hasAnySuffix(stem, "_test", "_tests")
 	}

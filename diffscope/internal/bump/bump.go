@@ -38,8 +38,8 @@ var numbers = regexp.MustCompile(`\d+`)
 
 // isMajor follows semantic versioning. Where zeroBreaks, as with Cargo and npm, 0.3 to 0.4 is major too.
 func isMajor(from, to string, zeroBreaks bool) bool {
-	from, _, _ = strings.Cut(from, "@sha256:")
-	to, _, _ = strings.Cut(to, "@sha256:")
+	from, _, _ = strings.Cut(from, "sha256:")
+	to, _, _ = strings.Cut(to, "sha256:")
 	old, now := numbers.FindAllString(from, 2), numbers.FindAllString(to, 2)
 	if len(old) == 0 || len(now) == 0 {
 		return from != to

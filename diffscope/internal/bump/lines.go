@@ -17,7 +17,7 @@ type format struct {
 
 const (
 	version = `(?P<version>[~^=<>]*\s?v?\d[\w.+*-]*)`
-	tag     = `(?P<version>\w[\w.+-]*(?:@sha256:[0-9a-f]+)?)`
+	tag     = `(?P<version>sha256:[0-9a-f]+|\w[\w.+-]*(?:@sha256:[0-9a-f]+)?)`
 )
 
 func patterns(sources ...string) []*regexp.Regexp {
@@ -39,17 +39,20 @@ var (
 	mavenFormat = format{
 		patterns: patterns(`<version>`+version+`<`, `<(?P<name>[\w.-]+)[.-]version>`+version+`<`), owner: mavenOwner,
 	}
-	gradleFormat = format{patterns: patterns(`^version\s*=?\s*["']?`+version, `["'](?P<name>[\w.-]+:[\w.-]+):`+version), owner: itself}
-	pipFormat    = format{patterns: patterns(`^`+requirement, `^\s*version\s*=\s*["']?`+version+`["']?,?$`), owner: itself}
-	chartFormat  = format{patterns: patterns(`^\s*(?:version|appVersion):\s*["']?` + version), owner: chartOwner}
-	imageFormat  = format{
-		patterns: patterns(`(?i)^\s*(?:FROM\s+(?:--\S+\s+)?|(?:- )?image:\s*["']?)(?P<name>(?:[\w.:-]+/)*[\w.-]+):`+tag, `^\s*(?:tag|newTag):\s*["']?`+tag),
+	gradleFormat    = format{patterns: patterns(`^version\s*=?\s*["']?`+version, `["'](?P<name>[\w.-]+:[\w.-]+):`+version), owner: itself}
+	pipFormat       = format{patterns: patterns(`^`+requirement, `^\s*version\s*=\s*["']?`+version+`["']?,?$`), owner: itself}
+	toolchainFormat = format{patterns: patterns(`^(?:channel\s*=\s*")?` + version), owner: func([]string) (string, bool) { return "the toolchain", true }}
+	chartFormat     = format{patterns: patterns(`^\s*(?:version|appVersion):\s*["']?` + version), owner: chartOwner}
+	imageFormat     = format{
+		patterns: patterns(`(?i)^\s*(?:FROM\s+(?:--\S+\s+)?|(?:- )?image:\s*["']?)(?P<name>(?:[\w.:-]+/)*[\w.-]+)[:@]`+tag, `^\s*(?:tag|newTag):\s*["']?`+tag),
 		owner:    imageOwner, images: true,
 	}
 )
 
 func formatOf(name string) format {
 	switch {
+	case name == ".go-version" || strings.HasPrefix(name, "rust-toolchain"):
+		return toolchainFormat
 	case name == "cargo.toml":
 		return cargoFormat
 	case path.Ext(name) == ".toml" || name == "pipfile":
@@ -119,6 +122,9 @@ func (f format) compare(old, now string, above []string) (Bump, bool) {
 		} else {
 			bump.Name, known = f.owner(above)
 		}
+		if localPath.MatchString(now) {
+			bump.Name = "" // another package of the same project
+		}
 		bump.Major = bump.Name != "" && isMajor(bump.From, bump.To, f.zeroBreaks)
 		return bump, known && old[:was[at]] == now[:is[at]] && old[was[at+1]:] == now[is[at+1]:]
 	}
@@ -126,6 +132,7 @@ func (f format) compare(old, now string, above []string) (Bump, bool) {
 }
 
 var (
+	localPath   = regexp.MustCompile(`\bpath\s*=`)
 	tomlTable   = regexp.MustCompile(`^\[+([^\]]+)\]`)
 	jsonTable   = regexp.MustCompile(`^\s*"(\w+)":\s*\{`)
 	mavenBlock  = regexp.MustCompile(`<(project|parent|dependency|plugin|extension|path)[ >]`)

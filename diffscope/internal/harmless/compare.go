@@ -90,8 +90,8 @@ func (f *Form) Inert() string {
 // Tests returns the file's inline tests.
 func (f *Form) Tests() string { return strings.Join(f.tests, "\n") }
 
-// SameProto reports whether two .proto files differ only in comments and layout.
-func SameProto(before, after string) bool {
+// SameSchema reports whether two schemas with the comments of C differ only in comments and layout.
+func SameSchema(before, after string) bool {
 	old, now := syntax.LexC(before), syntax.LexC(after)
 	// Some generators take struct tags from comments.
 	return old.Tokens.Equal(now.Tokens) && len(old.Unparsed)+len(now.Unparsed) == 0 &&

@@ -43,7 +43,8 @@ type builder struct {
 	scopes scopes
 	// comments holds those that have not been passed yet.
 	comments syntax.Tokens
-	cgo      bool
+	// preambleEnd is the line of a Go file's `import "C"`. The comments above it are C.
+	preambleEnd int
 }
 
 // Reduce returns the form of a parsed file.
@@ -86,7 +87,7 @@ func (b *builder) passComments(offset int) {
 		comment := b.comments[0]
 		b.comments = b.comments[1:]
 		comment.Text = strings.TrimSpace(comment.Text)
-		if b.cgo || isDirective(b.file.Language, comment) {
+		if int(comment.Line) <= b.preambleEnd || isDirective(b.file.Language, comment) {
 			b.atoms = append(b.atoms, atom{Token: comment})
 		} else {
 			b.remarks = append(b.remarks, comment.Text)

@@ -4,16 +4,15 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-
-	"github.com/testplan/testplan/internal/syntax"
 )
 
 func offsetOf(pos token.Pos) int { return int(pos) - 1 }
 
 func (b *builder) reduceGo(tree *ast.File) {
-	b.cgo = slices.ContainsFunc(b.file.Imports, func(i syntax.Import) bool { return i.Path == "C" })
 	for _, imported := range b.file.Imports {
-		b.imports = append(b.imports, binding{Import: imported})
+		if b.imports = append(b.imports, binding{Import: imported}); imported.Path == "C" {
+			b.preambleEnd = imported.Line
+		}
 	}
 	// A line break can end a statement, so the ends are part of the form.
 	ends, skips := map[int]bool{}, map[int]int{}
@@ -21,7 +20,7 @@ func (b *builder) reduceGo(tree *ast.File) {
 		start, end := offsetOf(node.Pos()), offsetOf(node.End())
 		switch node := node.(type) {
 		case *ast.GenDecl:
-			if node.Tok == token.IMPORT && !b.cgo {
+			if node.Tok == token.IMPORT && b.preambleEnd == 0 {
 				skips[start] = end
 				return false
 			}

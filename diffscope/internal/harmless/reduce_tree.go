@@ -86,6 +86,8 @@ func (b treeBuilder) leaf(n cst.Node, token syntax.Token) {
 	switch {
 	case token.Text == ";" && b.language == syntax.JavaScript && !n.Parent().Is("empty_statement", "for_statement"):
 		return
+	case token.Text == ";" && n.Parent().Is("class_body", "interface_body"):
+		return
 	case token.Text == "," && b.idleComma(n):
 		return
 	case token.Kind == syntax.String && (b.language == syntax.Python || b.language == syntax.JavaScript):
