@@ -27,14 +27,11 @@ func Gather(ctx context.Context, request Request) (*Evidence, error) {
 	prose := readProse(request.Head, documents)
 
 	kept, problems := maintainersClaims(request.Head, request.Base, request.ClaimsFile)
-	var found []candidate
-	for _, claim := range request.Reviewed {
-		found = append(found, candidate{Claim: claim, firm: true})
-	}
-	found = append(found, promises(prose, OriginDocs)...)
+	found := promises(prose, OriginDocs)
 	found = append(found, promises(commentsAround(request.Head, request.Scope), OriginComment)...)
 	found = append(found, errorClaims(request.Head, request.Scope)...)
 	found = append(found, testClaims(request.Scope)...)
+	found = withReviewed(found, request.Reviewed)
 
 	return &Evidence{
 		System:   describeSystem(documents, prose),

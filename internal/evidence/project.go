@@ -98,3 +98,16 @@ func functionBelow(lines []string, blockEnd int) string {
 	}
 	return ""
 }
+
+// withReviewed puts a reviewed plan's claims first, and drops the sentences that they cite, since
+// the maintainers may have reworded them.
+func withReviewed(found []candidate, reviewed []Claim) []candidate {
+	var all []candidate
+	for _, claim := range reviewed {
+		all = append(all, candidate{Claim: claim, firm: true})
+		found = slices.DeleteFunc(found, func(c candidate) bool {
+			return c.Source.Path == claim.Source.Path && c.Source.Line == claim.Source.Line
+		})
+	}
+	return append(all, found...)
+}
