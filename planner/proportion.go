@@ -37,7 +37,23 @@ func (d *drafting) shortened(o *outline.Outline, size int) *outline.Outline {
 			return &shorter
 		}
 	}
-	return nil
+	return withoutAsides(o)
+}
+
+// withoutAsides keeps one of each thing that a plan can have several of and still test the same.
+// It returns nil where there is no more than that.
+func withoutAsides(o *outline.Outline) *outline.Outline {
+	shorter := *o
+	cut := len(o.Architecture) > 1 || len(o.Missing) > 1 || len(o.Questions) > 1
+	shorter.Architecture, shorter.Missing, shorter.Questions = first(o.Architecture, 1), first(o.Missing, 1), first(o.Questions, 1)
+	shorter.Hypotheses = slices.Clone(o.Hypotheses)
+	for i, h := range o.Hypotheses {
+		shorter.Hypotheses[i].Where, cut = first(h.Where, 1), cut || len(h.Where) > 1
+	}
+	if !cut {
+		return nil
+	}
+	return &shorter
 }
 
 // wasDrafted reports whether the previous plan has a scenario of that name.

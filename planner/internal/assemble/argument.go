@@ -14,7 +14,7 @@ func (a *assembly) writeArgument() {
 		a.Plan.Residual = append(a.Plan.Residual, join(" ", sentence(r.What), sentence(r.Why), sentence(r.Acceptable), sentence(r.Revisit)))
 	}
 	if len(a.Plan.Residual) == 0 {
-		a.Plan.Residual = []string{"Only the listed faults are tried, which suits a change to these paths alone. Revisit when their callers change."}
+		a.Plan.Residual = []string{"Other faults are untried, as the change is confined to §1. Revisit if it grows."}
 	}
 	a.writeConfidence()
 
@@ -63,7 +63,7 @@ func (a *assembly) writeAdequacy() {
 		default:
 			a.Plan.Adequacy = append(a.Plan.Adequacy, plan.Adequacy{
 				Claims: []string{c.id}, Threats: threats, Scenarios: ids(testing),
-				Why: "The trigger is forced, and the oracle fails on its effect",
+				Why: "They force the trigger and see its effect",
 			})
 		}
 	}
@@ -74,7 +74,7 @@ func (a *assembly) writeAdequacy() {
 }
 
 func (a *assembly) writeConfidence() {
-	lines := []string{"Nothing here has been run. Passing at the hardening budget would give moderate confidence, under the listed faults only.", ""}
+	lines := []string{"Nothing has been run. A pass at the hardening budget would give moderate confidence, for these faults only.", ""}
 	for _, s := range a.scenarios {
 		if c := s.chain; c != nil {
 			lines = append(lines, "- "+s.id+": "+c.checker+" checks the "+c.model+" history under "+c.nemesis+"; landing evidence: "+c.landing+".")

@@ -40,8 +40,8 @@ func subsystemOf(file string) string {
 
 // writeWalk gives every pitfall and category its verdict. Those with one answer share a row.
 func (a *assembly) writeWalk() {
-	maybe := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "a weaker signal, with no scenario"}
-	no := plan.PitfallVerdict{Applies: plan.No, Reason: "nothing found points to these"}
+	maybe := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "a weak signal only"}
+	no := plan.PitfallVerdict{Applies: plan.No, Reason: "no sign of these"}
 	var rows []plan.PitfallVerdict
 	for _, pitfall := range a.Catalog.Pitfalls {
 		having := ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.Pitfalls, pitfall.ID) }))
