@@ -30,7 +30,8 @@ var (
 	pointer     = regexp.MustCompile(`(?i)(?:§|section) ?\d[\w.]*|\b[CHMS]\d+\b`)
 	quantity    = regexp.MustCompile(`\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|fifty|hundred|thousand|million` +
 		`|twice|an hour|a day|a week|nightly|overnight|weekly|daily|exhaustive)\b`)
-	likeAnother = regexp.MustCompile(`\b(?:hardening|arms?|as s\d+|as for s\d+)\b`)
+	// mayBeConcrete refers to another budget, or to the whole of some set.
+	mayBeConcrete = regexp.MustCompile(`\b(?:hardening|arms?|all|every|each|full|entire|as s\d+|as for s\d+)\b`)
 )
 
 func checkReleaseBudget(p *pass, s *plan.Scenario) {
@@ -56,7 +57,7 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 	case putOff.MatchString(text), declined.MatchString(text) && !strings.HasPrefix(text, "none of ") && !anyArm(s, hasRelease):
 		p.reportIf(!strings.Contains(text, "revisit when"), line, s.ID, "The release budget of %s, %s, is neither a budget nor a disclosure. %s", s.ID, quote(s.Release), edit)
 	case !hasQuantity && !anyArm(s, hasRelease):
-		p.reportIf(wordCount(text) <= fewWords && !likeAnother.MatchString(text), line, s.ID,
+		p.reportIf(wordCount(text) <= fewWords && !mayBeConcrete.MatchString(text), line, s.ID,
 			"The release budget of %s, %s, has no quantity. %s", s.ID, quote(s.Release), edit)
 	}
 }

@@ -78,6 +78,9 @@ func TestIDs(t *testing.T) {
 		fails("unknown-reference", "| Lost acks | y | H1", "| Lost acks | y | H8"),
 		fails("unknown-reference", "| C2 | A publish…\n", ""),
 		fails("unknown-reference", "H2. **", "H1. **"),
+		fails("unknown-reference", "### Scenario S2", "### Scenario S1"),
+		fails("unknown-reference", value("Closes", "H1–H9")...),
+		clean("**Falsifies if it FAILs:** C2\n", "**Falsifies if it FAILs:** C2 (C1 is left to S1)\n"),
 		fails("unknown-reference", "| C6 |", "| C5 |"),
 		// One typo cannot explain two open hypotheses.
 		example{"error hypothesis-without-scenario, error hypothesis-without-scenario, error unknown-reference",
@@ -117,6 +120,7 @@ func TestHypotheses(t *testing.T) {
 		fails("hypothesis-without-scenario", value("Closes", "H2")...),
 		fails("hypothesis-without-scenario", value("Closes", "—")...),
 		fails("scenario-fields", "- **Closes:** H1\n", ""),
+		warns("scenario-fields", and(value("Closes", "none; it guards an old fix"), "**Closes:** H2", "**Closes:** H1, H2")...),
 		clean("- **Closes:** H1\n", "- **Closes:** H1 and H2\n", "**Closes:** H2\n", "**Closes:** H2 (in part)\n"),
 	)
 	linkedFromHypotheses := strings.NewReplacer(
@@ -125,7 +129,9 @@ func TestHypotheses(t *testing.T) {
 	).Replace(plantest.Change)
 	expect(t, linkedFromHypotheses, warns("scenario-fields", "- **Subsystem:** quotas", "- **Scenario:** S4"))
 	expect(t, plantest.Project,
-		warns("hypothesis-without-scenario", "H4, H5\n", "H4\n", "| — | S3 |", "| — | — |"),
+		clean("H4, H5\n", "H4\n", "| — | S3 |", "| — | — |"),
+		clean("H4, H5\n", "H5\n", "variant | S3 |", "variant | left to §9 |"),
+		warns("hypothesis-without-scenario", "H4, H5\n", "H5\n", "variant | S3 |", "variant | — |"),
 		fails("hypothesis-without-scenario", "H4, H5\n", "H4\n"),
 	)
 }
@@ -171,6 +177,9 @@ func TestCategories(t *testing.T) {
 		clean(line, "### Durability\n\nN/A because nothing is stored.\n\n### The others\n\nCorrectness H3; "+rest),
 		// The method asks only that what does not apply be named.
 		warns("category-coverage", line, "Upgrade / rollback is N/A because no format changes.\n"),
+		warns("category-coverage", "performance and fairness H4.", "fairness is N/A because there is one queue."),
+		clean("performance and fairness H4.", "throughput and fairness are N/A because nothing is promised."),
+		fails("category-coverage", "performance and fairness H4.", "Performance and boundary are N/A."),
 		fails("category-coverage", line, ""),
 		fails("category-coverage", "durability H1; ", ""),
 		fails("category-coverage", "durability H1; ", "durability TBD; "),

@@ -62,7 +62,7 @@ func checkCoverageMatrix(p *pass) {
 		}
 	}
 	for _, c := range p.Claims {
-		if !listed[c.ID] && !(mistyped && p.blocks(unknownReference.ID)) {
+		if !listed[c.ID] && (!mistyped || !p.blocks(unknownReference.ID)) {
 			p.report(p.lineOf(plan.SectionCoverage), c.ID, "%s has no row in the coverage matrix. Add one with its hypothesis, existing tests, verdict and gap kind.", c.ID)
 		}
 	}

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,6 +104,8 @@ var categoryCoverage = Rule{
 	check: checkCategories,
 }
 
+var performance = regexp.MustCompile(`(?i)perf|throughput|latency`)
+
 func checkCategories(p *pass) {
 	if p.lacking[plan.SectionHypotheses] {
 		return
@@ -110,9 +113,12 @@ func checkCategories(p *pass) {
 	line := p.lineOf(plan.SectionHypotheses)
 	answered, unreasoned := map[string]bool{}, map[string]int{}
 	// The method asks only that a category which does not apply be named, so a plan may list no others.
-	onlyExceptions := len(p.Categories) > 0
+	onlyExceptions, beyondFairness := len(p.Categories) > 0, false
 	for _, c := range p.Categories {
 		line, onlyExceptions = c.Line, onlyExceptions && c.NotApplicable
+		if strings.HasPrefix(c.Category, "performance") && !beyondFairness {
+			beyondFairness = !c.NotApplicable || performance.MatchString(p.textAt[c.Line])
+		}
 		switch {
 		case c.NotApplicable && saysNothing(c.Note):
 			unreasoned[c.Category] = c.Line
@@ -126,6 +132,8 @@ func checkCategories(p *pass) {
 			p.reportIf(!answered[category], at, "", `The category %q is N/A with no reason. Write "N/A because" and the reason.`, category)
 		} else if !answered[category] {
 			open = append(open, strconv.Quote(category))
+		} else if strings.HasPrefix(category, "performance") && !beyondFairness {
+			p.warn(line, "", `§4 rules out fairness, but says nothing of performance. Name its hypotheses, or write "N/A because" and the reason.`)
 		}
 	}
 	if len(open) > 0 {

@@ -144,9 +144,9 @@ func TestPrettierChangesNoFinding(t *testing.T) {
 	t.Parallel()
 	var plans []string
 	for _, text := range plantest.Plans(t) {
-		// Prettier is slow, so the plans in other styles get every fourth defect.
+		// Prettier is slow, so it gets a sample of the defects.
 		for i, bad := range withDefects(t, text) {
-			if text == plantest.Change || i%4 == 0 {
+			if i%8 == 0 || *everyPair {
 				plans = append(plans, bad.text)
 			}
 		}

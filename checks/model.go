@@ -1,8 +1,8 @@
 package checks
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/planid"
@@ -68,9 +68,11 @@ func modelFields(m *plan.ModelBlock) []field {
 	}
 }
 
-// sharedAs has a word by which the opening of §7 would cover a field for every scenario.
-var sharedAs = map[plan.Label]string{
-	plan.LabelHistory: "op_id", plan.LabelAmbiguous: "unknown", plan.LabelReduction: "harness",
+// sharedAs has words by which the opening of §7 would cover a field for every scenario.
+var sharedAs = map[plan.Label]*regexp.Regexp{
+	plan.LabelHistory:   regexp.MustCompile(`(?i)op_id|history`),
+	plan.LabelAmbiguous: regexp.MustCompile(`(?i)unknown|ambiguous`),
+	plan.LabelReduction: regexp.MustCompile(`(?i)reduc|classif`),
 }
 
 func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
@@ -92,7 +94,7 @@ func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
 		}
 		if !slices.ContainsFunc(blocks, func(m *plan.ModelBlock) bool { return !empty(modelFields(m)[i].value) }) {
 			absent = append(absent, f.label)
-			sure = sure || !p.sharedInProse(f.label)
+			sure = sure || !p.sharedInProse[f.label]
 		}
 	}
 	const nemesisAlone = 3 // words
@@ -103,7 +105,12 @@ func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
 	}
 }
 
-// sharedInProse reports whether no block has the field, and the opening of §7 seems to state it for all.
-func (p *pass) sharedInProse(label plan.Label) bool {
-	return sharedAs[label] != "" && !p.modelLabels[label] && strings.Contains(p.ScenarioNotes, sharedAs[label])
+// sharedInProse counts a field as shared unless just one block of several lacks it, which is an oversight.
+func sharedInProse(p *pass) map[plan.Label]bool {
+	blocks := len(slices.DeleteFunc(p.ScenariosAndArms(), func(s *plan.Scenario) bool { return s.Model == nil }))
+	shared := map[plan.Label]bool{}
+	for label, words := range sharedAs {
+		shared[label] = p.modelsWithout[label] >= min(2, blocks) && words.MatchString(p.ScenarioNotes)
+	}
+	return shared
 }

@@ -22,8 +22,12 @@ type pass struct {
 	// lacking has the sections that are absent or empty. Rules that read one keep quiet, as
 	// missing-section has said all there is to say.
 	lacking map[plan.SectionID]bool
-	// modelLabels has the fields that any §7.M has.
-	modelLabels map[plan.Label]bool
+	// modelsWithout counts the §7.M blocks that leave out each field.
+	modelsWithout map[plan.Label]int
+	// textAt has the passage that starts at each line.
+	textAt map[int]string
+	// sharedInProse has the fields of §7.M that the opening of §7 seems to state for all.
+	sharedInProse map[plan.Label]bool
 	// arms has the ids of each scenario's arms.
 	arms map[*plan.Scenario][]string
 	// ruleIDs is passed in, as a rule that called Rules would be defined by itself.
@@ -42,18 +46,26 @@ func newPass(parsed *plan.Plan, request Request) *pass {
 	p := &pass{
 		Plan: parsed, request: request, sections: parsed.Sections(),
 		claims: map[string]*plan.Claim{}, scenarios: map[string]*plan.Scenario{}, lacking: map[plan.SectionID]bool{},
-		modelLabels: map[plan.Label]bool{}, arms: map[*plan.Scenario][]string{},
+		modelsWithout: map[plan.Label]int{}, textAt: map[int]string{}, arms: map[*plan.Scenario][]string{},
 	}
 	for i, c := range slices.Backward(p.Claims) {
 		p.claims[c.ID] = &p.Claims[i]
 	}
 	for _, s := range slices.Backward(p.ScenariosAndArms()) {
 		if p.scenarios[s.ID], p.arms[s] = s, armIDs(s); s.Model != nil {
-			for label := range s.Model.Fields {
-				p.modelLabels[label] = true
+			for _, f := range modelFields(s.Model) {
+				if !s.Model.Has(f.label) {
+					p.modelsWithout[f.label]++
+				}
 			}
 		}
 	}
+	for _, section := range p.sections {
+		for _, passage := range section.Passages {
+			p.textAt[passage.Line] = passage.Text
+		}
+	}
+	p.sharedInProse = sharedInProse(p)
 	for _, id := range p.Mode.Sections() {
 		p.lacking[id] = !p.filled(id)
 	}
@@ -96,6 +108,12 @@ func (p *pass) passages(id plan.SectionID) []plan.Passage {
 		}
 	}
 	return all
+}
+
+// explains reports whether a field has words, though not the ids or the code that it should have.
+func (p *pass) explains(owner plan.Place, label plan.Label) bool {
+	const fewest = 2
+	return owner.Has(label) && wordCount(p.textAt[owner.Fields[label]]) >= wordCount(string(label))+fewest
 }
 
 // lineOf returns the line of a section's heading, or 0.

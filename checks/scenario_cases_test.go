@@ -25,6 +25,9 @@ func TestScenarioFields(t *testing.T) {
 		clean("- **Skeleton language:** Go\n- **Skeleton:**", "- **Skeleton (Go):**"),
 		clean(skeleton, "- **Skeleton:**\n\n      // AUTO-GENERATED from docs/testing-plans/x.md, S1\n      package broker\n"),
 		warns("scenario-fields", "- **Skeleton language:** Go\n", ""),
+		warns("scenario-fields", "- **Falsifies if it FAILs:** C4\n", "", "- **Oracle:** the foreign", "- **Falsifies:** C4\n- **Oracle:** the foreign",
+			"- **Oracle:** each poll", "- **Falsifies:** C4\n- **Oracle:** each poll"),
+		fails("scenario-fields", "gateway/auto_s3_http_test.go`…gateway\n```\n", "gateway/auto_s3_http_test.go`\n- **Skeleton:**\n"),
 		warns("scenario-fields", budgets, "- **Exit criteria:** no loss in 20 min\n"),
 		fails("scenario-fields", value("Workload", "<describe the workload>")...),
 		fails("scenario-fields", value("Oracle", "none")...),
@@ -71,7 +74,7 @@ func TestBudgets(t *testing.T) {
 		"Not provided - there is no rig. Revisit when there is one.", "not provided: no rig; revisit when: one exists",
 		"8 h for the leader. For followers: not provided — no rig. Revisit when: one exists.",
 	)
-	release("warning release-budget", "as hardening, on the release candidate", "N/A, as there is no rig. Revisit when: one exists.")
+	release("warning release-budget", "every crash point, with no loss", "as hardening, on the release candidate", "N/A, as there is no rig. Revisit when: one exists.")
 	release("error release-budget",
 		"—", "tbd", "N/A", "none", "See §6b.", "see section 6b", "a long run", "later, perhaps in 2027", "not provided — . Revisit when: there is a rig.",
 		"not provided — <reason>. Revisit when: <condition>.", "not provided — no rig. Revisit when: TBD",
@@ -113,6 +116,14 @@ func TestModelBlocks(t *testing.T) {
 		clean(armBlock, "**§7.M:** as S3/grpc\n- **Model under test:** map\n"),
 		clean("#### Arm S3/http", "#### Arm: http"),
 		clean(armBlock, "**§7.M:** same as S3/grpc.\n"),
+		clean(armBlock, "**§7.M:** as above, but for\n- **Checker:** a property assertion\n"),
+		clean(armBlock, "", "**§7.M for S3/grpc**", "**§7.M for S3/grpc and S3/http**"),
+		clean(block, "- **§7.M:** model log; history all fields; checker no-lost-ack; nemesis power loss, seen as a short segment; ambiguous outcomes are unknown; reduction by bisecting.\n"),
+		warns("model-block", "**§7.M for S3/grpc**…the failure\n", "", "**§7.M for S3/http**", "**§7.M (both arms)**"),
+		example{"warning model-block, warning model-block", []string{
+			"## 7. Scenarios\n", "## 7. Scenarios\n\nUnless stated, a timeout is unknown.\n", "- **Ambiguous outcomes:**…\n", "", "- **Ambiguous outcomes:**…\n", "",
+		}},
+		fails("model-block", "## 7. Scenarios\n", "## 7. Scenarios\n\nUnless stated, a timeout is unknown.\n", "- **Ambiguous outcomes:**…\n", ""),
 		warns("model-block", value("Nemesis + landing evidence", "power loss")...),
 		fails("model-block", value("Checker", "none")...),
 		fails("model-block", block, ""),
@@ -215,6 +226,7 @@ func TestIgnoreComments(t *testing.T) {
 		clean("| Property testing…\n\n", "\n", "## 6. Technique selection\n", "## 6. Technique selection\n<!-- testplan-ignore technique-count: one path -->\n"),
 		clean("| Property testing…\n\n", "\n", "## 6. Technique selection\n", "<!-- testplan-ignore technique-count: one path -->\n## 6. Technique selection\n"),
 		clean("| Property testing…\n\n", "\n", "## 6. Technique selection\n", "## 6. Technique selection <!-- testplan-ignore technique-count: one path -->\n"),
+		clean("`references/property-and-metamorphic.md`", "ours.md <!-- testplan-ignore technique-reference: our own page -->"),
 		warns("vague-oracle", and(value("Oracle", loose), value("Workload", "eight publishers "+comment)...)...),
 		warns("vague-oracle", value("Oracle", loose+" <!-- testplan-ignore budget-order: not this rule -->")...),
 		example{"warning ignore-comment, warning vague-oracle", value("Oracle", loose+" <!-- testplan-ignore vague-oracle -->")},

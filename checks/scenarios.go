@@ -76,9 +76,12 @@ func checkScenarioFields(p *pass, s *plan.Scenario, ownsCloses bool) {
 	case slices.Equal(absent, []plan.Label{plan.LabelFalsifies}):
 		p.report(line, s.ID, "%s names no claim. List the claims that a failure would break under %s.", s.ID, names)
 	case slices.Equal(absent, []plan.Label{plan.LabelCloses}):
-		p.report(line, s.ID, "%s closes no hypothesis. List the ones that it tests under %s.", s.ID, names)
+		// Only project-wide does the method rule out a scenario that says why it closes none.
+		p.reportIf(p.Mode == plan.ProjectWide || !p.explains(s.Place, plan.LabelCloses), line, s.ID, "%s closes no hypothesis. List the ones that it tests under %s.", s.ID, names)
 	case len(absent) > 0:
 		p.report(line, s.ID, "%s lacks %s. Fill %s in, as in \"- **%s:** …\".", s.ID, names, plural(len(absent), "it", "them"), absent[0])
+	case len(s.Falsifies) == 0:
+		p.warn(s.LineOf(plan.LabelFalsifies), s.ID, "Only the arms of %s name claims. List them all under its own %q.", s.ID, plan.LabelFalsifies)
 	case hasOnlyExitCriteria(s):
 		p.warn(s.LineOf(plan.LabelExitCriteria), s.ID, `%s has the older "Exit criteria". Replace it with Smoke, Hardening and Release budgets.`, s.ID)
 	case len(s.Skeletons) > 0 && !hasLanguage(s) && !anyArm(s, hasLanguage):
@@ -108,7 +111,7 @@ func checkArmFields(p *pass, s *plan.Scenario) {
 	for i, arm := range arms {
 		if names, line := lacked(arm.Place, absent[i]); names != "" {
 			// The method gives an arm no skeleton of its own, so one may point to its sibling's.
-			borrowed := slices.Equal(absent[i], []plan.Label{plan.LabelSkeleton}) && arm.Has(plan.LabelSkeleton)
+			borrowed := slices.Equal(absent[i], []plan.Label{plan.LabelSkeleton}) && p.explains(arm.Place, plan.LabelSkeleton)
 			p.reportIf(!borrowed, line, arm.ID, "Arm %s lacks %s. Give it its own, as the other arms have.", arm.ID, names)
 		}
 	}
@@ -124,6 +127,9 @@ var skeletonHeader = Rule{
 		"The path is never compared with where the plan lies.",
 	Fix: "Start the skeleton with a comment such as `// AUTO-GENERATED from docs/testing-plans/x.md, scenario S1`.",
 	check: eachScenarioAndArm(func(p *pass, s *plan.Scenario) {
+		if p.scenarios[s.ID] != s {
+			return // the id is taken, so it is the heading that is wrong
+		}
 		for _, skeleton := range s.Skeletons {
 			if absent := lackedByHeader(skeleton.Code, s.ID); len(absent) > 0 {
 				p.report(skeleton.Line, s.ID, "The header of the skeleton of %s lacks %s. Start it with the comment %q.",

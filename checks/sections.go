@@ -3,6 +3,7 @@ package checks
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -109,13 +110,15 @@ var architectureLength = Rule{
 	},
 }
 
+var capitalised = regexp.MustCompile(`^\p{Lu}\p{Ll}*:?$`)
+
 // unwrappedLines counts the line breaks that the author meant, and a very long line as several.
 func unwrappedLines(passage plan.Passage) int {
 	const narrowestWrap, longLine = 40, 100
 	count, previous := 0, ""
 	for line := range strings.SplitSeq(passage.Text, "\n") {
 		firstWord, _, _ := strings.Cut(line, " ")
-		if passage.Code || len(previous)+len(firstWord) < narrowestWrap || strings.HasSuffix(previous, ".") {
+		if passage.Code || len(previous)+len(firstWord) < narrowestWrap || strings.HasSuffix(previous, ".") || capitalised.MatchString(firstWord) {
 			count++
 		}
 		previous = line

@@ -179,7 +179,7 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 			return foundLabel{}
 		}
 		found := foundLabel{label: label, size: len(name), bold: name[0] == '*'}
-		if arms := planid.List(name, "S"); len(arms) == 1 && planid.IsArm(arms[0]) {
+		if arms := planid.List(name, "S"); len(arms) > 0 && planid.IsArm(arms[0]) {
 			found.arm = arms[0]
 		}
 		if at := notApplicable.FindStringIndex(name); at != nil {

@@ -78,7 +78,7 @@ type candidate struct {
 func (f *file) findParts() {
 	candidates := f.candidates()
 	top := commonestLevel(candidates)
-	namedAtTop, numbered, flat, misnumbered := map[SectionID]bool{}, map[SectionID]bool{}, false, false
+	namedAtTop, numbered, flat, misnumbered := map[SectionID]bool{}, map[SectionID]bool{}, top == boldLevel, false
 	for _, c := range candidates {
 		namedAtTop[c.named] = namedAtTop[c.named] || c.level <= top
 		numbered[c.named] = numbered[c.named] || c.number != ""

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -163,12 +162,11 @@ func readLead(id, text, rest string, line int) Lead {
 	if match := leadPlace.FindStringSubmatch(lead.Trigger); match != nil {
 		where = match[1]
 	}
-	for _, cited := range findCitations(where, true) {
-		lead.At = cmp.Or(lead.At, cited.Citation)
+	if cited := findCitations(where, true); len(cited) > 0 {
+		lead.At = cited[0].Citation
 		if where != lead.Trigger {
 			lead.Trigger = leadPlace.ReplaceAllString(lead.Trigger, "")
 		}
-		break
 	}
 	return lead
 }

@@ -96,7 +96,7 @@ func coverageOf(names, answer string, line int) []CategoryCoverage {
 		c.Hypotheses, c.NotApplicable = nil, true
 		c.Note = strings.TrimRight(reason[len(reasonLead.FindString(reason)):], " ;")
 		// The reason may come first: "one queue serves all, so N/A".
-		if before := strings.Trim(answer[:at[0]], separators); normal(c.Note) == "" && len(strings.Fields(before)) > 2 {
+		if before := strings.Trim(answer[:at[0]], separators); normal(c.Note) == "" && len(strings.Fields(before)) > 2 && !strings.HasSuffix(before, " are") {
 			c.Note = before
 		}
 	}

@@ -169,7 +169,7 @@ func readWalkRow(r row) PitfallVerdict {
 	rest := joinNonEmpty("; ", mapped(r.cells[min(len(r.cells), max(name, verdict)+1):], oneLine)...)
 	v.Hypotheses, v.Reason = cutIDs(rest, "H")
 	if v.Hypotheses == nil {
-		v.Hypotheses = planid.List(r.at(verdict), "H")
+		v.Hypotheses = planid.List(r.text(), "H")
 	}
 	return v
 }

@@ -250,22 +250,29 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Add([]byte("# Test Plan: x\n## 1b. Claims\n|ID|\n|-|\n|C1|\n## 4. Hypotheses\nH1. a\nPitfalls: lease y\n## 7. Scenarios\n### S1\n**§7.M** as S1\n|Arm|Oracle|\n|-|-|\n|a|b|\n```"))
-	draft := plantest.Random(1, 1)
-	f.Fuzz(func(t *testing.T, source []byte) {
-		p, err := plan.Parse(source)
-		if syntax := new(plan.SyntaxError); errors.Is(err, plan.ErrNotPlan) || errors.Is(err, plan.ErrTooLarge) || errors.As(err, &syntax) {
-			return
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		if !bytes.Equal(p.Source(), source) {
-			t.Error("the bytes changed")
-		}
-		if again := parse(t, string(plan.Render(p))); len(again.Scenarios) != len(p.Scenarios) {
-			t.Errorf("%d scenarios were rendered as %d", len(p.Scenarios), len(again.Scenarios))
-		}
-		if _, _, err := plan.Merge(source, draft); err != nil {
-			t.Error(err)
-		}
-	})
+	f.Fuzz(readAnything)
+}
+
+func TestScrambledPlansAreRead(t *testing.T) {
+	for text := range plantest.Scrambled(100) {
+		readAnything(t, []byte(text))
+	}
+}
+
+func readAnything(t *testing.T, source []byte) {
+	p, err := plan.Parse(source)
+	if syntax := new(plan.SyntaxError); errors.Is(err, plan.ErrNotPlan) || errors.Is(err, plan.ErrTooLarge) || errors.As(err, &syntax) {
+		return
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(p.Source(), source) {
+		t.Error("the bytes changed")
+	}
+	if again := parse(t, string(plan.Render(p))); len(again.Scenarios) != len(p.Scenarios) {
+		t.Errorf("%d scenarios were rendered as %d", len(p.Scenarios), len(again.Scenarios))
+	}
+	if _, _, err := plan.Merge(source, plantest.Random(1, 1)); err != nil {
+		t.Error(err)
+	}
 }

@@ -4,8 +4,11 @@ package plantest
 import (
 	_ "embed"
 	"flag"
+	"iter"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -62,4 +65,34 @@ func Edit(t testing.TB, text string, pairs ...string) string {
 		text = before + pairs[i+1] + after
 	}
 	return text
+}
+
+// Scrambled yields the valid plans with lines deleted, cut short, swapped and taken from one another.
+func Scrambled(count uint64) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		plans := []string{Change, Project, Terse}
+		donors := strings.Split(strings.Join(plans, ""), "\n")
+		for seed := range count {
+			g := generator{rand.New(rand.NewPCG(seed, 3))}
+			lines := strings.Split(pick(g, plans...), "\n")
+			for range 1 + g.IntN(40) {
+				i, j, donor := g.IntN(len(lines)), g.IntN(len(lines)), pick(g, donors...)
+				switch cut := g.IntN(len(lines[i]) + 1); g.IntN(5) {
+				case 0:
+					lines = slices.Delete(lines, i, i+1)
+				case 1:
+					lines[i], lines[j] = lines[j], lines[i]
+				case 2:
+					lines = slices.Insert(lines, i, donor)
+				case 3:
+					lines[i] = lines[i][:cut]
+				default:
+					lines[i] = lines[i][:cut] + donor[g.IntN(len(donor)+1):]
+				}
+			}
+			if !yield(strings.Join(lines, "\n")) {
+				return
+			}
+		}
+	}
 }
