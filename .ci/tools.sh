@@ -52,7 +52,7 @@ build_tool() {
 install_npm_packages() {
   npm install --prefix "$tools/npm" --no-audit --no-fund --no-package-lock --ignore-scripts \
     @octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0 @octokit/openapi-webhooks@12.1.0 \
-    @octokit/webhooks-examples@7.6.1 typescript@7.1.2 @types/node@26.6.12
+    @octokit/webhooks-examples@7.6.1 typescript@7.1.2 @types/node@26.6.12 prettier@3.10.3
   export TESTPLAN_TEST_NODE_MODULES=$tools/npm/node_modules
 }
 

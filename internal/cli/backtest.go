@@ -11,8 +11,6 @@ import (
 	"github.com/testplan/testplan/internal/config"
 )
 
-func init() { register(newBacktestCommand) }
-
 func newBacktestCommand() *cobra.Command {
 	var (
 		flags        repoFlags

@@ -12,8 +12,6 @@ import (
 	"github.com/testplan/testplan/internal/store"
 )
 
-func init() { register(newBackupCommand) }
-
 func newBackupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",

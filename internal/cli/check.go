@@ -19,8 +19,6 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
-func init() { register(newCheckCommand) }
-
 func newCheckCommand() *cobra.Command {
 	var flags repoFlags
 	var format string

@@ -22,10 +22,6 @@ const (
 // errFindings ends a command that has already printed findings of severity error.
 var errFindings = errors.New("the plan has errors")
 
-var commands []func() *cobra.Command
-
-func register(command func() *cobra.Command) { commands = append(commands, command) }
-
 // Main runs the command that os.Args names and returns its exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -64,8 +60,9 @@ Exit status: 0 done or passed, 1 findings of severity error, 2 anything else.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		newScopeCommand(), newDraftCommand(), newCheckCommand(), newScaffoldCommand(), newBacktestCommand(), newExplainCommand(),
+		newConfigCommand(), newSetupCommand(), newServeCommand(), newDoctorCommand(), newBackupCommand(), newVersionCommand(),
+	)
 	return root
 }

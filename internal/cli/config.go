@@ -10,8 +10,6 @@ import (
 	"github.com/testplan/testplan/internal/config"
 )
 
-func init() { register(newConfigCommand) }
-
 func newConfigCommand() *cobra.Command {
 	var schema bool
 	cmd := &cobra.Command{

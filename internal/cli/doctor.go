@@ -9,8 +9,6 @@ import (
 	"github.com/testplan/testplan/internal/doctor"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

@@ -19,8 +19,6 @@ import (
 	"github.com/testplan/testplan/planner"
 )
 
-func init() { register(newDraftCommand) }
-
 // standardOutput is the value of --out that prints the plan.
 const standardOutput = "-"
 

@@ -9,8 +9,6 @@ import (
 	"github.com/testplan/testplan/internal/manual"
 )
 
-func init() { register(newExplainCommand) }
-
 func newExplainCommand() *cobra.Command {
 	var flags repoFlags
 	topics := func(cmd *cobra.Command) manual.Topics {

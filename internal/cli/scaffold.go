@@ -17,8 +17,6 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
-func init() { register(newScaffoldCommand) }
-
 func newScaffoldCommand() *cobra.Command {
 	var flags repoFlags
 	cmd := &cobra.Command{

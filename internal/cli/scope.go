@@ -11,8 +11,6 @@ import (
 	"github.com/testplan/testplan/diffscope"
 )
 
-func init() { register(newScopeCommand) }
-
 func newScopeCommand() *cobra.Command {
 	var flags repoFlags
 	var asJSON bool

@@ -13,8 +13,6 @@ import (
 	"github.com/testplan/testplan/internal/settings"
 )
 
-func init() { register(newServeCommand) }
-
 func newServeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",

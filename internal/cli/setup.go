@@ -15,8 +15,6 @@ import (
 	"github.com/testplan/testplan/internal/setup"
 )
 
-func init() { register(newSetupCommand) }
-
 type setupFlags struct {
 	url, organization, githubURL, name, out, listen string
 	public                                          bool
