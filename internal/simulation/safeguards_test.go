@@ -22,7 +22,7 @@ var safeguards = []struct {
 	{"the sweep reads comments", "internal/service/survey.go", "v.readComments(ctx), ", "", 1},
 	{"a failed pass is retried", "internal/service/work.go", "Unfinished: true, Failed: true,", "", 2},
 	{"the comment is looked for first", "app/comments.go", "case len(found) == 0:", "case len(found) >= 0:", 2},
-	{"an error fails the check", "app/internal/gate/gate.go", "return InternalError", "return Ready", 2},
+	{"an error fails the check", "app/internal/gate/gate.go", "case v.Reason.Passes():", "case v.Reason.Passes() || c.InternalError:", 2},
 	{"a draft is merged with edits", "app/draft.go", "[]byte(v.newest.text)", "[]byte(nil)", 3},
 }
 
