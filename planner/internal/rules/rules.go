@@ -41,8 +41,8 @@ func Draft(_ context.Context, in Input) *outline.Outline {
 		o.Scenarios = append(o.Scenarios, in.scenario(key, s))
 	}
 	o.Residual = []outline.Residual{{
-		What: "Whether any hypothesis is true", Why: "rules match shapes and names, and do not follow the logic",
-		Acceptable: "each scenario settles its own", Revisit: "a model or a reviewer has read the change",
+		What: "No hypothesis is known to be true", Why: "Rules match shapes and names, and do not follow the logic",
+		Acceptable: "Each scenario settles its own", Revisit: "Revisit once a model or a reviewer has read the change",
 	}}
 	if len(in.Notes) > 0 {
 		o.NotCovered = []string{"The maintainers' notes, beyond the pitfalls that they name by id: rules cannot read prose."}
