@@ -71,6 +71,7 @@ func TestIDs(t *testing.T) {
 		clean(value("Workload", "write to an S3 bucket in C99, and log \"H9 started\" or `C42 = 1`")...),
 		clean("- C6 is not", "- The C10K case is left out. C6 is not"),
 		clean("### Scenario S1:", "### Scenario 1:"),
+		clean("| ID | Behaviour…## 2.", "M1. Batches are bounded. M2. Tenants never mix.\n\n## 2.", "falsify:** C4", "falsify:** C4, M2"),
 		clean("### Scenario S1: acked_messages_survive_power_loss", "### 7.1 S1 (`acked_messages_survive_power_loss`)"),
 		warns("unknown-reference", value("Workload", "the publishers of S9")...),
 		warns("unknown-reference", "S3/grpc, S3/http | high", "S3/grpc, S3/htp | high"),

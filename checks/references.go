@@ -52,6 +52,12 @@ func checkReferences(p *pass) {
 			defined[arm] = p.Scenarios[i].Line
 		}
 	}
+	// Several missing claims may share a paragraph.
+	for _, passage := range p.passages(plan.SectionMissingClaims) {
+		for _, id := range planid.List(passage.Text, "M") {
+			defined[id] = passage.Line
+		}
+	}
 	reported := map[string]bool{}
 	var last use
 	for _, u := range append(p.listedUses(), p.proseUses()...) {

@@ -17,6 +17,8 @@ type field struct {
 	fences []markdown.Node
 	// arm is set where the label names an arm, as in "§7.M for S1/api". It may lack its scenario: "/api".
 	arm string
+	// several is set where the value is that of more than one label.
+	several []Label
 	// bold is set where the label is, so that plain words in the value are no label.
 	bold bool
 	// opener is the node that the label stands in, and absorbing whether deeper nodes have joined it.
@@ -37,7 +39,7 @@ func (f *field) add(text string) {
 // groups reports whether the fields below belong to this one and are not its value.
 func (f *field) groups() bool {
 	switch f.label {
-	case LabelModelBlock, LabelSurfaceBlock, LabelArms, labelArm, labelBudgets, labelNone:
+	case LabelModelBlock, LabelSurfaceBlock, LabelArms, labelArm, labelBudgets, labelControls, labelNone:
 		return true
 	}
 	return false
@@ -111,7 +113,7 @@ func (r *fieldReader) text(node markdown.Node) {
 	switch {
 	case found.size > 0:
 		opened := r.open(found.label, node, node.Line())
-		opened.arm, opened.bold = found.arm, found.bold
+		opened.arm, opened.bold, opened.several = found.arm, found.bold, found.several
 		r.split(node, node.Text[found.size:], r.current().groups() || !found.bold && node.Kind == markdown.Paragraph)
 	case open.label != labelNone && (deeper || node.Kind == markdown.Paragraph && (open.empty() || open.opener.Kind == markdown.Heading)):
 		open.add(node.Text)
@@ -145,7 +147,8 @@ func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
 		}
 		if found := r.vocabulary.labelAt(text[i:], false); found.size > 0 {
 			r.current().add(text[start:i])
-			r.open(found.label, node, line).arm = found.arm
+			opened := r.open(found.label, node, line)
+			opened.arm, opened.several = found.arm, found.several
 			line += strings.Count(text[i:i+found.size], "\n")
 			start = i + found.size
 			i, last = start-1, ':'
@@ -156,10 +159,11 @@ func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
 
 // foundLabel is a label that takes up the first size bytes of a text.
 type foundLabel struct {
-	label Label
-	size  int
-	bold  bool
-	arm   string
+	label   Label
+	size    int
+	bold    bool
+	arm     string
+	several []Label
 }
 
 var (
@@ -167,6 +171,7 @@ var (
 	plainLabel   = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
 	namedArm     = regexp.MustCompile("^(?i)arm:?\\s+[*`]*([\\w-]+)[*`]*(?:$|:| [-–—(])")
 	blockInTitle = regexp.MustCompile(`^(?i)[*_]{0,3}[\pL /,-]{1,40}\((?:§\s*)?7\.M(\.S)?\)[*_:]{0,4}`)
+	joinedLabels = regexp.MustCompile(`^\*{0,3}([\pL /,&+]{1,60})(?::\*{0,3}|\*{1,3}:)`)
 	blockName    = regexp.MustCompile(`^(?i)[*_]{0,3}(?:§\s*)?7\.M(\.S)?\b(?:[^:*\n]{0,80})[*_:]{0,4}`)
 )
 
@@ -190,6 +195,12 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 	if startsNode && v.holdsBlocks() && strings.Contains(start, "7.") {
 		if match := blockInTitle.FindStringSubmatch(start); match != nil {
 			return foundLabel{label: blockOf(match[1]), size: len(match[0]), bold: true}
+		}
+	}
+	if name, _, _ := strings.Cut(start, ":"); (startsNode || strings.HasPrefix(start, "*")) && (strings.ContainsAny(name, "/,&+") || strings.Contains(name, " and ")) {
+		if match := joinedLabels.FindStringSubmatch(start); match != nil && v.several(match[1]) != nil {
+			labels := v.several(match[1])
+			return foundLabel{label: labels[0], size: len(match[0]), bold: start[0] == '*', several: labels}
 		}
 	}
 	if match := emphasised.FindStringSubmatch(start); match != nil {

@@ -137,7 +137,7 @@ var (
 	leadingVerdict = regexp.MustCompile(`^(?i)[^\pL]*(` + verdictWords + `|m|partial|likely|unlikely|probably|perhaps|marginal)(?:$|[^\pL/'’-])`)
 	// In prose, "no" is a verdict only where it is set off from the words around it.
 	proseVerdict = regexp.MustCompile(`(?i)(?:^|[\s(*:=])(` + verdictWords + `)[*_]*(?:$|[.,;:)]|\s+(?:[-–—(→]|(?:because|since|as|here)\b|to an?\b|to th|H\d))`)
-	walkLead     = regexp.MustCompile(`^(?i)[^:.;]*pitfall[^:;]{0,80}?[:.][*_]*\s`)
+	walkLead     = regexp.MustCompile(`^(?i)[^:.;]*pitfall[^:;]{0,80}?[:.][*_]*(?:\s|$)`)
 )
 
 func readVerdict(text string) Applies {

@@ -21,7 +21,29 @@ type scenarioReader struct {
 	armOpener *markdown.Node
 }
 
+// takeSeveral gives each label its part of "1 min / 10 min / 2 h", or else the whole value.
+func (r *scenarioReader) takeSeveral(f *field) {
+	parts := strings.Split(f.text(), " / ")
+	if at := strings.LastIndex(parts[0], ", "); len(parts) == 1 && at > 0 && slices.Contains(f.several, LabelLanguage) {
+		parts = []string{parts[0][:at], parts[0][at+2:]}
+	}
+	for i, label := range f.several {
+		one := field{label: label, line: f.line, opener: f.opener, pieces: f.pieces}
+		if len(parts) == len(f.several) {
+			one.pieces = parts[i : i+1]
+		}
+		if i == len(f.several)-1 {
+			one.fences = f.fences
+		}
+		r.take(&one)
+	}
+}
+
 func (r *scenarioReader) take(f *field) {
+	if f.several != nil {
+		r.takeSeveral(f)
+		return
+	}
 	if f.arm != "" {
 		r.enterArm(f)
 	} else if r.leavesArm(f.opener) {
@@ -36,6 +58,8 @@ func (r *scenarioReader) take(f *field) {
 	case labelNone, labelArm:
 	case labelBudgets:
 		r.takeRunOn(f, budgetTier)
+	case labelControls:
+		r.takeRunOn(f, controlKind)
 	case labelReason:
 		if b := r.scenario.Surfaces; b != nil && s == r.scenario && b.Surfaces != "" && len(b.Surfaces) < maxRepeatedField {
 			b.Surfaces += ", because " + f.text()
@@ -113,6 +137,7 @@ func (r *scenarioReader) takeModelBlock(f *field) {
 
 var (
 	skeletonLanguage = regexp.MustCompile(`^(?i)\W*skeleton\W*\(([\w+#]+)\)`)
+	controlKind      = regexp.MustCompile(`(?i)(?:^|[;,.] )(positive|negative)\b[ =–—-]*`)
 	budgetTier       = regexp.MustCompile(`(?i)(?:^|[;,.] )[*_]*(smoke|hardening|release)\b[*_]*(?: budget)?[ =–—-]*`)
 )
 

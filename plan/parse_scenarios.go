@@ -65,8 +65,9 @@ func (f *file) repeatsID(opener int, id string) bool {
 // sharedFields are those that §7 states once, under their full label, for all of its scenarios.
 func sharedFields(notes []markdown.Node) map[Label]*field {
 	shared := map[Label]*field{}
-	for _, field := range readFields(notes, scenarioWords, false) {
-		if field.text() != "" && strings.Contains(normal(head(field.opener.Text)), normal(string(field.label))) {
+	for _, field := range readFields(notes, scenarioWords, true) {
+		const longestNote = 1000
+		if note := field.opener.Text; field.text() != "" && strings.Contains(normal(note[:min(len(note), longestNote)]), normal(string(field.label))) {
 			field.pieces = []string{field.text()}
 			shared[field.label] = field
 		}

@@ -1,22 +1,24 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // Labels that only the parser has.
 const (
-	labelNone    Label = ""
-	labelArm     Label = "arm"
-	labelBudgets Label = "budgets"
-	labelID      Label = "id"
-	labelText    Label = "text"
-	labelDetail  Label = "detail"
-	labelAction  Label = "action"
-	labelCost    Label = "cost"
-	labelReason  Label = "justification"
-	labelCatches Label = "catches"
+	labelNone     Label = ""
+	labelArm      Label = "arm"
+	labelBudgets  Label = "budgets"
+	labelControls Label = "controls"
+	labelID       Label = "id"
+	labelText     Label = "text"
+	labelDetail   Label = "detail"
+	labelAction   Label = "action"
+	labelCost     Label = "cost"
+	labelReason   Label = "justification"
+	labelCatches  Label = "catches"
 )
 
 // vocabulary maps the normal form of each spelling to its label.
@@ -50,8 +52,22 @@ func (v vocabulary) find(name string, loosely bool) (label Label, exact bool) {
 	return labelNone, false
 }
 
+var labelJoiner = regexp.MustCompile(`(?i)[/,&+]|\band\b`)
+
+// several returns the labels of a name such as "Workload and faults", or nil unless each part is one.
+func (v vocabulary) several(name string) []Label {
+	if !v.holdsBlocks() || v[normal(name)] != labelNone {
+		return nil
+	}
+	labels := mapped(labelJoiner.Split(name, -1), func(part string) Label { return v[normal(part)] })
+	if labels = slices.Compact(labels); len(labels) < 2 || slices.Contains(labels, labelNone) {
+		return nil
+	}
+	return labels
+}
+
 // opensSentences are the spellings that are too common a word to be a label unless they stand alone.
-var opensSentences = strings.Fields("smoke hardening release model status surface language claims hypothesis fault expected budget arms")
+var opensSentences = strings.Fields("smoke hardening release model status surface language claims hypothesis positive negative controls fault expected budget arms")
 
 func (v vocabulary) holdsBlocks() bool { return v["checker"] == LabelChecker }
 
@@ -104,7 +120,7 @@ var scenarioWords = newVocabulary(map[Label]string{
 	labelBudgets:       "budget, budget tiers",
 	LabelSmoke:         "smoke, smoke tier",
 	LabelHardening:     "hardening, hardening tier",
-	LabelRelease:       "release, release tier",
+	LabelRelease:       "release, release tier, release budgets",
 	LabelExitCriteria:  "exit criterion",
 	LabelTarget:        "target test files, target file, target files, test file",
 	LabelLanguage:      "language",
@@ -121,8 +137,9 @@ var scenarioWords = newVocabulary(map[Label]string{
 	LabelSurfaces:           "surface",
 	LabelOperations:         "operations per surface",
 	LabelAdversarial:        "adversarial input",
-	LabelPositiveControls:   "positive control",
-	LabelNegativeControls:   "negative control",
+	LabelPositiveControls:   "positive control, positive",
+	LabelNegativeControls:   "negative control, negative",
+	labelControls:           "",
 	LabelDelayedPaths:       "delayed and async paths, delayed or async paths, delayed paths, async paths, delayed async",
 	LabelObservabilityPaths: "observability path",
 	LabelArms:               "arms",
