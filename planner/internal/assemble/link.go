@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +73,7 @@ func (a *assembly) linkScenario(s outline.Scenario, hypotheses map[string]*hypot
 		linked.claims = union(linked.claims, h.claims)
 	}
 	pitfall := linked.pitfall()
-	linked.Name = a.freeName(cmp.Or(joinWords(s.Name, "_", maxNameWords), pitfall.Scenario, "claim_holds"))
+	linked.Name = a.freeName(cmp.Or(danglingWords.ReplaceAllString(joinWords(s.Name, "_", maxNameWords), ""), pitfall.Scenario, "claim_holds"))
 	linked.CoveredBy = a.coveringTest(s.CoveredBy)
 	for _, id := range slices.Concat([]string{s.Technique}, pitfall.Techniques, catalog.IDs(a.Catalog.Techniques)) {
 		if technique, ok := a.Catalog.Technique(id); ok {
@@ -83,7 +84,10 @@ func (a *assembly) linkScenario(s outline.Scenario, hypotheses map[string]*hypot
 	return linked
 }
 
-const maxNameWords = 9
+const maxNameWords = 12
+
+// danglingWords is what is left of a phrase where a long name was cut.
+var danglingWords = regexp.MustCompile(`(_(a|an|the|and|or|of|to|when|despite|its))+$`)
 
 func (a *assembly) freeName(name string) string {
 	free := name
