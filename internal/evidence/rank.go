@@ -68,6 +68,10 @@ func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string
 	if c.Origin == OriginComment && symbol == "" {
 		score *= 0.7
 	}
+	// What the README guarantees bears on any change, whatever words they share.
+	if c.firm && documentRank(c.Source.Path) == documentRank("README.md") {
+		score = max(score, Near/2)
+	}
 	return score, cmp.Or(c.Symbol, symbol)
 }
 
