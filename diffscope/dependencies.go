@@ -20,6 +20,10 @@ const dependencyVersions = "dependency versions"
 // examineVersions passes a file in which only versions moved, none of them major or critical.
 func (a *analysis) examineVersions(f *changedFile) {
 	bumps, only := bump.Read(f.Path(), f.oldText, f.newText)
+	if manifest, locked := bump.ManifestOf(f.Path()); locked {
+		text, _ := a.head.Read(manifest) // without one, nothing is known to be asked for
+		bump.Settle(bumps, manifest, text)
+	}
 	if f.bumps = bumps; !only || !f.inPlace() || slices.ContainsFunc(bumps, func(b bump.Bump) bool { return a.objection(b) != "" }) {
 		return
 	}

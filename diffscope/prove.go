@@ -84,6 +84,8 @@ func (a *analysis) examineText(f *changedFile) {
 	switch {
 	case harmless.IsVersionFile(f.Path(), f.oldText, f.newText) && f.inPlace():
 		f.harmless = []string{harmless.OwnVersion}
+	case f.role == source.RoleDependency && (extension == ".toml" || extension == ".txt") && f.inPlace() && harmless.SameSettings(f.oldText, f.newText):
+		f.harmless = []string{harmless.Comments}
 	case f.role == source.RoleDependency || f.role == source.RoleDeployment || f.role == source.RoleBuild:
 		a.examineVersions(f)
 	case f.inPlace() && slices.Contains([]string{".proto", ".fbs", ".thrift"}, extension) && harmless.SameSchema(f.oldText, f.newText),

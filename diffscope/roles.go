@@ -3,7 +3,6 @@ package diffscope
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
 )
 
 const ignoredByConfig = "ignored by config"
@@ -34,6 +32,7 @@ func (a *analysis) assignRoles(ctx context.Context) {
 		}
 	}
 	a.findEmbedded(ctx)
+	a.findImported(ctx)
 }
 
 var roleNames = map[source.Role]string{
@@ -64,34 +63,4 @@ func covers(glob, file string) bool {
 		}
 	}
 	return false
-}
-
-var embedding = regexp.MustCompile(`^\s*//go:embed (.+)|^[^#]*\binclude_(?:str|bytes)!\("([^"]+)"`)
-
-// findEmbedded takes back the text files that are compiled into the program, whatever they look like.
-func (a *analysis) findEmbedded(ctx context.Context) {
-	suspects := slices.DeleteFunc(slices.Clone(a.files), func(f *changedFile) bool {
-		top, _, nested := strings.Cut(f.Path(), "/")
-		return f.role != source.RoleDocs || a.ignores(f.Path()) || !nested || source.RoleOf(top+"/x.txt") == source.RoleDocs
-	})
-	if len(suspects) == 0 {
-		return
-	}
-	hits, err := a.head.Search(ctx, source.Search{
-		Patterns: []string{"go:embed", "include_str!", "include_bytes!"}, MaxHits: 2000,
-		Keep: func(file string) bool { return syntax.LanguageOf(file) != "" && a.head.Role(file).Ships() },
-	})
-	for _, f := range suspects {
-		if err != nil || slices.ContainsFunc(hits, func(hit source.Hit) bool { return embeds(hit, f.Path()) }) {
-			f.role, f.harmless = source.RoleConfig, nil
-		}
-	}
-}
-
-func embeds(hit source.Hit, file string) bool {
-	match := embedding.FindStringSubmatch(hit.Text)
-	return match != nil && slices.ContainsFunc(strings.Fields(match[1]+match[2]), func(glob string) bool {
-		glob = path.Join(path.Dir(hit.Path), strings.TrimPrefix(strings.Trim(glob, "\"`"), "all:"))
-		return doublestar.ValidatePattern(glob) && covers(glob, file)
-	})
 }

@@ -21,6 +21,7 @@ const (
 	exampleFolders   = "example examples _examples _example samples demo demos tutorial tutorials"
 	docsFolders      = "doc docs documentation rfcs changelog changelogs"
 	websiteFolders   = "website site site2 site3 docs-site docsite gh-pages"
+	migrationFolders = "migrations migration migrate"
 	// Below one of these, a folder's name is that of a package of the product.
 	sourceFolders = "src lib pkg internal include server"
 )
@@ -37,6 +38,8 @@ func roleOfFolders(folders []string, name string) Role {
 			return RoleTest
 		case among(folder, vendorFolders) || i == 0 && folder == "deps":
 			return RoleVendored
+		case among(folder, migrationFolders) && !slices.ContainsFunc(folders[i+1:], func(below string) bool { return among(below, testFolders) }):
+			return "" // what follows is named after the change, as 0002_ab_test is
 		case among(folder, ciFolders) || i == 0 && folder == "ci":
 			return RoleCI
 		case among(folder, toolingFolders):
@@ -62,6 +65,8 @@ func roleOfOuterFolder(folder string, below []string, name string, top bool) Rol
 		return RoleBenchmark
 	case among(folder, exampleFolders) && (top || !among(folder, "samples demo")) || among(suffix, "example examples"):
 		return RoleExample
+	case strings.HasPrefix(folder, "changelog") && (among(path.Ext(name), ".sql .xml") || !top && among(path.Ext(name), dataExtensions)):
+		return "" // Liquibase keeps migrations here
 	case among(folder, docsFolders) && !isProductCode(below, name, top):
 		return RoleDocs
 	case top && among(folder, websiteFolders) && !among(path.Ext(name), ".go .rs .java .c .cc .cpp .h .py .sql"):

@@ -110,6 +110,9 @@ func isTestCode(folders []string, stem, extension string) bool {
 	case ".java":
 		return hasAnySuffix(stem, "Test", "Tests") && !slices.Contains(folders, "main")
 	case ".py":
+		if stem != "" && stem[0] >= '0' && stem[0] <= '9' {
+			return false // a numbered migration
+		}
 		isBehave := folders[0] == "features" && (stem == "environment" || slices.Contains(folders, "steps"))
 		return isBehave || strings.HasPrefix(stem, "test_") && !strings.HasPrefix(stem, "test_and_") || strings.HasSuffix(stem, "_test")
 	case ".rs":

@@ -23,7 +23,9 @@ type Bump struct {
 func Read(file, before, after string) ([]Bump, bool) {
 	name := strings.ToLower(path.Base(file))
 	if pattern, locked := lockFormats[name]; locked {
-		return compareLocks(pattern, before, after), true
+		bumps := compareLocks(pattern, before, after)
+		// With no version to explain it, a change is one of source or of content.
+		return bumps, pattern == nil || len(bumps) > 0 || lockedVersion.ReplaceAllString(before, "") == lockedVersion.ReplaceAllString(after, "")
 	}
 	if before == "" || after == "" {
 		return nil, false
@@ -34,7 +36,16 @@ func Read(file, before, after string) ([]Bump, bool) {
 	return compareLines(name, before, after)
 }
 
-var numbers = regexp.MustCompile(`\d+`)
+var (
+	// releaseParts is what differs between releases of one thing: numbers, hashes and stages.
+	releaseParts = regexp.MustCompile(`(?i)@?sha256:\w+|g?[0-9a-f]{7,}|alpha|beta|rc|dev|post|pre|snapshot|final|release|\d[abmr]?\d|\d|[-+._v\s]`)
+	numbers      = regexp.MustCompile(`\d+`)
+)
+
+// sameVariant is false where more than the release differs, as from ^1.2 to >=1.2, or from 15-bookworm to 15-alpine.
+func sameVariant(from, to string) bool {
+	return releaseParts.ReplaceAllString(from, "") == releaseParts.ReplaceAllString(to, "")
+}
 
 // isMajor follows semantic versioning. Where zeroBreaks, as with Cargo and npm, 0.3 to 0.4 is major too.
 func isMajor(from, to string, zeroBreaks bool) bool {

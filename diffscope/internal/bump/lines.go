@@ -13,6 +13,8 @@ type format struct {
 	// owner names the dependency of a line from the lines above it. It is empty for the project itself.
 	owner              func(above []string) (name string, known bool)
 	zeroBreaks, images bool
+	// tables, where set, finds the headings of the file. Dependencies stand only under some of them.
+	tables *regexp.Regexp
 }
 
 const (
@@ -33,15 +35,16 @@ const requirement = `(?P<name>[A-Za-z][\w.-]*)(?:\[[\w,-]+\])?\s*(?:[=~>]=)` + v
 var (
 	tomlLines = patterns(`^version\s*=\s*["']`+version, `^\s*["']`+requirement,
 		`^(?P<name>[\w-]+)\s*=\s*(?:\{.*\bversion\s*=\s*)?"`+version+`"`)
-	cargoFormat = format{patterns: tomlLines, owner: tomlOwner, zeroBreaks: true}
-	tomlFormat  = format{patterns: tomlLines, owner: tomlOwner}
-	npmFormat   = format{patterns: patterns(`^ {0,4}\t?"version":\s*"`+version, `^\s*"(?P<name>[^"]+)":\s*"`+version+`"`), owner: itself, zeroBreaks: true}
+	cargoFormat = format{patterns: tomlLines, owner: tomlOwner, zeroBreaks: true, tables: tomlTable}
+	tomlFormat  = format{patterns: tomlLines, owner: tomlOwner, tables: tomlTable}
+	npmFormat   = format{patterns: patterns(`^ {0,4}\t?"version":\s*"`+version, `^\s*"(?P<name>[^"]+)":\s*"`+version+`"`), owner: itself, zeroBreaks: true, tables: jsonTable}
 	mavenFormat = format{
 		patterns: patterns(`<version>`+version+`<`, `<(?P<name>[\w.-]+)[.-]version>`+version+`<`), owner: mavenOwner,
 	}
 	gradleFormat    = format{patterns: patterns(`^version\s*=?\s*["']?`+version, `["'](?P<name>[\w.-]+:[\w.-]+):`+version), owner: itself}
 	pipFormat       = format{patterns: patterns(`^`+requirement, `^\s*version\s*=\s*["']?`+version+`["']?,?$`), owner: itself}
 	toolchainFormat = format{patterns: patterns(`^(?:channel\s*=\s*")?` + version), owner: func([]string) (string, bool) { return "the toolchain", true }}
+	cmakeFormat     = format{patterns: patterns(`(?i)^\s*project\s*\(.*\bVERSION\s+` + version), owner: itself}
 	chartFormat     = format{patterns: patterns(`^\s*(?:version|appVersion):\s*["']?` + version), owner: chartOwner}
 	imageFormat     = format{
 		patterns: patterns(`(?i)^\s*(?:FROM\s+(?:--\S+\s+)?|(?:- )?image:\s*["']?)(?P<name>(?:[\w.:-]+/)*[\w.-]+)[:@]`+tag, `^\s*(?:tag|newTag):\s*["']?`+tag),
@@ -63,6 +66,8 @@ func formatOf(name string) format {
 		return mavenFormat
 	case strings.Contains(name, "gradle"):
 		return gradleFormat
+	case name == "cmakelists.txt":
+		return cmakeFormat
 	case path.Ext(name) == ".txt" || strings.HasPrefix(name, "setup."):
 		return pipFormat
 	case name == "chart.yaml":
@@ -119,27 +124,35 @@ func (f format) compare(old, now string, above []string) (Bump, bool) {
 		if named := 2 * pattern.SubexpIndex("name"); named > 0 {
 			bump.Name = now[is[named]:is[named+1]]
 			known = f.images || !slices.Contains(settings, bump.Name)
+			if f.tables != nil {
+				table, _ := nearest(above, f.tables)
+				known = known && dependencyTable.MatchString(table)
+			}
 		} else {
 			bump.Name, known = f.owner(above)
+		}
+		if strings.HasPrefix(now, "appVersion") {
+			bump.Name = "the chart's application" // the tag of its image, unless values say otherwise
 		}
 		if localPath.MatchString(now) {
 			bump.Name = "" // another package of the same project
 		}
 		bump.Major = bump.Name != "" && isMajor(bump.From, bump.To, f.zeroBreaks)
-		return bump, known && old[:was[at]] == now[:is[at]] && old[was[at+1]:] == now[is[at+1]:]
+		return bump, known && (bump.Major || sameVariant(bump.From, bump.To)) && old[:was[at]] == now[:is[at]] && old[was[at+1]:] == now[is[at+1]:]
 	}
 	return Bump{}, false
 }
 
 var (
-	localPath   = regexp.MustCompile(`\bpath\s*=`)
-	tomlTable   = regexp.MustCompile(`^\[+([^\]]+)\]`)
-	jsonTable   = regexp.MustCompile(`^\s*"(\w+)":\s*\{`)
-	mavenBlock  = regexp.MustCompile(`<(project|parent|dependency|plugin|extension|path)[ >]`)
-	artifact    = regexp.MustCompile(`<artifactId>([^<]+)<`)
-	chartEntry  = regexp.MustCompile(`^\s*- name:\s*["']?([\w.-]+)|^()\w+:\s*\S`)
-	imageSource = regexp.MustCompile(`^\s*(?:- )?(?:repository|name|newName|image):\s*["']?([\w./:-]+)`)
-	development = regexp.MustCompile(`(?i)(^|[^a-z])(dev|tests?|docs?|lint)([^a-z]|dependencies|implementation|$)`)
+	localPath       = regexp.MustCompile(`\bpath\s*=`)
+	dependencyTable = regexp.MustCompile(`(?i)dependenc|packages|overrides|resolutions|^(project|build-system|versions|libraries|plugins|tool\.uv|patch\..*|tool\.hatch\.envs\..*)$`)
+	tomlTable       = regexp.MustCompile(`^\[+([^\]]+)\]`)
+	jsonTable       = regexp.MustCompile(`^\s*"(\w+)":\s*\{`)
+	mavenBlock      = regexp.MustCompile(`<(project|parent|dependency|plugin|extension|path)[ >]`)
+	artifact        = regexp.MustCompile(`<artifactId>([^<]+)<`)
+	chartEntry      = regexp.MustCompile(`^\s*- name:\s*["']?([\w.-]+)|^()\w+:\s*\S`)
+	imageSource     = regexp.MustCompile(`^\s*(?:- )?(?:repository|name|newName|image):\s*["']?([\w./:-]+)`)
+	development     = regexp.MustCompile(`(?i)(^|[^a-z])(dev|tests?|docs?|lint)([^a-z]|dependencies|implementation|$)`)
 )
 
 // nearest returns the first group of the last line that matches.
@@ -184,5 +197,5 @@ func inDevelopment(lines []string) bool {
 	if !found {
 		table, _ = nearest(lines, jsonTable)
 	}
-	return development.MatchString(table) || strings.HasPrefix(strings.TrimSpace(lines[len(lines)-1]), "testImplementation")
+	return development.MatchString(table) && !strings.Contains(table, "not(") || strings.HasPrefix(strings.TrimSpace(lines[len(lines)-1]), "testImplementation")
 }

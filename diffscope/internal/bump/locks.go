@@ -2,13 +2,18 @@ package bump
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var (
 	tomlLock = regexp.MustCompile(`(?m)^name = "([^"]+)"\r?\nversion = "([^"]+)"`)
-	npmLock  = regexp.MustCompile(`"(?:[^"]*node_modules/)?([^"]+)": \{\s*"version": "([^"]+)"`)
+	// lockedVersion also finds the project's own version, which no format counts as a dependency.
+	lockedVersion = regexp.MustCompile(`(?m)^\s*"?version"?\s*[:=].*$`)
+	ownName       = regexp.MustCompile(`^name\s*=\s*"([^"]+)"`)
+	npmLock       = regexp.MustCompile(`"(?:[^"]*node_modules/)?([^"]+)": \{\s*"version": "([^"]+)"`)
 
 	// lockFormats matches each name and version of a lock file. A checksum file has no pattern.
 	lockFormats = map[string]*regexp.Regexp{
@@ -34,12 +39,49 @@ func compareLocks(pattern *regexp.Regexp, before, after string) []Bump {
 		}
 		return versions
 	}
-	bumps := compareVersions(read(before), read(after))
-	for i := range bumps {
-		// Among several bumps, one that jumps a major version was most likely chosen by another dependency.
-		bumps[i].Major = bumps[i].Major && len(bumps) == 1
+	return compareVersions(read(before), read(after))
+}
+
+// ManifestOf names the manifest beside a lock file. It is false for any other file.
+func ManifestOf(file string) (string, bool) {
+	name := strings.ToLower(path.Base(file))
+	manifest := "package.json"
+	switch name {
+	case "cargo.lock":
+		manifest = "Cargo.toml"
+	case "poetry.lock", "uv.lock", "pdm.lock":
+		manifest = "pyproject.toml"
+	case "pipfile.lock":
+		manifest = "Pipfile"
+	case "gradle.lockfile":
+		manifest = "build.gradle"
 	}
-	return bumps
+	return path.Join(path.Dir(file), manifest), lockFormats[name] != nil
+}
+
+// Settle says what the major bumps of a lock file are to the project, from the text of its manifest.
+func Settle(bumps []Bump, manifest, text string) {
+	lines := significant(text)
+	declared, development, own := map[string]bool{}, map[string]bool{}, ""
+	for i, line := range lines {
+		if match := ownName.FindStringSubmatch(line); match != nil && own == "" {
+			own = match[1]
+		}
+		if b, ok := formatOf(strings.ToLower(path.Base(manifest))).compare(line, line, lines[:i]); ok && inDevelopment(lines[:i+1]) {
+			development[strings.ToLower(b.Name)] = true
+		} else if ok {
+			declared[strings.ToLower(b.Name)] = true
+		}
+	}
+	for i := range bumps {
+		switch b := &bumps[i]; {
+		case b.Name == own:
+			b.Name, b.Major = "", false
+		case !declared[strings.ToLower(b.Name)]:
+			// Among several bumps, one that the project does not ask for was chosen by another dependency.
+			b.Major, b.Development = b.Major && len(bumps) == 1, development[strings.ToLower(b.Name)]
+		}
+	}
 }
 
 // compareVersions lists the names that both sides have, and that have a version now which they had not.

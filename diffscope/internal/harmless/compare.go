@@ -98,7 +98,7 @@ func SameSchema(before, after string) bool {
 		!strings.Contains(old.Comments.Key()+now.Comments.Key(), "tags:") && !strings.Contains(before+after, "@inject")
 }
 
-var longValue = regexp.MustCompile(`(?m)"""|'''|[:-] +[|>][-+0-9]*\s*$|\\\s*$`)
+var longValue = regexp.MustCompile(`(?m)"""|'''|[:-] +([&!]\S* +)*[|>][-+0-9]*\s*(#.*)?$|\\\s*$`)
 
 // SameSettings reports whether two files of settings differ only in lines that are comments or blank.
 func SameSettings(before, after string) bool {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/words"
 	"github.com/testplan/testplan/internal/syntax"
 )
 
@@ -19,16 +18,7 @@ type logCall struct {
 	onlyText bool
 }
 
-var (
-	loggers = words.Of("log logger logging lg slog klog glog console tracing zap logrus")
-	levels  = words.Of(`trace tracef debug debugf debugw debugln info infof infow infoln infos notice noticef warn warnf warnw warnln
-		warning warningf error errorf errorw errorln errors exception print printf println`)
-	// printfLevels mean logging on any receiver.
-	printfLevels = words.Of("tracef debugf infof noticef warnf warningf errorf")
-	fatalLevels  = words.Of("fatal fatalf panic panicf critical")
-	levelWords   = words.Of("trace debug verbose info notice warn warning err error")
-	specifier    = regexp.MustCompile(`%(\([^)]*\))?[-+ #0-9.*$]*(hh|ll|[hlLqjzt])?.?`)
-)
+var specifier = regexp.MustCompile(`%(\([^)]*\))?[-+ #0-9.*$]*(hh|ll|[hlLqjzt])?.?`)
 
 func findLogCalls(file *syntax.File) map[int]logCall {
 	calls := map[int]logCall{}
@@ -49,21 +39,6 @@ func findLogCalls(file *syntax.File) map[int]logCall {
 	return calls
 }
 
-// logs is strict, since in a database `log` is as often the data as the diary.
-func logs(language syntax.Language, call *syntax.Node) bool {
-	name, receiver := call.Name, call.Target.LastName()
-	switch {
-	case len(call.Target) > 0:
-		return loggers.Ends(receiver) && (levels.Is(name) || fatalLevels.Is(name) || receiver == "console" && name == "log") ||
-			language == syntax.Go && printfLevels.Is(name) && receiver != "status"
-	case language == syntax.Rust:
-		return len(call.Tokens) > 1 && call.Tokens[1].Text == "!" && levels.Is(name) && !strings.HasPrefix(name, "print")
-	}
-	level := call.Args[0].Key()
-	return language.Family() == syntax.C && loggers.In(name) &&
-		(levelWords.In(name) || len(call.Args[0]) == 1 && level == strings.ToUpper(level) && call.Args[0][0].Kind == syntax.Ident && levelWords.In(level))
-}
-
 func newLogCall(language syntax.Language, node *syntax.Node) logCall {
 	last := len(node.Tokens) - 1
 	call := logCall{tokens: node.Tokens, end: node.Tokens[last].End()}
@@ -72,13 +47,14 @@ func newLogCall(language syntax.Language, node *syntax.Node) logCall {
 		markWording(arg, wording)
 	}
 	inArgs := func(t syntax.Token) bool { return len(node.Args[0]) > 0 && t.Offset >= node.Args[0][0].Offset }
-	call.onlyText = !fatalLevels.Is(node.Name) && !node.Target.Has("(")
+	call.onlyText = onlyPrints(language, node)
 	for i, token := range node.Tokens[:last] {
 		switch {
 		case wording[token.Offset]:
 			if token.Text = liveParts(language, token.Text); token.Text == "" {
 				continue
 			}
+		case token.Text == "+" && language == syntax.Python: // which fails unless both sides are text
 		case token.Text == "+" && (wording[node.Tokens[i-1].Offset] || wording[node.Tokens[i+1].Offset]), isTrailingComma(node.Tokens, i, ")"):
 			continue
 		}
@@ -92,13 +68,18 @@ func newLogCall(language syntax.Language, node *syntax.Node) logCall {
 // markWording finds the literals of an argument that are only printed: those outside any brackets
 // and conditions, and the key of a structured field.
 func markWording(arg syntax.Tokens, wording map[int32]bool) {
-	if len(arg) > 4 && loggers.Is(arg[0].Text) && arg[3].Text == "(" && arg[4].Kind == syntax.String {
+	if len(arg) > 4 && loggers.Is(arg[0].Text) && fieldMakers.Is(arg[2].Text) && arg[3].Text == "(" && arg[4].Kind == syntax.String {
 		wording[arg[4].Offset] = true
 	}
 	var literals []int32
 	depth := 0
-	for _, token := range arg {
+	if end := slices.IndexFunc(arg, func(t syntax.Token) bool { return t.Text == ";" }); end == 1 {
+		arg = arg[:end] // the fields of Rust's slog follow
+	}
+	for i, token := range arg {
 		switch {
+		case strings.HasPrefix(token.Text, "`") && i > 0 && arg[i-1].Text != "+" && depth == 0:
+			return // a tagged template is a call
 		case token.Kind == syntax.String && depth == 0:
 			literals = append(literals, token.Offset)
 		case token.Kind != syntax.Punct && token.Kind != syntax.Keyword:

@@ -61,9 +61,12 @@ func Private(ctx context.Context, files []Renamed, base, head *source.Tree) bool
 func declaredPrivate(users []Renamed, old, now string) bool {
 	declared := map[string]bool{}
 	for _, file := range users {
+		if file.After.file.Language == syntax.Python && strings.HasPrefix(old, "__") != strings.HasPrefix(now, "__") {
+			return false // inside a class, only one of them is mangled
+		}
 		for form, name := range map[*Form]string{file.Before: old, file.After: now} {
 			for _, symbol := range form.file.Symbols {
-				if symbol.Name == name && !form.hidden(symbol) {
+				if symbol.Name == name && (!form.hidden(symbol) || symbol.Kind == syntax.Type && slices.ContainsFunc(users, namesTypes)) {
 					return false
 				}
 				declared[form.reach()] = declared[form.reach()] || symbol.Name == name
@@ -71,6 +74,11 @@ func declaredPrivate(users []Renamed, old, now string) bool {
 		}
 	}
 	return !slices.ContainsFunc(users, func(file Renamed) bool { return !declared[file.Before.reach()] })
+}
+
+// namesTypes reports whether a Go file may put the name of a type on the wire or in a database.
+func namesTypes(file Renamed) bool {
+	return slices.ContainsFunc([]string{"gob", "reflect", "rpc", "gorm"}, file.After.file.Tokens.Has)
 }
 
 func (f *Form) reach() string {
@@ -92,6 +100,8 @@ func (f *Form) hidden(symbol *syntax.Symbol) bool {
 		return false
 	case symbol.Owner == "":
 		return symbol.Kind != syntax.Type
+	case (language == syntax.Java || language.Family() == syntax.JavaScript) && !slices.Contains(symbol.Modifiers, "private") && !strings.HasPrefix(symbol.Name, "#"):
+		return false // whoever holds the object can call it, and a subclass can override it
 	case language == syntax.Java || language == syntax.Rust:
 		return symbol.Callable() || language == syntax.Java && symbol.Kind == syntax.Constant
 	}

@@ -14,6 +14,7 @@ func (b *builder) reduceC(root cst.Node) {
 	for n := range root.Descendants() {
 		b.scopes.noteC(n)
 	}
+	b.pinMacroNames(root)
 	tokens, resume, inDirective := b.file.Tokens, 0, false
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
@@ -33,6 +34,11 @@ func (b *builder) reduceC(root cst.Node) {
 				b.mark(markOpen, t)
 			}
 		}
+		if call, ok := streamedLog(tokens[i:]); ok && !inDirective {
+			b.emitLog(call)
+			resume = call.end - 1
+			continue
+		}
 		if call, ok := b.logs[int(t.Offset)]; ok && !inDirective {
 			resume = b.reduceCLog(call, i)
 			continue
@@ -46,6 +52,33 @@ func (b *builder) reduceC(root cst.Node) {
 	}
 	if inDirective {
 		b.mark(markEnd, tokens[len(tokens)-1])
+	}
+}
+
+// pinMacroNames keeps the spelling of the names that the file's macros use unseen, or turn into text.
+func (b *builder) pinMacroNames(root cst.Node) {
+	used, spelling := map[string]bool{}, map[string]bool{}
+	for n := range root.Descendants() {
+		if !n.Is("preproc_def", "preproc_function_def") {
+			continue
+		}
+		value, parameters := n.Field("value"), n.Field("parameters").Text()
+		for _, t := range b.file.Tokens.Between(value.Start(), value.End()) {
+			if t.Text == "#" || t.Text == "##" {
+				spelling[n.Field("name").Text()] = true
+			} else if t.Kind == syntax.Ident && syntax.IndexWord(parameters, t.Text) < 0 {
+				used[t.Text] = true
+			}
+		}
+	}
+	spelledUntil := 0
+	for i, t := range b.file.Tokens {
+		if spelling[t.Text] {
+			spelledUntil = max(spelledUntil, i+1+b.file.Tokens[i+1:].Bracketed())
+		}
+		if b.scopes.declared[int(t.Offset)] != nil && used[t.Text] || i < spelledUntil {
+			b.scopes.pinned[int(t.Offset)] = true
+		}
 	}
 }
 

@@ -14,6 +14,11 @@ func (b *builder) reduceGo(tree *ast.File) {
 			b.preambleEnd = imported.Line
 		}
 	}
+	for node := range ast.Preorder(tree) {
+		if spec, ok := node.(*ast.TypeSpec); ok && b.scopes.isIndexed(spec.Type) {
+			b.scopes.indexed[spec.Name.Name] = true
+		}
+	}
 	// A line break can end a statement, so the ends are part of the form.
 	ends, skips := map[int]bool{}, map[int]int{}
 	ast.PreorderStack(tree, nil, func(node ast.Node, stack []ast.Node) bool {
@@ -99,15 +104,24 @@ func (s *scopes) noteGo(node ast.Node, stack []ast.Node) {
 			}
 		}
 	case *ast.CompositeLit:
-		_, isMap := node.Type.(*ast.MapType)
 		for _, element := range node.Elts {
-			if pair, ok := element.(*ast.KeyValueExpr); ok && !isMap {
+			if pair, ok := element.(*ast.KeyValueExpr); ok && !s.isIndexed(node.Type) {
 				if _, named := pair.Key.(*ast.Ident); named {
 					s.foreign[offsetOf(pair.Pos())] = true
 				}
 			}
 		}
 	}
+}
+
+func (s *scopes) isIndexed(kind ast.Expr) bool {
+	switch kind := kind.(type) {
+	case *ast.MapType, *ast.ArrayType:
+		return true
+	case *ast.Ident:
+		return s.indexed[kind.Name]
+	}
+	return false
 }
 
 // signatureOwner returns the function that a parameter belongs to, and where its name starts to count.

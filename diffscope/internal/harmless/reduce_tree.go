@@ -18,8 +18,13 @@ type treeBuilder struct {
 	readsDocs bool
 }
 
+// docReaders are the words of a program that reads docstrings, as the parser generator PLY does.
+var docReaders = []string{"__doc__", "getdoc", "ply", "yacc"}
+
+var builtInAttribute = regexp.MustCompile(`^#\[(inline|cold|cfg|allow|warn|deny|expect|doc|must_use|track_caller|deprecated)\b`)
+
 func (b *builder) reduceTree(root cst.Node) {
-	tree := treeBuilder{b, b.file.Language.Family(), b.file.Tokens.Has("__doc__") || b.file.Tokens.Has("getdoc")}
+	tree := treeBuilder{b, b.file.Language.Family(), slices.ContainsFunc(docReaders, b.file.Tokens.Has)}
 	tree.children(root)
 }
 
@@ -43,6 +48,12 @@ func (b treeBuilder) visit(n cst.Node) {
 		b.emitLog(call)
 	case b.isRemark(n, tokens):
 		b.remarks = append(b.remarks, n.Text())
+	case b.isBareParameter(n):
+		name := n.First()
+		for !name.Leaf() {
+			name = name.First()
+		}
+		b.visit(name)
 	case b.onlyGroups(n):
 		b.visit(n.First())
 	default:
@@ -69,6 +80,9 @@ func (b treeBuilder) children(parent cst.Node) {
 		case n.Named() && slices.ContainsFunc(attributes, func(a cst.Node) bool { return syntax.IsRustTestAttribute(a.Text()) }):
 			b.tests = append(b.tests, b.file.Tokens.Between(attributes[0].Start(), n.End()).Key())
 		case len(attributes) > 0 || !b.poolImport(n, opening):
+			if slices.ContainsFunc(attributes, func(a cst.Node) bool { return !builtInAttribute.MatchString(a.Text()) }) {
+				b.scopes.rewritten[n.Start()] = true
+			}
 			b.visitAll(append(attributes, n))
 		}
 		attributes = attributes[:0]
@@ -99,7 +113,7 @@ func (b treeBuilder) leaf(n cst.Node, token syntax.Token) {
 // idleComma knows the commas that formatters add and remove. That of (a,) makes a tuple.
 func (b treeBuilder) idleComma(comma cst.Node) bool {
 	list := comma.Parent()
-	if list.Type() == "match_arm" {
+	if list.Is("match_arm", "interface_body", "object_type") || list.Type() == "where_clause" && comma.End() == list.End() {
 		return true
 	}
 	tokens := b.tokens(list)
@@ -118,7 +132,7 @@ func (b treeBuilder) idleComma(comma cst.Node) bool {
 // requote spells 'a' as "a".
 func requote(literal string) string {
 	prefix, rest, single := strings.Cut(literal, "'")
-	if text, closed := strings.CutSuffix(rest, "'"); single && closed && len(prefix) <= 2 && !strings.ContainsAny(prefix+text, "'\"`\\/") {
+	if text, closed := strings.CutSuffix(rest, "'"); single && closed && len(prefix) <= 2 && !strings.ContainsAny(prefix, "\"`/") && !strings.ContainsAny(text, `'"`) {
 		return prefix + `"` + text + `"`
 	}
 	return literal
@@ -137,11 +151,21 @@ func (b treeBuilder) isRemark(n cst.Node, tokens syntax.Tokens) bool {
 	return n.Is("attribute_item", "inner_attribute_item", "annotation", "marker_annotation") && lintAttribute.MatchString(n.Text())
 }
 
+// isBareParameter knows the (x) of an arrow function, which may be written x.
+func (b treeBuilder) isBareParameter(n cst.Node) bool {
+	if n.Type() != "formal_parameters" || n.Parent().Type() != "arrow_function" {
+		return false
+	}
+	tokens := b.tokens(n)
+	return len(tokens) == 3 && tokens[1].Kind == syntax.Ident && len(n.Parts()) == 1 && n.First().Text() == tokens[1].Text
+}
+
 // onlyGroups knows the brackets that say nothing which the tree does not.
 func (b treeBuilder) onlyGroups(n cst.Node) bool {
 	switch n.Type() {
 	case "parenthesized_expression":
-		return len(n.Parts()) == 1 && n.Role() != "function" && !strings.Contains(n.Text(), "?.")
+		return len(n.Parts()) == 1 && n.Role() != "function" && !strings.Contains(n.Text(), "?.") &&
+			(n.Parent().Type() != "expression_statement" || n.First().Type() != "string") // bare, it is a directive
 	case "block":
 		parts := n.Parts()
 		return b.language == syntax.Rust && n.Parent().Is("match_arm", "closure_expression") && len(parts) == 1 &&

@@ -18,10 +18,14 @@ type scopes struct {
 	declared map[int]*variable
 	// foreign marks the names that are no variable, such as a keyword argument's.
 	foreign map[int]bool
-	// pinned marks the variables whose spelling matters there, such as a field's shorthand.
+	// pinned marks the names whose spelling matters there, such as a field's shorthand.
 	pinned map[int]bool
 	// open remembers which functions can reach their variables by name.
 	open map[int]bool
+	// rewritten marks the Rust items, by offset, that pass through a macro which may read their parameters' names.
+	rewritten map[int]bool
+	// indexed names the Go types whose literals have values for keys, and not fields.
+	indexed map[string]bool
 }
 
 type variableKey struct {
@@ -42,6 +46,7 @@ func newScopes() scopes {
 	return scopes{
 		variables: map[variableKey]*variable{}, declared: map[int]*variable{},
 		foreign: map[int]bool{}, pinned: map[int]bool{}, open: map[int]bool{},
+		rewritten: map[int]bool{}, indexed: map[string]bool{},
 	}
 }
 
@@ -98,6 +103,8 @@ func (s *scopes) resolve(form *Form) {
 			for word := range strings.FieldsFuncSeq(placeholders(a.Text), isNotWord) {
 				a.meaning += r.number(r.lookup(word, at))
 			}
+		case a.Kind == syntax.Ident && s.foreign[at] && s.pinned[at]:
+			a.meaning = a.Text
 		case a.Kind != syntax.Ident || s.foreign[at] || i > 0 && isSelector(form.atoms[i-1].Text):
 		default:
 			a.meaning = r.number(cmp.Or(s.declared[at], r.lookup(a.Text, at)))

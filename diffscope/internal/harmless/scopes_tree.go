@@ -16,7 +16,8 @@ func (s *scopes) noteTree(language syntax.Language, n cst.Node) {
 		s.pinned[n.Start()] = true
 	case n.Type() != "identifier":
 		if n.Leaf() && strings.Contains(n.Type(), "identifier") {
-			s.foreign[n.Start()] = true
+			// The key of an object is data, even where a private function has the same name.
+			s.foreign[n.Start()], s.pinned[n.Start()] = true, n.Parent().Parent().Is("object", "object_pattern")
 		}
 	case language == syntax.Python:
 		s.notePython(n)
@@ -56,7 +57,7 @@ func (s *scopes) notePython(name cst.Node) {
 	parent, function := target.Parent(), name.Ancestor("function_definition", "lambda", "class_definition")
 	switch {
 	case parent.Type() == "keyword_argument" && target.Role() == "name":
-		s.foreign[name.Start()] = true
+		s.foreign[name.Start()], s.pinned[name.Start()] = true, true
 	case function.Type() == "class_definition" || name.Ancestor("parameters", "lambda_parameters").Exists():
 		s.pinned[name.Start()] = true // callers pass parameters by name
 	case !s.sealed(function, "global", "nonlocal", "locals", "vars", "eval", "exec"):
@@ -81,6 +82,10 @@ func (s *scopes) noteJava(name cst.Node) {
 	case name.Role() != "name" && name.Role() != "key":
 	case owner.Type() == "local_variable_declaration":
 		s.declareNode(name, owner.Parent(), name.End())
+	case owner.Type() == "field_declaration" && owner.Ancestor("block", "method_declaration", "lambda_expression").Exists():
+		// A field of a local class hides the variables around it.
+		s.declareNode(name, owner.Parent(), owner.Parent().Start())
+		s.pinned[name.Start()] = true
 	case parent.Type() == "catch_formal_parameter":
 		s.declareNode(name, owner, name.End())
 	case parent.Type() == "enhanced_for_statement":
@@ -95,6 +100,9 @@ func (s *scopes) noteJava(name cst.Node) {
 // isAnnotated reports whether a framework may read the names of a method's parameters.
 func isAnnotated(method cst.Node) bool {
 	header := method.Child("modifiers").Text() + method.Field("parameters").Text()
+	if !method.Field("body").Exists() {
+		header += method.Parent().Parent().Child("modifiers").Text() // the framework may write the body
+	}
 	return strings.Contains(strings.ReplaceAll(header, "@Override", ""), "@")
 }
 
@@ -107,7 +115,8 @@ func (s *scopes) noteRust(name cst.Node) {
 		// In braces, or before a colon or an equals sign, it may be the name of a field.
 		group := name.Parent().Text()
 		rest := strings.TrimSpace(group[name.End()-name.Parent().Start():])
-		s.pinned[name.Start()] = group[0] == '{' || strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "= ")
+		s.pinned[name.Start()] = group[0] == '{' || strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "= ") ||
+			strings.Contains(name.Ancestor("macro_invocation").Text(), "stringify!")
 		return
 	}
 	pattern := outermost(name, "tuple_pattern", "tuple_struct_pattern", "mut_pattern", "ref_pattern", "reference_pattern", "slice_pattern")
@@ -124,6 +133,7 @@ func (s *scopes) noteRust(name cst.Node) {
 		declare(parent.End(), parent.Parent().End())
 	case parent.Type() == "parameter":
 		declare(parent.End(), parent.Parent().Parent().End())
+		s.pinned[name.Start()] = s.rewritten[parent.Parent().Parent().Start()]
 	case parent.Type() == "for_expression":
 		declare(parent.Field("body").Start(), parent.End())
 	case parent.Type() == "let_condition":
@@ -136,6 +146,10 @@ var scriptFunctions = []string{
 }
 
 func (s *scopes) noteScript(name cst.Node) {
+	// An export goes by its name, and the case of a tag tells an element from a component.
+	if name.Parent().Is("export_specifier", "jsx_opening_element", "jsx_self_closing_element") {
+		s.pinned[name.Start()] = true
+	}
 	function := name.Ancestor(scriptFunctions...)
 	if !s.sealed(function, "eval") {
 		return

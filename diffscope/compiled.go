@@ -1,0 +1,92 @@
+package diffscope
+
+import (
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/mod/modfile"
+
+	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/syntax"
+)
+
+var embedding = regexp.MustCompile(`^\s*//go:embed (.+)|^[^#]*\binclude_(?:str|bytes)!\("([^"]+)"`)
+
+// findEmbedded takes back the text files that are compiled into the program, whatever they look like.
+func (a *analysis) findEmbedded(ctx context.Context) {
+	suspects := slices.DeleteFunc(slices.Clone(a.files), func(f *changedFile) bool {
+		top, _, nested := strings.Cut(f.Path(), "/")
+		// A manual that a program prints is still a manual.
+		manual := nested && source.RoleOf(top+"/x.txt") == source.RoleDocs || !nested && source.RoleOf(strings.TrimSuffix(top, path.Ext(top))) == source.RoleDocs
+		return a.ignores(f.Path()) || (f.role != source.RoleDocs || manual) && (f.role != source.RoleExample || syntax.LanguageOf(f.Path()) != "")
+	})
+	if len(suspects) == 0 {
+		return
+	}
+	hits, err := a.head.Search(ctx, source.Search{
+		Patterns: []string{"go:embed", "include_str!", "include_bytes!"}, MaxHits: 2000,
+		Keep: func(file string) bool { return syntax.LanguageOf(file) != "" && a.head.Role(file).Ships() },
+	})
+	for _, f := range suspects {
+		if err != nil || slices.ContainsFunc(hits, func(hit source.Hit) bool { return embeds(hit, f.Path()) }) {
+			f.role, f.harmless = source.RoleConfig, nil
+		}
+	}
+}
+
+func embeds(hit source.Hit, file string) bool {
+	match := embedding.FindStringSubmatch(hit.Text)
+	return match != nil && slices.ContainsFunc(strings.Fields(match[1]+match[2]), func(glob string) bool {
+		glob = path.Join(path.Dir(hit.Path), strings.TrimPrefix(strings.Trim(glob, "\"`"), "all:"))
+		return doublestar.ValidatePattern(glob) && covers(glob, file)
+	})
+}
+
+// testSupport matches the paths of code that serves tests without lying among them.
+var testSupport = regexp.MustCompile(`test|mock|fake|bench`)
+
+// findImported takes back the Go packages that production code imports, whatever their folder is called.
+func (a *analysis) findImported(ctx context.Context) {
+	suspects := map[string][]*changedFile{}
+	for _, f := range a.files {
+		if file := f.Path(); !f.role.Ships() && path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go") && !a.ignores(file) {
+			if imported := a.importPath(path.Dir(file)); imported != "" {
+				suspects[`"`+imported+`"`] = append(suspects[`"`+imported+`"`], f)
+			}
+		}
+	}
+	if len(suspects) == 0 {
+		return
+	}
+	hits, err := a.head.Search(ctx, source.Search{
+		Patterns: slices.Sorted(maps.Keys(suspects)), MaxHits: 2000,
+		Keep: func(file string) bool {
+			return path.Ext(file) == ".go" && a.head.Role(file).Ships() && !testSupport.MatchString(file) && !a.ignores(file)
+		},
+	})
+	for imported, files := range suspects {
+		if err != nil || slices.ContainsFunc(hits, func(hit source.Hit) bool { return strings.Contains(hit.Text, imported) }) {
+			for _, f := range files {
+				f.role, f.harmless = source.RoleSource, nil
+			}
+		}
+	}
+}
+
+// importPath is what Go code calls a folder, or empty outside any module.
+func (a *analysis) importPath(folder string) string {
+	for root, below := folder, ""; ; root, below = path.Dir(root), path.Join(path.Base(root), below) {
+		if manifest := path.Join(root, "go.mod"); a.head.Has(manifest) {
+			text, _ := a.head.Read(manifest) // unread, it names no module
+			return path.Join(modfile.ModulePath([]byte(text)), below)
+		}
+		if root == "." {
+			return ""
+		}
+	}
+}
