@@ -206,6 +206,13 @@ func TestLookAlikesNeedAPlan(t *testing.T) {
 		"TS one-element type":      {"a.ts": "export type A = [a«,→» b];\n"},
 		"JS arrow pattern":         {"a.js": "export const f = «x→([x])» => x;\n"},
 		"Python quoted quote":      {"a.py": "x = «'a\" \"b'→\"a\" \"b\"»\n"},
+		"Go cgo detached":          {"a.go": "package a\n// #cgo CFLAGS: -DX\n«→\n»import \"C\"\n"},
+		"Rust macro rule comma":    {"a.rs": "macro_rules! m { ($($a:expr)«,→»*) => {} }\n"},
+		"Python query":             {"a.py": "def f(df):\n    «n→m» = 1\n    return df.query(\"a > @n\")\n"},
+		"JS this member":           {"a.js": "function «f→g»() {}\nexport function A() { this.«f→g» = «f→g»; }\n"},
+		"JS same-named method":     {"a.js": "function «f→g»() {}\nexport class A extends B { h() { this.«f→g»(); } }\n"},
+		"C header static":          {"a.h": "static inline int «f→g»(void) { return 1; }\n"},
+		"TS injected type":         {"a.ts": "import «→type »{ B } from './b';\n@Injectable()\nexport class A { constructor(b: B) {} }\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -101,6 +101,13 @@ func Open(«→dir string») {}`))
 	}
 }
 
+func TestASerializedEnumIsASurfaceWhateverItsName(t *testing.T) {
+	scope := scopeOf(t, files{"a.rs": "#[derive(Serialize)]\nenum Phase { A, «→N, »B }\nenum Colour { A, «→N, »B }\n"})
+	if len(scope.Surfaces) != 1 || scope.Surfaces[0].Name != "Phase.B" {
+		t.Errorf("got %v; want Phase.B alone", scope.Surfaces)
+	}
+}
+
 func TestHistoryTestsAndFaultTools(t *testing.T) {
 	const code = "package a\n\nfunc Save() {\n\t// gofail: var beforeSave struct{}\n\twriteEverythingOut(%d)\n}\n\nfunc Load() {}\n"
 	repo := commitEdits(t, files{

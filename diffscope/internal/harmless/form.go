@@ -86,7 +86,11 @@ func (b *builder) passComments(offset int) {
 	for len(b.comments) > 0 && int(b.comments[0].Offset) < offset {
 		comment := b.comments[0]
 		b.comments = b.comments[1:]
+		rest := strings.TrimLeft(b.file.Source[comment.End():], "\r")
 		comment.Text = strings.TrimSpace(comment.Text)
+		if int(comment.Line) <= b.preambleEnd && (strings.HasPrefix(rest, "\n\n") || strings.HasPrefix(rest, "\n\r\n")) {
+			comment.Text += "\n" // a blank line cuts it off from the preamble
+		}
 		if int(comment.Line) <= b.preambleEnd || isDirective(b.file.Language, comment) {
 			b.atoms = append(b.atoms, atom{Token: comment})
 		} else {

@@ -30,7 +30,10 @@ func (b treeBuilder) poolImport(n cst.Node, scopeStart int) bool {
 	case b.language == syntax.Python && n.Is("import_statement", "import_from_statement") && n.Parent().Type() == "module":
 		imports = syntax.PythonImports(n)
 	case b.language == syntax.JavaScript && n.Type() == "import_statement" && !n.Child("import_attribute").Exists():
-		imports = syntax.ScriptImports(n)
+		// A decorator can read an imported class at run time, unless only its type is imported.
+		if !b.tokens(n).Has("type") || !b.file.Tokens.Has("@") {
+			imports = syntax.ScriptImports(n)
+		}
 	}
 	runs := b.language == syntax.Python || b.language == syntax.JavaScript
 	if len(imports) == 0 || runs && slices.ContainsFunc(imports, func(i syntax.Import) bool { return i.Name == "" || i.Name == "*" }) {

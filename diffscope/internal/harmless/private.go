@@ -27,7 +27,11 @@ func (f *Form) mayBePrivate(i int) bool {
 	// A member of some other object may be a library's, with the same name by chance.
 	before := f.file.Tokens.Between(0, int(a.Offset))
 	last := len(before) - 1
-	return last < 1 || !isSelector(before[last].Text) || slices.Contains([]string{"self", "this", "Self", "cls"}, before[last-1].Text)
+	if last < 1 || !isSelector(before[last].Text) {
+		return true
+	}
+	return slices.Contains([]string{"self", "this", "Self", "cls"}, before[last-1].Text) &&
+		slices.ContainsFunc(f.file.Symbols, func(s *syntax.Symbol) bool { return s.Name == a.Text && (s.Owner != "" || before[last].Text == "::") })
 }
 
 // Renamed is a file whose proof rests on renames.
@@ -98,6 +102,8 @@ func (f *Form) hidden(symbol *syntax.Symbol) bool {
 		return true
 	case language == syntax.Python && f.file.Tokens.Has("getattr"), slices.Contains(symbol.Modifiers, "native"):
 		return false
+	case symbol.Owner == "" && strings.HasPrefix(path.Ext(f.path), ".h"):
+		return false // whoever includes a header can use all of it
 	case symbol.Owner == "":
 		return symbol.Kind != syntax.Type
 	case (language == syntax.Java || language.Family() == syntax.JavaScript) && !slices.Contains(symbol.Modifiers, "private") && !strings.HasPrefix(symbol.Name, "#"):

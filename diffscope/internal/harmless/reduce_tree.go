@@ -67,7 +67,13 @@ func (b treeBuilder) visit(n cst.Node) {
 func (b treeBuilder) children(parent cst.Node) {
 	opening := len(b.atoms)
 	var attributes []cst.Node
+	passed := parent.Start()
 	for n := range parent.Children() {
+		// A grammar can match text without a node for it, as Rust's does the comma of $(…),*.
+		if between := strings.Trim(b.file.Source[min(passed, n.Start()):n.Start()], " \t\r\n\\"); between != "" && len(b.atoms) > 0 {
+			b.mark("\n"+between, b.atoms[len(b.atoms)-1].Token)
+		}
+		passed = n.End()
 		switch {
 		case n.IsComment():
 			continue

@@ -61,6 +61,7 @@ func (s *scopes) notePython(name cst.Node) {
 	case function.Type() == "class_definition" || name.Ancestor("parameters", "lambda_parameters").Exists():
 		s.pinned[name.Start()] = true // callers pass parameters by name
 	case !s.sealed(function, "global", "nonlocal", "locals", "vars", "eval", "exec"):
+	case parent.Is("assignment", "for_statement") && strings.Contains(function.Text(), "@"+name.Text()): // a query of pandas reads it
 	case parent.Type() == "for_in_clause" && target.Role() == "left":
 		if syntax.IndexWord(parent.Field("right").Text(), name.Text()) < 0 {
 			s.declareNode(name, parent.Parent(), parent.Parent().Start())

@@ -45,6 +45,13 @@ func membersOf(file *syntax.File) []member {
 	return members
 }
 
+// isSerializedEnum reports whether an enum's attributes give its numbers away, whatever its name.
+func isSerializedEnum(file *syntax.File, enum string) bool {
+	return slices.ContainsFunc(file.Symbols, func(s *syntax.Symbol) bool {
+		return s.Kind == syntax.Type && s.Name == enum && isSerialized(s)
+	})
+}
+
 // compareEnums reports the first member of each enum that has another number than it had.
 func compareEnums(file *change.File) []schema.Change {
 	numbers := map[string]int64{}
@@ -58,7 +65,7 @@ func compareEnums(file *change.File) []schema.Change {
 		if enum == "" {
 			enum = m.Type.String()
 		}
-		if old, existed := numbers[m.FullName()]; existed && old != m.number && coded.In(enum) && !slices.Contains(reported, enum) {
+		if old, existed := numbers[m.FullName()]; existed && old != m.number && (coded.In(enum) || isSerializedEnum(file.After, enum)) && !slices.Contains(reported, enum) {
 			reported = append(reported, enum)
 			changes = append(changes, schema.Change{
 				Kind: kindOf(enum, file.Path), Name: enum + "." + m.Name, Line: m.Line, Hazard: schema.Incompatible,
