@@ -27,11 +27,11 @@ const disclosure = "not provided — <reason>. Revisit when: <condition>."
 var (
 	notProvided = regexp.MustCompile(`\bnot provided\b(.*?)(?:\brevisit(?: (?:when|once|if|after)\b|$)(.*))?$`)
 	declined    = regexp.MustCompile(`^(?:see|refer|n a|none|not (?:applicable|needed|required|planned|yet)|no release|skip(?:ped)?|defer(?:red)?|later|unknown|pending)\b`)
-	pointer     = regexp.MustCompile(`(?i)(?:§|section) ?\d[\w.]*|\b[CHMS]\d+\b`)
+	pointer     = regexp.MustCompile(`(?i)(?:§|section) ?\d[\w.]*|\b[CHMS]-?\d+\b`)
 	quantity    = regexp.MustCompile(`\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|fifty|hundred|thousand|million` +
-		`|twice|an hour|a day|a week|nightly|overnight|weekly|daily|exhaustive)\b`)
+		`|twice|an? (?:full |whole )?(?:hour|day|night|weekend|week|month)|nightly|overnight|weekly|daily|exhaustive)\b`)
 	// mayBeConcrete refers to another budget, or to the whole of some set.
-	mayBeConcrete = regexp.MustCompile(`\b(?:hardening|arms?|all|every|each|full|entire|as s\d+|as for s\d+)\b`)
+	mayBeConcrete = regexp.MustCompile(`\b(?:hardening|arms?|all|every|each|full|entire|as (?:for )?s ?\d+)\b`)
 )
 
 func checkReleaseBudget(p *pass, s *plan.Scenario) {

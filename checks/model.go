@@ -24,7 +24,9 @@ const modelLabels = "Model under test, Operation history, Checker, Nemesis + lan
 func checkModelBlocks(p *pass, s *plan.Scenario) {
 	arms := armIDs(s)
 	if claim := p.claimOf(s, catalog.Serious); len(arms) == 0 && claim != "" {
-		if s.Model == nil {
+		if s.Model == nil && p.modelInProse(s) {
+			p.warn(s.LineOf(plan.LabelModelBlock), s.ID, "No field could be read in the §7.M of %s. Label its parts %s.", s.ID, modelLabels)
+		} else if s.Model == nil {
 			p.report(s.LineOf(plan.LabelModelBlock), s.ID, "%s falsifies %s, so it needs §7.M. Add the block, with %s.", s.ID, claim, modelLabels)
 		} else {
 			checkModelFields(p, s, nil)
@@ -59,6 +61,23 @@ func checkModelBlocks(p *pass, s *plan.Scenario) {
 	}
 	p.reportIf(!shared, line, without[0], "%s %s no §7.M of %s own, which every arm needs. Add the block, %s.",
 		series(without), plural(len(without), "has", "have"), plural(len(without), "its", "their"), edit)
+}
+
+var modelTopic = regexp.MustCompile(`\b(?:model|histor|record|check|nemes|evidence|ambig|unknown|reduc|shrink|classif)`)
+
+// modelInProse reports a §7.M that speaks of what the fields hold, without their labels.
+func (p *pass) modelInProse(s *plan.Scenario) bool {
+	const fewestTopics, linesBelow = 5, 2
+	if !s.Has(plan.LabelModelBlock) {
+		return false
+	}
+	for below := range linesBelow + 1 {
+		topics := modelTopic.FindAllString(words(p.textAt[s.LineOf(plan.LabelModelBlock)+below]), -1)
+		if slices.Sort(topics); len(slices.Compact(topics)) >= fewestTopics {
+			return true
+		}
+	}
+	return false
 }
 
 func modelFields(m *plan.ModelBlock) []field {

@@ -75,7 +75,7 @@ var (
 	overGroups = regexp.MustCompile(`\b(?:min|max)(?:_\w+)?\(.*\b(?:min|max|mean|avg|median)(?:_\w+)?\(`)
 	threshold  = regexp.MustCompile(`[<>≤≥]|\b\d|\b(?:twice|half|double|zero|one|two|three|ten)\b`)
 	// pointsElsewhere matches an oracle that leaves the detail to its arms or its checker.
-	pointsElsewhere = regexp.MustCompile(`\b(?:arms?|below|above|checker|7 m|as s\d+)\b`)
+	pointsElsewhere = regexp.MustCompile(`\b(?:arms?|below|above|checker|7 m|as s ?\d+)\b`)
 )
 
 func isFormula(oracle string) bool {

@@ -12,7 +12,8 @@ var pitfallWalk = Rule{
 	ID: "pitfall-walk", Severity: Error,
 	Summary: "One of the sixteen pitfalls has no verdict, or one that applies has no hypothesis.",
 	Doc: "§4 gives y, n or maybe for each of the method's sixteen pitfalls, by id or by name, in a table, a list or a " +
-		"sentence. Several may share a line. The catalog's other pitfalls need no verdict, but a y always needs a hypothesis.",
+		"sentence. Several may share a line. The catalog's other pitfalls need no verdict, but a y always needs a hypothesis, " +
+		"its own or that of a pitfall that it points to. ✅, ❌ and ❓ serve as verdicts.",
 	Fix:   "Add the pitfall with its verdict. For a y, name the hypothesis or write one.",
 	check: checkPitfallWalk,
 }
@@ -29,7 +30,15 @@ func checkPitfallWalk(p *pass) {
 	for _, pitfall := range p.request.Catalog.Pitfalls {
 		linked[pitfall.ID] = p.hypothesisNames(pitfall.ID)
 	}
+	tested := map[string]bool{}
 	for _, v := range p.Pitfalls {
+		if len(v.Hypotheses) > 0 {
+			for _, id := range p.pitfallsNamed(v.Pitfalls) {
+				tested[id] = true
+			}
+		}
+	}
+	for i, v := range p.Pitfalls {
 		ids := p.pitfallsNamed(v.Pitfalls)
 		for _, id := range ids {
 			if v.Applies == "" {
@@ -42,7 +51,7 @@ func checkPitfallWalk(p *pass) {
 			strangers++
 			restWalked = restWalked || allOthers.MatchString(words(strings.Join(v.Pitfalls, " ")))
 		}
-		if v.Applies == plan.Yes && len(v.Hypotheses) == 0 && len(v.Pitfalls) > 0 {
+		if v.Applies == plan.Yes && len(v.Hypotheses) == 0 && len(v.Pitfalls) > 0 && !p.sharesHypothesis(i, tested) {
 			p.reportIf(len(ids) > 0 && !linked[ids[0]], v.Line, "",
 				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.", quote(series(v.Pitfalls)))
 		}
@@ -68,6 +77,22 @@ func checkPitfallWalk(p *pass) {
 		p.reportIf(strangers < len(absent), line, "", "The pitfall walk leaves out %s. Add %s by that id, with y, n or maybe and a reason.",
 			series(absent), plural(len(absent), "it", "each"))
 	}
+}
+
+// These match a reason in the form of words.
+var (
+	seeOther = regexp.MustCompile(`\b(?:see|same as|as for|covered (?:by|under|with)|folded into) (.+)`)
+	seeAbove = regexp.MustCompile(`^(?:ditto|(?:see|as|same as) above)\b`)
+)
+
+// sharesHypothesis reports whether a verdict points to another one that has a hypothesis.
+func (p *pass) sharesHypothesis(verdict int, tested map[string]bool) bool {
+	reason := words(p.Pitfalls[verdict].Reason)
+	if seeAbove.MatchString(reason) {
+		return verdict > 0 && p.Pitfalls[verdict-1].Applies == plan.Yes
+	}
+	other := seeOther.FindStringSubmatch(reason)
+	return other != nil && slices.ContainsFunc(p.pitfallsNamed(other[1:]), func(id string) bool { return tested[id] })
 }
 
 // pitfallsInProse has the pitfalls that a sentence of §4 names among others, whatever it says of them.

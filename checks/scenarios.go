@@ -165,7 +165,9 @@ func lackedByHeader(code, id string) []string {
 	if !planPath.MatchString(header) {
 		absent = append(absent, "the plan's path")
 	}
-	if !hasPhrase(words(planPath.ReplaceAllString(header, " ")), strings.ToLower(planid.Scenario(id))) {
+	header, scenario := planPath.ReplaceAllString(header, " "), planid.Scenario(id)
+	if !hasPhrase(words(header), strings.ToLower(scenario)) &&
+		!slices.ContainsFunc(planid.List(planid.FromWords(header), "S"), func(named string) bool { return planid.Scenario(named) == scenario }) {
 		absent = append(absent, "the id "+id)
 	}
 	return absent

@@ -42,7 +42,7 @@ func (f *field) groups() bool {
 	case LabelModelBlock, LabelSurfaceBlock, LabelArms, labelArm, labelBudgets, labelControls, labelNone:
 		return true
 	}
-	return false
+	return f.several != nil && f.empty()
 }
 
 type fieldReader struct {
@@ -167,7 +167,7 @@ type foundLabel struct {
 }
 
 var (
-	emphasised   = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?(\s*:|\s+[-–—]\s|\.)?`)
+	emphasised   = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?(\s*:|\s+[-–—→]\s|\.)?`)
 	plainLabel   = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
 	namedArm     = regexp.MustCompile("^(?i)arm:?\\s+[*`]*([\\w-]+)[*`]*(?:$|:| [-–—(])")
 	blockInTitle = regexp.MustCompile(`^(?i)[*_]{0,3}[\pL /,-]{1,40}\((?:§\s*)?7\.M(\.S)?\)[*_:]{0,4}`)
@@ -205,7 +205,7 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 	}
 	if match := emphasised.FindStringSubmatch(start); match != nil {
 		label, exact := v.find(match[2], startsNode && strings.Contains(match[0], ":"))
-		if label != labelNone && (startsNode || strings.Contains(match[0], ":")) {
+		if label != labelNone && (startsNode || strings.ContainsAny(match[0], ":→")) {
 			return foundLabel{label: label, size: len(match[0]), bold: exact}
 		}
 		// The whole of "Oracle: x" may be bold.

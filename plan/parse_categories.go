@@ -16,7 +16,7 @@ var (
 	// categoryRun is the names that open a clause, as in "throughput, liveness and partial failure".
 	categoryRun = regexp.MustCompile(`^(?i)[^\pL]*(?:(?:and|for|the|\pL+ and)\s+)?[*_]*` + categoryWord + `(?:[*_]*(?:\s*[,/&+]\s*|\s+)(?:and\s+|or\s+)?[*_]*` + categoryWord + `)*[*_]*`)
 	// afterRun tells "Idempotency: H3" from the pitfall "Idempotency with a cold cache".
-	afterRun     = regexp.MustCompile(`^(?i)\s*(?:[:–—(-]|H\d|n/a|is\b|are\b)`)
+	afterRun     = regexp.MustCompile(`^(?i)\s*(?:[:–—(-]|H-?\d|n/a|is\b|are\b)`)
 	categoryLead = regexp.MustCompile(`^(?i)[^:]{0,40}categor[^:]{0,40}:`)
 	reasonLead   = regexp.MustCompile(`^(?i)[^\pL\d` + "`" + `]*(?:(?:because|since|as)\b[\s:,]*)?`)
 )
@@ -81,6 +81,26 @@ func readCategories(text string, line int) []CategoryCoverage {
 		}
 	}
 	flush()
+	return all
+}
+
+// namesCategories reports whether a heading or cell holds categories and no other words.
+func namesCategories(text string) bool {
+	run := categoryRun.FindString(head(text))
+	return run != "" && normal(text[len(run):]) == ""
+}
+
+// categoriesAcross reports whether a table has a column for each category.
+func categoriesAcross(heads []string) bool {
+	return len(heads) > 2 && !slices.ContainsFunc(heads[1:min(len(heads), maxColumns)], func(cell string) bool { return !namesCategories(cell) })
+}
+
+// readCategoryColumns places each category at the line of the head, where its name stands.
+func readCategoryColumns(r row, headLine int) []CategoryCoverage {
+	var all []CategoryCoverage
+	for i := range min(len(r.heads), len(r.cells), maxColumns) {
+		all = append(all, coverageOf(r.heads[i], oneLine(r.cells[i]), headLine)...)
+	}
 	return all
 }
 

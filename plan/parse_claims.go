@@ -19,6 +19,7 @@ func (p *Plan) readClaims(in part) {
 		letters = "M"
 	}
 	var claimHeads []string
+	groups := f.claimGroups(in)
 	for _, r := range f.rows(in) {
 		id, rest := planid.Cut(strings.TrimLeft(r.at(0), "*_`"))
 		if id == "" {
@@ -41,7 +42,7 @@ func (p *Plan) readClaims(in part) {
 		if r.column("claim") == 0 {
 			claim.Text = cmp.Or(unwrapBold(strings.TrimLeft(rest, "*_`")), r.at(1))
 		}
-		claim.describe(r.cell("categor", "type", "kind", "class"), r.cell("source", "evidence"), r.cell("inferred"))
+		claim.describe(cmp.Or(r.cell("categor", "type", "kind", "class"), groups[r.node]), r.cell("source", "evidence"), r.cell("inferred"))
 		p.Claims = append(p.Claims, claim)
 	}
 	inTable := map[string]bool{}
@@ -55,9 +56,25 @@ func (p *Plan) readClaims(in part) {
 		case inTable[d.id]:
 			delete(f.blocks, d.first) // a note on a claim of the table
 		default:
-			p.Claims = append(p.Claims, d.claim())
+			p.Claims = append(p.Claims, d.claim(groups[d.first]))
 		}
 	}
+}
+
+// claimGroups gives each node the categories of the subheading above it, as in "### Safety claims".
+func (f *file) claimGroups(in part) map[int]string {
+	groups, open := map[int]string{}, ""
+	for i := in.first; i < in.end; i++ {
+		if node := f.nodes[i]; node.Kind == markdown.Heading || isBoldLine(node) {
+			if id, _ := definition(node); id == "" {
+				open = commas(knownCategories(head(node.Text)))
+			}
+		}
+		if open != "" {
+			groups[i] = open
+		}
+	}
+	return groups
 }
 
 // defined is a thing with an id that is written as a paragraph, list item or heading, with its fields.
@@ -146,7 +163,7 @@ func (d defined) missingClaim() MissingClaim {
 
 var aside = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]|^[\pL /,*_]+[:.–—]|[–—][\pL /,*_]+\.?$`)
 
-func (d defined) claim() Claim {
+func (d defined) claim(group string) Claim {
 	var text, category, source, inferred string
 	opening, place := d.fields(claimWords, []slot{
 		{labelText, &text}, {LabelCategory, &category}, {LabelSource, &source}, {LabelInferred, &inferred},
@@ -154,7 +171,7 @@ func (d defined) claim() Claim {
 	claim := Claim{Place: place, ID: d.id, Text: cmp.Or(text, opening)}
 	asides := strings.Join(aside.FindAllString(opening, -1), " ")
 	if !place.Has(LabelCategory) {
-		category = commas(knownCategories(asides))
+		category = cmp.Or(commas(knownCategories(asides)), group)
 	}
 	claim.describe(category, source, inferred)
 	claim.Inferred = claim.Inferred || strings.Contains(strings.ToLower(asides), "inferred")

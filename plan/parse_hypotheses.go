@@ -43,6 +43,7 @@ func (p *Plan) readHypotheses(in part) {
 	}
 	about := noTopic
 	var heads []string
+	var headLine int
 	var group markdown.Node // a subheading that may name a category, until something under it answers for that
 	answerGroup := func(answer string) {
 		p.Categories, group = append(p.Categories, coverageOf(group.Text, answer, group.Line())...), markdown.Node{}
@@ -60,9 +61,9 @@ func (p *Plan) readHypotheses(in part) {
 		}
 		switch node.Kind {
 		case markdown.TableHead:
-			heads = mapped(node.Cells, normal)
+			heads, headLine = mapped(node.Cells, normal), node.Line()
 		case markdown.Row:
-			p.readHypothesisRow(row{Place: Place{Line: node.Line()}, node: i, heads: heads, cells: node.Cells}, about)
+			p.readHypothesisRow(row{Place: Place{Line: node.Line()}, node: i, heads: heads, cells: node.Cells}, headLine, about)
 			if b, ok := f.blocks[i]; ok {
 				answerGroup(b.id)
 			}
@@ -73,6 +74,9 @@ func (p *Plan) readHypotheses(in part) {
 		case markdown.Paragraph, markdown.Item:
 			if at := notApplicable.FindStringIndex(head(node.Text)); at != nil && normal(node.Text[:at[0]]) == "" {
 				answerGroup(oneLine(node.Text))
+			} else if f.nodes[i-1].Start == group.Start && topicOf(node) == noTopic && namesCategories(group.Text) {
+				// The group stays open, since this may only introduce its hypotheses.
+				p.Categories = append(p.Categories, coverageOf(group.Text, oneLine(node.Text), group.Line())...)
 			}
 			p.readWalkProse(node, about)
 		}
@@ -92,12 +96,12 @@ func (p *Plan) readHypothesis(d defined) {
 	}
 	h.Claims, h.Scenarios = planid.List(claims, "CM"), planid.List(scenarios, "S")
 	p.Hypotheses = append(p.Hypotheses, h)
-	p.Categories = append(p.Categories, coverageOf(category+" "+tagsIn(h.Title), h.ID, h.Line)...)
+	p.Categories = append(p.Categories, coverageOf(category+" "+tagsIn(h.Title+" "+h.Because+" "+h.Subsystem), h.ID, h.Line)...)
 }
 
 var falsifyPhrase = regexp.MustCompile(`(?i)falsif[^.;]*`)
 
-func (p *Plan) readHypothesisRow(r row, about topic) {
+func (p *Plan) readHypothesisRow(r row, headLine int, about topic) {
 	id, rest := planid.Cut(strings.TrimLeft(r.at(0), "*_`"))
 	switch {
 	case strings.HasPrefix(id, "H") && (about == noTopic || r.has("falsif", "claim")):
@@ -109,6 +113,8 @@ func (p *Plan) readHypothesisRow(r row, about topic) {
 			Scenarios: planid.List(r.cell("scenario", "closed"), "S"),
 		})
 		p.Categories = append(p.Categories, coverageOf(r.cell("categor"), id, r.Line)...)
+	case categoriesAcross(r.heads):
+		p.Categories = append(p.Categories, readCategoryColumns(r, headLine)...)
 	case r.column("categor") == 0, about == categoryTopic && !r.has("pitfall"):
 		p.Categories = append(p.Categories, readCategoryRow(r)...)
 	default:
@@ -136,7 +142,7 @@ const verdictWords = `not applicable|does not apply|do not apply|n/a|maybe|possi
 var (
 	leadingVerdict = regexp.MustCompile(`^(?i)[^\pL]*(` + verdictWords + `|m|partial|likely|unlikely|probably|perhaps|marginal)(?:$|[^\pL/'’-])`)
 	// In prose, "no" is a verdict only where it is set off from the words around it.
-	proseVerdict = regexp.MustCompile(`(?i)(?:^|[\s(*:=])(` + verdictWords + `)[*_]*(?:$|[.,;:)]|\s+(?:[-–—(→]|(?:because|since|as|here)\b|to an?\b|to th|H\d))`)
+	proseVerdict = regexp.MustCompile(`(?i)(?:^|[\s(*:=])(` + verdictWords + `)[*_]*(?:$|[.,;:)]|\s+(?:[-–—(→]|(?:because|since|as|here)\b|to an?\b|to th|H-?\d))`)
 	walkLead     = regexp.MustCompile(`^(?i)[^:.;]*pitfall[^:;]{0,80}?[:.][*_]*(?:\s|$)`)
 )
 
@@ -146,11 +152,11 @@ func readVerdict(text string) Applies {
 		word = strings.ToLower(match[1])
 	}
 	switch {
-	case word == "" && strings.ContainsAny(text, "✓✔✅"), word == "y", word == "yes", strings.HasPrefix(word, "appli"):
+	case word == "" && strings.ContainsAny(text, yesMarks), word == "y", word == "yes", strings.HasPrefix(word, "appli"):
 		return Yes
-	case word == "" && strings.ContainsAny(text, "✗✘❌"), strings.HasPrefix(word, "n"), strings.HasPrefix(word, "do"):
+	case word == "" && strings.ContainsAny(text, noMarks), strings.HasPrefix(word, "n"), strings.HasPrefix(word, "do"):
 		return No
-	case word != "":
+	case word != "", strings.ContainsAny(text, maybeMarks):
 		return Maybe
 	}
 	return ""
@@ -187,6 +193,9 @@ func splitNames(text string) []string {
 // readWalkText reads "stale reads: y (H1); clock skew n" and "Not applicable: clock skew, lease expiry".
 func readWalkText(text string, line int) []PitfallVerdict {
 	text = text[len(walkLead.FindString(head(text))):]
+	if strings.ContainsAny(text, verdictMarks) {
+		text = spellMarks(text)
+	}
 	var verdicts []PitfallVerdict
 	var shared Applies
 	for _, clause := range clauses(text, endsWalkClause) {

@@ -19,10 +19,19 @@ type scenarioReader struct {
 	inSurfaces bool
 	// armOpener is the row or list item that holds the arm, where one does.
 	armOpener *markdown.Node
+	// opening is the prose above the scenario's first field.
+	opening []*field
 }
 
 // takeSeveral gives each label its part of "1 min / 10 min / 2 h", or else the whole value.
 func (r *scenarioReader) takeSeveral(f *field) {
+	if f.empty() {
+		return // it only heads fields that have labels of their own
+	}
+	if slices.Contains(f.several, LabelHardening) && len(budgetTier.FindAllString(f.text(), len(f.several))) == len(f.several) {
+		r.takeRunOn(f, budgetTier)
+		return
+	}
 	parts := strings.Split(f.text(), " / ")
 	if at := strings.LastIndex(parts[0], ", "); len(parts) == 1 && at > 0 && slices.Contains(f.several, LabelLanguage) {
 		parts = []string{parts[0][:at], parts[0][at+2:]}
@@ -55,7 +64,11 @@ func (r *scenarioReader) take(f *field) {
 		f.label = LabelObservabilityPaths
 	}
 	switch f.label {
-	case labelNone, labelArm:
+	case labelArm:
+	case labelNone:
+		if s == r.scenario && len(s.Fields) == 0 {
+			r.opening = append(r.opening, f)
+		}
 	case labelBudgets:
 		r.takeRunOn(f, budgetTier)
 	case labelControls:
@@ -67,9 +80,9 @@ func (r *scenarioReader) take(f *field) {
 			s.Model.Checker = s.Model.note(&field{label: LabelChecker, line: f.line, pieces: f.pieces}, s.Model.Checker)
 		}
 	case LabelFalsifies:
-		s.Falsifies = append(s.Falsifies, claimsIn(s.note(f, ""))...)
+		s.Falsifies = append(s.Falsifies, claimsIn(planid.FromWords(s.note(f, "")))...)
 	case LabelCloses:
-		s.Closes = append(s.Closes, planid.List(s.note(f, ""), "H")...)
+		s.Closes = append(s.Closes, planid.List(planid.FromWords(s.note(f, "")), "H")...)
 	case LabelTarget:
 		s.TargetFiles = append(s.TargetFiles, targetFiles(s.note(f, ""))...)
 	case LabelSkeleton:
@@ -101,10 +114,11 @@ func claimsIn(text string) []string {
 
 var (
 	remark     = regexp.MustCompile(`\s\([^()]*\)`)
-	sameAs     = regexp.MustCompile(`(?i)\b(?:as|see|like|to|from|inherits|reuses)\s+(?:(?:in|for|scenario|arm)\s+)*[*` + "`" + `]*S\d{1,6}\b`)
+	sameAs     = regexp.MustCompile(`(?i)\b(?:as|see|like|to|from|inherits|reuses)\s+(?:(?:in|for|scenario|arm)\s+)*[*` + "`" + `]*S-?\d{1,6}\b`)
 	asAbove    = regexp.MustCompile(`(?i)\b(?:as|see) (?:above|before|the (?:scenario|previous|shared|common))|\binherit`)
 	forAllArms = regexp.MustCompile(`(?i)\b(?:all|both|every|each)(?: \w+)? arms?\b|\b(?:shared|common)\b`)
-	modelField = regexp.MustCompile(`(?i)(?:^|[;.] )(model|history|checker|nemesis|ambiguous|reduction)\b(?: under test| outcomes| plan)?(?: is| are)?[ =–—-]*`)
+	modelField = regexp.MustCompile(`(?i)(?:^|[;.] (?:and )?|, (?:and )?the )(?:(?:the|our) )?[*_]*(?:operation )?(model|history|checker|nemesis|ambiguous|reduction)` +
+		`(?: under test| outcomes| plan)?(?:[*_]+|\b)(?: is\b| are\b)?[ =–—-]*`)
 )
 
 func (r *scenarioReader) takeModelBlock(f *field) {
@@ -114,7 +128,7 @@ func (r *scenarioReader) takeModelBlock(f *field) {
 	}
 	s := r.target
 	like := func(id string) *ModelBlock { return &ModelBlock{Place: Place{Line: f.line}, Like: id} }
-	switch text := s.note(f, ""); {
+	switch text := planid.FromWords(s.note(f, "")); {
 	case s.Model != nil || notApplicable.MatchString(head(text)):
 	case sameAs.MatchString(head(text)):
 		s.Model = like(planid.List(text, "S")[0])
@@ -240,6 +254,7 @@ func (s *Scenario) slots() []slot {
 
 func (r *scenarioReader) finish(shared map[Label]*field) {
 	s := r.scenario
+	r.takeOpening()
 	inherit(&s.Place, s.slots(), shared)
 	if s.Model != nil {
 		inherit(&s.Model.Place, s.Model.slots(), shared)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/testplan/testplan/internal/markdown"
@@ -32,6 +33,27 @@ func (p *Plan) readScenarios(in part) {
 		}
 		r.finish(shared)
 		p.Scenarios = append(p.Scenarios, *r.scenario)
+	}
+}
+
+const idList = `((?:(?:claims?|hypothes[ie]s|and|[CHM]-?\d+)\b[\s,*/–-]*)+)`
+
+// linksInProse read "This scenario falsifies C1 and closes H3, using fuzzing". The first group is a denial.
+var linksInProse = map[Label]*regexp.Regexp{
+	LabelFalsifies: regexp.MustCompile(`(?i)(\bnot |n['’]t |cannot )?\bfalsif(?:y|ies)[\s*]+` + idList),
+	LabelCloses:    regexp.MustCompile(`(?i)(\bnot |n['’]t |cannot )?\bcloses?[\s*]+` + idList),
+	LabelTechnique: regexp.MustCompile(`(?i)(\bnot )?\b(?:using|uses|by|via) ((?:[\w-]+ ){0,2}(?:testing|fuzzing|simulation|injection|chaos|jepsen|benchmark\w*))\b`),
+}
+
+// takeOpening lets the scenario's first sentences stand in for links that have no field.
+func (r *scenarioReader) takeOpening() {
+	r.target, r.armOpener = r.scenario, nil
+	for _, prose := range r.opening {
+		for label, link := range linksInProse {
+			if match := link.FindStringSubmatch(prose.text()); match != nil && match[1] == "" && !r.scenario.Has(label) {
+				r.take(&field{label: label, line: prose.line, pieces: match[2:]})
+			}
+		}
 	}
 }
 

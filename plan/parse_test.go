@@ -114,7 +114,7 @@ func TestEachThingHasItsLine(t *testing.T) {
 			"release": s.LineOf(plan.LabelRelease), "checker": s.Model.LineOf(plan.LabelChecker), "s3/http": p.Scenario("S3/http").Line,
 			"negative": p.Scenario("S3").Surfaces.LineOf(plan.LabelNegativeControls),
 		} {
-			if !strings.Contains(lines[line-1], want) {
+			if !strings.Contains(strings.ReplaceAll(lines[line-1], "-", ""), want) {
 				t.Errorf("%s: line %d is %q, and has no %q", spelling.Name, line, lines[line-1], want)
 			}
 		}

@@ -49,8 +49,24 @@ func (v vocabulary) find(name string, loosely bool) (label Label, exact bool) {
 			return label, false
 		}
 	}
-	return labelNone, false
+	return v.findAtEnd(name), false
 }
+
+// findAtEnd reads a name that ends in a label, such as "Injected faults", unless it opens a remark.
+func (v vocabulary) findAtEnd(name string) Label {
+	words := strings.Fields(name)
+	for i := 1; i < len(words) && !slices.Contains(opensRemarks, words[i-1]); i++ {
+		if label := v[strings.Join(words[i:], " ")]; slices.Contains(takesQualifier, label) {
+			return label
+		}
+	}
+	return labelNone
+}
+
+var (
+	opensRemarks   = strings.Fields("why note notes on about no not other without and with for if when the this")
+	takesQualifier = []Label{LabelWorkload, LabelFaults, LabelOracle, LabelHistory, LabelChecker, LabelAmbiguous, LabelReduction}
+)
 
 var labelJoiner = regexp.MustCompile(`(?i)[/,&+]|\band\b`)
 
@@ -108,26 +124,26 @@ var techniqueWords = newVocabulary(map[Label]string{
 })
 
 var scenarioWords = newVocabulary(map[Label]string{
-	LabelFalsifies:     "falsifies, falsifies if fails, falsifies on failure, falsifies claims, claims falsified, claims",
-	LabelCloses:        "closes hypotheses, closes hypothesis, hypotheses closed, hypotheses, hypothesis",
-	LabelTechnique:     "techniques",
-	LabelWorkload:      "workloads",
-	LabelFaults:        "fault, fault schedule",
-	LabelOracle:        "oracles",
+	LabelFalsifies:     "falsifies, falsifies if fails, falsifies on failure, falsifies claims, claims falsified, claims, claims at risk, claims targeted, claims tested, could falsify",
+	LabelCloses:        "closes hypotheses, closes hypothesis, hypotheses closed, hypotheses covered, hypotheses addressed, hypotheses, hypothesis",
+	LabelTechnique:     "techniques, approach",
+	LabelWorkload:      "workloads, load",
+	LabelFaults:        "fault, fault schedule, fault injection, injected faults, faults injected",
+	LabelOracle:        "oracles, pass criteria, pass criterion, pass condition",
 	LabelExpected:      "expected result, expected outcome",
 	LabelCoveredBy:     "",
-	LabelObservability: "observability, required observability, observability needed",
+	LabelObservability: "observability, required observability, observability needed, telemetry, required telemetry",
 	labelBudgets:       "budget, budget tiers",
-	LabelSmoke:         "smoke, smoke tier",
-	LabelHardening:     "hardening, hardening tier",
-	LabelRelease:       "release, release tier, release budgets",
+	LabelSmoke:         "smoke, smoke tier, budget smoke",
+	LabelHardening:     "hardening, hardening tier, budget hardening",
+	LabelRelease:       "release, release tier, release budgets, budget release",
 	LabelExitCriteria:  "exit criterion",
-	LabelTarget:        "target test files, target file, target files, test file",
+	LabelTarget:        "target test files, target file, target files, test file, test location, test path",
 	LabelLanguage:      "language",
 	LabelSkeleton:      "skeletons, test skeleton",
 	LabelStatus:        "",
 
-	LabelModel:     "model",
+	LabelModel:     "model, what we model, data model, consistency model",
 	LabelHistory:   "history, operation history fields, op history",
 	LabelChecker:   "checkers",
 	LabelNemesis:   "nemesis and landing evidence, nemesis plus landing evidence, nemesis, nemeses, landing evidence",

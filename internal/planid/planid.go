@@ -1,5 +1,5 @@
 // Package planid finds the ids of claims (C1), missing claims (M1), hypotheses (H1), scenarios (S1)
-// and arms (S1/api) in a plan's text.
+// and arms (S1/api) in a plan's text. C-1 and C01 are spellings of C1.
 package planid
 
 import (
@@ -14,11 +14,11 @@ import (
 const maxRange = 500
 
 var (
-	token         = regexp.MustCompile(`^(?i)([CHMS])(\d{1,6})([a-z]?)\b`)
+	token         = regexp.MustCompile(`^(?:([CHMS])-?|([chms]))(\d{1,6})([a-zA-Z]?)\b`)
 	armName       = regexp.MustCompile(`^/([\pL\d](?:[\pL\d_+-]*[\pL\d])?)`)
 	productBefore = regexp.MustCompile(`(?i)(?:amazon|aws|apple|iso|minio ?/|std=|ec2) ?$`)
 	productAfter  = regexp.MustCompile(`^(?i)[ -](?:compatible|buckets?|api|object|storage|backend|client|sdk|database|compiler|toolchain|atomics|standard|instances?)\b`)
-	rangeEnd      = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))|[-–])(\d{1,6})\b`)
+	rangeEnd      = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))-?|[-–])(\d{1,6})\b`)
 )
 
 // Mention is an id, or a range of ids, as it is written at text[Start:End].
@@ -73,7 +73,7 @@ type span struct {
 func spans(text string, anyCase bool) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for i := 0; i+1 < len(text); i++ {
-			if text[i+1] < '0' || text[i+1] > '9' || i > 0 && isWordByte(text[i-1]) || !anyCase && text[i] > 'Z' {
+			if (text[i+1] < '0' || text[i+1] > '9') && text[i+1] != '-' || i > 0 && isWordByte(text[i-1]) || !anyCase && text[i] > 'Z' {
 				continue
 			}
 			if s := read(text[i:min(len(text), i+100)]); s.first != "" {
@@ -111,11 +111,18 @@ func Cut(text string) (id, rest string) {
 	if match == nil {
 		return "", text
 	}
-	id, size := spell(match[1], number(match[2]))+strings.ToLower(match[3]), len(match[0])
+	id, size := spell(match[1]+match[2], number(match[3]))+strings.ToLower(match[4]), len(match[0])
 	if arm := armName.FindStringSubmatch(head[size:]); arm != nil && id[0] == 'S' && !token.MatchString(arm[1]) {
 		id, size = id+"/"+strings.ToLower(arm[1]), size+len(arm[0])
 	}
 	return id, text[size:]
+}
+
+var numbered = regexp.MustCompile(`(?i)\b(?:(s)cenario|(h)ypothesis|(c)laim)[ :=#]+(\d{1,6})\b`)
+
+// FromWords rewrites "Scenario 2" as S2, and likewise a hypothesis or a claim.
+func FromWords(text string) string {
+	return numbered.ReplaceAllString(text, "${1}${2}${3}${4}")
 }
 
 // Scenario returns the scenario of an arm's id, and any other id as it is.
@@ -130,7 +137,7 @@ func IsArm(id string) bool { return strings.Contains(id, "/") }
 // Number returns the number in an id.
 func Number(id string) int {
 	if match := token.FindStringSubmatch(id); match != nil {
-		return number(match[2])
+		return number(match[3])
 	}
 	return 0
 }

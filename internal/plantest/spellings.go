@@ -57,6 +57,7 @@ func Spellings() []Spelling {
 		{"short scenario headings", rewrite(`(?m)^(#+) (?:Scenario|Arm) (S[\w/]+):?`, "$1 $2 —")},
 		{"ids joined by and", rewrite(`\b([CHS]\d+), ([CHS]\d+)([^,\w/-]|$)`, "$1 and $2$3")},
 		{"ids as ranges", mapMatches(`\b[CH]\d+(?:, [CH]\d+)+\b`, asRange)},
+		{"hyphens in ids", rewrite(`\b([CHMS])(\d+)\b`, "$1-$2")},
 		{"ranges with a dash", rewrite(`\b([CHS]\d+)(?:-| to )([CHS]\d+)`, "$1–$2")},
 		{"ids as code", mapMatches(`(?m)^- \*\*(?:Falsifies|Closes|Could).*`, rewrite(`\b[CH]\d+\b`, "`$0`"))},
 		{"bold ids in tables", rewrite(`(?m)^\| ([CMH]\d+) \|`, "| **$1** |")},
