@@ -111,3 +111,17 @@ func TestIDsInWords(t *testing.T) {
 		clean(value("Release budget", "until coverage has stood still for a full day")...),
 	)
 }
+
+func TestEmptyCellEndsWithItsTable(t *testing.T) {
+	matrix := func(negative string) []string {
+		return []string{
+			"- **Surfaces:** gRPC…- **Adv", "\n| Surface | Operations | Negative control |\n|---|---|---|\n| gRPC | publish | " + negative +
+				" |\n| HTTP | poll | " + negative + " |\n| export | run | " + negative + " |\n\n- **Adv",
+			"- **Negative controls:** a read…\n", "",
+		}
+	}
+	expect(t, plantest.Change,
+		clean(matrix("a foreign read is denied")...),
+		fails("negative-controls", matrix("")...),
+	)
+}

@@ -87,7 +87,8 @@ func (r *fieldReader) text(node markdown.Node) {
 	isText := node.Kind == markdown.Paragraph || node.Kind == markdown.Item
 	indented := node.Indent > open.opener.Indent
 	deeper := isText && (indented || node.Kind == markdown.Item && open.opener.Kind != markdown.Item)
-	if deeper && !open.groups() && (found.size == 0 || open.empty() || open.absorbing || indented && !found.bold) {
+	afterCell := open.opener.Kind == markdown.Row && found.size > 0 // even an empty cell ends with its table
+	if deeper && !open.groups() && !afterCell && (found.size == 0 || open.empty() || open.absorbing || indented && !found.bold) {
 		if open.absorbing = true; node.Kind == markdown.Item && len(open.pieces) > 0 {
 			last := &open.pieces[len(open.pieces)-1]
 			if !strings.ContainsAny((*last)[len(*last)-1:], ".;:,") {
