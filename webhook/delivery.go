@@ -17,7 +17,7 @@ const (
 	MergeGroup Kind = "merge_group"
 	// OpenPullRequests concerns those that target the branch Base, or all where Base is empty.
 	OpenPullRequests Kind = "open_pull_requests"
-	// SideBranch is a person's push to the branch that holds plans for pull requests.
+	// SideBranch is a push, other than the App's own, to the branch that holds plans for pull requests.
 	SideBranch Kind = "side_branch"
 	// Installation is a change to the installation, or to the repositories that it covers.
 	Installation Kind = "installation"

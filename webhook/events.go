@@ -129,7 +129,7 @@ func fromPush(p *payload) Delivery {
 	switch {
 	case !isBranch:
 		return Delivery{}
-	case branch == sideBranch && !p.Sender.isBot():
+	case branch == sideBranch && !p.isOwnPush():
 		return Delivery{Kind: SideBranch}
 	case branch == p.Repository.DefaultBranch && p.mayChangeConfig():
 		return Delivery{Kind: OpenPullRequests}
@@ -138,6 +138,14 @@ func fromPush(p *payload) Delivery {
 		return Delivery{Kind: OpenPullRequests, Base: branch}
 	}
 	return Delivery{}
+}
+
+var ownSubject = regexp.MustCompile(`^(Add|Update|Remove) the test plan of pull request \d+ \[skip ci\]`)
+
+// isOwnPush knows the App's commit to the side branch by its message, as the handler does not know
+// the App's login. Another bot may be pushing a person's edit.
+func (p *payload) isOwnPush() bool {
+	return p.Sender.isBot() && !p.Forced && len(p.Commits) == 1 && ownSubject.MatchString(p.Commits[0].Message)
 }
 
 func (p *payload) mayChangeConfig() bool {

@@ -85,6 +85,28 @@ func TestEvents(t *testing.T) {
 	}
 }
 
+func TestOnlyTheAppsOwnPushToTheSideBranchIsIgnored(t *testing.T) {
+	const own, edit = `{"message": "Update the test plan of pull request 3 [skip ci]"}`, `{"message": "Sharpen the oracle"}`
+	for _, test := range []struct {
+		sender, commits string
+		want            int
+	}{
+		{"kim", edit, http.StatusAccepted},
+		{"kim", own, http.StatusAccepted},
+		{"merger[bot]", edit, http.StatusAccepted},
+		{"merger[bot]", edit + "," + own, http.StatusAccepted},
+		{"merger[bot]", "", http.StatusAccepted},
+		{"testplan[bot]", own, http.StatusOK},
+	} {
+		answer, stored := deliver(t, webhook.Options{}, signed("push",
+			`{`+envelope+`, "ref": "refs/heads/testplan-plans", "sender": {"login": "`+test.sender+`"}, "commits": [`+test.commits+`]}`))
+		isStored := len(stored) == 1 && stored[0].Kind == webhook.SideBranch
+		if answer.Code != test.want || isStored != (test.want == http.StatusAccepted) {
+			t.Errorf("%+v: answered %d and stored %+v", test, answer.Code, stored)
+		}
+	}
+}
+
 // TestGitHubsExamples feeds the handler every published example, of GitHub.com and of Enterprise Server.
 func TestGitHubsExamples(t *testing.T) {
 	indexes, _ := filepath.Glob(filepath.Join(testenv.NPMPackage(t, "@octokit/webhooks-examples"), "*", "index.json"))

@@ -62,7 +62,10 @@ type payload struct {
 	Ref     string
 	Forced  bool
 	Deleted bool
-	Commits []struct{ Added, Modified, Removed []string }
+	Commits []struct {
+		Message                  string
+		Added, Modified, Removed []string
+	}
 }
 
 type account struct{ Login, Type string }

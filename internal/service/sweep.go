@@ -12,6 +12,7 @@ import (
 )
 
 // sweepApp learns which installations there are, and deletes the data of those that are gone.
+// One that fails does not hold up the rest.
 func (s *Service) sweepApp(ctx context.Context) error {
 	listedAt := time.Now()
 	listed, err := s.github.Installations(ctx)
@@ -22,6 +23,7 @@ func (s *Service) sweepApp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var failures error
 	for _, id := range known {
 		if slices.ContainsFunc(listed, func(i github.Installation) bool { return i.ID == id }) {
 			continue
@@ -31,23 +33,21 @@ func (s *Service) sweepApp(ctx context.Context) error {
 		if errors.Is(err, github.ErrNotFound) {
 			s.log.Info("installation removed; deleting its data", "installation", id)
 			err = s.store.DeleteInstallation(ctx, id, listedAt)
-		} else {
+		} else if err == nil {
 			listed = append(listed, missed)
 		}
-		if err != nil {
-			return err
-		}
+		failures = errors.Join(failures, err)
 	}
 	for _, installation := range listed {
-		if err := s.store.SetInstallation(ctx, store.Installation{
+		failures = errors.Join(failures, s.store.SetInstallation(ctx, store.Installation{
 			ID: installation.ID, CreatedAt: installation.CreatedAt,
 			Suspended: installation.Suspended() || !s.settings.Serves(installation.Account.Login),
-		}); err != nil {
-			return err
-		}
+		}))
 	}
-	s.metrics.lastSweep.SetToCurrentTime()
-	return s.forgetRemoved(ctx)
+	if failures == nil {
+		s.metrics.lastSweep.SetToCurrentTime()
+	}
+	return errors.Join(failures, s.forgetRemoved(ctx))
 }
 
 // sweepInstallation learns which repositories an installation covers, and has each swept.
@@ -64,6 +64,8 @@ func (s *Service) sweepInstallation(ctx context.Context, lease *store.Lease) err
 		return err
 	}
 	removed := false
+	var failures error
+	var undecided []int64
 	for _, subject := range known {
 		isListed := func(r github.Repository) bool { return r.ID == subject.Repository }
 		if subject.Installation != lease.Installation || slices.ContainsFunc(listed, isListed) {
@@ -73,7 +75,7 @@ func (s *Service) sweepInstallation(ctx context.Context, lease *store.Lease) err
 		case errors.Is(err, github.ErrNotFound):
 			removed = true
 		case err != nil:
-			return err
+			failures, undecided = errors.Join(failures, err), append(undecided, subject.Repository)
 		default:
 			listed = append(listed, missed.Repository)
 		}
@@ -83,8 +85,8 @@ func (s *Service) sweepInstallation(ctx context.Context, lease *store.Lease) err
 		owner, name, _ := strings.Cut(r.FullName, "/")
 		repositories = append(repositories, store.Repository{ID: r.ID, Owner: owner, Name: name, Archived: r.Archived})
 	}
-	if err := lease.SetRepositories(ctx, repositories); err != nil || !removed {
-		return err
+	if err := lease.SetRepositories(ctx, repositories, undecided...); err != nil || !removed {
+		return errors.Join(failures, err)
 	}
-	return s.forgetRemoved(ctx)
+	return errors.Join(failures, s.forgetRemoved(ctx))
 }

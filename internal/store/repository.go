@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/testplan/testplan/webhook"
@@ -60,8 +61,13 @@ func (tx *transaction) putRepository(ctx context.Context, r Repository) error {
 	return err
 }
 
-// noteRepository takes a repository's name from a delivery.
+// noteRepository takes a repository's name from a delivery. It moves first_seen up to now, as the
+// repository may have been added back since a running sweep found it gone.
 func (tx *transaction) noteRepository(ctx context.Context, d webhook.Delivery) error {
+	if _, err := tx.ExecContext(ctx, `UPDATE repositories SET first_seen = $3 WHERE installation = $1 AND repository = $2`,
+		tx.installation, d.RepositoryID, tx.now); err != nil {
+		return err
+	}
 	r, err := tx.repository(ctx, d.RepositoryID)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
@@ -80,8 +86,9 @@ func (tx *transaction) noteRepository(ctx context.Context, d webhook.Delivery) e
 }
 
 // SetRepositories ends an installation's sweep with GitHub's list of its repositories.
-// Each is swept in turn, and the data of those that it no longer covers is deleted.
-func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository) error {
+// Each is swept in turn, and the data of those that it no longer covers is deleted,
+// unless they are undecided or have had a delivery since the sweep began.
+func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository, undecided ...int64) error {
 	return l.fenced(ctx, func(tx *transaction) error {
 		listed := map[int64]bool{}
 		for _, r := range repositories {
@@ -102,7 +109,7 @@ func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository) 
 			return err
 		}
 		for _, id := range known {
-			if !listed[id] {
+			if !listed[id] && !slices.Contains(undecided, id) {
 				if err := tx.deleteRepository(ctx, id); err != nil {
 					return err
 				}

@@ -111,6 +111,46 @@ func TestARepositoryThatLeavesTheInstallationIsDeleted(t *testing.T) {
 	})
 }
 
+func TestAListOlderThanADeliveryDeletesNothing(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		ctx, ran := f.Context(), map[string]int{}
+		obey := func(p *pass) {
+			commands, err := p.Commands(ctx)
+			f.check(err)
+			for _, command := range commands {
+				ran[command.Key]++
+				f.check(p.Save(ctx, "a", []byte("record"), command.Key))
+			}
+		}
+		say := func(key string) webhook.Command {
+			d := about(1, 1)
+			d.Command = &webhook.Command{Key: key, Body: "/testplan", Written: f.time()}
+			f.deliver(d)
+			return *d.Command
+		}
+		first := say("first")
+		f.drain(obey)
+
+		f.advance(time.Second)
+		f.install(epoch)
+		stale := f.next()
+		f.advance(time.Second)
+		second := say("second")
+		f.check(stale.SetRepositories(ctx, nil))
+		stale.finish(Result{})
+		equal(f, f.count("commands"), 2)
+		equal(f, f.drain(obey), map[Subject]int{pull(1): 1})
+
+		f.sweep(Survey{
+			PullRequests: []OpenPullRequest{{Number: 1, Head: "a", Version: "1", OpenedAt: epoch}},
+			Commands:     map[int][]webhook.Command{1: {first, second}},
+		})
+		f.deliver(about(1, 1))
+		f.drain(obey)
+		equal(f, ran, map[string]int{"first": 1, "second": 1})
+	})
+}
+
 func TestDeliveriesFindTheirPullRequests(t *testing.T) {
 	withStore(t, func(f *fixture) {
 		f.install(epoch)
