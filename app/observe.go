@@ -115,7 +115,8 @@ func (p *pass) observeOwnPlan(ctx context.Context, v *view) error {
 		p.rec.Request.Stage = record.Wanted // the draft that was asked for lost to an edit, and must be merged anew
 	}
 	v.Deleted = seen.Removed && !own.Pardoned
-	v.BranchEdited, v.SideEdited = v.onBranch.edited(), side.edited()
+	v.BranchEdited, v.SideEdited = v.onBranch.edited(), seen.SideEdited
+	v.SideObstructed = v.SideObstructed || own.SideIsStranded()
 	if own.Text == "" || v.Deleted {
 		return nil
 	}
@@ -132,7 +133,7 @@ func (p *pass) observeOwnPlan(ctx context.Context, v *view) error {
 // sight asks git what became of the bot's plan, and what stands in its way.
 func (p *pass) sight(ctx context.Context, v *view, side planFile) (seen record.Sighting, err error) {
 	w, own, head := &p.work, p.rec.Plan, p.rec.Head
-	seen = record.Sighting{Head: head, Branch: v.onBranch.text, Side: side.text}
+	seen = record.Sighting{Head: head, Branch: v.onBranch.text, Side: side.text, SideEdited: side.edited()}
 	if own.Path == "" {
 		return seen, nil
 	}

@@ -19,6 +19,9 @@ const (
 	afterRaces = time.Second
 )
 
+// errHeadDisputed leaves the check as it is, and has the pass retried until the two agree.
+var errHeadDisputed = errors.New("GitHub's API and git do not agree yet on the pull request's head")
+
 // pass is one call of Reconcile.
 type pass struct {
 	Job
@@ -52,6 +55,9 @@ func Reconcile(ctx context.Context, job Job) (Outcome, error) {
 	// A pass that was cancelled is followed by another, and has no failure to report.
 	if err = p.runGuarded(ctx); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		err = errors.Join(err, p.publishFailure(ctx, err))
+	}
+	if p.work.disputed {
+		err = errors.Join(err, errHeadDisputed)
 	}
 	return p.outcome, errors.Join(err, p.lesser)
 }

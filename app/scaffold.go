@@ -33,6 +33,14 @@ func (p *pass) scaffold(ctx context.Context, v *view) error {
 
 // commitSkeletons returns a remark where it could not do all that was asked.
 func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err error) {
+	// The commit names its command, as the files are no sign of it: someone may have removed them since.
+	mark := "Testplan-Command: " + p.rec.Scaffold.Key
+	var landed bool
+	if p.rec.Scaffold.Sent {
+		if landed, err = p.work.HasMessageLine(ctx, p.work.mergeBase, p.rec.Head, mark); err != nil {
+			return "", err
+		}
+	}
 	if v.judged == nil || v.judged.parsed == nil {
 		return "There is no plan to take skeletons from.", nil
 	}
@@ -47,14 +55,14 @@ func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err
 	switch {
 	case err != nil:
 		return "", err
-	case len(files) == 0 && (leftOut || p.rec.Scaffold.Sent):
+	case landed, len(files) == 0 && (leftOut || p.rec.Scaffold.Sent):
 		return remark, nil
 	case len(files) == 0:
 		return "Every target test file is already there, so nothing was committed.", nil
 	}
 	p.rec.Scaffold.Sent = true
 	err = p.commitOnHead(ctx, false, github.Change{
-		Message: "Add the test plan's skeletons\n\nEach skips until its TODO regions are filled in.",
+		Message: "Add the test plan's skeletons\n\nEach skips until its TODO regions are filled in.\n\n" + mark,
 		Write:   files,
 	})
 	if refused(err) {

@@ -18,6 +18,8 @@ type workspace struct {
 	release func()
 	// fetched is cleared by whatever may have moved a branch.
 	fetched bool
+	// disputed is set where git and the API name different heads for a fork.
+	disputed bool
 
 	mergeBase string
 	// sideTip is empty while there is no side branch.
@@ -64,6 +66,8 @@ func (p *pass) fetch(ctx context.Context) error {
 	if tip := tips[headRef]; tip != "" && !p.pr.FromFork() {
 		p.noteHead(tip)
 	}
+	// A fork's ref can trail the API as well, so only a later look tells which is right.
+	w.disputed = tips[headRef] != "" && tips[headRef] != p.rec.Head
 	if w.mergeBase, err = repo.MergeBase(ctx, tips[baseRef], p.rec.Head); err != nil {
 		return err
 	}

@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"bytes"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	hub "github.com/testplan/testplan/internal/fakegithub"
 	"github.com/testplan/testplan/internal/harness"
+	"github.com/testplan/testplan/internal/harness/rig"
+	"github.com/testplan/testplan/internal/llm/llmtest"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -154,4 +158,108 @@ func TestModelsEarlierPlanOutlastsAnOutage(t *testing.T) {
 	w.sweepUntil(func() bool { return strings.Contains(pr.Check().Summary, "Drafted by `stand-in`") })
 	_, text := w.wantPlan(pr.Plan())
 	w.wantNo(text, "earlier version of this change", "could not be used")
+}
+
+func TestEditSurvivesADraftThatWaitsToBeCommitted(t *testing.T) {
+	const redrafted = "Cut the power during the second append, and restart."
+	for name, test := range map[string]struct{ fork, restart bool }{
+		"branch": {}, "branch, restart": {restart: true}, "side": {fork: true}, "side, restart": {fork: true, restart: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t, harness.Options{Model: true})
+			pr := w.Open(hub.PullOptions{Files: harness.Risky(1), Fork: test.fork})
+			branch, current := pr.Branch, pr.Plan
+			if test.fork {
+				branch, current = rig.SideBranch, pr.SidePlan
+			}
+			path, text := w.wantPlan(current())
+			w.Model.Respond(func(call llmtest.Call) llmtest.Response {
+				return llmtest.Fill(call, llmtest.Values{"faults": redrafted})
+			})
+			commit := w.GitHub.Hold(hub.OpCommit)
+			pr.Comment(hub.Maintainer, "/testplan")
+			w.Await(commit.Arrived)
+			edit := w.Repo.Push(branch, hub.Commit{Files: hub.Files{path: strings.Replace(text, "\n## 7d.", "\n- "+handEdit+"\n\n## 7d.", 1)}})
+			if test.restart {
+				// The bot gets no further look at the branch until it has been restarted.
+				mend := w.GitHub.Intercept(hub.OpGit, hub.Always, hub.Fail(http.StatusBadGateway))
+				commit.Release()
+				w.Settle()
+				w.Stop()
+				mend()
+				w.Start()
+			}
+			commit.Release()
+			w.Sweep()
+
+			pr.WantCheck("success", "Plan ready")
+			for _, part := range []string{handEdit, redrafted} {
+				if n := strings.Count(current().Text, part); n != 1 {
+					t.Errorf("the plan has %q %d times:\n%s", part, n, current().Text)
+				}
+			}
+			if !slices.ContainsFunc(w.Repo.Log(branch), func(c hub.CommitInfo) bool { return c.SHA == edit }) {
+				t.Error("the edit's commit is gone")
+			}
+			writes := func() int {
+				return len(w.GitHub.Calls(hub.OpCommit, hub.OpCreateCheckRun, hub.OpUpdateCheckRun, hub.OpCreateComment, hub.OpEditComment))
+			}
+			before := writes()
+			if w.Sweep(); writes() != before {
+				t.Error("another sweep wrote something")
+			}
+		})
+	}
+}
+
+func TestForkIsCheckedWhenTheAPITrailsItsPush(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(hub.PullOptions{Files: harness.Harmless(0), Fork: true})
+	old := pr.Head()
+	w.GitHub.Intercept(hub.OpGetPull, 1, func(_ hub.Call, serve func() hub.Reply) hub.Reply {
+		reply := serve()
+		reply.Body = bytes.ReplaceAll(reply.Body, []byte(pr.Head()), []byte(old))
+		reply.Header.Del("ETag")
+		return reply
+	})
+	w.push(pr, revision(1))
+	pr.WantCheck("success", "Plan ready")
+	w.wantComments(pr, 1)
+}
+
+func TestScaffoldWhoseReplyIsLostDoesNotUndoARevert(t *testing.T) {
+	w := start(t, harness.Options{Model: true})
+	pr := w.Open(risky(1))
+	target := w.scenarios(pr)[0].TargetFiles[0]
+	w.GitHub.Intercept(hub.OpCommit, 1, func(_ hub.Call, serve func() hub.Reply) hub.Reply {
+		serve()
+		pr.Push(hub.Commit{Delete: []string{target}})
+		return hub.Reply{}
+	})
+	pr.Say(hub.Maintainer, "/testplan scaffold")
+	pr.WantCheck("success", "Plan ready")
+	pr.WantCommits(2) // the plan and the skeletons
+	if _, there := pr.File(target); there {
+		t.Error("the skeleton is back")
+	}
+
+	pr.Say(hub.Maintainer, "/testplan scaffold")
+	if _, there := pr.File(target); !there {
+		t.Error("a new command brought no skeleton")
+	}
+}
+
+func TestLateApprovalBindsByGitHubsClock(t *testing.T) {
+	w := start(t, harness.Options{Config: "gate: reviewed"})
+	w.GitHub.Advance(30 * time.Second) // the service's clock is now that far behind
+	pr := w.Open(risky(1))
+	w.GitHub.OnDelivery(hub.Every(hub.Delay))
+	approval := pr.Say(hub.Maintainer, "/testplan approve")
+	w.GitHub.OnDelivery(nil)
+	w.GitHub.Advance(5 * time.Second)
+	w.push(pr, revision(2))
+
+	w.GitHub.Send(w.GitHub.TakeDelayed()...)
+	pr.WantCheck("failure", "needs approval")
+	w.wantReaction(pr, approval, "+1")
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -223,4 +224,48 @@ func TestPlanPastGitHubsLimitIsCutAndSaysSo(t *testing.T) {
 	w.Repo.Protect(rig.SideBranch)
 	w.push(pr, revision(2))
 	w.wantText(pr.WantCheck("success", "would not take it").Text, "# Test Plan:", "longer than GitHub allows")
+}
+
+func TestSideBranchEditByAnotherBotIsChecked(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(forked(1))
+	path, text := w.wantPlan(pr.SidePlan())
+	w.Repo.Push(rig.SideBranch, hub.Commit{Author: "merger[bot]", Files: hub.Files{path: withVagueOracle(text)}})
+	pr.WantCheck("failure", "vague-oracle")
+
+	w.push(pr, revision(2))
+	own := 0
+	for _, attempt := range w.GitHub.Attempts() {
+		if attempt.Event == "push" && strings.Contains(string(attempt.Payload), "[skip ci]") {
+			if own++; attempt.Status != http.StatusOK {
+				t.Errorf("the bot's own push was answered %d, and costs a sweep", attempt.Status)
+			}
+		}
+	}
+	if own == 0 {
+		t.Error("the bot's own pushes were not delivered")
+	}
+}
+
+func TestEditsToBothCopiesStayWhereTheyWereMade(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(risky(1))
+	path, first := w.wantPlan(pr.Plan())
+	pr.Review(hub.Maintainer, hub.Approved) // sends the next draft to the side branch
+	w.push(pr, revision(2))
+	_, second := w.wantPlan(pr.SidePlan())
+
+	const onSide = "Ask the storage team about torn writes."
+	w.Stop()
+	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: replaceFirst(second, workloadField, "**Workload:** "+onSide)}})
+	pr.Push(hub.Commit{Files: hub.Files{path: withWorkloadEdit(first)}})
+	w.Start()
+	w.Settle()
+	w.wantText(pr.Plan().Text, handEdit)
+	w.wantText(pr.SidePlan().Text, onSide)
+	w.wantText(pr.WantCheck("success", "carries the plan").Text, handEdit)
+
+	w.Repo.Push(rig.SideBranch, hub.Commit{Delete: []string{path}})
+	w.Settle()
+	w.wantText(pr.SidePlan().Text, handEdit)
 }

@@ -81,6 +81,12 @@ func (c Clone) Descends(ctx context.Context, base, head, ancestor string) (bool,
 	return slices.Contains(strings.Fields(string(out)), ancestor), err
 }
 
+// HasMessageLine reports whether a commit between base and head has that line in its message.
+func (c Clone) HasMessageLine(ctx context.Context, base, head, line string) (bool, error) {
+	out, err := c.Run(ctx, "log", "--format=%B", head, "^"+base)
+	return slices.Contains(strings.Split(string(out), "\n"), line), err
+}
+
 // SharesCommits reports whether two heads have a commit in common that base lacks.
 func (c Clone) SharesCommits(ctx context.Context, base, a, b string) (bool, error) {
 	common, err := c.MergeBase(ctx, a, b)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -60,6 +61,20 @@ func TestParse(t *testing.T) {
 	for name, example := range examples {
 		if diff := cmp.Diff(example.want, Parse(example.comment)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestACommandInAQuotingTagIsNotRunWhereverTheTagOpens(t *testing.T) {
+	for _, tag := range []string{"blockquote", "pre", "code"} {
+		for _, opening := range []string{"<%s>\n", "They wrote: <%s>\n", "They wrote: <%s>\n\n", "*They wrote: <%s> this*\n"} {
+			comment := fmt.Sprintf(opening+"/testplan waive not needed\n</%[1]s>\n\n/testplan help", tag)
+			if diff := cmp.Diff([]Command{{Verb: Help}}, Parse(comment)); diff != "" {
+				t.Errorf("%q (-want +got):\n%s", comment, diff)
+			}
+		}
+		if got := Parse("Mind the `<" + tag + ">`.\n/testplan help"); len(got) != 1 {
+			t.Errorf("a code span that names <%s> left %+v", tag, got)
 		}
 	}
 }

@@ -51,17 +51,12 @@ func ordinaryLineStarts(comment string) map[int]bool {
 	for block := document.FirstChild(); block != nil; block = block.NextSibling() {
 		switch block.Kind() {
 		case ast.KindHTMLBlock:
-			for _, tag := range quotingTag.FindAllSubmatch(htmlOf(block.(*ast.HTMLBlock), source), -1) {
-				if len(tag[1]) == 0 {
-					openTags++
-				} else if openTags > 0 {
-					openTags--
-				}
-			}
+			openTags = stillOpen(openTags, htmlOf(block, source))
 		case ast.KindParagraph, ast.KindHeading:
 			// A line counts where plain text starts it, and not the rest of a code span or a tag.
-			for inline := block.FirstChild(); inline != nil && openTags == 0; inline = inline.NextSibling() {
-				if plain, ok := inline.(*ast.Text); ok {
+			for inline := block.FirstChild(); inline != nil; inline = inline.NextSibling() {
+				openTags = stillOpen(openTags, htmlOf(inline, source))
+				if plain, ok := inline.(*ast.Text); ok && openTags == 0 {
 					start := lineStart(plain.Segment.Start)
 					starts[start] = starts[start] || strings.TrimSpace(comment[start:plain.Segment.Start]) == ""
 				}
@@ -71,10 +66,31 @@ func ordinaryLineStarts(comment string) map[int]bool {
 	return starts
 }
 
-func htmlOf(block *ast.HTMLBlock, source []byte) []byte {
-	html := block.Lines().Value(source)
-	if block.HasClosure() {
-		html = append(html, block.ClosureLine.Value(source)...)
+// stillOpen counts the quoting tags that are open after a piece of HTML.
+func stillOpen(open int, html []byte) int {
+	for _, tag := range quotingTag.FindAllSubmatch(html, -1) {
+		if len(tag[1]) == 0 {
+			open++
+		} else if open > 0 {
+			open--
+		}
+	}
+	return open
+}
+
+// htmlOf returns the raw HTML in a node.
+func htmlOf(node ast.Node, source []byte) (html []byte) {
+	switch node := node.(type) {
+	case *ast.RawHTML:
+		return node.Segments.Value(source)
+	case *ast.HTMLBlock:
+		html = node.Lines().Value(source)
+		if node.HasClosure() {
+			html = append(html, node.ClosureLine.Value(source)...)
+		}
+	}
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		html = append(html, htmlOf(child, source)...)
 	}
 	return html
 }

@@ -114,3 +114,53 @@ func TestRequiredTests(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestAMentionOfATestIsNoTest(t *testing.T) {
+	p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1", TargetFiles: []string{"absent_test.go"}, CoveredBy: "`TestCrash`"}}}
+	for patch, want := range map[string]TestState{
+		"+func TestCrash(t *testing.T) { // slow\n":         Written,
+		"+// It's new.\n+func TestCrash() {}\n":             Written,
+		"+glob(\"a/*\")\n+func TestCrash() {}\n+/* */\n":    Written,
+		" /* cut\n@@ -9 +9 @@\n+func TestCrash() {} /**/\n": Written,
+		"+#[test] fn TestCrash<'a>(x: &'a u8) {}\n":         Written,
+		"+it('TestCrash', () => {})\n":                      Written,
+		"+// TestCrash is to come\n":                        Absent,
+		"+x = 1 # TestCrash\n":                              Absent,
+		"+/* TestCrash */\n":                                Absent,
+		" /*\n+func TestCrash() {}\n */\n":                  Absent,
+		"+var name = \"a \\\" TestCrash\"\n":                Absent,
+		"+log('TestCrash', `TestCrash`)\n":                  Absent,
+	} {
+		scope := &diffscope.Scope{Files: []diffscope.File{{Path: "new_test.go", Kind: "test", Added: 1, Patch: patch}}}
+		if got := RequiredTests(p, scope, func(string) TestState { return Written }); got[0].State != want {
+			t.Errorf("%q: the test is %s, want %s", patch, got[0].State, want)
+		}
+	}
+}
+
+func TestOneArmsTestDoesNotCoverAnother(t *testing.T) {
+	api := diffscope.File{Path: "api_test.go", Kind: "test", Added: 1, Patch: "+func TestAPI() {}\n"}
+	admin := diffscope.File{Path: "admin_test.go", Kind: "test", Added: 1, Patch: "+func TestAdmin() {}\n"}
+	both := diffscope.File{Path: "both_test.go", Kind: "test", Added: 1, Patch: "+func TestBoth() {}\n"}
+	p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1", CoveredBy: "`TestAPI`, `TestAdmin`, `TestBoth`", Arms: []plan.Scenario{
+		{ID: "S1/api", TargetFiles: []string{api.Path}}, {ID: "S1/admin", TargetFiles: []string{admin.Path}},
+	}}}}
+	stateOf := func(path string) TestState {
+		if path == admin.Path {
+			return Unfinished
+		}
+		return Written
+	}
+	for name, test := range map[string]struct {
+		files []diffscope.File
+		want  []Test
+	}{
+		"a skeleton":        {[]diffscope.File{api, admin}, []Test{{"S1/admin", admin.Path, Unfinished}}},
+		"no file":           {[]diffscope.File{api}, []Test{{"S1/admin", admin.Path, Absent}}},
+		"one test for both": {[]diffscope.File{both}, []Test{}},
+	} {
+		if diff := cmp.Diff(test.want, owed(RequiredTests(p, &diffscope.Scope{Files: test.files}, stateOf), nil)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}

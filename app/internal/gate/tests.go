@@ -48,7 +48,14 @@ func RequiredTests(p *plan.Plan, scope *diffscope.Scope, stateOf func(path strin
 		}
 		for _, part := range parts {
 			test := targetOf(part, scope, stateOf)
-			for _, file := range coveringFiles(scenario.CoveredBy+" "+part.CoveredBy, scope) {
+			files := coveringFiles(part.CoveredBy, scope)
+			if len(scenario.Arms) > 0 && test.State != Unfinished {
+				// What the whole scenario names covers an arm, unless it is another arm's test.
+				files = append(files, slices.DeleteFunc(coveringFiles(scenario.CoveredBy, scope), func(file string) bool {
+					return !targets(file, part) && targets(file, parts...)
+				})...)
+			}
+			for _, file := range files {
 				if test.State != Written && stateOf(file) == Written {
 					test.Target, test.State = file, Written
 				}
@@ -57,6 +64,12 @@ func RequiredTests(p *plan.Plan, scope *diffscope.Scope, stateOf func(path strin
 		}
 	}
 	return tests
+}
+
+func targets(file string, scenarios ...plan.Scenario) bool {
+	return slices.ContainsFunc(scenarios, func(s plan.Scenario) bool {
+		return slices.ContainsFunc(s.TargetFiles, func(target string) bool { return path.Clean(target) == file })
+	})
 }
 
 // targetOf returns the first target file that is not written, or else the last.
@@ -113,13 +126,41 @@ func coveringFiles(coveredBy string, scope *diffscope.Scope) []string {
 	return files
 }
 
+// addsWord reports whether a patch adds the word as code, or as the title of a test.
 func addsWord(patch, word string) bool {
-	for line := range strings.Lines(patch) {
-		if strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "+++ ") && mentions(line, word) {
-			return true
+	for hunk := range strings.SplitSeq(patch, "\n@@") {
+		var after strings.Builder
+		var added []bool
+		for line := range strings.Lines(hunk) {
+			if !strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "+++ ") {
+				after.WriteString(strings.TrimPrefix(line, "+"))
+				added = append(added, strings.HasPrefix(line, "+"))
+			}
+		}
+		for i, line := range slices.Collect(strings.Lines(withoutProse(after.String()))) {
+			if added[i] && mentions(line, word) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// Of strings, only those on one line are known: a hunk may begin inside a longer one.
+const quoted = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`\n]*`"
+
+// prose matches a comment or a string, and captures one that is a test's title.
+var prose = regexp.MustCompile(
+	`(\b(?:it|test|describe|Run|It|TEST_CASE)[( ]\s*(?:` + quoted + `))|` + quoted + `|(?s:/\*.*?\*/)|//.*|(?m:#(?:[^[\n].*)?$)`)
+
+// withoutProse keeps the lines where they are.
+func withoutProse(code string) string {
+	return prose.ReplaceAllStringFunc(code, func(match string) string {
+		if prose.FindStringSubmatch(match)[1] != "" {
+			return match
+		}
+		return " " + strings.Repeat("\n", strings.Count(match, "\n"))
+	})
 }
 
 // mentions matches whole words. A test's name may be a sentence.

@@ -19,6 +19,8 @@ type Plan struct {
 	// OnBranch and OnSide are the digests of the copies as last seen.
 	OnBranch string `json:"on_branch,omitempty"`
 	OnSide   string `json:"on_side,omitempty"`
+	// Stranded is the digest of an edited side copy that lost to an edit on the branch.
+	Stranded string `json:"stranded,omitempty"`
 	// SeenAt is the last head that held a copy, and Earlier the copies before OnBranch.
 	SeenAt  string   `json:"seen_at,omitempty"`
 	Earlier []string `json:"earlier,omitempty"`
@@ -39,6 +41,8 @@ type Sighting struct {
 	Branch, Side string
 	// Removed is set where a commit removed the file, and Rewritten where Head does not descend from SeenAt.
 	Removed, Rewritten bool
+	// SideEdited is set where Side holds a person's edit.
+	SideEdited bool
 }
 
 // Track brings the plan up to date with what people did to its copies.
@@ -66,6 +70,9 @@ func (p *Plan) trackCopy(seen Sighting) {
 		if seen.Rewritten && slices.Contains(p.Earlier, found) {
 			p.Diverted = report.Dropped
 		} else {
+			if seen.SideEdited && p.IsOnSide() && found != p.OnSide {
+				p.Stranded = p.OnSide
+			}
 			p.adopt(seen.Branch)
 		}
 		p.NoteCopy(found, seen.Head)
@@ -105,6 +112,9 @@ func (p *Plan) IsOnBranch() bool { return p.Text != "" && p.OnBranch == Digest(p
 
 // IsOnSide reports whether the side branch does.
 func (p *Plan) IsOnSide() bool { return p.Text != "" && p.OnSide == Digest(p.Text) }
+
+// SideIsStranded reports whether the side copy has an edit that the newest version may lack.
+func (p *Plan) SideIsStranded() bool { return p.Stranded != "" && p.Stranded == p.OnSide }
 
 // OtherCommits counts the unasked commits of versions other than the newest.
 func (p *Plan) OtherCommits() int {
