@@ -20,6 +20,8 @@ install_packages() {
   have cargo || missing+=(cargo)
   have javac || missing+=(default-jdk-headless)
   have pytest || missing+=(python3-pytest)
+  [ -e /usr/share/java/junit4.jar ] || missing+=(junit4)
+  [ -e /usr/share/java/junit-platform-console.jar ] || missing+=(junit5)
   [ -e /usr/include/gtest/gtest.h ] || missing+=(libgtest-dev)
   [ -n "$(postgres_bin)" ] || missing+=(postgresql)
   [ ${#missing[@]} = 0 ] && return

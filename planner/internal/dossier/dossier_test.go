@@ -150,7 +150,7 @@ func TestRustTestsInASourceFileAreNotTheChange(t *testing.T) {
 	if !syntax.TreeSitter {
 		t.Skip("Rust is parsed only with cgo")
 	}
-	before := "fn quorum() -> u32 {\n    2\n}\n" + strings.Repeat("\n", 10) + "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        check(2);\n    }\n}\n"
+	before := "fn quorum() -> u8 {\n    2\n}\n" + strings.Repeat("\n", 10) + "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        check(2);\n    }\n}\n"
 	d := open(t, gittest.Files{"src/lib.rs": before}, gittest.Files{"src/lib.rs": strings.ReplaceAll(before, "2", "3")})
 	if diff := d.Diff(t.Context()); diff.Lines != 2 || len(diff.Core) != 1 || !strings.Contains(text(diff.Tests), "check(3)") {
 		t.Errorf("got %+v", diff)
