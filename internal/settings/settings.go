@@ -8,12 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
+
+	"github.com/testplan/testplan/internal/github"
 )
 
 // Settings configure the service. The model's own variables belong to package llm.
@@ -97,7 +98,7 @@ func FromEnv(getenv func(string) string) (Settings, error) {
 	if s.WebhookSecret = getenv("TESTPLAN_WEBHOOK_SECRET"); strings.TrimSpace(s.WebhookSecret) == "" {
 		env.fail("TESTPLAN_WEBHOOK_SECRET", errNotSet)
 	}
-	read(env, "TESTPLAN_GITHUB_URL", &s.GitHubURL, ParseGitHubURL)
+	read(env, "TESTPLAN_GITHUB_URL", &s.GitHubURL, parseGitHubURL)
 	read(env, "TESTPLAN_LISTEN", &s.Listen, parseListen)
 	s.DataDir = cmp.Or(getenv("TESTPLAN_DATA_DIR"), s.DataDir)
 	read(env, "TESTPLAN_DATABASE_URL", &s.DatabaseURL, parseDatabaseURL)
@@ -134,19 +135,14 @@ func (s Settings) Serves(owner string) bool {
 	return len(s.Owners) == 0 || slices.Contains(s.Owners, strings.ToLower(owner))
 }
 
-// ParseGitHubURL returns the web address of GitHub, given that or the address of its API.
-func ParseGitHubURL(text string) (string, error) {
-	address, err := url.Parse(text)
-	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
-		return "", errors.New("is not an address such as https://github.example.com")
+// parseGitHubURL returns the web address of GitHub, given that or the address of its API.
+func parseGitHubURL(text string) (string, error) {
+	host, err := github.ParseHost(text)
+	if err != nil {
+		// The cause may quote the address, and that may hold a secret.
+		return "", errors.New("is not an address such as https://github.example.com, with no credentials, query or fragment")
 	}
-	if address.User != nil || address.RawQuery != "" || address.Fragment != "" {
-		return "", errors.New("must hold no credentials, query or fragment")
-	}
-	if address.Host == "api.github.com" {
-		address.Host = "github.com"
-	}
-	return strings.TrimSuffix(strings.TrimRight(address.String(), "/"), "/api/v3"), nil
+	return host.Web, nil
 }
 
 // ParsePrivateKey reads an App's PEM key. It accepts `\n` for line breaks, which is how
