@@ -34,7 +34,10 @@ func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
 	})
 	if !a.request.VerdictOnly && language != "" {
 		a.background.Go(func() { fixes() })
-		a.background.Go(func() { a.head.Preload(ctx, language, false) })
+		a.background.Go(func() {
+			a.head.Preload(ctx, language, false)
+			a.head.Preload(ctx, language, true)
+		})
 	}
 	return fixes
 }
