@@ -12,6 +12,6 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/testplan/testplan/internal/cli.release={{ .Version }}"]
 archives:
-  - files: [LICENSE, LICENSES.txt, THIRD_PARTY_NOTICES.md, README.md, "docs/**/*", "deploy/systemd/*"]
+  - files: [LICENSE, LICENSES.txt, THIRD_PARTY_NOTICES.md, README.md, CONTRIBUTING.md, "docs/*.md", "docs/**/*", "deploy/systemd/*"]
 changelog:
   disable: true

@@ -44,11 +44,3 @@ func Categories() []string {
 func Models() []string {
 	return []string{"register", "map", "queue", "log", "lock", "lease", "session", "membership-table", "counter", "ledger", "other"}
 }
-
-// HistoryFields lists what a recorder keeps of each operation.
-func HistoryFields() []string {
-	return []string{
-		"op_id", "process_id", "invoke_ts", "complete_ts", "op_type", "key",
-		"input", "output", "error", "timeout_marker", "node_seen", "fault_epoch",
-	}
-}

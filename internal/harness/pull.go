@@ -49,16 +49,6 @@ func (p Pull) Plan() rig.Plan { return rig.PlanAt(p.repo, p.Head(), p.Number) }
 // SidePlan is its plan on the side branch, or the zero value.
 func (p Pull) SidePlan() rig.Plan { return rig.PlanAt(p.repo, rig.SideBranch, p.Number) }
 
-// EditPlan commits a change to the plan at the head: the first old becomes replacement.
-func (p Pull) EditPlan(old, replacement string) {
-	p.h.t.Helper()
-	found := p.Plan()
-	if !strings.Contains(found.Text, old) {
-		p.h.t.Fatalf("the plan at the head has no %q:\n%s", old, found.Text)
-	}
-	p.Commit(fakegithub.Files{found.Path: strings.Replace(found.Text, old, replacement, 1)})
-}
-
 // Summary is the bot's one comment, or empty. It fails the test if there are several.
 func (p Pull) Summary() string {
 	p.h.t.Helper()

@@ -53,12 +53,6 @@ func (t *Tree) Close() error {
 	return t.blobs.Close()
 }
 
-// Repo is the repository that the tree belongs to.
-func (t *Tree) Repo() *git.Repo { return t.repo }
-
-// Commit is the commit that the tree was opened at.
-func (t *Tree) Commit() string { return t.commit }
-
 // Parser is the tree's parser, for source from elsewhere, such as the other side of a change.
 func (t *Tree) Parser() *syntax.Parser { return t.parser }
 
