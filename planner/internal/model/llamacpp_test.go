@@ -34,7 +34,7 @@ func TestLlamaCpp(t *testing.T) {
 		t.Skip("takes minutes; to run it, set TESTPLAN_TEST_GGUF to a model's file, as docs/models.md shows")
 	}
 	// The context's size is not given: the client has to learn it from the server.
-	env := map[string]string{"TESTPLAN_MODEL": "small", "OPENAI_BASE_URL": startLlamaServer(t, weights), "TESTPLAN_MODEL_TIMEOUT": "15m"}
+	env := map[string]string{"TESTPLAN_MODEL": "small", "OPENAI_BASE_URL": startLlamaServer(t, weights), "TESTPLAN_MODEL_TIMEOUT": "4m"}
 	model, err := llm.FromEnv(func(name string) string { return env[name] })
 	if err != nil {
 		t.Fatal(err)
@@ -86,8 +86,9 @@ func startLlamaServer(t *testing.T, weights string) string {
 	host, port, _ := net.SplitHostPort(listener.Addr().String())
 	_ = listener.Close()
 
+	// A tiny model repeats itself until its context is full, unless that is penalised.
 	server := exec.CommandContext(t.Context(), program, "--model", weights, "--host", host, "--port", port,
-		"--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--seed", "1")
+		"--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--seed", "1", "--repeat-penalty", "1.2", "--repeat-last-n", "256", "--n-predict", "700")
 	var log strings.Builder
 	server.Stderr = &log
 	if err := server.Start(); err != nil {
