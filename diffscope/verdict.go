@@ -62,9 +62,11 @@ var shippingNames = map[source.Role]string{
 
 func (a *analysis) whyPlan(risky []*changedFile) string {
 	lead := risky[max(0, slices.IndexFunc(risky, func(f *changedFile) bool { return f.role == source.RoleSource }))]
-	for _, b := range a.bumps() {
-		if objection := a.objection(b); objection != "" && lead.role != source.RoleSource {
-			return "The dependency " + objection + "."
+	if lead.role != source.RoleSource {
+		for _, b := range a.bumps() {
+			if objection := a.objection(b); objection != "" {
+				return "The dependency " + objection + "."
+			}
 		}
 	}
 	var paths []string

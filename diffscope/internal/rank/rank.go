@@ -61,9 +61,11 @@ func (s *Symbol) risk() float64 {
 	}
 	risk := math.Log1p(evidence) + 0.7*math.Log1p(s.churn()) + 0.3*math.Log1p(float64(s.Fixes)) + 0.2*math.Log1p(float64(len(s.New)))
 	// Code that is plainly about replication, recovery or the like has more to break.
-	for _, id := range s.Topics.Ranked()[:min(1, len(s.Topics))] {
-		risk += 0.3 * s.Topics[id]
+	clearest := 0.0
+	for _, score := range s.Topics {
+		clearest = max(clearest, score)
 	}
+	risk += 0.3 * clearest
 	switch {
 	case s.File.Role != source.RoleSource:
 		risk -= 5

@@ -39,14 +39,14 @@ func (l lead) symbol() string { return markdown.Code(l.name) }
 
 func (in Input) suspicions() []suspicion {
 	var all []suspicion
-	used := map[evidence.Citation]bool{}
+	used, riskiest := map[evidence.Citation]bool{}, in.riskiestLead()
 	for rank, id := range in.pitfallOrder() {
 		pitfall, known := in.Catalog.Pitfall(id)
 		if !known || len(all) == mostScenarios || id == lastResort && len(all) > 0 && !slices.Contains(in.Scope.Pitfalls, id) {
 			continue
 		}
 		leads := slices.DeleteFunc(slices.Concat(in.signalLeads(id), in.surfaceLeads(id)), func(l lead) bool { return used[l.at] })
-		if riskiest := in.riskiestLead(); len(leads) == 0 && (rank < mostByTopic && !used[riskiest.at] || len(all) == 0 || in.noted(id)) {
+		if len(leads) == 0 && (rank < mostByTopic && !used[riskiest.at] || len(all) == 0 || in.noted(id)) {
 			leads = []lead{riskiest}
 		}
 		if leads = leads[:min(len(leads), mostLeads)]; len(leads) > 0 {
