@@ -10,7 +10,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // A run belongs to a commit, so its external id says which pull request it is for.

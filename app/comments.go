@@ -8,7 +8,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // sendAnswers empties the outbox. What it cannot send stays there for the next pass.

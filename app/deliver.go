@@ -9,7 +9,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // The steps here return no error when they lose a race or are refused: the next step sees to that.

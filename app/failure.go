@@ -11,8 +11,8 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // runGuarded turns a panic into an error, so that no input can leave a check pending for good.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // ReconcileMergeGroup gives a merge queue's commit the verdicts of its pull requests at their own

@@ -13,7 +13,7 @@ import (
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/skeleton"
+	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/plan"
 )
 

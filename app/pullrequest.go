@@ -10,7 +10,7 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // readPullRequest learns the pull request's present state. It is called again after a draft,

@@ -7,11 +7,11 @@ import (
 
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/skeleton"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/skeleton"
+	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/plan"
 )
 

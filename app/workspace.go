@@ -9,7 +9,7 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 // workspace is the pull request as git shows it.

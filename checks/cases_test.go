@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/plantest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 )
 
 // example is an edit to a valid plan and all that it should be told, as in "error adequacy".

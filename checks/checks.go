@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/plantest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )
 

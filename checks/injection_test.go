@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/testplan/testplan/internal/plantest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 	"github.com/testplan/testplan/plan"
 )
 

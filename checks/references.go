@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 // maxCitedFile is the largest file that is searched for a quotation.

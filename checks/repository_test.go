@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git/gittest"
-	"github.com/testplan/testplan/internal/plantest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 	"github.com/testplan/testplan/plan"
 )
 

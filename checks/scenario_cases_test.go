@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/plantest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 )
 
 func TestScenarioFields(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )
 

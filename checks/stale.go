@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 

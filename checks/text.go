@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/testplan/testplan/internal/cli"
-	"github.com/testplan/testplan/internal/testenv"
+	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 
 // TestMain puts testplan on PATH.

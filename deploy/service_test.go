@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/setup"
-	"github.com/testplan/testplan/internal/testenv"
+	"github.com/testplan/testplan/internal/cli/setup"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 
 const chart = "helm/testplan"

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/source"
 )
 
 // Request names a change.

@@ -11,8 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/mod/modfile"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 var embedding = regexp.MustCompile(`^\s*//go:embed (.+)|^[^#]*\binclude_(?:str|bytes)!\("([^"]+)"`)

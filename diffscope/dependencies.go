@@ -11,8 +11,8 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/bump"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 const dependencyVersions = "dependency versions"

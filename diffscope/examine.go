@@ -8,9 +8,9 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/bump"
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // limits bound one analysis. Files past them are listed, and those that ship need a plan.

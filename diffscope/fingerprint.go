@@ -7,7 +7,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 func (a *analysis) fingerprint() string {

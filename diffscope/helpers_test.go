@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/git/gittest"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 type files = gittest.Files

@@ -8,8 +8,8 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // examineCode parses both sides of a file, and looks for a proof that they do the same.

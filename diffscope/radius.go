@@ -13,8 +13,8 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/reach"
 	"github.com/testplan/testplan/diffscope/internal/signal"
 	"github.com/testplan/testplan/diffscope/internal/surface"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // readAhead starts the slow reads that a plan will need, beside the parsing. It returns the earlier fixes.

@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
 )
 
 const ignoredByConfig = "ignored by config"

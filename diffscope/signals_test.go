@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 const (

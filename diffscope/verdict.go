@@ -11,8 +11,8 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/change"
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // conclude lists the files, and gives the verdict with its reason.

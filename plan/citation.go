@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // Citation points to lines of the repository. Its quotation is what counts: the line is a hint.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // identity is what a claim, hypothesis or scenario is known by when its id may differ.

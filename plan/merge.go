@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // Collision is a place that both a person and a new draft changed. The person's version stands.

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // sectionMerge is a three-way merge of one section, whose base is known only by its hashes.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/testplan/testplan/internal/plantest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 	"github.com/testplan/testplan/plan"
 )
 

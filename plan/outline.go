@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // Section is a section as a file has it.

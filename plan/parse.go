@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // minSections is how many of the method's sections make a plan of a file with another title.

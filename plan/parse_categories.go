@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 const categoryWord = `(?:correctness|durability|liveness|partial[ -]failures?|idempoten(?:cy|ce)|replay|upgrades?|rollbacks?|config(?:uration)?|performance|perf|fairness)\b`

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // topic is what a stretch of §4 is about, apart from the hypotheses themselves.

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 func (p *Plan) readScenarios(in part) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // What Render writes in a section that has nothing to list.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // stateMark opens the comment that ends a generated plan:

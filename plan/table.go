@@ -3,7 +3,7 @@ package plan
 import (
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // row is a table row that is read by the words in its columns' heads.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // separators are what people put between a label or an id and its text.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // unit is the smallest piece that Merge keeps or replaces: a claim, hypothesis or scenario, or else

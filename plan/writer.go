@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // writer builds Markdown out of blocks, with one blank line between them.

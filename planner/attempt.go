@@ -7,7 +7,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/planid"
+	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/outline"

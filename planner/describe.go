@@ -12,7 +12,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/outline"

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 	"github.com/testplan/testplan/planner/internal/rules"
 )

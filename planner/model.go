@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/planner/internal/model"
 	"github.com/testplan/testplan/planner/internal/outline"
 )

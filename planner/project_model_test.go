@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/planner"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )

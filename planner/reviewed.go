@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // reviewedPlan is a project-wide plan that the maintainers have approved. A nil one is none.

@@ -14,7 +14,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/testplan/testplan/internal/testenv"
+	"github.com/testplan/testplan/internal/testkit/testenv"
 	"github.com/testplan/testplan/webhook"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/harness/rig"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/harness/rig"
 )
 
 func TestWhoMayGiveWhichCommand(t *testing.T) {

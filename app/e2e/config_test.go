@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/config"
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/llm/llmtest"
 	"github.com/testplan/testplan/internal/service"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
 func TestPullRequestCannotLoosenItsOwnGate(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/harness/rig"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/harness/rig"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -3,8 +3,8 @@ package e2e
 import (
 	"testing"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 const strictRelease = "commit: never\noverrides:\n  - gate: reviewed\n    branches: [release]"

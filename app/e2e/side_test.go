@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/git/gittest"
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/harness/rig"
+	"github.com/testplan/testplan/internal/code/git"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/harness/rig"
 	"github.com/testplan/testplan/plan"
 )
 

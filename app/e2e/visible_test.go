@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
 func TestCommentAndCheckLeadWithTheWarning(t *testing.T) {

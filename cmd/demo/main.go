@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/testplan/testplan/internal/demo"
+	"github.com/testplan/testplan/internal/cli/demo"
 )
 
 func main() { os.Exit(demo.Main()) }

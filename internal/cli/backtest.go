@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testplan/testplan/internal/backtest"
+	"github.com/testplan/testplan/internal/cli/backtest"
 	"github.com/testplan/testplan/internal/config"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testplan/testplan/internal/settings"
-	"github.com/testplan/testplan/internal/store"
+	"github.com/testplan/testplan/internal/service/settings"
+	"github.com/testplan/testplan/internal/service/store"
 )
 
 func newBackupCommand() *cobra.Command {

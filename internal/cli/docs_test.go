@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 const projectRoot = "../.."

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testplan/testplan/internal/doctor"
+	"github.com/testplan/testplan/internal/cli/doctor"
 )
 
 func newDoctorCommand() *cobra.Command {

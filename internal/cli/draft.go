@@ -13,8 +13,8 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/planner"
 )

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 // commitMessages returns what a pull request's title and description would say. The title is the

@@ -8,9 +8,9 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )

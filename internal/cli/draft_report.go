@@ -9,7 +9,7 @@ import (
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )

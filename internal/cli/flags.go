@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 // repoFlags name a repository and a change in it.

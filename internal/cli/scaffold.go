@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/skeleton"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/plan"
 )
 

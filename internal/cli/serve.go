@@ -10,7 +10,7 @@ import (
 
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service"
-	"github.com/testplan/testplan/internal/settings"
+	"github.com/testplan/testplan/internal/service/settings"
 )
 
 func newServeCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/setup"
+	"github.com/testplan/testplan/internal/cli/setup"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 type setupFlags struct {

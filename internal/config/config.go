@@ -6,7 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Path is where a repository keeps its config.

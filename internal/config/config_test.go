@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 func format1(t testing.TB) string {

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/testplan/testplan/internal/suggest"
+	"github.com/testplan/testplan/internal/config/suggest"
 )
 
 // decoder walks YAML nodes by hand, so that each mistake keeps its line and none hides the next.

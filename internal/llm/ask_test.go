@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
 type finding struct {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
 // configured returns the model of a server, with some variables changed.

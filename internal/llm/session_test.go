@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
 func TestWaitsBetweenAttempts(t *testing.T) {

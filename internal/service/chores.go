@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/testplan/testplan/internal/gitcache"
+	"github.com/testplan/testplan/internal/service/gitcache"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/settings"
+	"github.com/testplan/testplan/internal/service/settings"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 // cost counts the API requests that something causes. GitHub charges neither for a 304 nor for git.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"testing"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
 	"github.com/testplan/testplan/internal/service"
-	"github.com/testplan/testplan/internal/settings"
+	"github.com/testplan/testplan/internal/service/settings"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 type world struct {

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/settings"
+	"github.com/testplan/testplan/internal/service/settings"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 func TestATokenCoversOneRepositoryOrOnlyMetadata(t *testing.T) {

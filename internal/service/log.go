@@ -4,9 +4,9 @@ import (
 	"io"
 	"log/slog"
 
-	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/settings"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/settings"
 )
 
 // NewLog returns the log that the settings ask for. It hides tokens and keys, which a server

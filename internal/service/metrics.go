@@ -15,8 +15,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/testplan/testplan/app"
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/store"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/store"
 )
 
 // metrics name no owner and no repository, since /metrics shares its port with the webhook.

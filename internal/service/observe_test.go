@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/harness"
-	"github.com/testplan/testplan/internal/settings"
+	"github.com/testplan/testplan/internal/service/settings"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 func TestADeliveryCanBeFollowedThroughLogAndMetrics(t *testing.T) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 
 	"github.com/testplan/testplan/app"
-	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/gitcache"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/settings"
-	"github.com/testplan/testplan/internal/store"
+	"github.com/testplan/testplan/internal/service/gitcache"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/settings"
+	"github.com/testplan/testplan/internal/service/store"
 )
 
 // passInRepository finds the repository by its id each time, as its name may have gone to another.

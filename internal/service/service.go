@@ -14,11 +14,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/testplan/testplan/internal/gitcache"
-	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/settings"
-	"github.com/testplan/testplan/internal/store"
+	"github.com/testplan/testplan/internal/service/gitcache"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/settings"
+	"github.com/testplan/testplan/internal/service/store"
 )
 
 // Options configure a Service. Only Settings are required.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/store"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/store"
 )
 
 // sweepApp learns which installations there are, and deletes the data of those that are gone.

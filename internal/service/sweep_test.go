@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/internal/config"
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 func TestTheSweepMakesUpForEveryKindOfDelivery(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/app"
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/store"
+	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/store"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 func TestOccupantOf(t *testing.T) {

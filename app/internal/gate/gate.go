@@ -6,7 +6,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 // Reason is why a pull request passes or does not.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 

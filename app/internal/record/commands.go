@@ -9,8 +9,8 @@ import (
 	"github.com/testplan/testplan/app/internal/command"
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 const version = 1

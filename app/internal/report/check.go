@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/gate"
-	"github.com/testplan/testplan/internal/github"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/service/github"
 )
 
 const maxTitle = 255

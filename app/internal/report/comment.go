@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/gate"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 

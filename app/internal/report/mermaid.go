@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 // The picture stays small enough to read at a comment's width.

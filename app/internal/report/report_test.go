@@ -15,8 +15,8 @@ import (
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
 const orWaive = "Someone with write access can also comment `/testplan waive <reason>`."

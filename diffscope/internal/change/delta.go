@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // Delta is a step that was added (no Old), removed (no New), reworded or moved.

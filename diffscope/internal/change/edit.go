@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // File is both sides of one changed path.

@@ -3,8 +3,8 @@ package change
 import (
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var (

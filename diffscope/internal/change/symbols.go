@@ -3,8 +3,8 @@ package change
 import (
 	"slices"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // pairSymbols returns the symbols of a file that differ between its sides.

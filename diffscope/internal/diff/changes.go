@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 // Status is what happened to a path.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 // maxBulkBytes bounds the patches that are read in one pass. Others are asked for one by one.

@@ -3,7 +3,7 @@ package harmless
 import (
 	"regexp"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // directives matches, for each family, the comments that change what is built or run.

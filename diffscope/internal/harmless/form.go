@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // Form is a file without its comments, layout, log text and inline tests.

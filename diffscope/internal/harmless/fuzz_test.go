@@ -3,7 +3,7 @@ package harmless
 import (
 	"testing"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // FuzzReduce checks that any text has a form, and that the form equals itself.

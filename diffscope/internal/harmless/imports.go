@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
-	"github.com/testplan/testplan/internal/syntax/cst"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
 // binding is an import whose order among its neighbours does not matter.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // logCall is a call that writes to a log and whose result is not used.

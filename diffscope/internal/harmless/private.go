@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // calledByName holds the private names that a runtime looks for.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
-	"github.com/testplan/testplan/internal/syntax/cst"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
 // reduceC goes by tokens, which are right even where macros defeat the grammar. Layout matters

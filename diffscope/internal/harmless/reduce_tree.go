@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
-	"github.com/testplan/testplan/internal/syntax/cst"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
 // treeBuilder writes out the shape of the tree with its tokens, so indentation, inferred

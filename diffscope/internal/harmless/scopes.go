@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // scopes ties each use of a local variable to its declaration. The form then has the variable's

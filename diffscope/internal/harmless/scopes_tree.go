@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
-	"github.com/testplan/testplan/internal/syntax/cst"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
 // noteTree records what a node declares. A kind of declaration that is not known here keeps its

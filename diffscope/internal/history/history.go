@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/code/git"
 )
 
 const (

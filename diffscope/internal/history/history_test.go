@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 func TestFixesStopAtTheBaseAndFindTheirFunction(t *testing.T) {

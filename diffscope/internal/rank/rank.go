@@ -9,8 +9,8 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/change"
 	"github.com/testplan/testplan/diffscope/internal/signal"
 	"github.com/testplan/testplan/diffscope/internal/topics"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // Symbol is a changed symbol with the evidence against it.

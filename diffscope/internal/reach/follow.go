@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // follow looks up the strongest names of the leads, a family of languages at a time.

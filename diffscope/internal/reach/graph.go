@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/rank"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/change"
 	"github.com/testplan/testplan/diffscope/internal/rank"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // relation is what a lead looks for.

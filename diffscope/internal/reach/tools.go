@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/rank"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
 )
 
 // FaultTools lists the failpoints in the changed files, and then the repository's own tools that lie nearest.

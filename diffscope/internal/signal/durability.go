@@ -3,8 +3,8 @@ package signal
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var durabilityRules = []*Rule{

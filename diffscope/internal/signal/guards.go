@@ -3,7 +3,7 @@ package signal
 import (
 	"slices"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 var guardRules = []*Rule{

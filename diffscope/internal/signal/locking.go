@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var (

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope/internal/change"
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var lockRules = []*Rule{

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/change"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
 )
 
 // Weight says how strongly a shape points at a bug.

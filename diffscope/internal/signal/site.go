@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/change"
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // maxFindings ends the search in a symbol so large that more findings would say nothing more.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/testplan/testplan/diffscope/internal/change"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // surroundings is what the rest of a changed file says about an edit. Each part is worked out on first use.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/change"
 	"github.com/testplan/testplan/diffscope/internal/schema"
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/diffscope/internal/schema"
 	"github.com/testplan/testplan/diffscope/internal/signal"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
 )
 
 // Surface is one observable thing that a change touches.

@@ -6,9 +6,9 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/change"
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/diffscope/internal/schema"
-	"github.com/testplan/testplan/diffscope/internal/words"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var codecs = words.Of("encode decode marshal unmarshal serialize deserialize")

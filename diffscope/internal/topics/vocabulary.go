@@ -1,6 +1,6 @@
 package topics
 
-import "github.com/testplan/testplan/diffscope/internal/words"
+import "github.com/testplan/testplan/internal/code/words"
 
 // vocabularies holds, for each pitfall, the words of the code in which it arises.
 // Words that any code uses, such as err, lock and config, are left to the signals.

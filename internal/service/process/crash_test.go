@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 )
 
 // startWithoutSweeps leaves what the server has stored as its only way to know of a pull request.

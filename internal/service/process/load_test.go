@@ -20,8 +20,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	_ "modernc.org/sqlite" // To count what the server stored.
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 const (

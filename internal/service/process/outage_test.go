@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"testing"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/store/storetest"
-	"github.com/testplan/testplan/internal/testenv"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/storetest"
+	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 
 func TestStartUpErrorsNameTheSetting(t *testing.T) {

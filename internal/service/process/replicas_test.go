@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/config"
-	hub "github.com/testplan/testplan/internal/fakegithub"
-	"github.com/testplan/testplan/internal/harness/rig"
-	"github.com/testplan/testplan/internal/llm/llmtest"
-	"github.com/testplan/testplan/internal/store/storetest"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness/rig"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
+	"github.com/testplan/testplan/internal/testkit/storetest"
 )
 
 // replica has a model of its own, which shows what it is working on.

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	hub "github.com/testplan/testplan/internal/fakegithub"
+	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 )
 
 func TestSecretsShowNowhere(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

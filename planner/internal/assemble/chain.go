@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // chain is what a serious scenario's verdict rests on: a checker reads a history of operations on

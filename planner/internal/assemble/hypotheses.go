@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

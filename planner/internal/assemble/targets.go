@@ -3,7 +3,7 @@ package assemble
 import (
 	"strings"
 
-	"github.com/testplan/testplan/internal/skeleton"
+	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // prose makes a drafter's text one safe line with no secret in it. It is escaped here, piece by

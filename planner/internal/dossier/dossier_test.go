@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/git/gittest"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 const logBefore = `package wal

@@ -3,8 +3,8 @@ package dossier
 import (
 	"strings"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Facts returns what the analysis of the diff found: signals, surfaces and earlier fixes.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Dossier makes pieces of one repository. It is safe for concurrent use.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 const maxCitations = 4

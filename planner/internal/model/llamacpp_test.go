@@ -11,9 +11,9 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/git/gittest"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/testenv"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/testenv"
 	"github.com/testplan/testplan/planner"
 )
 

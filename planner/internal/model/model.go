@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

@@ -8,13 +8,13 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/git/gittest"
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/llm/llmtest"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
 	"github.com/testplan/testplan/planner/internal/dossier"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/git/gittest"
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
 func TestNamesAndPathsExistOrAreMarked(t *testing.T) {

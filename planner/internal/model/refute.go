@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 const maxPredictions = 3

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/llm/llmtest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

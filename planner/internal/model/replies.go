@@ -1,10 +1,10 @@
 package model
 
 import (
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

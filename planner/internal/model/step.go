@@ -7,8 +7,8 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/dossier"
 	"github.com/testplan/testplan/templates"
 )

@@ -6,7 +6,7 @@
 // text must not mention them. Empty optional fields are filled in from the catalog.
 package outline
 
-import "github.com/testplan/testplan/internal/evidence"
+import "github.com/testplan/testplan/planner/internal/evidence"
 
 // Outline is a drafter's judgement of one change, or of a whole project.
 type Outline struct {

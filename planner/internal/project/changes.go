@@ -3,7 +3,7 @@ package project
 import (
 	"slices"
 
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 	"github.com/testplan/testplan/planner/internal/survey"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/survey"
 	"github.com/testplan/testplan/templates"
 )

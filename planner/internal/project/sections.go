@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 	"github.com/testplan/testplan/planner/internal/survey"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/markdown"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 	"github.com/testplan/testplan/planner/internal/survey"
 )

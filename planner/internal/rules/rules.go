@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/catalog"
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/markdown"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 

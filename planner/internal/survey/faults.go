@@ -1,7 +1,7 @@
 package survey
 
 import (
-	"github.com/testplan/testplan/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Faults is a set of things that a test does to a system besides using it.

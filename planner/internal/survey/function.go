@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Function is what is kept of a function. Syntax trees are dropped, so that a large repository fits in memory.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // link joins each function to those that it calls. A name that is too ambiguous links to nothing,

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // Exclusion is code that is out of scope for one reason.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Automation is a CI workflow, a smoke script, a formal model or a runbook.

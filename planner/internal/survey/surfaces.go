@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/source"
+	"github.com/testplan/testplan/internal/code/source"
 )
 
 // SurfaceKind is a way in which a system can be observed.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/git/gittest"
-	"github.com/testplan/testplan/internal/source"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 func surveyOf(t *testing.T, files gittest.Files) *Survey {

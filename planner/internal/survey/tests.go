@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/evidence"
-	"github.com/testplan/testplan/internal/syntax"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // TestKind says how a test goes about its work.

@@ -1,0 +1,144 @@
+// Package backtest replays a branch's merged changes, to show how often testplan would have asked
+// for a plan there and at what cost. It uses no model and writes nothing.
+package backtest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/planner"
+)
+
+// Request names the history to replay.
+type Request struct {
+	Repo *git.Repo
+	// Head is the branch's tip. It defaults to the default branch, or else to HEAD.
+	Head string
+	Last int
+	// Ignore and CriticalDependencies are those of diffscope.Request, and the next two those of planner.Request.
+	Ignore, CriticalDependencies []string
+	Catalog                      *catalog.Catalog
+	ClaimsFile                   string
+	// Progress is called from several goroutines.
+	Progress func(step string, done, total int)
+}
+
+// Change is a merged change and its verdict.
+type Change struct {
+	Base   string    `json:"base"`
+	Head   string    `json:"head"`
+	Title  string    `json:"title"`
+	Landed time.Time `json:"landed"`
+	// Commits counts those on the branch's own line: one, but for a rebased series.
+	Commits int `json:"commits"`
+	// Verdict is plan, skip, or error where the change could not be analysed. Reason says why.
+	Verdict string `json:"verdict"`
+	Reason  string `json:"reason"`
+
+	// What the report needs of the scope, which is too large to keep.
+	harmless string
+	risky    []diffscope.File
+	pitfalls []string
+	tokens   int
+}
+
+const verdictError = "error"
+
+// Run replays the changes. One that cannot be analysed is reported as such, and stops nothing.
+func Run(ctx context.Context, request Request) (*Report, error) {
+	if request.Last < 1 {
+		return nil, fmt.Errorf("cannot replay %d changes; give a number from 1 up", request.Last)
+	}
+	tip, err := request.Repo.Resolve(ctx, cmp.Or(request.Head, request.Repo.DefaultBranchTip(ctx), "HEAD"))
+	if err != nil {
+		return nil, err
+	}
+	changes, err := mergedChanges(ctx, request.Repo, tip, request.Last)
+	if err != nil {
+		return nil, err
+	}
+	if len(changes) == 0 {
+		return nil, errors.New("the branch has one commit, so there is no change to replay; if the clone is shallow, run `git fetch --unshallow`")
+	}
+	var done atomic.Int64
+	source.InParallel(len(changes), func(i int) {
+		if ctx.Err() == nil {
+			request.judge(ctx, &changes[i])
+			request.Progress("replaying changes", int(done.Add(1)), len(changes))
+		}
+	})
+	report := summarise(changes)
+	if report.Failed == len(changes) && ctx.Err() == nil {
+		return nil, fmt.Errorf("no change could be analysed: %s", changes[0].Reason)
+	}
+	report.Estimate = estimate(changes, request.samplePlans(ctx, changes))
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return report, nil
+}
+
+func (r Request) analyze(ctx context.Context, c *Change, verdictOnly bool) (*diffscope.Scope, error) {
+	return diffscope.Analyze(ctx, diffscope.Request{
+		Dir: r.Repo.Dir(), Base: c.Base, Head: c.Head, Ignore: r.Ignore, CriticalDependencies: r.CriticalDependencies, VerdictOnly: verdictOnly,
+	})
+}
+
+func (r Request) judge(ctx context.Context, c *Change) {
+	scope, err := r.analyze(ctx, c, true)
+	if err != nil {
+		c.Verdict, c.Reason = verdictError, err.Error()
+		return
+	}
+	c.Verdict, c.Reason = string(scope.Verdict), scope.Reason
+	if scope.Verdict == diffscope.VerdictSkip {
+		c.harmless = harmlessKinds(scope)
+		return
+	}
+	const likeliest = 3
+	c.pitfalls, c.tokens = scope.Pitfalls[:min(len(scope.Pitfalls), likeliest)], planner.EstimateTokens(scope)
+	for _, file := range scope.Files {
+		if file.Harmless == "" {
+			c.risky = append(c.risky, diffscope.File{Path: file.Path, Kind: file.Kind})
+		}
+	}
+}
+
+// samplePlans drafts, in memory and by rules, a few plans spread over the history, and returns their sizes.
+func (r Request) samplePlans(ctx context.Context, changes []Change) []int {
+	const most = 5
+	planned := withVerdict(changes, string(diffscope.VerdictPlan))
+	samples := min(most, len(planned))
+	var sizes []int
+	for i := range samples {
+		r.Progress("drafting sample plans", i, samples)
+		c := planned[i*len(planned)/samples]
+		scope, err := r.analyze(ctx, c, false)
+		if err != nil {
+			continue // the other samples serve
+		}
+		result, err := planner.Draft(ctx, planner.Request{Dir: r.Repo.Dir(), Scope: scope, Title: c.Title, Catalog: r.Catalog, ClaimsFile: r.ClaimsFile})
+		if err == nil && result.Plan != nil {
+			sizes = append(sizes, len(result.Markdown))
+		}
+	}
+	return sizes
+}
+
+func withVerdict(changes []Change, verdict string) []*Change {
+	var found []*Change
+	for i := range changes {
+		if changes[i].Verdict == verdict {
+			found = append(found, &changes[i])
+		}
+	}
+	return found
+}

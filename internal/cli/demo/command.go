@@ -1,0 +1,127 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/testkit/fakegithub"
+)
+
+// Main runs the demo as os.Args ask. Its exit status is 0 whatever the check says, and 2 on an error.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := newCommand().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "demo:", err)
+	return 2
+}
+
+func newCommand() *cobra.Command {
+	var (
+		opts   Options
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch testplan deal with a pull request, on a stand-in for GitHub",
+		Long: `The demo starts a stand-in for GitHub and the real bot on this machine, opens a pull request
+and prints what the bot did. It needs no key, account or network, and never changes your clone.
+Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
+		Args:          cobra.NoArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if opts.Model, err = llm.FromEnv(os.Getenv); err != nil {
+				return err
+			}
+			opts.Progress = cmd.ErrOrStderr()
+			result, err := runOnNewStandIn(cmd.Context(), opts)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(cmd.OutOrStdout(), result)
+			default:
+				return saveAndTell(cmd.OutOrStdout(), result)
+			}
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Repo, "repo", "", "replay a change from the work tree or bare repository at `DIR`")
+	flags.StringVar(&opts.Base, "base", "", "the `REV` to merge into (default: the default branch, or the parent of --head)")
+	flags.StringVar(&opts.Head, "head", "", "the `REV` that holds the change (default: HEAD)")
+	flags.BoolVar(&opts.Fork, "fork", false, "open the pull request from a fork, to which the bot cannot push")
+	flags.BoolVar(&asJSON, "json", false, "print the pull request's last state as JSON")
+	return cmd
+}
+
+// standInFailure carries the error of a step that the stand-in cannot take up to runOnNewStandIn.
+type standInFailure struct{ error }
+
+func runOnNewStandIn(ctx context.Context, opts Options) (result Result, err error) {
+	dir, err := os.MkdirTemp("", "testplan-demo-")
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(dir)
+	gh, err := fakegithub.Start(fakegithub.Options{
+		Dir: filepath.Join(dir, "github"), Fatal: func(err error) { panic(standInFailure{err}) },
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	defer gh.Close()
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case standInFailure:
+			err = cause.error
+		default:
+			panic(cause)
+		}
+	}()
+	return Run(ctx, gh, filepath.Join(dir, "data"), opts)
+}
+
+func printJSON(w io.Writer, result Result) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}
+
+// saveAndTell leaves the plan in a temporary folder, since the stand-in's repository is gone.
+func saveAndTell(w io.Writer, result Result) error {
+	var savedAt string
+	if result.Plan != "" {
+		dir, err := os.MkdirTemp("", "testplan-demo-")
+		if err != nil {
+			return err
+		}
+		savedAt = filepath.Join(dir, path.Base(result.PlanPath))
+		if err := os.WriteFile(savedAt, []byte(result.Plan), 0o600); err != nil {
+			return err
+		}
+	}
+	file, isFile := w.(*os.File)
+	result.Tell(w, savedAt, isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "")
+	return nil
+}

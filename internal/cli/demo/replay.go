@@ -1,0 +1,71 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/testplan/testplan/internal/code/git"
+)
+
+// replay is a change in a local clone, which is only ever read.
+type replay struct {
+	git.Range
+	name        string
+	title, body string
+	// objects is the clone's folder of that name.
+	objects string
+}
+
+func readReplay(ctx context.Context, opts Options) (*replay, error) {
+	repo, err := git.Open(ctx, cmp.Or(opts.Repo, "."))
+	if err != nil {
+		return nil, err
+	}
+	r := &replay{name: gitHubName(repo.Name(ctx))}
+	if r.Range, err = repo.ResolveRange(ctx, opts.Base, opts.Head); err != nil {
+		return nil, err
+	}
+	if r.Base == r.Head {
+		return nil, fmt.Errorf("the head, %.12s, has no commit that the base lacks, so there is no pull request to open", r.Head)
+	}
+	if len(r.Head) != 40 {
+		return nil, errors.New("the repository uses SHA-256, which GitHub does not host")
+	}
+	objects, err := repo.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	if err != nil {
+		return nil, err
+	}
+	r.objects = strings.TrimSuffix(string(objects), "\n")
+	r.title, r.body, err = repo.Describe(ctx, r.Range)
+	return r, err
+}
+
+var notInName = regexp.MustCompile(`[^\w.-]+`)
+
+// gitHubName returns a name that GitHub would take.
+func gitHubName(name string) string {
+	return cmp.Or(strings.Trim(notInName.ReplaceAllString(name, "-"), ".-"), "repository")
+}
+
+// lendTo lets a bare repository read the clone's objects in place, as far back as those go.
+func (r *replay) lendTo(gitDir string) error {
+	info := filepath.Join(gitDir, "objects", "info")
+	if err := os.MkdirAll(info, 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(info, "alternates"), []byte(r.objects+"\n"), 0o600); err != nil {
+		return err
+	}
+	shallow, err := os.ReadFile(filepath.Join(filepath.Dir(r.objects), "shallow"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return errors.Join(err, os.WriteFile(filepath.Join(gitDir, "shallow"), shallow, 0o600))
+}

@@ -1,0 +1,115 @@
+package syntax
+
+import (
+	"context"
+	"errors"
+	"go/ast"
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/testplan/testplan/internal/code/syntax/cst"
+)
+
+// TreeSitter reports whether this build can parse languages other than Go.
+const TreeSitter = cst.Available
+
+// ErrNoParser reports a language that this build cannot parse.
+var ErrNoParser = errors.New("no parser for this language")
+
+// Parser parses files. The zero value is ready, and is safe for concurrent use.
+type Parser struct{ pool cst.Pool }
+
+// Concrete is the parser's own tree, which is too heavy to keep. Go has the first form, and the rest the second.
+type Concrete struct {
+	// Go counts positions from 1, so a position is an offset plus one.
+	Go   *ast.File
+	Root cst.Node
+}
+
+// Parse parses source in the language that name has. Syntax errors are no error: they are in File.Unparsed.
+func (p *Parser) Parse(ctx context.Context, name, source string) (*File, error) {
+	file, _, err := p.ParseConcrete(ctx, name, source)
+	return file, err
+}
+
+// ParseConcrete is Parse for a caller that needs every detail.
+func (p *Parser) ParseConcrete(ctx context.Context, name, source string) (*File, Concrete, error) {
+	language := LanguageOf(name)
+	if language == Go {
+		file, tree := parseGo(source)
+		return file, Concrete{Go: tree}, nil
+	}
+	if language == "" || !TreeSitter {
+		return nil, Concrete{}, ErrNoParser
+	}
+	file := &File{Language: language, Source: source}
+	if language.Family() == C {
+		file.lexC()
+	}
+	if path.Ext(name) == ".h" && looksLikeCPP(file.Tokens) {
+		file.Language = CPP
+	}
+	root, err := p.pool.Parse(ctx, grammarOf(file.Language, name), forOldGrammars(file))
+	if err != nil {
+		return nil, Concrete{}, err
+	}
+	readTree(file, root)
+	return file, Concrete{Root: root}, nil
+}
+
+// Close ends the parser's child processes.
+func (p *Parser) Close() { p.pool.Close() }
+
+func grammarOf(language Language, name string) cst.Grammar {
+	if path.Ext(name) == ".tsx" {
+		return cst.TSX
+	}
+	return map[Language]cst.Grammar{
+		Rust: cst.Rust, Java: cst.Java, Python: cst.Python, TypeScript: cst.TypeScript, JavaScript: cst.JavaScript, C: cst.C, CPP: cst.CPP,
+	}[language]
+}
+
+func looksLikeCPP(tokens Tokens) bool {
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i].Text == "::" || tokens[i].Kind == Ident && (tokens[i-1].Text == "class" || tokens[i-1].Text == "namespace") {
+			return true
+		}
+	}
+	return false
+}
+
+// annotationMacro matches the macros that decorate a C or C++ declaration, such as GUARDED_BY and DLL_EXPORT.
+var annotationMacro = regexp.MustCompile(`^[A-Z_]*(GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|ACQUIRED_(BEFORE|AFTER)|_EXPORT|_API|_INLINE|_NODISCARD)$`)
+
+// forOldGrammars hides what the grammars trip over, and keeps every offset. Tokens still come from the true source.
+func forOldGrammars(file *File) string {
+	source := file.Source
+	if file.Language == Rust {
+		source = strings.ReplaceAll(source, "try!", "tri!")
+	}
+	if file.Language.Family() != C && utf8.ValidString(source) {
+		return source
+	}
+	masked := []byte(source)
+	if !utf8.Valid(masked) {
+		for i, b := range masked {
+			if b >= utf8.RuneSelf {
+				masked[i] = 'x'
+			}
+		}
+	}
+	for i, token := range file.Tokens {
+		if token.Kind == Ident && token.Text[0] <= 'Z' && annotationMacro.MatchString(token.Text) && !inDirective(source, token) {
+			end := file.Tokens[i+file.Tokens[i+1:].Bracketed()].End()
+			copy(masked[token.Offset:], strings.Repeat(" ", end-int(token.Offset)))
+		}
+	}
+	return string(masked)
+}
+
+func inDirective(source string, token Token) bool {
+	line := source[strings.LastIndexByte(source[:token.Offset], '\n')+1:]
+	return strings.HasPrefix(strings.TrimLeft(line, " \t"), "#")
+}

@@ -1,0 +1,132 @@
+// Package evidence gathers what a repository says about itself: how the system is built,
+// what it promises and how it is tested. It also verifies quotations against the repository.
+package evidence
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/source"
+)
+
+// Request names the change to gather evidence for.
+type Request struct {
+	Head, Base *source.Tree
+	Scope      *diffscope.Scope
+	Title      string
+	// ClaimsFile is the path of the maintainers' claims. The file may be absent.
+	ClaimsFile string
+	// Reviewed holds the claims of a reviewed project-wide plan. Those near the change are offered first.
+	Reviewed []Claim
+}
+
+// Gather reads the repository. A file that cannot be read is passed over.
+func Gather(ctx context.Context, request Request) (*Evidence, error) {
+	documents := documentsOf(request.Head, request.ClaimsFile)
+	prose := readProse(request.Head, documents)
+
+	kept, problems := maintainersClaims(request.Head, request.Base, request.ClaimsFile)
+	found := promises(prose, OriginDocs)
+	found = append(found, promises(commentsAround(request.Head, request.Scope), OriginComment)...)
+	found = append(found, errorClaims(request.Head, request.Scope)...)
+	found = append(found, testClaims(request.Scope)...)
+	found = withReviewed(found, request.Reviewed)
+
+	return &Evidence{
+		System:   describeSystem(documents, prose),
+		Claims:   rank(kept, found, request.Scope, request.Title),
+		Helpers:  helpersNear(ctx, request.Head, request.Scope),
+		Problems: problems,
+	}, context.Cause(ctx)
+}
+
+// Evidence is what a repository says that bears on one change.
+type Evidence struct {
+	System System
+	// Claims holds the maintainers' claims, then the others, nearest to the change first.
+	Claims []Claim
+	// Helpers are the repository's own test helpers that lie nearest to the change.
+	Helpers []Helper
+	// Problems says what could not be used, such as an entry of the claims file.
+	Problems []string
+}
+
+// Citation is a place in the repository, with the words found there.
+type Citation struct {
+	Path string
+	Line int
+	// AtBase is set where the place counts in the merge base, as deleted code does.
+	AtBase bool
+	// Quote may be empty where only the place matters.
+	Quote string
+}
+
+// String gives the place as path:line, or path:line@base.
+func (c Citation) String() string {
+	if c.AtBase {
+		return fmt.Sprintf("%s:%d@base", c.Path, c.Line)
+	}
+	return fmt.Sprintf("%s:%d", c.Path, c.Line)
+}
+
+// Origin is the kind of text that a claim comes from.
+type Origin string
+
+// Error types and test names only imply a promise, so their claims are inferred.
+const (
+	OriginMaintainers Origin = "claims file"
+	OriginProjectPlan Origin = "reviewed project plan"
+	OriginDocs        Origin = "docs"
+	OriginComment     Origin = "comment"
+	OriginError       Origin = "error"
+	OriginTest        Origin = "test name"
+)
+
+// Claim is a promise that the repository makes.
+type Claim struct {
+	Text string
+	// Categories are among the method's eleven, in lower case, best fit first.
+	Categories []string
+	Source     Citation
+	Inferred   bool
+	Origin     Origin
+	// Symbol is the declaration that a comment's claim belongs to.
+	Symbol string
+	// Nearness is how closely the claim bears on the change. From Near up, it is about the changed code.
+	Nearness float64
+}
+
+// System is what the repository's documents say about the system as a whole.
+type System struct {
+	// Summary is how the README introduces the system. Its Quote is empty where there is none.
+	// Here and in Aspects, Quote is a whole sentence with its markup removed.
+	Summary Citation
+	// Aspects has one entry for each of AspectNames, in that order.
+	Aspects []Aspect
+	// Documents lists the documents that describe the system, most useful first.
+	Documents []string
+}
+
+// Aspect is one part of the model of the system under test.
+type Aspect struct {
+	Name string
+	// Source is the sentence that settles the aspect. Its Quote is empty where none does.
+	Source Citation
+	// Question is what to ask the maintainers where nothing settles it.
+	Question string
+}
+
+// AspectNames lists the seven aspects of a system's model.
+func AspectNames() []string {
+	return []string{"tenancy", "persistence", "replication", "ordering", "network", "retry", "observability"}
+}
+
+// Helper is a function or type that the repository's tests share.
+type Helper struct {
+	Name string
+	// Signature is the first line of its declaration.
+	Signature string
+	Path      string
+	Line      int
+}

@@ -1,0 +1,95 @@
+package evidence_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/planner/internal/evidence"
+)
+
+const log = `package wal
+
+// Append guarantees that an acknowledged record survives a crash.
+func Append(record []byte) error {
+	return sync(record)
+}
+`
+
+var ledger = gittest.Files{
+	"README.md": "# Ledger\n\nLedger is a replicated store for small records.\n\n" +
+		"A record is committed once a quorum of replicas has it from the leader.\n\nYou must always run the installer before a restart.\n",
+	"docs/testing-plans/old.md": "# Test Plan: old\n\nAppend guarantees that no record is ever lost in a flood.\n",
+	"wal/log.go":                log,
+	"wal/key.go":                "package wal\n\nvar token = \"ghp_" + strings.Repeat("aB3", 12) + "\"\n",
+}
+
+func open(t *testing.T, repo *gittest.Repo, commit string) *source.Tree {
+	t.Helper()
+	tree, err := source.Open(t.Context(), repo.Open(), commit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = tree.Close() })
+	return tree
+}
+
+func TestGatherFindsWhatTheRepositorySaysAndNoMore(t *testing.T) {
+	repo := gittest.New(t)
+	base := repo.Commit("Start", ledger)
+	head := repo.Commit("Change", gittest.Files{"wal/log.go": strings.Replace(log, "sync(record)", "nil", 1)})
+	scope, err := diffscope.Analyze(t.Context(), diffscope.Request{Dir: repo.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := evidence.Gather(t.Context(), evidence.Request{Head: open(t, repo, head), Base: open(t, repo, base), Scope: scope})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if first := found.Claims[0]; first.Source.String() != "wal/log.go:3" || first.Categories[0] != "durability" || first.Inferred {
+		t.Errorf("the nearest claim is %+v", first)
+	}
+	if slices.ContainsFunc(found.Claims, func(c evidence.Claim) bool {
+		return strings.Contains(c.Text, "flood") || strings.Contains(c.Text, "installer")
+	}) {
+		t.Errorf("an earlier plan, or advice, passed for a promise: %+v", found.Claims)
+	}
+	for _, aspect := range found.System.Aspects {
+		if settled := aspect.Source.Quote != ""; settled != (aspect.Name == "replication") {
+			t.Errorf("got %+v", aspect)
+		}
+	}
+}
+
+func TestVerifyCorrectsANearMissAndRefusesTheRest(t *testing.T) {
+	repo := gittest.New(t)
+	tree := open(t, repo, repo.Commit("Start", ledger))
+	for name, c := range map[string]struct {
+		path  string
+		line  int
+		quote string
+		want  string
+	}{
+		"a wrong line":     {"wal/log.go", 90, "return sync(record)", "wal/log.go:5 return sync(record)"},
+		"a short path":     {"log.go", 5, "", "wal/log.go:5 "},
+		"a word astray":    {"wal/log.go", 3, "that an acknowledged entry survives a crash", "wal/log.go:3 that an acknowledged record survives a crash"},
+		"a secret":         {"wal/key.go", 3, strings.Split(ledger["wal/key.go"], "\n")[2], "wal/key.go:3 var token ="},
+		"a negation":       {"wal/log.go", 3, "that an acknowledged record never survives a crash", ""},
+		"invented words":   {"wal/log.go", 3, "all writes are linearizable", ""},
+		"a line past it":   {"wal/log.go", 90, "", ""},
+		"no such file":     {"wal/other.go", 1, "", ""},
+		"an earlier plan":  {"docs/testing-plans/old.md", 3, "no record is ever lost", ""},
+		"outside the tree": {"../../etc/hostname", 1, "", ""},
+	} {
+		got := ""
+		if found, ok := evidence.Verify(tree, evidence.Citation{Path: c.path, Line: c.line, Quote: c.quote}); ok {
+			got = found.String() + " " + found.Quote
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package evidence
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+)
+
+const (
+	maxHelpers     = 12
+	maxHelperFiles = 8
+	helperFiles    = "helper*, util*, testutil*, testing, harness, fixture*, conftest, common, base"
+)
+
+// helpersNear finds the test code that the tests around the change call most.
+func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope) []Helper {
+	files := testFilesNear(tree, scope)
+	parsed := tree.ParseAll(ctx, files)
+	calls := map[string]int{}
+	var helpers []Helper
+	for _, file := range files {
+		if parsed[file] == nil {
+			continue
+		}
+		lines := strings.Split(parsed[file].Source, "\n")
+		inTestFile := tree.Role(file) == source.RoleTest
+		for _, symbol := range parsed[file].Symbols {
+			if !inTestFile && !symbol.Test {
+				continue
+			}
+			countCalls(calls, symbol, reachesChange(scope, file, symbol))
+			if isHelper(symbol) && symbol.Line >= 1 && symbol.Line <= len(lines) {
+				signature := strings.TrimRight(strings.TrimSpace(lines[symbol.Line-1]), " {")
+				helpers = append(helpers, Helper{Name: symbol.Name, Signature: signature, Path: file, Line: symbol.Line})
+			}
+		}
+	}
+	helpers = slices.DeleteFunc(helpers, func(h Helper) bool { return calls[h.Name] < 2 })
+	slices.SortStableFunc(helpers, func(a, b Helper) int { return calls[b.Name] - calls[a.Name] })
+	return helpers[:min(len(helpers), maxHelpers)]
+}
+
+// isHelper leaves out methods, whose names alone do not tell them from those of production code.
+func isHelper(symbol *syntax.Symbol) bool {
+	words := Words(symbol.Name)
+	free := symbol.Kind == syntax.Function || symbol.Kind == syntax.Type
+	return free && len(words) > 1 && !slices.Contains([]string{"test", "benchmark", "assert", "require", "check"}, words[0])
+}
+
+func countCalls(calls map[string]int, caller *syntax.Symbol, reaches bool) {
+	weight := 1
+	if reaches {
+		weight = 20
+	}
+	seen := map[string]bool{}
+	for call := range caller.Calls() {
+		if !seen[call.Name] {
+			seen[call.Name] = true
+			calls[call.Name] += weight
+		}
+	}
+}
+
+func reachesChange(scope *diffscope.Scope, file string, symbol *syntax.Symbol) bool {
+	return slices.ContainsFunc(scope.Tests, func(t diffscope.Test) bool { return t.Path == file && t.Name == symbol.Name })
+}
+
+// testFilesNear lists the files of the tests that reach the change, and the shared test code beside them.
+func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
+	var files, folders []string
+	for _, test := range scope.Tests {
+		if len(files) < maxHelperFiles/2 && !slices.Contains(files, test.Path) {
+			files, folders = append(files, test.Path), append(folders, path.Dir(test.Path))
+		}
+	}
+	subject := ""
+	if len(scope.Symbols) > 0 {
+		subject = strings.TrimSuffix(path.Base(scope.Symbols[0].Path), path.Ext(scope.Symbols[0].Path))
+		folders = append(folders, path.Dir(scope.Symbols[0].Path))
+	}
+	for _, file := range tree.Paths() {
+		if len(files) == maxHelperFiles || !slices.Contains(folders, path.Dir(file)) || slices.Contains(files, file) {
+			continue
+		}
+		name := path.Base(file)
+		if tree.Role(file) == source.RoleTest && (WordingOf(name).Has(helperFiles) || strings.HasPrefix(name, subject+"_test.")) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
