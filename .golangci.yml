@@ -6,12 +6,16 @@ linters:
     - copyloopvar
     - errorlint
     - intrange
+    - lll
     - misspell
     - nolintlint
     - revive
     - unconvert
     - usestdlibvars
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -19,6 +23,10 @@ linters:
     presets:
       - comments
       - std-error-handling
+    rules:
+      # A fixture reads best on one line.
+      - path: _test\.go
+        linters: [lll]
 formatters:
   enable:
     - gofmt

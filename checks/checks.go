@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
@@ -47,6 +48,11 @@ type Request struct {
 	Levels map[string]string
 	// Catalog defaults to the built-in one.
 	Catalog *catalog.Catalog
+
+	// Change is for this module's own commands. It takes the place of Dir, Base, Head, Scope, Levels and Catalog.
+	Change *change.Change
+	// WorkTree is a folder from which tests are read in place of Change's head, so that uncommitted ones count.
+	WorkTree string
 }
 
 // Rule describes one check.
@@ -76,6 +82,10 @@ func Rules() []Rule {
 // Run checks a plan and returns its findings in the order of their lines. A file that is no plan gets
 // one finding. The error is plan.ErrTooLarge, or a failure to read the repository.
 func Run(ctx context.Context, request Request) ([]Finding, error) {
+	if c := request.Change; c != nil {
+		request.Dir, request.Base, request.Head = c.Repo.Dir(), c.Range.Base, c.Range.Head
+		request.Scope, request.Levels, request.Catalog = c.Scope, c.RuleLevels, c.Catalog
+	}
 	parsed, err := plan.Parse(request.Markdown)
 	if errors.Is(err, plan.ErrTooLarge) {
 		return nil, err

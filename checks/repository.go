@@ -41,6 +41,7 @@ func openRepository(ctx context.Context, request Request) (*repository, error) {
 	}
 	r := &repository{base: request.Base, trees: map[string]*tree{}, letters: map[string]string{}}
 	r.list = func(commit string) ([]git.Entry, error) { return repo.List(ctx, commit) }
+	r.workTree = request.WorkTree
 	if request.Head == "" {
 		r.workTree = repo.WorkTree()
 	}

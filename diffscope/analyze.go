@@ -7,11 +7,11 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Request names a change.
@@ -27,6 +27,10 @@ type Request struct {
 	CriticalDependencies []string
 	// VerdictOnly leaves out what needs more than the changed files: related code, history and tests.
 	VerdictOnly bool
+
+	// Trees and Catalog are for this module's own commands. Trees takes the place of Dir, Base and Head.
+	Trees   *source.Pair
+	Catalog *catalog.Catalog
 }
 
 // Analyze works out what a change puts at risk, and whether it needs a plan. It reads git objects
@@ -37,6 +41,23 @@ func Analyze(ctx context.Context, request Request) (*Scope, error) {
 			return nil, fmt.Errorf("ignore: %q is not a valid glob", glob)
 		}
 	}
+	request.Catalog = cmp.Or(request.Catalog, catalog.Default())
+	trees := request.Trees
+	if trees == nil {
+		var err error
+		if trees, err = openTrees(ctx, request); err != nil {
+			return nil, err
+		}
+		defer trees.Close()
+	}
+	run := &analysis{
+		request: request, repo: trees.Repo, commits: trees.Range, base: trees.Base, head: trees.Head,
+		limits: defaultLimits,
+	}
+	return run.scope(ctx)
+}
+
+func openTrees(ctx context.Context, request Request) (*source.Pair, error) {
 	repo, err := git.Open(ctx, cmp.Or(request.Dir, "."))
 	if err != nil {
 		return nil, err
@@ -45,8 +66,7 @@ func Analyze(ctx context.Context, request Request) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &analysis{request: request, repo: repo, commits: commits, limits: defaultLimits}
-	return run.scope(ctx)
+	return source.OpenPair(ctx, repo, commits)
 }
 
 // analysis is the state of one call to Analyze.
@@ -64,9 +84,9 @@ type analysis struct {
 
 func (a *analysis) scope(ctx context.Context) (*Scope, error) {
 	ctx, stop := context.WithCancel(ctx)
-	defer a.close()
+	defer a.background.Wait()
 	defer stop()
-	if err := a.open(ctx); err != nil {
+	if err := a.readDiff(ctx); err != nil {
 		return nil, err
 	}
 	a.assignRoles(ctx)
@@ -85,35 +105,16 @@ func (a *analysis) scope(ctx context.Context) (*Scope, error) {
 	return scope, nil
 }
 
-// open runs the git commands that depend on nothing else side by side.
-func (a *analysis) open(ctx context.Context) error {
-	var group errgroup.Group
-	group.Go(func() error {
-		changes, err := diff.List(ctx, a.repo, a.commits)
-		for _, change := range changes {
-			a.files = append(a.files, &changedFile{Change: change})
-		}
-		return err
-	})
-	group.Go(func() (err error) {
-		a.head, err = source.Open(ctx, a.repo, a.commits.Head)
-		return err
-	})
-	group.Go(func() (err error) {
-		a.base, err = source.Open(ctx, a.repo, a.commits.Base)
-		return err
-	})
-	a.patches = diff.ReadPatches(ctx, a.repo, a.commits, source.MaxFileSize)
-	return group.Wait()
-}
-
-func (a *analysis) close() {
-	a.background.Wait()
-	for _, tree := range []*source.Tree{a.base, a.head} {
-		if tree != nil {
-			_ = tree.Close() // it only read
-		}
+// readDiff lists the changed files and reads their patches, side by side.
+func (a *analysis) readDiff(ctx context.Context) error {
+	var patches sync.WaitGroup
+	defer patches.Wait()
+	patches.Go(func() { a.patches = diff.ReadPatches(ctx, a.repo, a.commits, source.MaxFileSize) })
+	changes, err := diff.List(ctx, a.repo, a.commits)
+	for _, change := range changes {
+		a.files = append(a.files, &changedFile{Change: change})
 	}
+	return err
 }
 
 // fillLists makes the lists that JSON always has empty in place of null.

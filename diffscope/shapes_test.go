@@ -69,7 +69,13 @@ func TestPastTheLimitsAnalysisIsShallowerAndNeverSkips(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, small := range map[string]limits{"files": {1, 1000, 1000}, "bytes": {10, 1, 1000}, "parsed": {10, 1000, 40}} {
-		scope, err := (&analysis{repo: repo, commits: commits, limits: small}).scope(t.Context())
+		trees, err := source.OpenPair(t.Context(), repo, commits)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer trees.Close()
+		run := &analysis{repo: repo, commits: commits, base: trees.Base, head: trees.Head, limits: small}
+		scope, err := run.scope(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -91,11 +91,25 @@ type Origin struct {
 
 // StartHere is the top of a plan: what a reviewer with one minute should read.
 type StartHere struct {
-	// Warning is set only where a serious failure is predicted.
+	// Warnings are the serious failures that the plan predicts, the worst first.
+	Warnings []Warning
+	// Warning and Warned are the first of Warnings as text, and its scenarios. Parse fills them in,
+	// and Render uses them where Warnings is empty.
 	Warning string
-	// Warned lists the scenarios that would show that failure.
-	Warned []string
-	Leads  []Lead
+	Warned  []string
+	Leads   []Lead
+}
+
+// Warning is a serious failure that a plan predicts.
+type Warning struct {
+	Place
+	// ID is like "W1". A later draft keeps it.
+	ID   string
+	Text string
+	// Scenarios would show the failure.
+	Scenarios []string
+	// At cites the code that leads to the failure, the line at fault first.
+	At []Citation
 }
 
 // Lead points to one of the first scenarios.

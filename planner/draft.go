@@ -20,6 +20,10 @@ import (
 // Draft writes a plan and checks it. It reads the repository and changes nothing in it.
 // A model that fails is no error: the rules stand in, and the result says why.
 func Draft(ctx context.Context, request Request) (*Result, error) {
+	if c := request.Change; c != nil {
+		request.Dir, request.Head, request.Scope = c.Repo.Dir(), c.Range.Head, c.Scope
+		request.ClaimsFile, request.Catalog, request.Levels = c.ClaimsFile, c.Catalog, c.RuleLevels
+	}
 	request.Mode = cmp.Or(request.Mode, plan.ChangeScoped)
 	request.Catalog = cmp.Or(request.Catalog, catalog.Default())
 	if request.Date.IsZero() {

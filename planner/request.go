@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
@@ -22,6 +23,8 @@ type Request struct {
 	Scope *diffscope.Scope
 	// Project takes Scope's place in a project-wide plan, where Head defaults to HEAD.
 	Project ProjectScope
+	// Change is for this module's own commands. It takes the place of Dir, Head, Scope, ClaimsFile, Catalog and Levels.
+	Change *change.Change
 
 	// Name is the repository's, and Title and Description are the change's.
 	Name, Title, Description string

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
@@ -27,6 +28,14 @@ type Config struct {
 	// Catalog is the built-in one, with the team's own pitfalls.
 	Catalog *catalog.Catalog
 	Limits  Limits
+}
+
+// ChangeOptions is what the stages of analysis and drafting take from the config.
+func (c Config) ChangeOptions() change.Options {
+	return change.Options{
+		Ignore: c.Ignore, CriticalDependencies: c.CriticalDependencies, ClaimsFile: c.ClaimsFile,
+		RuleLevels: c.Rules, Catalog: c.Catalog,
+	}
 }
 
 // Level is what the check asks of a pull request. Each level includes those before it.

@@ -203,7 +203,7 @@ func TestStandInIsNotLinkedIntoTheProduct(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantText(t, string(out), "/testplan/app\n")
-	if found := regexp.MustCompile(`(?m)^.*/internal/(fakegithub|harness|demo|llm/llmtest)\b.*$`).FindAllString(string(out), -1); found != nil {
+	if found := regexp.MustCompile(`(?m)^.*/internal/(testkit|cli/demo)\b.*$`).FindAllString(string(out), -1); found != nil {
 		t.Errorf("testplan links %q", found)
 	}
 }

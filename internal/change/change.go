@@ -1,0 +1,65 @@
+// Package change opens a change once, for every stage to share. The bot and the command line both
+// start here, so they cannot disagree on which commits are compared or which options apply.
+package change
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
+)
+
+// Options is what the stages take from a repository's config. The zero value is the defaults.
+type Options struct {
+	// Ignore holds globs of paths that never need a plan.
+	Ignore []string
+	// CriticalDependencies holds names, or globs of names, whose bumps always need a plan.
+	CriticalDependencies []string
+	// ClaimsFile is the path of the claims that the maintainers keep. The file may be absent.
+	ClaimsFile string
+	// RuleLevels maps a self-check rule's id to "error", "warning" or "off".
+	RuleLevels map[string]string
+	// Catalog defaults to the built-in one.
+	Catalog *catalog.Catalog
+	// VerdictOnly leaves related code, history and tests out of the scope, which is quicker.
+	VerdictOnly bool
+}
+
+// Change is a repository, a range of commits in it, the trees of both ends and what lies between them.
+type Change struct {
+	*source.Pair
+	Options
+	// Scope is nil where only a commit was opened.
+	Scope *diffscope.Scope
+}
+
+// Open reads both commits and works out the scope. The Change works until Close or the end of ctx.
+func Open(ctx context.Context, repo *git.Repo, commits git.Range, options Options) (*Change, error) {
+	c, err := OpenTrees(ctx, repo, commits, options)
+	if err != nil {
+		return nil, err
+	}
+	c.Scope, err = diffscope.Analyze(ctx, diffscope.Request{
+		Trees: c.Pair, Catalog: c.Catalog,
+		Ignore: c.Ignore, CriticalDependencies: c.CriticalDependencies, VerdictOnly: c.VerdictOnly,
+	})
+	if err != nil {
+		_ = c.Close() // the analysis's error says more
+		return nil, err
+	}
+	return c, nil
+}
+
+// OpenTrees is Open without the scope: for a whole project, whose range has no base, and for
+// callers that have the scope already.
+func OpenTrees(ctx context.Context, repo *git.Repo, commits git.Range, options Options) (*Change, error) {
+	pair, err := source.OpenPair(ctx, repo, commits)
+	if err != nil {
+		return nil, err
+	}
+	options.Catalog = cmp.Or(options.Catalog, catalog.Default())
+	return &Change{Pair: pair, Options: options}, nil
+}
