@@ -29,8 +29,9 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends "${missing[@]}"
 }
 
-# conda-forge has these ready built. Without micromamba they are built from source, which is slow.
+# conda-forge has all but apidiff ready built. Without micromamba they are built from source, which is slow.
 install_tools() {
+  build_tool apidiff golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
   if have micromamba; then
     [ -e "$tools/conda/complete" ] && return
     rm -rf "$tools/conda"
