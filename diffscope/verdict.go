@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
 	"github.com/testplan/testplan/internal/code/source"
@@ -113,7 +113,7 @@ func describeLimits(risky []*changedFile) []string {
 	}
 	var limits []string
 	for _, why := range slices.Sorted(maps.Keys(paths)) {
-		limits = append(limits, fmt.Sprintf("%s %s: %s.", change.Count(len(paths[why]), "file"), why, listSome(paths[why])))
+		limits = append(limits, fmt.Sprintf("%s %s: %s.", codediff.Count(len(paths[why]), "file"), why, listSome(paths[why])))
 	}
 	return limits
 }

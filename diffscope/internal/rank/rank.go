@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/signal"
 	"github.com/testplan/testplan/diffscope/internal/topics"
 	"github.com/testplan/testplan/internal/code/source"
@@ -15,7 +15,7 @@ import (
 
 // Symbol is a changed symbol with the evidence against it.
 type Symbol struct {
-	*change.Edit
+	*codediff.Edit
 	// Findings holds the symbol's signals, strongest first.
 	Findings []signal.Finding
 	Topics   topics.Scores
@@ -25,9 +25,9 @@ type Symbol struct {
 }
 
 // Symbols gathers the evidence for each edit of production code. Sort puts them in order.
-func Symbols(edits []*change.Edit, findings []signal.Finding) []*Symbol {
+func Symbols(edits []*codediff.Edit, findings []signal.Finding) []*Symbol {
 	var symbols []*Symbol
-	byEdit := map[*change.Edit]*Symbol{}
+	byEdit := map[*codediff.Edit]*Symbol{}
 	for _, edit := range edits {
 		if !edit.Test() {
 			byEdit[edit] = &Symbol{Edit: edit}

@@ -3,7 +3,7 @@ package signal
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -107,7 +107,7 @@ func (s *site) sameCause(before, after *syntax.Node) bool {
 // swallows reports whether a handler at most logs what it has caught.
 func swallows(handler *syntax.Node) bool {
 	for step := range syntax.Walk(handler.Body) {
-		if fails(step) || step.Kind == syntax.Assign || step.Kind == syntax.Send || step.Kind == syntax.Call && acts(step) && !change.Observes(step) {
+		if fails(step) || step.Kind == syntax.Assign || step.Kind == syntax.Send || step.Kind == syntax.Call && acts(step) && !codediff.Observes(step) {
 			return false
 		}
 	}
@@ -159,7 +159,7 @@ func errorAdded(s *site) {
 		}
 		for _, token := range value {
 			specific := token.Kind == syntax.Ident && failures.In(token.Text) && len(words.Split(token.Text)) > 1
-			if specific && exit.Name != "?" && !s.Before.Tokens.Has(token.Text) && !change.Declares(s.After, token.Text) {
+			if specific && exit.Name != "?" && !s.Before.Tokens.Has(token.Text) && !codediff.Declares(s.After, token.Text) {
 				s.report(exit, token.Text, "callers can now get %s", code(token.Text))
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -50,7 +50,7 @@ func acts(call *syntax.Node) bool {
 		statement = statement.Parent
 	}
 	return !isInner(statement) || statement.Parent.Kind == syntax.Assign && len(statement.Parent.Target) == 1 &&
-		errorNames.Is(statement.Parent.Target[0].Text) && !errorNames.In(change.CallName(call))
+		errorNames.Is(statement.Parent.Target[0].Text) && !errorNames.In(codediff.CallName(call))
 }
 
 // isInner reports whether a step is part of its parent's expression, and not of its body.

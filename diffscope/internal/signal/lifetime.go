@@ -3,7 +3,7 @@ package signal
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -60,7 +60,7 @@ func releases(call *syntax.Node) bool {
 
 // reportMoved reports the calls of a family that have changed places with other work.
 func (s *site) reportMoved(family, matters func(*syntax.Node) bool) {
-	if !slices.ContainsFunc(s.Deltas, func(d change.Delta) bool { return d.Moved }) {
+	if !slices.ContainsFunc(s.Deltas, func(d codediff.Delta) bool { return d.Moved }) {
 		return
 	}
 	for _, call := range s.kept(syntax.Call) {
@@ -111,7 +111,7 @@ func cancelRemoved(s *site) {
 		}
 	}
 	for _, call := range s.reworded(syntax.Call) {
-		if head := change.Head(call); (head.Has("Background") || head.Has("WithoutCancel")) && !s.Twin(call).Tokens.Has("Background") {
+		if head := codediff.Head(call); (head.Has("Background") || head.Has("WithoutCancel")) && !s.Twin(call).Tokens.Has("Background") {
 			s.report(call, spell(call), "%s now gets a context that its caller cannot cancel", call)
 		}
 	}
@@ -176,5 +176,5 @@ func (s *site) releasesOwn(call *syntax.Node) bool {
 	if len(call.Args) > 0 {
 		object = call.Args[0]
 	}
-	return len(object) == 1 && change.Declares(s.After, object[0].Text)
+	return len(object) == 1 && codediff.Declares(s.After, object[0].Text)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -147,11 +147,11 @@ func fieldOutsideLock(s *site) {
 			continue
 		}
 		for _, field := range ownFields(s.After, step) {
-			if old != nil && len(s.was.held[old]) == 0 && change.Head(old).Has(field) {
+			if old != nil && len(s.was.held[old]) == 0 && codediff.Head(old).Has(field) {
 				continue
 			}
 			if name, users := s.file.protection()[s.After.Owner+"."+field].usualLock(); name != "" {
-				s.report(step, field, "%s is used without %s, which guards it in %s", code(field), code(name), change.Count(users, "method"))
+				s.report(step, field, "%s is used without %s, which guards it in %s", code(field), code(name), codediff.Count(users, "method"))
 			}
 		}
 	}
@@ -185,7 +185,7 @@ func lockRemoved(s *site) {
 }
 
 func (s *site) wentElsewhere(step *syntax.Node) bool {
-	return slices.ContainsFunc(s.Deltas, func(d change.Delta) bool { return d.Old == step && d.Elsewhere != nil })
+	return slices.ContainsFunc(s.Deltas, func(d codediff.Delta) bool { return d.Old == step && d.Elsewhere != nil })
 }
 
 func lockWeakened(s *site) {

@@ -3,7 +3,7 @@ package signal
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -96,7 +96,7 @@ func tenantScopeDropped(s *site) {
 		if !delta.Reworded() || s.renamedOnly(delta.Old, delta.New) {
 			continue
 		}
-		before, after := change.Head(delta.Old), change.Head(delta.New)
+		before, after := codediff.Head(delta.Old), codediff.Head(delta.New)
 		name := tenants.Find(before)
 		if name != "" && !tenants.Among(after) && !slices.ContainsFunc(namesOf(after), func(n string) bool { return !before.Has(n) }) {
 			s.report(delta.New, name, "%s no longer includes %s", after, code(name))
@@ -137,7 +137,7 @@ func wallClockUsed(s *site) {
 		for isInner(statement) {
 			statement = statement.Parent
 		}
-		if head := change.Head(statement); statement.Kind == syntax.If || statement.Kind == syntax.Loop || expiries.Among(head) {
+		if head := codediff.Head(statement); statement.Kind == syntax.If || statement.Kind == syntax.Loop || expiries.Among(head) {
 			s.report(call, spell(call), "%s goes by the wall clock", head)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/source"
 )
 
@@ -39,7 +39,7 @@ type Rule struct {
 type Finding struct {
 	Rule *Rule
 	// Edit is nil for a finding in a file that has no symbols.
-	Edit *change.Edit
+	Edit *codediff.Edit
 	Path string
 	Line int
 	// AtBase is set where Line counts in the base.
@@ -53,7 +53,7 @@ func Rules() []*Rule {
 }
 
 // Find runs every rule on every edit of production code.
-func Find(edits []*change.Edit) []Finding {
+func Find(edits []*codediff.Edit) []Finding {
 	rules, files := Rules(), surroundingsOf(edits)
 	found := make([][]Finding, len(edits))
 	source.InParallel(len(edits), func(i int) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -14,7 +14,7 @@ const maxFindings = 400
 
 // site is one edit under the eyes of one rule after another.
 type site struct {
-	*change.Edit
+	*codediff.Edit
 	file *surroundings
 	// was and is say which locks each step runs under, before and after.
 	was, is locking
@@ -25,7 +25,7 @@ type site struct {
 	found []Finding
 }
 
-func newSite(edit *change.Edit, file *surroundings) *site {
+func newSite(edit *codediff.Edit, file *surroundings) *site {
 	language := edit.File.Language()
 	return &site{
 		Edit: edit, file: file,
@@ -56,11 +56,11 @@ func (s *site) reportAt(line int, atBase bool, subject, format string, args ...a
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case syntax.Tokens:
-			quoted[i] = change.Quote(arg.String())
+			quoted[i] = codediff.Quote(arg.String())
 		case *syntax.Node:
-			quoted[i] = change.Quote(spell(arg))
+			quoted[i] = codediff.Quote(spell(arg))
 		case code:
-			quoted[i] = change.Quote(string(arg))
+			quoted[i] = codediff.Quote(string(arg))
 		}
 	}
 	path := s.File.Path
@@ -69,7 +69,7 @@ func (s *site) reportAt(line int, atBase bool, subject, format string, args ...a
 	}
 	s.found = append(s.found, Finding{
 		Rule: s.rule, Edit: s.Edit, Path: path, Line: line, AtBase: atBase,
-		Subject: change.Clip(subject), Detail: fmt.Sprintf(format, quoted...),
+		Subject: codediff.Clip(subject), Detail: fmt.Sprintf(format, quoted...),
 	})
 }
 
@@ -79,9 +79,9 @@ type code string
 // spell names a step for a reader: a call by its callee, and anything else by what it says.
 func spell(step *syntax.Node) string {
 	if step.Kind == syntax.Call {
-		return change.CallName(step)
+		return codediff.CallName(step)
 	}
-	head := change.Head(step)
+	head := codediff.Head(step)
 	if len(head) > 0 && head[len(head)-1].Text == ";" {
 		head = head[:len(head)-1]
 	}
@@ -90,31 +90,31 @@ func spell(step *syntax.Node) string {
 
 // removed lists the steps of a kind that a surviving symbol has lost, and that no other has gained.
 func (s *site) removed(kind syntax.NodeKind) []*syntax.Node {
-	return s.pick(func(d change.Delta) bool {
+	return s.pick(func(d codediff.Delta) bool {
 		return s.Modified() && d.Removed() && d.Elsewhere == nil && d.Old.Kind == kind
 	})
 }
 
 // added lists the steps of a kind that an existing symbol has gained, and that no other has lost.
 func (s *site) added(kind syntax.NodeKind) []*syntax.Node {
-	return s.pick(func(d change.Delta) bool {
+	return s.pick(func(d codediff.Delta) bool {
 		return s.Modified() && d.Added() && d.Elsewhere == nil && d.New.Kind == kind
 	})
 }
 
 // written lists the steps of a kind that are new or reworded, in a new symbol too.
 func (s *site) written(kind syntax.NodeKind) []*syntax.Node {
-	return s.pick(func(d change.Delta) bool {
+	return s.pick(func(d codediff.Delta) bool {
 		return d.New != nil && !d.Moved && d.Elsewhere == nil && d.New.Kind == kind
 	})
 }
 
 // reworded lists, as they are now, the steps of a kind that say something else. Twin gives what they said.
 func (s *site) reworded(kind syntax.NodeKind) []*syntax.Node {
-	return s.pick(func(d change.Delta) bool { return d.Reworded() && d.New.Kind == kind && !s.renamedOnly(d.Old, d.New) })
+	return s.pick(func(d codediff.Delta) bool { return d.Reworded() && d.New.Kind == kind && !s.renamedOnly(d.Old, d.New) })
 }
 
-func (s *site) pick(wanted func(change.Delta) bool) []*syntax.Node {
+func (s *site) pick(wanted func(codediff.Delta) bool) []*syntax.Node {
 	var steps []*syntax.Node
 	for _, delta := range s.Deltas {
 		if wanted(delta) {
@@ -127,7 +127,7 @@ func (s *site) pick(wanted func(change.Delta) bool) []*syntax.Node {
 // renamedOnly reports whether two steps differ only in names that one side of the symbol alone has.
 func (s *site) renamedOnly(before, after *syntax.Node) bool {
 	isName := func(t syntax.Token) bool { return t.Kind == syntax.Ident && !isTruth(t.Text) && !isNothing(t) }
-	return slices.EqualFunc(change.Head(before), change.Head(after), func(a, b syntax.Token) bool {
+	return slices.EqualFunc(codediff.Head(before), codediff.Head(after), func(a, b syntax.Token) bool {
 		return a.Text == b.Text || isName(a) && isName(b) && !s.file.names()[a.Text] && !s.Before.Tokens.Has(b.Text)
 	})
 }
@@ -151,7 +151,7 @@ func (s *site) lostCalls(family func(*syntax.Node) bool) []*syntax.Node {
 	if len(lost) == 0 {
 		return nil
 	}
-	for _, call := range s.pick(func(d change.Delta) bool { return d.Added() && d.New.Kind == syntax.Call }) {
+	for _, call := range s.pick(func(d codediff.Delta) bool { return d.Added() && d.New.Kind == syntax.Call }) {
 		if family(call) && s.newCalls[call.Name] > s.oldCalls[call.Name] || s.file.reaches(s.After, call, family) != nil {
 			return nil
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -28,8 +28,8 @@ type protection struct {
 	written bool
 }
 
-func surroundingsOf(edits []*change.Edit) map[*change.File]*surroundings {
-	all, resigned := map[*change.File]*surroundings{}, map[string]bool{}
+func surroundingsOf(edits []*codediff.Edit) map[*codediff.File]*surroundings {
+	all, resigned := map[*codediff.File]*surroundings{}, map[string]bool{}
 	for _, edit := range edits {
 		if edit.Modified() && !edit.Before.Type.Equal(edit.After.Type) {
 			resigned[edit.After.Name] = true
@@ -41,7 +41,7 @@ func surroundingsOf(edits []*change.Edit) map[*change.File]*surroundings {
 	return all
 }
 
-func newSurroundings(changed *change.File, resigned map[string]bool) *surroundings {
+func newSurroundings(changed *codediff.File, resigned map[string]bool) *surroundings {
 	file := changed.After
 	if file == nil {
 		file = &syntax.File{}
@@ -154,13 +154,13 @@ func ownFields(method *syntax.Symbol, step *syntax.Node) []string {
 		return nil // the statement around it has the same tokens
 	}
 	var names []string
-	head := change.Head(step)
+	head := codediff.Head(step)
 	for i, token := range head {
 		if token.Kind != syntax.Ident || i+1 < len(head) && head[i+1].Text == "(" || lockNames.Ends(token.Text) {
 			continue
 		}
 		selected := i > 0 && (head[i-1].Text == "." || head[i-1].Text == "->")
-		if selected && i > 1 && head[i-2].Text == method.Receiver || !selected && method.Receiver == "this" && !change.Declares(method, token.Text) {
+		if selected && i > 1 && head[i-2].Text == method.Receiver || !selected && method.Receiver == "this" && !codediff.Declares(method, token.Text) {
 			names = append(names, token.Text)
 		}
 	}

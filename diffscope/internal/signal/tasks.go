@@ -3,7 +3,7 @@ package signal
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -219,7 +219,7 @@ func waitRemoved(s *site) {
 func waitAdded(s *site) {
 	for _, step := range slices.Concat(s.added(syntax.Call), s.added(syntax.Receive), s.added(syntax.Send)) {
 		waiting := step.Kind == syntax.Call && waitsForTask(step) && s.oldCalls[step.Name] == 0 || step.Kind != syntax.Call && blocks(step)
-		if waiting && !deadlines.Among(change.Head(step)) && spawnerOf(step) == nil {
+		if waiting && !deadlines.Among(codediff.Head(step)) && spawnerOf(step) == nil {
 			s.report(step, spell(step), "%s now blocks here, with no deadline", step)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -206,7 +206,7 @@ func returnChanged(s *site) {
 func stateWriteRemoved(s *site) {
 	for _, assign := range s.removed(syntax.Assign) {
 		field := assign.Target.LastName()
-		if assign.Name == ":=" || len(assign.Target) < 3 || assign.Target.Has(",") || change.Declares(s.Before, assign.Target[0].Text) ||
+		if assign.Name == ":=" || len(assign.Target) < 3 || assign.Target.Has(",") || codediff.Declares(s.Before, assign.Target[0].Text) ||
 			!s.file.names()[field] {
 			continue
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/schema"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
@@ -53,7 +53,7 @@ func isSerializedEnum(file *syntax.File, enum string) bool {
 }
 
 // compareEnums reports the first member of each enum that has another number than it had.
-func compareEnums(file *change.File) []schema.Change {
+func compareEnums(file *codediff.File) []schema.Change {
 	numbers := map[string]int64{}
 	for _, m := range membersOf(file.Before) {
 		numbers[m.FullName()] = m.number
@@ -69,7 +69,7 @@ func compareEnums(file *change.File) []schema.Change {
 			reported = append(reported, enum)
 			changes = append(changes, schema.Change{
 				Kind: kindOf(enum, file.Path), Name: enum + "." + m.Name, Line: m.Line, Hazard: schema.Incompatible,
-				Effect: fmt.Sprintf("%s is renumbered from %d to %d, so a number that was sent or stored means another member", change.Quote(m.Name), old, m.number),
+				Effect: fmt.Sprintf("%s is renumbered from %d to %d, so a number that was sent or stored means another member", codediff.Quote(m.Name), old, m.number),
 			})
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/schema"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
@@ -63,7 +63,7 @@ func nameInData(field *syntax.Symbol) string {
 }
 
 // compareRecords says what a change to serialized fields means for the other version.
-func compareRecords(file *change.File) []schema.Change {
+func compareRecords(file *codediff.File) []schema.Change {
 	var changes []schema.Change
 	before := map[string]record{}
 	for _, r := range recordsOf(file.Before) {
@@ -87,7 +87,7 @@ func compareRecords(file *change.File) []schema.Change {
 		}
 		for _, field := range old.fields {
 			if counterpart(field, now) == nil && nameInData(field) != "-" {
-				add(field, schema.Incompatible, fmt.Sprintf("%s is gone: an old reader finds it empty, and what an old writer puts there is lost", change.Quote(nameInData(field))))
+				add(field, schema.Incompatible, fmt.Sprintf("%s is gone: an old reader finds it empty, and what an old writer puts there is lost", codediff.Quote(nameInData(field))))
 			}
 		}
 	}
@@ -104,7 +104,7 @@ func counterpart(field *syntax.Symbol, other record) *syntax.Symbol {
 }
 
 func compareField(old, now *syntax.Symbol, language syntax.Language) (schema.Hazard, string) {
-	name, tags := change.Quote(nameInData(now)), strings.Join(now.Attributes, " ")
+	name, tags := codediff.Quote(nameInData(now)), strings.Join(now.Attributes, " ")
 	switch {
 	case old == nil && nameInData(now) == "-":
 	case old == nil && language == syntax.Rust && !now.Type.Has("Option") && !strings.Contains(tags, "default") && !strings.Contains(tags, "skip"):
@@ -112,11 +112,11 @@ func compareField(old, now *syntax.Symbol, language syntax.Language) (schema.Haz
 	case old == nil:
 		return schema.Compatible, name + " is new: an old reader drops it, and data from an old writer has its zero value"
 	case nameInData(old) != nameInData(now):
-		return schema.Incompatible, fmt.Sprintf("%s is now written as %s, and each version misses the other's", change.Quote(nameInData(old)), name)
+		return schema.Incompatible, fmt.Sprintf("%s is now written as %s, and each version misses the other's", codediff.Quote(nameInData(old)), name)
 	case !old.Type.Equal(now.Type):
-		return schema.Incompatible, fmt.Sprintf("%s was %s and is now %s", name, change.Quote(old.Type.String()), change.Quote(now.Type.String()))
+		return schema.Incompatible, fmt.Sprintf("%s was %s and is now %s", name, codediff.Quote(old.Type.String()), codediff.Quote(now.Type.String()))
 	case !slices.Equal(old.Attributes, now.Attributes) && (isSerialized(old) || isSerialized(now)):
-		return schema.Compatible, fmt.Sprintf("%s is now tagged %s", name, change.Quote(tags))
+		return schema.Compatible, fmt.Sprintf("%s is now tagged %s", name, codediff.Quote(tags))
 	}
 	return schema.Compatible, ""
 }

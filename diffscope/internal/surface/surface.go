@@ -4,7 +4,7 @@ package surface
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/diffscope/internal/schema"
 	"github.com/testplan/testplan/diffscope/internal/signal"
@@ -35,11 +35,11 @@ var pitfallsOf = map[schema.Kind][]string{
 const maxSurfaces = 60
 
 // Find lists the surfaces, those whose format has changed first, and a finding for each hazard among them.
-func Find(files []*change.File, symbols []*rank.Symbol) ([]Surface, []signal.Finding) {
+func Find(files []*codediff.File, symbols []*rank.Symbol) ([]Surface, []signal.Finding) {
 	var surfaces []Surface
 	var findings []signal.Finding
 	seen := map[[3]string]bool{}
-	add := func(file *change.File, c schema.Change) {
+	add := func(file *codediff.File, c schema.Change) {
 		key := [3]string{file.Path, c.Name, c.Effect}
 		if seen[key] {
 			return

@@ -3,7 +3,7 @@ package surface
 import (
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/diffscope/internal/schema"
 	"github.com/testplan/testplan/internal/code/source"
@@ -49,13 +49,13 @@ func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
 	return c, c.Kind != ""
 }
 
-func apiChange(edit *change.Edit) string {
+func apiChange(edit *codediff.Edit) string {
 	switch {
 	case edit.After == nil:
 		return "it is gone"
 	case edit.Before.Name != edit.After.Name:
-		return "it was called " + change.Quote(edit.Before.Name)
-	case !change.SameParams(edit.Before, edit.After) || !edit.Before.Type.Equal(edit.After.Type):
+		return "it was called " + codediff.Quote(edit.Before.Name)
+	case !codediff.SameParams(edit.Before, edit.After) || !edit.Before.Type.Equal(edit.After.Type):
 		return "its signature has changed"
 	}
 	return ""

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -22,13 +22,13 @@ func (s Scores) Ranked() []string {
 
 // Of scores an edit, each pitfall from 0 to 3. The names in the changed steps count
 // most, then the symbol's own name, its file and its other steps.
-func Of(edit *change.Edit) Scores {
+func Of(edit *codediff.Edit) Scores {
 	symbol := edit.Symbol()
 	var changed syntax.Tokens
 	for _, delta := range edit.Deltas {
 		for _, step := range []*syntax.Node{delta.Old, delta.New} {
 			if step != nil {
-				changed = append(changed, change.Head(step)...)
+				changed = append(changed, codediff.Head(step)...)
 			}
 		}
 	}

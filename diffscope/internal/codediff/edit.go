@@ -1,5 +1,5 @@
-// Package change pairs the symbols of both sides of a diff, and the steps within each pair.
-package change
+// Package codediff pairs the symbols of both sides of a diff, and the steps within each pair.
+package codediff
 
 import (
 	"cmp"
