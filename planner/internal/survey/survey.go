@@ -1,102 +1,55 @@
-// Package survey reads a whole repository for a project-wide plan: its subsystems, its surfaces,
-// and its tests, each with the code that it reaches, the faults that it injects and its oracle.
-// It runs nothing, and links a call to its callee by name.
+// Package survey forwards to inventory until its importers have moved.
 package survey
 
-import (
-	"context"
-	"errors"
-	"sync/atomic"
+import "github.com/testplan/testplan/planner/internal/inventory"
 
-	"github.com/testplan/testplan/internal/code/source"
+type (
+	Survey      = inventory.Inventory
+	Automation  = inventory.Automation
+	Faults      = inventory.Faults
+	Function    = inventory.Function
+	Member      = inventory.Member
+	Oracle      = inventory.Oracle
+	Request     = inventory.Request
+	Subsystem   = inventory.Subsystem
+	Surface     = inventory.Surface
+	SurfaceKind = inventory.SurfaceKind
+	Test        = inventory.Test
 )
 
-// Request names a commit and the part of it to plan.
-type Request struct {
-	Tree *source.Tree
-	// Include and Exclude hold folders or globs. They choose production code; every test is read.
-	Include, Exclude []string
-	// Ignore is excluded too, but may match nothing.
-	Ignore []string
-	// Progress, if set, is called from several goroutines.
-	Progress func(done, total int)
-}
+const (
+	BadMessages        = inventory.BadMessages
+	Cancellation       = inventory.Cancellation
+	ClockChange        = inventory.ClockChange
+	Compaction         = inventory.Compaction
+	Concurrency        = inventory.Concurrency
+	Corruption         = inventory.Corruption
+	Crash              = inventory.Crash
+	Failpoint          = inventory.Failpoint
+	Fuzz               = inventory.Fuzz
+	History            = inventory.History
+	HostileInput       = inventory.HostileInput
+	IOError            = inventory.IOError
+	LeaderChange       = inventory.LeaderChange
+	MemberChange       = inventory.MemberChange
+	MixedVersions      = inventory.MixedVersions
+	NoError            = inventory.NoError
+	Partition          = inventory.Partition
+	Restart            = inventory.Restart
+	Simulation         = inventory.Simulation
+	SurfaceAPI         = inventory.SurfaceAPI
+	SurfaceDisk        = inventory.SurfaceDisk
+	SurfaceJob         = inventory.SurfaceJob
+	SurfaceRPC         = inventory.SurfaceRPC
+	SurfaceReplication = inventory.SurfaceReplication
+	SurfaceRoute       = inventory.SurfaceRoute
+	SurfaceSettings    = inventory.SurfaceSettings
+	SurfaceWire        = inventory.SurfaceWire
+	Values             = inventory.Values
+)
 
-// Survey is what a repository holds.
-type Survey struct {
-	// Files is the production code in scope, and Left what is out, by reason.
-	Files []string
-	Left  []Exclusion
-	// Subsystems come largest first.
-	Subsystems []*Subsystem
-	// Functions is the production code in scope, in order of path and line.
-	Functions  []*Function
-	Surfaces   []Surface
-	Tests      []*Test
-	Automation []Automation
-	Failpoints []source.FaultTool
-	// Unread lists the code that could not be parsed.
-	Unread []string
-
-	byKey map[string]*Subsystem
-}
-
-// ErrNoCode reports a commit in which there is nothing to plan.
-var ErrNoCode = errors.New("no production code in scope could be read; testplan reads Go, and in a build with cgo Rust, Java, Python, TypeScript, JavaScript, C and C++")
-
-// Read surveys a commit.
-func Read(ctx context.Context, request Request) (*Survey, error) {
-	chosen, err := choose(request)
-	if err != nil {
-		return nil, err
-	}
-	s := &Survey{Left: chosen.left}
-	files := append(chosen.production, chosen.tests...)
-	read := make([]*file, len(files))
-	var done atomic.Int64
-	source.InParallel(len(files), func(i int) {
-		if ctx.Err() != nil {
-			return
-		}
-		read[i] = readFile(ctx, request.Tree, files[i], i >= len(chosen.production))
-		if request.Progress != nil {
-			request.Progress(int(done.Add(1)), len(files))
-		}
-	})
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	var all []*Function
-	var production []*file
-	for i, f := range read {
-		if f == nil {
-			s.Unread = append(s.Unread, files[i])
-			continue
-		}
-		all = append(all, f.functions...)
-		if !f.isTest && !f.generated {
-			production, s.Files = append(production, f), append(s.Files, f.path)
-			s.Failpoints = append(s.Failpoints, f.failpoints...)
-		}
-	}
-	s.divide(production)
-	if len(s.Functions) == 0 {
-		return nil, ErrNoCode
-	}
-	shareImports(read)
-	link(all)
-	s.findSurfaces(request.Tree, production, chosen.schemas)
-	s.findTests(all)
-	s.findScripts(request.Tree)
-	return s, nil
-}
-
-// FunctionAt returns the production function that holds a line, or nil.
-func (s *Survey) FunctionAt(file string, line int) *Function {
-	for _, f := range s.Functions {
-		if f.Path == file && f.Line <= line && line <= f.EndLine {
-			return f
-		}
-	}
-	return nil
-}
+var (
+	Read      = inventory.Read
+	Reaching  = inventory.Reaching
+	ErrNoCode = inventory.ErrNoCode
+)

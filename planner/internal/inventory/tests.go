@@ -1,4 +1,4 @@
-package survey
+package inventory
 
 import (
 	"path"
@@ -62,7 +62,7 @@ const (
 
 var startsSystem = regexp.MustCompile(` (new|create|start|run|spawn|launch|setup|make) (\w+ ){0,4}(cluster|server|broker|network|process|nodes) | (cluster|network) (new|start) `)
 
-func (s *Survey) findTests(functions []*Function) {
+func (s *Inventory) findTests(functions []*Function) {
 	helpers := map[string]bool{}
 	for _, f := range functions {
 		if f.isTestCode && !f.isCase {
@@ -150,7 +150,7 @@ func kindOf(t *Test) TestKind {
 }
 
 // subjectOf is the subsystem that a test lies in, or else the one that it calls most.
-func (s *Survey) subjectOf(f *Function) *Subsystem {
+func (s *Inventory) subjectOf(f *Function) *Subsystem {
 	beside := func(file string) bool { return path.Dir(file) == path.Dir(f.Path) }
 	if home := s.SubsystemOf(f.Path); home != nil && slices.ContainsFunc(home.Files, beside) {
 		return home

@@ -1,4 +1,4 @@
-package survey
+package inventory
 
 import (
 	"path"
@@ -22,7 +22,7 @@ type Automation struct {
 // scriptedTests are languages that test suites are written in and that have no parser here.
 var scriptedTests = []string{".tcl", ".feature", ".bats", ".t", ".rb", ".clj", ".lua", ".exs", ".kt", ".scala", ".groovy", ".php", ".cs"}
 
-func (s *Survey) findScripts(tree *source.Tree) {
+func (s *Inventory) findScripts(tree *source.Tree) {
 	for _, file := range tree.Paths() {
 		role := source.RoleOf(file)
 		kind, scripted := automationKind(file, role), role == source.RoleTest && slices.Contains(scriptedTests, path.Ext(file))

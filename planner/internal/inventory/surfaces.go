@@ -1,4 +1,4 @@
-package survey
+package inventory
 
 import (
 	"regexp"
@@ -38,7 +38,7 @@ type Member struct {
 
 var protoDeclaration = regexp.MustCompile(`^\s*(service|message)\s+(\w+)`)
 
-func (s *Survey) findSurfaces(tree *source.Tree, files []*file, schemas []string) {
+func (s *Inventory) findSurfaces(tree *source.Tree, files []*file, schemas []string) {
 	found := map[SurfaceKind][]Surface{}
 	add := func(kind SurfaceKind, where string, member Member) {
 		i := slices.IndexFunc(found[kind], func(surface Surface) bool { return surface.Where == where })

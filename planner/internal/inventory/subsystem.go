@@ -1,4 +1,4 @@
-package survey
+package inventory
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ const (
 	smallShare   = 0.01
 )
 
-func (s *Survey) divide(files []*file) {
+func (s *Inventory) divide(files []*file) {
 	lines, byFolder, total := map[*file]int{}, map[string]int{}, 0.0
 	for _, f := range files {
 		for _, function := range f.functions {
@@ -77,7 +77,7 @@ func depthOf(key string) int {
 }
 
 // SubsystemOf returns the subsystem that a file lies in or, as raft_paper_test.go is, is named after. It may be nil.
-func (s *Survey) SubsystemOf(file string) *Subsystem {
+func (s *Inventory) SubsystemOf(file string) *Subsystem {
 	folder, stem := path.Split(stemOf(file))
 	for stem != "" {
 		if found := s.byKey[folder+stem]; found != nil {
