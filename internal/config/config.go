@@ -6,6 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/planning/catalog"
 )
@@ -56,6 +57,9 @@ func (l Level) AtLeast(other Level) bool {
 	return slices.Index(levels(), l) >= slices.Index(levels(), other)
 }
 
+// AcceptsLighter reports whether a drafter's answer that lighter testing is enough can stand for a plan.
+func (l Level) AcceptsLighter() bool { return !l.AtLeast(Reviewed) }
+
 // Override sets another level for some paths or base branches. An empty list matches all.
 type Override struct {
 	Gate     Level
@@ -90,6 +94,22 @@ func Default() Config {
 		ClaimsFile: ".github/testplan-claims.md",
 		Catalog:    catalog.Default(),
 	}
+}
+
+// LevelForChange returns the gate of a change that is proposed for a base branch. Harmless files
+// do not count, so that a line in a changelog does not pick the level.
+func (c Config) LevelForChange(branch string, scope *diffscope.Scope) Level {
+	var paths []string
+	for _, file := range scope.Files {
+		if file.Harmless != "" {
+			continue
+		}
+		paths = append(paths, file.Path)
+		if file.OldPath != "" {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return c.LevelFor(branch, paths)
 }
 
 // LevelFor returns the gate of a change to paths, proposed for a base branch. Each path takes the
