@@ -31,6 +31,8 @@ type Job struct {
 	Backlog bool
 	// Quiet is how long a run of pushes must pause before the plan is drafted again.
 	Quiet time.Duration
+	// Now is the clock. It defaults to time.Now.
+	Now func() time.Time
 }
 
 // Fetch brings refs, given by full name, and one commit into a local repository. The tips leave

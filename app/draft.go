@@ -47,7 +47,7 @@ func (p *pass) draftRequest(ctx context.Context, v *view) (planner.Request, erro
 	limits := p.config.Limits
 	request := planner.Request{
 		Mode: plan.ChangeScoped, Dir: p.work.Dir(), Head: p.rec.Head, Scope: v.scope,
-		Name: p.GitHub.FullName, Title: p.pr.Title, Description: p.pr.Body, Number: p.Number,
+		Name: p.GitHub.FullName, Title: p.pr.Title, Description: p.pr.Body, Number: p.Number, Date: p.Now(),
 		Path: p.rec.Plan.Path, Notes: p.rec.Notes, ClaimsFile: p.config.ClaimsFile,
 		Force:     p.rec.Asked || p.rec.Request.Stage != record.Unasked,
 		NoLighter: v.newest.text != "" || !gate.AcceptsLighter(v.Level),
@@ -73,7 +73,7 @@ func (p *pass) draftRequest(ctx context.Context, v *view) (planner.Request, erro
 }
 
 func (p *pass) keepDraft(request planner.Request, result *planner.Result, retry bool) error {
-	own, now := &p.rec.Plan, time.Now()
+	own, now := &p.rec.Plan, p.Now()
 	last := describeDraft(request, result)
 	if last.Fallback == report.Outage {
 		last.Outages = own.Draft.Outages + 1

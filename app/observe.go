@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/decide"
@@ -36,7 +35,7 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 		return nil, err
 	}
 	v := &view{scope: scope, State: decide.State{
-		Now:         time.Now(),
+		Now:         p.Now(),
 		Fork:        p.pr.FromFork(),
 		Draft:       p.pr.Draft,
 		ByBot:       p.pr.User.IsBot(),

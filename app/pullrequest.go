@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"time"
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
@@ -37,7 +36,7 @@ func (p *pass) readPullRequest(ctx context.Context) error {
 // noteHead takes in a head that someone else may have pushed.
 func (p *pass) noteHead(head string) {
 	if head != p.rec.Head {
-		p.rec.NotePush(time.Now(), p.Quiet)
+		p.rec.NotePush(p.Now(), p.Quiet)
 		p.rec.MoveTo(head)
 	}
 	if !p.Backlog || head != p.rec.Dormant {

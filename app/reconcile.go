@@ -50,6 +50,9 @@ func Reconcile(ctx context.Context, job Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	if job.Now == nil {
+		job.Now = time.Now
+	}
 	p := &pass{Job: job, rec: rec, saved: job.Record, runs: map[string][]github.CheckRun{}, built: map[string]string{}}
 	defer p.work.close()
 	// A pass that was cancelled is followed by another, and has no failure to report.
@@ -131,7 +134,7 @@ func (p *pass) isSettled(ctx context.Context) (bool, error) {
 	rec := p.rec
 	retry := rec.Plan.Draft.Retry
 	pending := rec.Request.Stage != record.Unasked || rec.Scaffold.Key != "" || len(rec.Open)+len(rec.Left) > 0 ||
-		!retry.IsZero() && !time.Now().Before(retry)
+		!retry.IsZero() && !p.Now().Before(retry)
 	if pending || rec.Verdict.Sources != p.work.sources() || !p.verdictIsShown() {
 		return false, nil
 	}
@@ -144,7 +147,7 @@ func (p *pass) isSettled(ctx context.Context) (bool, error) {
 }
 
 func (p *pass) waitForCalm(ctx context.Context) error {
-	p.outcome.Again = max(time.Until(p.rec.Calm), time.Millisecond)
+	p.outcome.Again = max(p.rec.Calm.Sub(p.Now()), time.Millisecond)
 	if err := p.showProgress(ctx); err != nil {
 		return err
 	}
