@@ -1,6 +1,9 @@
 package syntax
 
-import "path"
+import (
+	"iter"
+	"path"
+)
 
 // Language is a language that has a parser. The zero value is any other.
 type Language string
@@ -49,4 +52,15 @@ func (l Language) Family() Language {
 		return JavaScript
 	}
 	return l
+}
+
+// Identifiers yields the text of each identifier.
+func (ts Tokens) Identifiers() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, token := range ts {
+			if token.Kind == Ident && !yield(token.Text) {
+				return
+			}
+		}
+	}
 }

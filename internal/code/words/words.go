@@ -1,98 +1,68 @@
-// Package words matches identifiers against vocabularies, whatever their naming style.
+// Package words splits identifiers and prose into words, and finds the entries of word lists in them.
 package words
 
 import (
-	"slices"
 	"strings"
-
-	"github.com/testplan/testplan/internal/code/syntax"
+	"unicode"
+	"unicode/utf8"
 )
 
-// Split returns the lower-case words of an identifier or a path: wal, sync and fd for WALSync_fd2.
-func Split(name string) []string {
-	var all []string
-	start := -1
-	for i := 0; i <= len(name); i++ {
-		letter := i < len(name) && (isUpper(name[i]) || isLower(name[i]))
-		if start >= 0 && (!letter || startsWord(name, i)) {
-			all = append(all, strings.ToLower(name[start:i]))
-			start = -1
+// Text is an identifier, a path or prose reduced to lower-case words, each with a space on both sides.
+// Two texts may be joined with +, and no phrase then matches across the join.
+type Text string
+
+// TextOf reduces s to its words, whatever its naming style. Digits stay with the word before them.
+func TextOf(s string) Text {
+	var text strings.Builder
+	text.Grow(len(s) + len(s)/4 + 2)
+	inWord := false
+	for i, r := range s {
+		wasInWord := inWord
+		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+		if !inWord {
+			continue
 		}
-		if letter && start < 0 {
-			start = i
+		if !wasInWord || startsWord(s, i) {
+			text.WriteByte(' ')
 		}
+		text.WriteRune(unicode.ToLower(r))
 	}
-	return all
+	text.WriteByte(' ')
+	return Text(text.String())
 }
 
-func startsWord(name string, i int) bool {
-	return isUpper(name[i]) && (isLower(name[i-1]) || i+1 < len(name) && isLower(name[i+1]))
-}
-
-func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
-func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
-
-// List is a vocabulary. It is read-only.
-type List struct {
-	whole map[string]bool
-	stems []string
-}
-
-// Of makes a vocabulary from lower-case entries. One that ends in * is a stem.
-// An entry also matches two words in a row: waitgroup matches wait_group.
-func Of(entries string) List {
-	list := List{whole: map[string]bool{}}
-	for entry := range strings.FieldsSeq(entries) {
-		if stem, ok := strings.CutSuffix(entry, "*"); ok {
-			list.stems = append(list.stems, stem)
-		} else {
-			list.whole[entry] = true
-		}
+// startsWord finds the capitals that start Sync in walSync, WALSync and crc32Sync.
+func startsWord(s string, i int) bool {
+	if !isUpper(s[i]) {
+		return false
 	}
-	return list
+	before, _ := utf8.DecodeLastRuneInString(s[:i])
+	return unicode.IsLower(before) || i+1 < len(s) && isLower(s[i+1])
 }
 
-func (l List) holds(word string) bool {
-	return l.whole[word] || slices.ContainsFunc(l.stems, func(stem string) bool { return strings.HasPrefix(word, stem) })
-}
+// Split returns the lower-case words of s: wal, sync and fd2 for WALSync_fd2.
+func Split(s string) []string { return TextOf(s).Words() }
 
-// Meets reports whether some word, as Split returns them, is in the vocabulary.
-func (l List) Meets(words []string) bool {
-	for i, word := range words {
-		if l.holds(word) || i > 0 && l.whole[words[i-1]+word] {
-			return true
-		}
+// Words returns the words of the text.
+func (t Text) Words() []string { return strings.Fields(string(t)) }
+
+// Has reports whether some entry of the list occurs in the text.
+func (t Text) Has(list List) bool {
+	for range list.matches(t) {
+		return true
 	}
 	return false
 }
 
-// In reports whether some word of name is in the vocabulary.
-func (l List) In(name string) bool { return l.Meets(Split(name)) }
-
-// Is reports whether all of name, run together, is in the vocabulary.
-func (l List) Is(name string) bool { return l.holds(strings.Join(Split(name), "")) }
-
-// Starts reports whether the first word of name is in the vocabulary.
-func (l List) Starts(name string) bool {
-	words := Split(name)
-	return len(words) > 0 && l.holds(words[0])
-}
-
-// Ends reports whether the last word of name is in the vocabulary.
-func (l List) Ends(name string) bool {
-	words := Split(name)
-	return len(words) > 0 && l.holds(words[len(words)-1])
-}
-
-// Find returns the first identifier among tokens that has a word in the vocabulary, or "".
-func (l List) Find(tokens syntax.Tokens) string {
-	for _, token := range tokens {
-		if token.Kind == syntax.Ident && l.In(token.Text) {
-			return token.Text
-		}
+// Count says how many different entries of the list occur in the text.
+func (t Text) Count(list List) int {
+	found := map[*entry]bool{}
+	for m := range list.matches(t) {
+		found[m.entry] = true
 	}
-	return ""
+	return len(found)
 }
 
-// Among reports whether Find finds anything.
-func (l List) Among(tokens syntax.Tokens) bool { return l.Find(tokens) != "" }
+func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
+func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
