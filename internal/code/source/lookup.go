@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -124,7 +125,7 @@ func (t *Tree) find(ctx context.Context, query Query, match matcher) ([]Match, e
 	}
 	sortByNearness(paths, query.Near)
 	matches := make([][]Match, len(paths))
-	InParallel(len(paths), func(i int) {
+	parallel.Each(len(paths), func(i int) {
 		matches[i] = t.findIn(ctx, paths[i], wanted[paths[i]], query.Tests, match)
 	})
 	return slices.Concat(matches...), ctx.Err()

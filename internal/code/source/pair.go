@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/parallel"
 )
 
 // Pair is the two sides of a change. Whatever is read or parsed through it is kept for every later reader.
@@ -20,7 +19,7 @@ type Pair struct {
 // OpenPair lists both commits. The trees work until Close or the end of ctx.
 func OpenPair(ctx context.Context, repo *git.Repo, commits git.Range) (*Pair, error) {
 	pair := &Pair{Repo: repo, Range: commits}
-	var group errgroup.Group
+	var group parallel.Group
 	group.Go(func() (err error) {
 		pair.Head, err = Open(ctx, repo, commits.Head)
 		return err

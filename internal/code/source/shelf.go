@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -68,7 +69,7 @@ func (t *Tree) Mentions(ctx context.Context, query Query) (map[string][]string, 
 			return nil, err
 		}
 		found := make([][]string, len(names))
-		InParallel(len(names), func(i int) { found[i] = shelf.holding(names[i]) })
+		parallel.Each(len(names), func(i int) { found[i] = shelf.holding(names[i]) })
 		for i, name := range names {
 			if len(found[i]) > 0 {
 				holders[name] = append(holders[name], found[i]...)
@@ -120,7 +121,7 @@ func (t *Tree) fill(ctx context.Context, entries []git.Entry, budget int) (*shel
 	const maxRuns = 4
 	runs := make([]*shelf, min(maxRuns, 1+len(entries)/filesInOneReader))
 	failures := make([]error, len(runs))
-	InParallel(len(runs), func(i int) {
+	parallel.Each(len(runs), func(i int) {
 		share := entries[i*len(entries)/len(runs) : (i+1)*len(entries)/len(runs)]
 		runs[i], failures[i] = t.fillRun(ctx, share, budget/len(runs))
 	})

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -31,6 +33,7 @@ type Tree struct {
 	// packages remembers, for each folder, whether it lies in a package that only tests use.
 	packages  memo[string, bool]
 	manifests memo[string, cargoManifest]
+	indexes   parallel.Memo[reflect.Type, any]
 }
 
 // Open lists a commit. The Tree works until Close or the end of ctx.
@@ -113,7 +116,7 @@ func (t *Tree) Parse(ctx context.Context, path string) (*syntax.File, error) {
 func (t *Tree) ParseAll(ctx context.Context, paths []string) map[string]*syntax.File {
 	var mu sync.Mutex
 	files := make(map[string]*syntax.File, len(paths))
-	InParallel(len(paths), func(i int) {
+	parallel.Each(len(paths), func(i int) {
 		if file, err := t.Parse(ctx, paths[i]); err == nil {
 			mu.Lock()
 			defer mu.Unlock()
