@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/testplan/testplan/internal/secret"
 )
 
 // Question asks for a T: a struct of strings, ints, bools, slices and structs, with json tags.
@@ -30,7 +32,7 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 		return nil, fmt.Errorf("schema of %s: %w", q.Step, err)
 	}
 	req := Request{
-		Step: q.Step, System: Mask(q.System), Prompt: Mask(q.Prompt) + schemaNote(shape),
+		Step: q.Step, System: secret.Mask(q.System), Prompt: secret.Mask(q.Prompt) + schemaNote(shape),
 		Schema: shape.text, MaxOutputTokens: q.MaxOutputTokens,
 	}
 	key := s.cacheKey(req)
@@ -47,7 +49,7 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 				s.remember(ctx, key, document)
 				return answer, nil
 			}
-			req.Prompt += Mask(repairNote(reply.Text, flaw, s.spare(req)))
+			req.Prompt += secret.Mask(repairNote(reply.Text, flaw, s.spare(req)))
 			err = fmt.Errorf("%w: %s", ErrBadReply, excerpt(flaw.Error()))
 		} else if errors.Is(err, ErrTruncated) {
 			req.Prompt += shorterNote

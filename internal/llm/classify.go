@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/sashabaranov/go-openai"
+
+	"github.com/testplan/testplan/internal/secret"
 )
 
 var (
@@ -68,7 +70,7 @@ func (c *openAI) classify(err error, header http.Header) error {
 	}
 	// A local server takes any key, and one such as "x" is no secret.
 	if len(c.key) >= 8 {
-		message = strings.ReplaceAll(message, c.key, masked)
+		message = strings.ReplaceAll(message, c.key, secret.Masked)
 	}
 	message = excerpt(message)
 	switch {
@@ -98,7 +100,7 @@ func retryAfter(header http.Header) time.Duration {
 // excerpt makes a server's words fit for one line of an error.
 func excerpt(text string) string {
 	const most = 240
-	runes := []rune(strings.Join(strings.Fields(Mask(text)), " "))
+	runes := []rune(strings.Join(strings.Fields(secret.Mask(text)), " "))
 	if len(runes) > most {
 		return string(runes[:most]) + "…"
 	}
