@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/history"
 	"github.com/testplan/testplan/diffscope/internal/rank"
@@ -45,7 +45,7 @@ func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
 // traceRadius fills in what a change that needs a plan puts at risk.
 func (a *analysis) traceRadius(ctx context.Context, scope *Scope, fixes func() []history.Fix) {
 	files := a.sides()
-	edits := change.Edits(files)
+	edits := codediff.Edits(files)
 	findings := signal.Find(edits)
 	symbols := rank.Symbols(edits, findings)
 	if !a.request.VerdictOnly {
@@ -99,13 +99,13 @@ func (a *analysis) changedTests() map[string][]int {
 	return added
 }
 
-func (a *analysis) sides() []*change.File {
-	var files []*change.File
+func (a *analysis) sides() []*codediff.File {
+	var files []*codediff.File
 	for _, f := range a.files {
 		if !f.needsPlan() {
 			continue
 		}
-		file := &change.File{
+		file := &codediff.File{
 			Path: f.Path(), Role: f.role, Old: f.oldText, New: f.newText, Before: f.before, After: f.after,
 			Removed: diff.Numbers(f.patch.Removed), Added: diff.Numbers(f.patch.Added),
 		}
@@ -121,7 +121,7 @@ func (a *analysis) sides() []*change.File {
 func citeFixes(symbols []*rank.Symbol, fixes []history.Fix) []PastFix {
 	const most = 8
 	var cited []PastFix
-	indexes := map[*change.File]history.File{}
+	indexes := map[*codediff.File]history.File{}
 	for _, fix := range fixes {
 		for _, s := range symbols {
 			if s.Before == nil || !s.Before.Callable() || !fix.Edits(s.File.BasePath()) {

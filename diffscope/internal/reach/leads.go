@@ -3,7 +3,7 @@ package reach
 import (
 	"slices"
 
-	"github.com/testplan/testplan/diffscope/internal/change"
+	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
@@ -85,7 +85,7 @@ func leadsOnward(n *node) []lead {
 		strength *= secondStepSide / secondStep
 	}
 	for call := range n.Calls() {
-		if !change.Observes(call) {
+		if !codediff.Observes(call) {
 			leads = append(leads, lead{from: n, name: call.Name, relation: callee, strength: strength * secondStep})
 		}
 	}
@@ -94,13 +94,13 @@ func leadsOnward(n *node) []lead {
 
 func leadsOfStep(n *node, step *syntax.Node, ofCall, ofField float64) []lead {
 	var leads []lead
-	if change.Observes(step) {
+	if codediff.Observes(step) {
 		return nil
 	}
 	if step.Kind == syntax.Call {
 		leads = append(leads, lead{from: n, name: step.Name, relation: callee, strength: ofCall})
 	}
-	head := change.Head(step)
+	head := codediff.Head(step)
 	for i, token := range head {
 		if token.Kind != syntax.Ident || i+1 < len(head) && head[i+1].Text == "(" || !isState(n, head, i) {
 			continue
@@ -123,7 +123,7 @@ func isState(n *node, tokens syntax.Tokens, i int) bool {
 	isParam := slices.ContainsFunc(n.Params, func(p syntax.Param) bool { return p.Name == name })
 	// Java and C++ leave out the this, and a long name is seldom a local's.
 	const longName = 8
-	return (n.Receiver == "this" || len(name) >= longName) && name != n.Receiver && !isParam && !change.Declares(n.Symbol, name)
+	return (n.Receiver == "this" || len(name) >= longName) && name != n.Receiver && !isParam && !codediff.Declares(n.Symbol, name)
 }
 
 // strongestLeads keeps one lead of each name and relation.

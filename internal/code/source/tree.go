@@ -136,3 +136,6 @@ func (t *Tree) ReadEntry(entry git.Entry) (string, error) {
 	content, err := t.blobs.Read(entry.ID, MaxFileSize)
 	return string(content), err
 }
+
+// Entries lists all that the commit holds, links and submodules too, sorted by path. The caller must not change it.
+func (t *Tree) Entries() []git.Entry { return t.entries }
