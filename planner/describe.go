@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -95,14 +95,14 @@ func (d *drafting) describe(p *plan.Plan, o *outline.Outline, slug string, by au
 		p.Date = cmp.Or(d.previous.Date, p.Date)
 	}
 	p.SUT = markdown.Text(cmp.Or(d.Name, "this repository"))
-	p.Change = markdown.Text(cmp.Or(fmt.Sprintf("%.200s", llm.Mask(d.Title)), "the files in §1"))
+	p.Change = markdown.Text(cmp.Or(fmt.Sprintf("%.200s", secret.Mask(d.Title)), "the files in §1"))
 	if d.Number > 0 {
 		p.Change += " (pull request " + strconv.Itoa(d.Number) + ")"
 	}
 	p.Author = d.byline(by)
 	p.Origin = plan.Origin{Drafter: by.drafter, Fingerprint: d.Scope.Fingerprint, Fallback: by.fallback}
 
-	p.Scope = strings.TrimSpace(markdown.Inline(llm.Mask(o.BlastRadius)) + " " + d.surfaces())
+	p.Scope = strings.TrimSpace(markdown.Inline(secret.Mask(o.BlastRadius)) + " " + d.surfaces())
 	const mostFiles = 12
 	files := d.changedFiles()
 	for _, file := range first(files, mostFiles) {
@@ -112,7 +112,7 @@ func (d *drafting) describe(p *plan.Plan, o *outline.Outline, slug string, by au
 		p.ScopeRows = append(p.ScopeRows, plan.ScopeRow{Subject: fmt.Sprintf("%d more", len(files)-mostFiles), Detail: "`testplan scope --json` lists them"})
 	}
 	for _, limit := range first(d.Scope.Limits, 3) {
-		p.NotCovered = append(p.NotCovered, markdown.Inline(llm.Mask(limit)))
+		p.NotCovered = append(p.NotCovered, markdown.Inline(secret.Mask(limit)))
 	}
 }
 
@@ -136,7 +136,7 @@ func (d *drafting) surfaces() string {
 	var names []string
 	others := 0
 	for _, surface := range d.Scope.Surfaces {
-		name := markdown.Code(llm.Mask(surface.Name)) + " (" + surface.Kind + ")"
+		name := markdown.Code(secret.Mask(surface.Name)) + " (" + surface.Kind + ")"
 		if slices.Contains(names, name) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/planner/internal/model"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -27,7 +28,7 @@ func (d *drafting) byModel(ctx context.Context) (*Result, error) {
 	case err != nil:
 		result, err = d.fallBack(ctx, err)
 	case lighter != "":
-		result = &Result{Drafter: DrafterModel, Lighter: markdown.Inline(llm.Mask(lighter))}
+		result = &Result{Drafter: DrafterModel, Lighter: markdown.Inline(secret.Mask(lighter))}
 	default:
 		result, err = d.mend(ctx, drafter, o)
 	}

@@ -18,9 +18,9 @@ import (
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
 	"github.com/testplan/testplan/planner/internal/project"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 // ProjectPath is where a project-wide plan lives unless the request says otherwise.
@@ -89,7 +89,7 @@ func draftProject(ctx context.Context, request Request) (*Result, error) {
 }
 
 func (d *projectDraft) analyse(ctx context.Context) error {
-	found, err := survey.Read(ctx, survey.Request{
+	found, err := inventory.Read(ctx, inventory.Request{
 		Tree: d.tree, Include: d.Project.Include, Exclude: d.Project.Exclude, Ignore: d.Project.Ignore,
 		Progress: func(done, total int) { d.Progress("reading code and tests", done, total) },
 	})

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
@@ -32,7 +34,7 @@ func findReviewed(base, head *source.Tree) *reviewedPlan {
 			continue
 		}
 		p, err := plan.Parse([]byte(text))
-		if err != nil || p.Mode != plan.ProjectWide || firstOrEmpty(evidence.Words(markdown.Plain(p.Status))) != "reviewed" {
+		if err != nil || p.Mode != plan.ProjectWide || firstOrEmpty(words.Split(markdown.Plain(p.Status))) != "reviewed" {
 			continue
 		}
 		reviewed := &reviewedPlan{path: file}
@@ -50,7 +52,7 @@ func reviewedClaim(c plan.Claim, base, head *source.Tree) (evidence.Claim, bool)
 	claim := evidence.Claim{Text: markdown.Plain(c.Text), Inferred: c.Inferred, Origin: evidence.OriginProjectPlan}
 	claim.Categories = slices.DeleteFunc(slices.Clone(c.Categories), func(name string) bool { return !slices.Contains(catalog.ClaimCategories(), name) })
 	for _, cited := range c.Sources {
-		if found, ok := evidence.VerifyEither(head, base, evidence.Citation{Path: cited.Path, Line: cited.Line, Quote: cited.Quote}); ok {
+		if found, ok := quote.VerifyEither(head, base, plan.Citation{Path: cited.Path, Line: cited.Line, Quote: cited.Quote}); ok {
 			claim.Source = found
 			break
 		}
@@ -83,7 +85,7 @@ func (r *reviewedPlan) linkFrom(p *plan.Plan, file string) {
 	p.SUTModel = "See " + link("the reviewed project plan's model", plan.SectionSUTModel) + "."
 	for i, c := range p.Claims {
 		same := func(offered evidence.Claim) bool {
-			return evidence.WordingOf(offered.Text) == evidence.WordingOf(markdown.Plain(c.Text))
+			return words.TextOf(offered.Text) == words.TextOf(markdown.Plain(c.Text))
 		}
 		if slices.ContainsFunc(r.claims, same) {
 			p.Claims[i].SourceNote = "as in " + link("the project plan", plan.SectionClaims)
@@ -91,9 +93,9 @@ func (r *reviewedPlan) linkFrom(p *plan.Plan, file string) {
 	}
 }
 
-func firstOrEmpty(words []string) string {
-	if len(words) == 0 {
+func firstOrEmpty(list []string) string {
+	if len(list) == 0 {
 		return ""
 	}
-	return words[0]
+	return list[0]
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -75,16 +75,23 @@ func (a *assembly) boundaryDefaults(s *scenario) outline.Boundary {
 	return defaults
 }
 
+var (
+	brokerWords       = words.Phrases(`messag*, broker, queue*, pub sub, publish*, streaming, communications`)
+	objectStoreWords  = words.Phrases(`object stor*, blob*, bucket*`)
+	databaseWords     = words.Phrases(`database, sql`)
+	controlPlaneWords = words.Phrases(`control plane, orchestrat*, operator`)
+)
+
 // systemKind picks one of the catalog's kinds of system from how the README introduces it.
 func systemKind(summary string) string {
-	switch wording := evidence.WordingOf(summary); {
-	case wording.Has("messag*, broker, queue*, pub sub, publish*, streaming, communications"):
+	switch wording := words.TextOf(summary); {
+	case wording.Has(brokerWords):
 		return "broker"
-	case wording.Has("object stor*, blob*, bucket*"):
+	case wording.Has(objectStoreWords):
 		return "object-store"
-	case wording.Has("database, sql"):
+	case wording.Has(databaseWords):
 		return "database"
-	case wording.Has("control plane, orchestrat*, operator"):
+	case wording.Has(controlPlaneWords):
 		return "control-plane"
 	}
 	return "multi-tenant-service"

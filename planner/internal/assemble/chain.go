@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // chain is what a serious scenario's verdict rests on: a checker reads a history of operations on
@@ -32,7 +32,7 @@ func (a *assembly) chainOf(s *scenario) *chain {
 	}
 	if nemesis, ok := a.Catalog.Nemesis(cmp.Or(s.Nemesis, nemesisIn(s.Faults))); ok {
 		c.nemesis, c.landing = nemesis.ID, nemesis.Landing
-	} else if !evidence.WordingOf(s.Faults).Has("none, no fault*") && !isBlank(s.Faults) {
+	} else if !words.TextOf(s.Faults).Has(noFaultWords) && !isBlank(s.Faults) {
 		c.nemesis = "the listed faults"
 	}
 	c.landing = cmp.Or(clause(s.Landing), c.landing)
@@ -48,38 +48,46 @@ func (c *chain) block() *plan.ModelBlock {
 	}
 }
 
-// nemesisIn returns the nemesis that a scenario's faults speak of, the most particular first.
+// nemesisIn returns the nemesis that a scenario's faults speak of.
 func nemesisIn(faults string) string {
 	// Names from the code would match by accident.
-	var words string
+	var prose string
 	for span, isCode := range markdown.Spans(faults) {
 		if !isCode {
-			words += span
+			prose += span
 		}
 	}
-	wording := evidence.WordingOf(words)
-	for _, n := range []struct{ id, phrases string }{
-		{"power-loss", "power loss, power failure, unsynced"},
-		{"disk-full", "enospc, disk full, full disk"},
-		{"corruption", "corrupt*, flip"},
-		{"kill", "kill*, sigkill, crash"},
-		{"mixed-versions", "upgrade, downgrade, mixed version*, old version, base build"},
-		{"leader-isolation", "isolate the leader, partition the leader, isolate the old leader, cut off the leader"},
-		{"minority-partition", "isolate, partition, cut off"},
-		{"clock-jump", "clock, skew"},
-		{"pause", "pause*, hold, freeze, suspend, sigstop, barrier"},
-		{"graceful-stop", "shut down, shutdown, stop, cancel, sigterm"},
-		{"loss", "drop, blackhole, lose"},
-		{"delay", "delay, stall, slow, block"},
-		{"reorder", "reorder, out of order"},
-		{"duplicate", "duplicate, redeliver"},
-		{"io-error", "fail, eio, error"},
-		{"compaction-under-load", "compact*, rebalance"},
-		{"rolling-restart", "restart"},
-	} {
+	wording := words.TextOf(prose)
+	for _, n := range nemesisWords {
 		if wording.Has(n.phrases) {
 			return n.id
 		}
 	}
 	return ""
+}
+
+var noFaultWords = words.Phrases("none, no fault*")
+
+// nemesisWords has the most particular nemesis first.
+var nemesisWords = []struct {
+	id      string
+	phrases words.List
+}{
+	{"power-loss", words.Phrases("power loss, power failure, unsynced")},
+	{"disk-full", words.Phrases("enospc, disk full, full disk")},
+	{"corruption", words.Phrases("corrupt*, flip")},
+	{"kill", words.Phrases("kill*, sigkill, crash")},
+	{"mixed-versions", words.Phrases("upgrade, downgrade, mixed version*, old version, base build")},
+	{"leader-isolation", words.Phrases("isolate the leader, partition the leader, isolate the old leader, cut off the leader")},
+	{"minority-partition", words.Phrases("isolate, partition, cut off")},
+	{"clock-jump", words.Phrases("clock, skew")},
+	{"pause", words.Phrases("pause*, hold, freeze, suspend, sigstop, barrier")},
+	{"graceful-stop", words.Phrases("shut down, shutdown, stop, cancel, sigterm")},
+	{"loss", words.Phrases("drop, blackhole, lose")},
+	{"delay", words.Phrases("delay, stall, slow, block")},
+	{"reorder", words.Phrases("reorder, out of order")},
+	{"duplicate", words.Phrases("duplicate, redeliver")},
+	{"io-error", words.Phrases("fail, eio, error")},
+	{"compaction-under-load", words.Phrases("compact*, rebalance")},
+	{"rolling-restart", words.Phrases("restart")},
 }

@@ -17,7 +17,7 @@ const maxUntested = 5
 func (a *assembly) linkClaim(c outline.Claim) *claim {
 	source, found := a.verify(c.Source)
 	if !found {
-		source = evidence.Citation{}
+		source = plan.Citation{}
 	}
 	c.Source, c.Inferred = source, c.Inferred || source.Quote == ""
 	if i := slices.IndexFunc(a.keptClaims(), func(kept evidence.Claim) bool { return samePlace(kept.Source, source) }); i >= 0 {
@@ -33,7 +33,7 @@ func (a *assembly) linkClaim(c outline.Claim) *claim {
 	return &claim{Claim: c}
 }
 
-func samePlace(a, b evidence.Citation) bool {
+func samePlace(a, b plan.Citation) bool {
 	return a.Path == b.Path && a.Line == b.Line && a.AtBase == b.AtBase
 }
 
@@ -50,7 +50,7 @@ func (a *assembly) untestedClaims() []*claim {
 	}
 	for i, kept := range a.keptClaims() {
 		if a.Mode == plan.ProjectWide || i < maxUntested || kept.Source.AtBase {
-			wanted = append(wanted, outline.Claim{Key: kept.Source.String(), Text: kept.Text, Categories: kept.Categories, Source: kept.Source})
+			wanted = append(wanted, outline.Claim{Key: kept.Source.Location(), Text: kept.Text, Categories: kept.Categories, Source: kept.Source})
 		}
 	}
 	var untested []*claim
@@ -70,7 +70,7 @@ func (a *assembly) writeClaims() {
 	for _, c := range a.claims {
 		row := plan.Claim{ID: c.id, Text: clause(c.Text), Categories: c.Categories, Inferred: c.Inferred}
 		if c.Source.Path != "" {
-			row.Sources = []plan.Citation{cite(c.Source)}
+			row.Sources = []plan.Citation{c.Source}
 		} else {
 			row.SourceNote = "none found"
 		}
@@ -80,7 +80,7 @@ func (a *assembly) writeClaims() {
 		a.Plan.MissingClaims = append(a.Plan.MissingClaims, plan.MissingClaim{
 			ID:       "M" + strconv.Itoa(len(a.Plan.MissingClaims)+1),
 			Text:     clause(m.Behaviour),
-			Evidence: cmp.Or(places(a.verifyAll([]evidence.Citation{m.Source}), ""), "none found"),
+			Evidence: cmp.Or(places(a.verifyAll([]plan.Citation{m.Source}), ""), "none found"),
 			Action:   cmp.Or(clause(m.Action), "Document it"),
 		})
 	}

@@ -68,7 +68,7 @@ func (a *assembly) writeStartHere() {
 	for _, s := range a.scenarios[:min(len(a.scenarios), mostLeads)] {
 		lead := plan.Lead{Scenario: s.id, Trigger: clause(cmp.Or(s.Trigger, s.hypotheses[0].Title))}
 		if where := s.hypotheses[0].Where; len(where) > 0 {
-			lead.At = cite(where[0])
+			lead.At = where[0]
 		}
 		a.Plan.StartHere.Leads = append(a.Plan.StartHere.Leads, lead)
 	}

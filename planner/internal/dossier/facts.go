@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
@@ -11,8 +12,8 @@ import (
 func (d *Dossier) Facts() []Piece {
 	var pieces []Piece
 	for _, s := range first(d.scope.Signals, 10) {
-		where := evidence.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase}
-		pieces = append(pieces, Item(SectionSignals, "%s: %s", where, s.Detail))
+		where := plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase}
+		pieces = append(pieces, Item(SectionSignals, "%s: %s", where.Location(), s.Detail))
 	}
 	for _, s := range first(d.scope.Surfaces, 8) {
 		pieces = append(pieces, Item(SectionSurfaces, "%s %s (%s:%d) %s", s.Kind, s.Name, s.Path, s.Line, s.Change))
@@ -26,7 +27,7 @@ func (d *Dossier) Facts() []Piece {
 // Introduction returns what the README says that the system is.
 func (d *Dossier) Introduction() []Piece {
 	if summary := d.evidence.System.Summary; summary.Quote != "" {
-		return []Piece{Item(SectionDocuments, "%s %s", summary, summary.Quote)}
+		return []Piece{Item(SectionDocuments, "%s %s", summary.Location(), summary.Quote)}
 	}
 	return nil
 }
@@ -37,7 +38,7 @@ func (d *Dossier) Aspects() []Piece {
 	var pieces []Piece
 	for _, aspect := range d.evidence.System.Aspects {
 		if aspect.Source.Quote != "" {
-			pieces = append(pieces, Item(SectionDocuments, "%s %s", aspect.Source, aspect.Source.Quote))
+			pieces = append(pieces, Item(SectionDocuments, "%s %s", aspect.Source.Location(), aspect.Source.Quote))
 		}
 	}
 	return pieces
@@ -55,7 +56,7 @@ func (d *Dossier) Claims(n int) []Piece {
 		if c.Origin == evidence.OriginMaintainers {
 			origin += ", " + strings.Join(c.Categories, " and ")
 		}
-		pieces = append(pieces, Item(SectionClaims, "%s (%s) %s", c.Source, origin, text))
+		pieces = append(pieces, Item(SectionClaims, "%s (%s) %s", c.Source.Location(), origin, text))
 	}
 	return pieces
 }

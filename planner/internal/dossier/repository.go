@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
@@ -130,7 +131,7 @@ func commentAbove(lines []string, declaration int) []int {
 }
 
 // Around returns the functions that hold the cited lines.
-func (d *Dossier) Around(ctx context.Context, cited []evidence.Citation) []Piece {
+func (d *Dossier) Around(ctx context.Context, cited []plan.Citation) []Piece {
 	const most, loose = 120, 20
 	var pieces []Piece
 	for _, c := range cited {

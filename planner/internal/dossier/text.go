@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/secret"
 )
 
 // Every line of evidence starts with a number, "> " or "- ", so none can pass for a heading of the prompt.
@@ -19,7 +19,7 @@ const (
 // Quoted returns free text as one piece that may lose its end.
 func Quoted(section Section, label, text string) []Piece {
 	piece := Piece{Section: section, Label: label, Divisible: true}
-	for line := range strings.Lines(llm.Mask(strings.TrimSpace(text))) {
+	for line := range strings.Lines(secret.Mask(strings.TrimSpace(text))) {
 		for line = printable(line); line != ""; {
 			var head string
 			head, line = wrap(line, maxProseLine)
@@ -44,7 +44,7 @@ func shorten(line string, most int) string {
 	}
 	// A key that is cut in two would no longer look like one.
 	head, _ := splitAt(line, 8*most)
-	head, _ = splitAt(llm.Mask(head), most)
+	head, _ = splitAt(secret.Mask(head), most)
 	return head + "…"
 }
 

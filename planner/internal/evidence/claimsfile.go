@@ -7,8 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
@@ -24,14 +26,14 @@ func maintainersClaims(head, base *source.Tree, file string) (claims []Claim, pr
 	}
 	added := read(head)
 	for _, claim := range read(base) {
-		i := slices.IndexFunc(added, func(c Claim) bool { return WordingOf(c.Text) == WordingOf(claim.Text) })
+		i := slices.IndexFunc(added, func(c Claim) bool { return words.TextOf(c.Text) == words.TextOf(claim.Text) })
 		if i >= 0 {
 			// The categories stay the base's, since they decide how strictly the claim is tested.
 			claim.Source = added[i].Source
 			added = slices.Delete(added, i, i+1)
 		} else {
 			claim.Source.AtBase = true
-			problems = append(problems, fmt.Sprintf("This change removes the claim at `%s`. It counts until the change is merged.", claim.Source))
+			problems = append(problems, fmt.Sprintf("This change removes the claim at `%s`. It counts until the change is merged.", claim.Source.Location()))
 		}
 		claims = append(claims, claim)
 	}
@@ -78,12 +80,12 @@ func parseClaims(file, text string) []Claim {
 }
 
 func endsItem(text string) bool {
-	return !strings.ContainsFunc(text, isWordRune) || text[0] == '#' || listMarker.MatchString(text)
+	return !strings.ContainsFunc(text, isLetterOrDigit) || text[0] == '#' || listMarker.MatchString(text)
 }
 
 func keptClaim(item sentence, categories []string) Claim {
 	if len(categories) == 0 {
-		categories = categoriesOf(WordingOf(item.raw()))
+		categories = categoriesOf(words.TextOf(item.raw()))
 	}
 	if len(categories) == 0 {
 		categories = []string{catalog.Safety}
@@ -93,11 +95,13 @@ func keptClaim(item sentence, categories []string) Claim {
 
 // namedCategories returns the categories that text names, and whether it says nothing else.
 func namedCategories(text string) (named []string, only bool) {
-	words := Words(text)
-	for _, word := range words {
+	parts := words.Split(text)
+	for _, word := range parts {
 		if slices.Contains(catalog.ClaimCategories(), word) {
 			named = append(named, word)
 		}
 	}
-	return named, len(named) > 0 && len(named) == len(words)
+	return named, len(named) > 0 && len(named) == len(parts)
 }
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

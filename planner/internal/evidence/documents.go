@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -16,14 +18,15 @@ const (
 	maxDocumentBytes = 1 << 20
 )
 
-const (
-	designWords = "design*, architecture, guarantee*, consisten*, protocol*, internals, overview, concept*, runbook*, " +
-		"replicat*, durab*, recovery, semantics, invariant*, operations"
+var (
+	designWords = words.Phrases(`design*, architecture, guarantee*, consisten*, protocol*, internals, overview, concept*,
+		runbook*, replicat*, durab*, recovery, semantics, invariant*, operations`)
 	// These tell of the past, of the project or of other software, and promise nothing.
-	asideWords = "changelog*, change log, changes, history, release*, news, licen*, notice*, contrib*, conduct, " +
-		"governance, maintainers, adopters, authors, owners, roadmap, template*, blog*, security, copying, todo, " +
-		"requirements, cmake*, vendor, deps, third party, node modules, testdata, example*, benchmark*, test, tests, " +
-		"versioned*, postmortem*, github, hack, tools, scripts"
+	offTopicWords = words.Phrases(`changelog*, change log, changes, history, release*, news, licen*, notice*, contrib*,
+		conduct, governance, maintainers, adopters, authors, owners, roadmap, template*, blog*,
+		security, copying, todo, requirements, cmake*, vendor, deps, third party, node modules,
+		testdata, example*, benchmark*, test, tests, versioned*, postmortem*, github, hack,
+		tools, scripts`)
 )
 
 // documentsOf lists the documents that describe the system, most useful first.
@@ -48,8 +51,8 @@ func documentRank(file string) int {
 	if !isProse && name != "README" && (path.Ext(file) != ".txt" || source.RoleOf(file) != source.RoleDocs) {
 		return 0
 	}
-	switch wording := WordingOf(file); {
-	case strings.HasPrefix(file, plan.Dir+"/") || wording.Has(asideWords):
+	switch wording := words.TextOf(file); {
+	case strings.HasPrefix(file, plan.Dir+"/") || wording.Has(offTopicWords):
 		return 0
 	case name == "README" && path.Dir(file) == ".":
 		return 4
@@ -61,17 +64,12 @@ func documentRank(file string) int {
 	return 1
 }
 
-// isPlan reports whether a file is a test plan, wherever it lies. A plan is no source of promises.
-func isPlan(file, text string) bool {
-	return strings.HasPrefix(file, plan.Dir+"/") || strings.Contains(text[:min(len(text), 2048)], "# Test Plan:")
-}
-
 func readProse(tree *source.Tree, documents []string) []sentence {
 	var all []sentence
 	room := maxDocumentBytes
 	for _, file := range documents {
 		text, err := tree.Read(file)
-		if err != nil || len(text) > room || isPlan(file, text) {
+		if err != nil || len(text) > room || quote.IsPlan(file, text) {
 			continue
 		}
 		room -= len(text)

@@ -4,10 +4,10 @@ package evidence
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/plan"
 )
 
 // Request names the change to gather evidence for.
@@ -52,24 +52,6 @@ type Evidence struct {
 	Problems []string
 }
 
-// Citation is a place in the repository, with the words found there.
-type Citation struct {
-	Path string
-	Line int
-	// AtBase is set where the place counts in the merge base, as deleted code does.
-	AtBase bool
-	// Quote may be empty where only the place matters.
-	Quote string
-}
-
-// String gives the place as path:line, or path:line@base.
-func (c Citation) String() string {
-	if c.AtBase {
-		return fmt.Sprintf("%s:%d@base", c.Path, c.Line)
-	}
-	return fmt.Sprintf("%s:%d", c.Path, c.Line)
-}
-
 // Origin is the kind of text that a claim comes from.
 type Origin string
 
@@ -88,7 +70,7 @@ type Claim struct {
 	Text string
 	// Categories are among the method's eleven, in lower case, best fit first.
 	Categories []string
-	Source     Citation
+	Source     plan.Citation
 	Inferred   bool
 	Origin     Origin
 	// Symbol is the declaration that a comment's claim belongs to.
@@ -101,7 +83,7 @@ type Claim struct {
 type System struct {
 	// Summary is how the README introduces the system. Its Quote is empty where there is none.
 	// Here and in Aspects, Quote is a whole sentence with its markup removed.
-	Summary Citation
+	Summary plan.Citation
 	// Aspects has one entry for each of AspectNames, in that order.
 	Aspects []Aspect
 	// Documents lists the documents that describe the system, most useful first.
@@ -112,7 +94,7 @@ type System struct {
 type Aspect struct {
 	Name string
 	// Source is the sentence that settles the aspect. Its Quote is empty where none does.
-	Source Citation
+	Source plan.Citation
 	// Question is what to ask the maintainers where nothing settles it.
 	Question string
 }

@@ -49,7 +49,7 @@ func TestGatherFindsWhatTheRepositorySaysAndNoMore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if first := found.Claims[0]; first.Source.String() != "wal/log.go:3" || first.Categories[0] != "durability" || first.Inferred {
+	if first := found.Claims[0]; first.Source.Location() != "wal/log.go:3" || first.Categories[0] != "durability" || first.Inferred {
 		t.Errorf("the nearest claim is %+v", first)
 	}
 	if slices.ContainsFunc(found.Claims, func(c evidence.Claim) bool {
@@ -60,36 +60,6 @@ func TestGatherFindsWhatTheRepositorySaysAndNoMore(t *testing.T) {
 	for _, aspect := range found.System.Aspects {
 		if settled := aspect.Source.Quote != ""; settled != (aspect.Name == "replication") {
 			t.Errorf("got %+v", aspect)
-		}
-	}
-}
-
-func TestVerifyCorrectsANearMissAndRefusesTheRest(t *testing.T) {
-	repo := gittest.New(t)
-	tree := open(t, repo, repo.Commit("Start", ledger))
-	for name, c := range map[string]struct {
-		path  string
-		line  int
-		quote string
-		want  string
-	}{
-		"a wrong line":     {"wal/log.go", 90, "return sync(record)", "wal/log.go:5 return sync(record)"},
-		"a short path":     {"log.go", 5, "", "wal/log.go:5 "},
-		"a word astray":    {"wal/log.go", 3, "that an acknowledged entry survives a crash", "wal/log.go:3 that an acknowledged record survives a crash"},
-		"a secret":         {"wal/key.go", 3, strings.Split(ledger["wal/key.go"], "\n")[2], "wal/key.go:3 var token ="},
-		"a negation":       {"wal/log.go", 3, "that an acknowledged record never survives a crash", ""},
-		"invented words":   {"wal/log.go", 3, "all writes are linearizable", ""},
-		"a line past it":   {"wal/log.go", 90, "", ""},
-		"no such file":     {"wal/other.go", 1, "", ""},
-		"an earlier plan":  {"docs/testing-plans/old.md", 3, "no record is ever lost", ""},
-		"outside the tree": {"../../etc/hostname", 1, "", ""},
-	} {
-		got := ""
-		if found, ok := evidence.Verify(tree, evidence.Citation{Path: c.path, Line: c.line, Quote: c.quote}); ok {
-			got = found.String() + " " + found.Quote
-		}
-		if got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }

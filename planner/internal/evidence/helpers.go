@@ -9,13 +9,15 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 const (
 	maxHelpers     = 12
 	maxHelperFiles = 8
-	helperFiles    = "helper*, util*, testutil*, testing, harness, fixture*, conftest, common, base"
 )
+
+var helperFiles = words.Of("helper* util* testutil* testing harness fixture* conftest common base")
 
 // helpersNear finds the test code that the tests around the change call most.
 func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope) []Helper {
@@ -47,9 +49,9 @@ func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope)
 
 // isHelper leaves out methods, whose names alone do not tell them from those of production code.
 func isHelper(symbol *syntax.Symbol) bool {
-	words := Words(symbol.Name)
+	parts := words.Split(symbol.Name)
 	free := symbol.Kind == syntax.Function || symbol.Kind == syntax.Type
-	return free && len(words) > 1 && !slices.Contains([]string{"test", "benchmark", "assert", "require", "check"}, words[0])
+	return free && len(parts) > 1 && !slices.Contains([]string{"test", "benchmark", "assert", "require", "check"}, parts[0])
 }
 
 func countCalls(calls map[string]int, caller *syntax.Symbol, reaches bool) {
@@ -88,7 +90,7 @@ func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
 			continue
 		}
 		name := path.Base(file)
-		if tree.Role(file) == source.RoleTest && (WordingOf(name).Has(helperFiles) || strings.HasPrefix(name, subject+"_test.")) {
+		if tree.Role(file) == source.RoleTest && (words.TextOf(name).Has(helperFiles) || strings.HasPrefix(name, subject+"_test.")) {
 			files = append(files, file)
 		}
 	}

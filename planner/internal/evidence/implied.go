@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/plan"
 )
 
 var (
@@ -27,14 +30,14 @@ func errorClaims(tree *source.Tree, scope *diffscope.Scope) []candidate {
 	eachFile(tree, codeAround(tree, scope), func(file, text string) {
 		for _, name := range wanted {
 			at, declared := declarationOf(name, text)
-			categories := categoriesOf(WordingOf(at.text))
+			categories := categoriesOf(words.TextOf(at.text))
 			if !declared || len(categories) == 0 {
 				continue
 			}
 			found = append(found, candidate{used: true, Claim: Claim{
 				Text:       fmt.Sprintf("Callers get `%s` when its condition holds, and only then", name),
 				Categories: categories,
-				Source:     Citation{Path: file, Line: at.number, Quote: shortQuote(at.text)},
+				Source:     plan.Citation{Path: file, Line: at.number, Quote: quote.Shorten(at.text)},
 				Inferred:   true, Origin: OriginError, Symbol: name,
 			}})
 		}
@@ -76,23 +79,23 @@ func declarationOf(name, text string) (line, bool) {
 }
 
 // assertingWords make a test's name a statement, as in "leader keeps entries after restart".
-const assertingWords = "not, no, never, only, after, before, survive*, keeps, preserve*, reject*, cannot, must, should, " +
-	"does, doesnt, is, are, when, while, during, despite, under, across"
+var assertingWords = words.Phrases(`not, no, never, only, after, before, survive*, keeps, preserve*, reject*, cannot, must,
+		should, does, doesnt, is, are, when, while, during, despite, under, across`)
 
 // testClaims infers promises from the names of the tests that reach the change.
 func testClaims(scope *diffscope.Scope) []candidate {
 	var found []candidate
 	for _, test := range scope.Tests {
-		words := slices.DeleteFunc(Words(test.Name), func(word string) bool { return word == "test" })
-		wording := WordingOf(test.Name)
+		parts := slices.DeleteFunc(words.Split(test.Name), func(word string) bool { return word == "test" })
+		wording := words.TextOf(test.Name)
 		categories := categoriesOf(wording)
-		if len(words) < 4 || len(categories) == 0 || !wording.Has(assertingWords) {
+		if len(parts) < 4 || len(categories) == 0 || !wording.Has(assertingWords) {
 			continue
 		}
 		found = append(found, candidate{Claim: Claim{
-			Text:       "A test pins this: " + strings.Join(words, " "),
+			Text:       "A test pins this: " + strings.Join(parts, " "),
 			Categories: categories,
-			Source:     Citation{Path: test.Path, Line: test.Line, Quote: test.Name},
+			Source:     plan.Citation{Path: test.Path, Line: test.Line, Quote: test.Name},
 			Inferred:   true, Origin: OriginTest,
 		}})
 	}

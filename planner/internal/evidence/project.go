@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/plan"
 )
 
 var declaredName = regexp.MustCompile(`(\w+)\s*(?:<[^(]*>|\[[^(]*\])?\(`)
@@ -43,12 +45,14 @@ func GatherProject(tree *source.Tree, code []string, claimsFile string) *Evidenc
 	return &Evidence{System: system, Claims: claims, Problems: problems}
 }
 
-const (
-	guaranteeWords = "guarantee, guarantees, guaranteed, ensures, exactly once, at most once, at least once, atomically, is atomic, are atomic, " +
-		"is linearizable, are linearizable, is durable, are durable, is idempotent, are idempotent, will never, is never, are never, " +
-		"safe for concurrent, thread safe, survives, at most one, only after, invariant"
+var (
+	guaranteeWords = words.Phrases(`guarantee, guarantees, guaranteed, ensures, exactly once, at most once, at least once,
+		atomically, is atomic, are atomic, is linearizable, are linearizable, is durable,
+		are durable, is idempotent, are idempotent, will never, is never, are never,
+		safe for concurrent, thread safe, survives, at most one, only after, invariant`)
 	// A sentence with one of these leans on the one before it, or takes its promise back.
-	leaningWords = "however, otherwise, also, currently, normally, by convention, instead, no ordering, non thread, not thread, not safe, then, vulnerabilit*, report, we, our, above, below"
+	leaningWords = words.Phrases(`however, otherwise, also, currently, normally, by convention, instead, no ordering,
+		non thread, not thread, not safe, then, vulnerabilit*, report, we, our, above, below`)
 )
 
 // standingPromises keeps the promises that can be read alone. With no change to be near to, nothing
@@ -60,7 +64,7 @@ func standingPromises(sentences []sentence, origin Origin) []candidate {
 		if !isStatement(raw) || startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "Note", "NOTE", "(") {
 			continue
 		}
-		wording := WordingOf(raw)
+		wording := words.TextOf(raw)
 		if !wording.Has(guaranteeWords) || wording.Has(notPromiseWords) || wording.Has(leaningWords) {
 			continue
 		}
@@ -71,16 +75,18 @@ func standingPromises(sentences []sentence, origin Origin) []candidate {
 	return found
 }
 
+var isA = words.Phrases(`is a, is an`)
+
 // openingOf takes a README's first definition where it runs on into a list, as far as its last comma.
-func openingOf(documents []string, prose []sentence) Citation {
+func openingOf(documents []string, prose []sentence) plan.Citation {
 	const opening = 12
 	for _, s := range prose[:min(len(prose), opening)] {
 		text := s.text()
-		if comma := strings.LastIndex(text, ","); s.path == documents[0] && comma > 0 && strings.HasSuffix(text, ":") && WordingOf(text[:comma]).Has("is a, is an") {
-			return Citation{Path: s.path, Line: s.pieces[0].number, Quote: text[:comma]}
+		if comma := strings.LastIndex(text, ","); s.path == documents[0] && comma > 0 && strings.HasSuffix(text, ":") && words.TextOf(text[:comma]).Has(isA) {
+			return plan.Citation{Path: s.path, Line: s.pieces[0].number, Quote: text[:comma]}
 		}
 	}
-	return Citation{}
+	return plan.Citation{}
 }
 
 // functionBelow names the function that is declared right after a comment's last line, if one is.

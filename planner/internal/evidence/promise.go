@@ -4,23 +4,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
-const (
+var (
 	// A firm sentence commits the system to something; a soft one describes what it does.
-	firmWords = "guarantee*, never, always, ensures, exactly once, at most, at least once, atomically, is safe, are safe, " +
-		"must not, will not, won t, cannot, can only, will only, only after, only once, only if, only when, only one, " +
-		"survive*, prevents, is durable, are durable, invariant"
-	softWords = "must, will, until, ensure, blocks, waits, does not, is not allowed, so that, eventually, in order"
+	firmWords = words.Phrases(`guarantee*, never, always, ensures, exactly once, at most, at least once, atomically,
+		is safe, are safe, must not, will not, won t, cannot, can only, will only, only after,
+		only once, only if, only when, only one, survive*, prevents, is durable, are durable,
+		invariant`)
+	softWords = words.Phrases(`must, will, until, ensure, blocks, waits, does not, is not allowed, so that, eventually,
+		in order`)
 
 	// These mark advice to the reader, a duty of the caller, a doubt or a note to self.
-	notPromiseWords = "you, your, please, todo, fixme, xxx, hack, nolint, maybe, probably, might, perhaps, hopefully, " +
-		"be held, lock held, lock is held, must hold, be called, be locked, caller must, callers must, caller should, " +
-		"be set, be specified, be provided, be installed, make sure, should never happen, not guarantee*, no guarantee*, " +
-		"t guarantee*, not always, licen*, copyright, deprecated, for example, for now, for testing, in tests, let s, i, " +
-		"pull request*, contribut*"
+	notPromiseWords = words.Phrases(`you, your, please, todo, fixme, xxx, hack, nolint, maybe, probably, might, perhaps,
+		hopefully, be held, lock held, lock is held, must hold, be called, be locked,
+		caller must, callers must, caller should, be set, be specified, be provided,
+		be installed, make sure, should never happen, not guarantee*, no guarantee*,
+		t guarantee*, not always, licen*, copyright, deprecated, for example, for now,
+		for testing, in tests, let s, i, pull request*, contribut*`)
 )
+
+var authorWords = words.Phrases(`we, our, us`)
 
 // promises keeps the sentences that commit the system to a behaviour of a known category.
 func promises(sentences []sentence, origin Origin) []candidate {
@@ -30,7 +36,7 @@ func promises(sentences []sentence, origin Origin) []candidate {
 		if !isStatement(raw) {
 			continue
 		}
-		wording := WordingOf(raw)
+		wording := words.TextOf(raw)
 		firm := wording.Has(firmWords)
 		if !firm && !wording.Has(softWords) || wording.Has(notPromiseWords) {
 			continue
@@ -41,7 +47,7 @@ func promises(sentences []sentence, origin Origin) []candidate {
 		}
 		claim := Claim{Text: s.text(), Categories: categories, Source: s.citation(), Origin: origin}
 		// "We" and "this" are how code explains itself to its next reader, not to its users.
-		aside := wording.Has("we, our, us") || startsWithAny(raw, "This ", "It ", "Otherwise", "That ", "These ", "So ", "But ")
+		aside := wording.Has(authorWords) || startsWithAny(raw, "This ", "It ", "Otherwise", "That ", "These ", "So ", "But ")
 		found = append(found, candidate{Claim: claim, firm: firm && !aside, aside: aside, blockEnd: s.blockEnd})
 	}
 	return found
@@ -58,44 +64,47 @@ func startsWithAny(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// categoryWords gives the phrases that put a sentence in a category.
-func categoryWords(category string) string {
-	switch category {
-	case catalog.Safety:
-		return "lineariz*, linearis*, consisten*, inconsisten*, stale, diverge*, corrupt*, overwrit*, thread safe, race, races, " +
-			"concurrently, safe, safely, unique, exclusive*, one leader, committed, same state, lease, leases, locks, truncate*"
-	case catalog.Liveness:
-		return "eventually, progress, deadlock*, hang, hangs, stuck, block, blocks, blocked, blocking, timeout*, time out, " +
-			"times out, available, availability, wait, waits, retry, retries, retried, reconnect*, shutdown, shut down, cancel*, stall*"
-	case catalog.Durability:
-		return "durab*, fsync*, synced, persist*, crash*, restart*, data loss, lost, lose, survive*, stable storage, " +
-			"to disk, on disk, flushed, recover*, acknowledged"
-	case catalog.Performance:
-		return "latency, throughput, p99, per second"
-	case catalog.Operational:
-		return "upgrad*, downgrad*, rolling, backward*, compatib*, migration*, leak, leaks, leaked, released, freed, by default"
-	case catalog.Idempotency:
-		return "idempoten*, exactly once, at most once, at least once, duplicate*, dedup*, twice, more than once"
-	case catalog.Isolation:
-		return "serializable, snapshot isolation, transaction*, uncommitted, atomically, all or nothing"
-	case catalog.Ordering:
-		return "same order, in the order, out of order, ordered, ordering, fifo, monotonic*, reorder*, gap, gaps, sequential*"
-	case catalog.Membership:
-		return "membership, quorum, voter*, nonvoter*, learner*, election*, elected, failover, switchover, majority, vote, votes"
-	case catalog.Boundary:
-		return "tenant*, another account, other account*, across accounts, namespace*, permission*, authoriz*, unauthoriz*, acl, acls"
-	case catalog.Fairness:
-		return "fair, fairly, fairness, starv*, noisy neighbo*"
-	}
-	return ""
+// categoryWords holds the phrases that put a sentence in each category.
+var categoryWords = map[string]words.List{
+	catalog.Safety: words.Phrases(`
+		lineariz*, linearis*, consisten*, inconsisten*, stale, diverge*, corrupt*, overwrit*,
+		thread safe, race, races, concurrently, safe, safely, unique, exclusive*, one leader,
+		committed, same state, lease, leases, locks, truncate*`),
+	catalog.Liveness: words.Phrases(`
+		eventually, progress, deadlock*, hang, hangs, stuck, block, blocks, blocked, blocking,
+		timeout*, time out, times out, available, availability, wait, waits, retry, retries,
+		retried, reconnect*, shutdown, shut down, cancel*, stall*`),
+	catalog.Durability: words.Phrases(`
+		durab*, fsync*, synced, persist*, crash*, restart*, data loss, lost, lose, survive*,
+		stable storage, to disk, on disk, flushed, recover*, acknowledged`),
+	catalog.Performance: words.Phrases(`latency, throughput, p99, per second`),
+	catalog.Operational: words.Phrases(`
+		upgrad*, downgrad*, rolling, backward*, compatib*, migration*, leak, leaks, leaked,
+		released, freed, by default`),
+	catalog.Idempotency: words.Phrases(`
+		idempoten*, exactly once, at most once, at least once, duplicate*, dedup*, twice,
+		more than once`),
+	catalog.Isolation: words.Phrases(`
+		serializable, snapshot isolation, transaction*, uncommitted, atomically, all or nothing`),
+	catalog.Ordering: words.Phrases(`
+		same order, in the order, out of order, ordered, ordering, fifo, monotonic*, reorder*,
+		gap, gaps, sequential*`),
+	catalog.Membership: words.Phrases(`
+		membership, quorum, voter*, nonvoter*, learner*, election*, elected, failover,
+		switchover, majority, vote, votes`),
+	catalog.Boundary: words.Phrases(`
+		tenant*, another account, other account*, across accounts, namespace*, permission*,
+		authoriz*, unauthoriz*, acl, acls`),
+	catalog.Fairness: words.Phrases(`fair, fairly, fairness, starv*, noisy neighbo*`),
 }
 
 // categoriesOf returns the two categories that fit best.
-func categoriesOf(wording Wording) []string {
+func categoriesOf(wording words.Text) []string {
 	counts := map[string]int{}
 	var fitting []string
 	for _, category := range catalog.ClaimCategories() {
-		if counts[category] = wording.Count(categoryWords(category)); counts[category] > 0 {
+		counts[category] = wording.Count(categoryWords[category])
+		if counts[category] > 0 {
 			fitting = append(fitting, category)
 		}
 	}

@@ -3,7 +3,9 @@ package evidence
 import (
 	"regexp"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/testplan/testplan/internal/code/quote"
+	"github.com/testplan/testplan/plan"
 )
 
 // line is a numbered line of a file, or a part of one.
@@ -75,31 +77,14 @@ func (s sentence) text() string {
 }
 
 // citation quotes the longest piece, so that the words are found on the very line that is cited.
-func (s sentence) citation() Citation {
+func (s sentence) citation() plan.Citation {
 	longest := s.pieces[0]
 	for _, piece := range s.pieces {
 		if len(piece.text) > len(longest.text) {
 			longest = piece
 		}
 	}
-	return Citation{Path: s.path, Line: longest.number, Quote: shortQuote(longest.text)}
-}
-
-// maxQuote is the length of a quotation, in bytes.
-const maxQuote = 80
-
-func shortQuote(text string) string {
-	text = strings.TrimSpace(text)
-	if len(text) <= maxQuote {
-		return text
-	}
-	end := strings.LastIndexAny(text[:maxQuote+1], " \t")
-	if end < maxQuote/2 {
-		for end = maxQuote; end > 0 && !utf8.RuneStart(text[end]); {
-			end--
-		}
-	}
-	return strings.TrimSpace(text[:end])
+	return plan.Citation{Path: s.path, Line: longest.number, Quote: quote.Shorten(longest.text)}
 }
 
 var listMarker = regexp.MustCompile(`^(?:[-*+]|\d+[.)])\s+`)

@@ -1,39 +1,27 @@
 package model
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/plan"
 )
 
 const maxCitations = 4
 
-var (
-	placeSyntax = regexp.MustCompile(`^(.*?)(?::(\d{1,8})(?:\s*[-–]\s*\d+)?)?$`)
-	// lineMargin is the number and mark before a line of evidence, which a model may copy with it.
-	lineMargin = regexp.MustCompile(`^\d+ [-+ ] `)
-)
-
 // citation reads a place as a model wrote it. Whether the place holds the words is checked later.
-func (d *Drafter) citation(c citation) evidence.Citation {
-	at := strings.Join(strings.Fields(strings.Trim(c.At, "` ")), " ")
-	atBase := strings.Contains(at, "@base")
-	match := placeSyntax.FindStringSubmatch(strings.TrimSpace(strings.Replace(at, "@base", "", 1)))
-	line, _ := strconv.Atoi(match[2])
-	path := match[1]
-	if found := d.resolve(path, atBase); len(found) == 1 {
-		path = found[0]
+func (d *Drafter) citation(c citation) plan.Citation {
+	cited := quote.Parse(c.At, c.Quote)
+	if found := d.resolve(cited.Path, cited.AtBase); len(found) == 1 {
+		cited.Path = found[0]
 	}
-	quote := strings.TrimSpace(lineMargin.ReplaceAllString(c.Quote, ""))
-	return evidence.Citation{Path: path, Line: line, AtBase: atBase, Quote: quote}
+	return cited
 }
 
-func (d *Drafter) citations(cited []citation) []evidence.Citation {
-	list := make([]evidence.Citation, len(cited))
+func (d *Drafter) citations(cited []citation) []plan.Citation {
+	list := make([]plan.Citation, len(cited))
 	for i, c := range cited {
 		list[i] = d.citation(c)
 	}
@@ -41,10 +29,10 @@ func (d *Drafter) citations(cited []citation) []evidence.Citation {
 }
 
 // verified returns the citations whose words the repository has, each at its true line.
-func (d *Drafter) verified(cited []citation) []evidence.Citation {
-	var held []evidence.Citation
+func (d *Drafter) verified(cited []citation) []plan.Citation {
+	var held []plan.Citation
 	for _, c := range d.citations(cited) {
-		if found, ok := evidence.VerifyEither(d.Head, d.Base, c); ok && found.Quote != "" && !slices.Contains(held, found) {
+		if found, ok := quote.VerifyEither(d.Head, d.Base, c); ok && found.Quote != "" && !slices.Contains(held, found) {
 			held = append(held, found)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/planner/internal/dossier"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -143,7 +144,7 @@ func (d *Drafter) opening() []dossier.Piece {
 	const maxDescription = 8_000
 	description := d.Description
 	if len(description) > maxDescription {
-		description = strings.ToValidUTF8(llm.Mask(description[:maxDescription]), "") + "\n[the rest is cut]"
+		description = strings.ToValidUTF8(secret.Mask(description[:maxDescription]), "") + "\n[the rest is cut]"
 	}
 	riskiest, others := split(d.diff.Core, 1)
 	return slices.Concat(

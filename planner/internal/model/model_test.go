@@ -136,7 +136,7 @@ func TestReasoningAndLookUpsLeadToScenarios(t *testing.T) {
 	wantIn(t, server.Received("design")[0].Prompt, diff, "The sync no longer precedes the return.", "waitForTheHead")
 
 	want := outline.Expected{Change: outline.Pass, Base: outline.Pass, Why: "The write still precedes its acknowledgement."}
-	if len(o.Scenarios) != 1 || o.Scenarios[0].Expected != want || o.Warning != nil || o.Hypotheses[0].Where[0].String() != "wal/log.go:6" {
+	if len(o.Scenarios) != 1 || o.Scenarios[0].Expected != want || o.Warning != nil || o.Hypotheses[0].Where[0].Location() != "wal/log.go:6" {
 		t.Errorf("got %+v", o)
 	}
 }

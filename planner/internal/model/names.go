@@ -10,7 +10,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
-	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/planner/internal/dossier"
 )
 
@@ -38,7 +38,7 @@ const pathSyntax = `[\w.@/-]*\w\.(?:go|rs|py|java|ts|js|c|h|cc|cpp|cxx|hpp|hxx|p
 func (d *Drafter) groundNames(ctx context.Context, texts []*string) {
 	names := map[string]bool{}
 	for _, text := range texts {
-		*text = llm.Mask(*text)
+		*text = secret.Mask(*text)
 		for _, found := range mention.FindAllString(*text, -1) {
 			for _, name := range namesIn(strings.Trim(found, "`")) {
 				names[name] = true
@@ -85,7 +85,7 @@ func (d *Drafter) groundPath(written string) (text string, exists bool) {
 	if cited.Line > 0 {
 		content, err := d.tree(cited.AtBase).Read(cited.Path)
 		if err == nil && cited.Line <= strings.Count(strings.TrimSuffix(content, "\n"), "\n")+1 {
-			return cited.String(), true
+			return cited.Location(), true
 		}
 	}
 	path, _, _ := strings.Cut(strings.TrimSuffix(written, "@base"), ":")

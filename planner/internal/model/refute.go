@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/dossier"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 const maxPredictions = 3
@@ -134,7 +134,7 @@ func (s *scenario) revise(v verdict) {
 // anchor keeps the links of a chain whose words are in the repository, and reports whether they
 // make a warning. One that is mostly invented does not, nor one with no link in a changed file.
 func (d *Drafter) anchor(v *verdict, s *scenario) bool {
-	inChange := func(c evidence.Citation) bool {
+	inChange := func(c plan.Citation) bool {
 		return slices.ContainsFunc(d.Scope.Files, func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path })
 	}
 	given := first(v.Chain, maxCitations)

@@ -76,7 +76,7 @@ func TestWarningNeedsAChainThatHolds(t *testing.T) {
 		if o.Warning != nil {
 			got = []string{}
 			for _, link := range o.Warning.Chain {
-				got = append(got, link.String())
+				got = append(got, link.Location())
 			}
 		}
 		if strings.Join(got, " ") != test.want || (got == nil) != (test.want == "") {

@@ -3,6 +3,7 @@ package model
 import (
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/dossier"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -119,7 +120,7 @@ type verdict struct {
 	Chain      []citation `json:"chain"`
 
 	// verified is the part of Chain that the repository bears out.
-	verified []evidence.Citation
+	verified []plan.Citation
 }
 
 type repair struct {

@@ -6,7 +6,7 @@
 // text must not mention them. Empty optional fields are filled in from the catalog.
 package outline
 
-import "github.com/testplan/testplan/planner/internal/evidence"
+import "github.com/testplan/testplan/plan"
 
 // Outline is a drafter's judgement of one change, or of a whole project.
 type Outline struct {
@@ -40,7 +40,7 @@ type Aspect struct {
 	Name string
 	Text string
 	// Source must hold, or the aspect is reported as unknown.
-	Source evidence.Citation
+	Source plan.Citation
 }
 
 // Claim is a promise under test.
@@ -50,14 +50,14 @@ type Claim struct {
 	// Categories are among the method's eleven, in lower case.
 	Categories []string
 	// Source is verified by assembly. A claim whose quotation is not found becomes inferred.
-	Source   evidence.Citation
+	Source   plan.Citation
 	Inferred bool
 }
 
 // MissingClaim is behaviour that the code relies on and no document promises.
 type MissingClaim struct {
 	Behaviour string
-	Source    evidence.Citation
+	Source    plan.Citation
 	Action    string
 }
 
@@ -69,7 +69,7 @@ type Hypothesis struct {
 	Claims  []string
 	Because string
 	// Where lists the lines that raise the suspicion, the changed one first.
-	Where []evidence.Citation
+	Where []plan.Citation
 	// Pitfalls holds catalog ids, best fit first. They give the pitfall walk its "y".
 	Pitfalls []string
 	// Subsystem is optional.
@@ -150,7 +150,7 @@ type Warning struct {
 	// Scenario is a key.
 	Scenario string
 	Text     string
-	Chain    []evidence.Citation
+	Chain    []plan.Citation
 }
 
 // Residual is something that the plan leaves uncertain.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 // attachClaims gives each risk the promises that it would break: those that the repository makes
@@ -18,7 +18,7 @@ func (a *Analysis) attachClaims() {
 		claim := documented(found)
 		kept := found.Origin == evidence.OriginMaintainers
 		pitfall, ok := a.pitfallOf(found, kept)
-		var site *survey.Function
+		var site *inventory.Function
 		if ok && (kept || counts[pitfall.ID] < mostEachPitfall) {
 			site = a.siteOf(found, pitfall)
 		}
@@ -48,7 +48,7 @@ func documented(found evidence.Claim) outline.Claim {
 	return outline.Claim{Key: found.Text, Text: found.Text, Categories: found.Categories, Source: found.Source}
 }
 
-func inferredClaim(pitfall catalog.Pitfall, site *survey.Function) outline.Claim {
+func inferredClaim(pitfall catalog.Pitfall, site *inventory.Function) outline.Claim {
 	source := site.Place()
 	source.Quote = site.Name
 	return outline.Claim{Key: pitfall.ID, Text: pitfall.Promise, Categories: pitfall.ClaimCategories[:1], Source: source, Inferred: true}
@@ -79,7 +79,7 @@ func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitf
 
 // siteOf finds the code that keeps a promise: the function that a comment documents, or else the
 // one that is most open to the pitfall, in the comment's own subsystem where it has one.
-func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey.Function {
+func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *inventory.Function {
 	const shortestSite = 6
 	sites := a.sites[pitfall.ID]
 	if claim.Origin != evidence.OriginComment {
@@ -93,7 +93,7 @@ func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey
 		return nil // a remark within a function promises its callers nothing
 	}
 	if claim.Symbol != "" {
-		i := slices.IndexFunc(home.Functions, func(f *survey.Function) bool {
+		i := slices.IndexFunc(home.Functions, func(f *inventory.Function) bool {
 			return f.Path == claim.Source.Path && f.Name == claim.Symbol && f.Line > claim.Source.Line
 		})
 		if i < 0 || home.Functions[i].Lines() < shortestSite {
@@ -105,7 +105,7 @@ func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *survey
 		}
 		return home.Functions[i]
 	}
-	if i := slices.IndexFunc(sites, func(f *survey.Function) bool { return f.Subsystem == home }); i >= 0 {
+	if i := slices.IndexFunc(sites, func(f *inventory.Function) bool { return f.Subsystem == home }); i >= 0 {
 		return sites[i]
 	}
 	return nil

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/planner/internal/evidence"
-	"github.com/testplan/testplan/planner/internal/survey"
+	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
 // dossier is what a model is shown of a subsystem, in pieces, most needed first.
-func (a *Analysis) dossier(subsystem *survey.Subsystem) []string {
+func (a *Analysis) dossier(subsystem *inventory.Subsystem) []string {
 	const mostPromises, mostFunctions, functionLines, testLines = 15, 6, 110, 50
 	pieces := append(a.introduction(), "## Subsystem "+subsystem.Name+"\n")
 	var promises strings.Builder
@@ -19,15 +19,15 @@ func (a *Analysis) dossier(subsystem *survey.Subsystem) []string {
 	})
 	slices.SortStableFunc(near, func(x, y evidence.Claim) int { return promiseRank[x.Origin] - promiseRank[y.Origin] })
 	for _, claim := range first(near, mostPromises) {
-		fmt.Fprintf(&promises, "- %s (%s): %s\n", claim.Source, claim.Origin, claim.Text)
+		fmt.Fprintf(&promises, "- %s (%s): %s\n", claim.Source.Location(), claim.Origin, claim.Text)
 	}
 	pieces = append(pieces, "## Promises found\n"+promises.String())
 
 	// Each function comes with its tests, so that a small context holds whole pairs.
 	var later []string
-	var shown []*survey.Function
-	seen := map[*survey.Test]bool{}
-	show := func(f *survey.Function, matches []match) {
+	var shown []*inventory.Function
+	seen := map[*inventory.Test]bool{}
+	show := func(f *inventory.Function, matches []match) {
 		if !slices.Contains(shown, f) {
 			shown = append(shown, f)
 			pieces = append(pieces, a.excerpt("Function "+f.FullName(), f.Path, f.Line, min(f.EndLine, f.Line+functionLines)))
@@ -49,7 +49,7 @@ func (a *Analysis) dossier(subsystem *survey.Subsystem) []string {
 		}
 	}
 	longest := slices.Clone(subsystem.Functions)
-	slices.SortStableFunc(longest, func(x, y *survey.Function) int { return y.Lines() - x.Lines() })
+	slices.SortStableFunc(longest, func(x, y *inventory.Function) int { return y.Lines() - x.Lines() })
 	for _, f := range longest {
 		if len(shown) < mostFunctions && !slices.Contains(shown, f) {
 			show(f, a.matches(a.Catalog.Pitfalls[0], f))
@@ -79,7 +79,7 @@ func (a *Analysis) overview() []string {
 	}
 	var promises strings.Builder
 	for _, claim := range first(a.Evidence.Claims, 40) {
-		fmt.Fprintf(&promises, "- %s: %s\n", claim.Source, claim.Text)
+		fmt.Fprintf(&promises, "- %s: %s\n", claim.Source.Location(), claim.Text)
 	}
 	return append(pieces, "## Promises found\n"+promises.String())
 }

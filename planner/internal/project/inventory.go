@@ -12,7 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
-	"github.com/testplan/testplan/planner/internal/survey"
+	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
 // Up to listedSingly tests get a row each. More are summarised by subsystem and kind, and from summarisedWhole by subsystem alone.
@@ -22,14 +22,14 @@ const (
 	wholeSystem     = "whole system"
 )
 
-func (a *Analysis) inventory() []plan.InventoryRow {
-	groups := map[string][]*survey.Test{}
+func (a *Analysis) inventoryRows() []plan.InventoryRow {
+	groups := map[string][]*inventory.Test{}
 	for i, test := range a.Survey.Tests {
 		key := subsystemName(test)
-		switch special := test.Kind == survey.Fuzz || test.Kind == survey.Simulation; {
+		switch special := test.Kind == inventory.Fuzz || test.Kind == inventory.Simulation; {
 		case len(a.Survey.Tests) <= listedSingly:
 			key += fmt.Sprintf("\x00%03d", i)
-		case test.Oracle == survey.History && test.RunsSystem:
+		case test.Oracle == inventory.History && test.RunsSystem:
 			key += "\x00checker"
 		case special || len(a.Survey.Tests) < summarisedWhole || test.Subsystem == nil:
 			key += "\x00" + string(test.Kind)
@@ -49,17 +49,17 @@ func (a *Analysis) inventory() []plan.InventoryRow {
 	return append(rows, a.automationRows()...)
 }
 
-func subsystemName(test *survey.Test) string {
+func subsystemName(test *inventory.Test) string {
 	if test.Subsystem == nil {
 		return wholeSystem
 	}
 	return test.Subsystem.Name
 }
 
-func (a *Analysis) groupRow(tests []*survey.Test) plan.InventoryRow {
-	weight := func(t *survey.Test) int { return 4*int(t.Oracle) + bits.OnesCount(uint(t.Faults)) }
-	example := slices.MaxFunc(tests, func(x, y *survey.Test) int { return weight(x) - weight(y) })
-	cited := markdown.Code(example.Name) + " (" + markdown.Code(example.Place().String()) + ")"
+func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
+	weight := func(t *inventory.Test) int { return 4*int(t.Oracle) + bits.OnesCount(uint(t.Faults)) }
+	example := slices.MaxFunc(tests, func(x, y *inventory.Test) int { return weight(x) - weight(y) })
+	cited := markdown.Code(example.Name) + " (" + markdown.Code(example.Place().Location()) + ")"
 	kinds, faults := map[string]int{}, map[string]int{}
 	for _, test := range tests {
 		kinds[string(test.Kind)]++
@@ -76,14 +76,14 @@ func (a *Analysis) groupRow(tests []*survey.Test) plan.InventoryRow {
 	if len(faults) > 0 {
 		row.Catches = "Failures under " + tally(faults, 6, len(tests) > 1)
 	}
-	if example.Oracle == survey.History && example.RunsSystem {
+	if example.Oracle == inventory.History && example.RunsSystem {
 		row.Catches += ", by a history checker"
 	}
 	return row
 }
 
 // pinnedBy gives the promises that most of the tests are about, by their names and their bodies.
-func (a *Analysis) pinnedBy(tests []*survey.Test) string {
+func (a *Analysis) pinnedBy(tests []*inventory.Test) string {
 	counts := map[string]int{}
 	for _, test := range tests {
 		if pitfall, ok := a.topicOf(test.Title+test.Checks, test.Body); ok {
@@ -109,7 +109,9 @@ func (a *Analysis) topicOf(title, body evidence.Wording) (best catalog.Pitfall, 
 func (a *Analysis) automationRows() []plan.InventoryRow {
 	const mostEachKind = 5
 	items := slices.Clone(a.Survey.Automation)
-	slices.SortStableFunc(items, func(x, y survey.Automation) int { return cmp.Or(cmp.Compare(x.Kind, y.Kind), len(y.Runs)-len(x.Runs)) })
+	slices.SortStableFunc(items, func(x, y inventory.Automation) int {
+		return cmp.Or(cmp.Compare(x.Kind, y.Kind), len(y.Runs)-len(x.Runs))
+	})
 	var rows []plan.InventoryRow
 	listed := map[string]int{}
 	for _, item := range items {

@@ -100,7 +100,7 @@ func (r *risk) cell() string {
 		if g := guideTo(r.pitfall); g.needsFault() && m.Faults&g.faults != 0 {
 			how += "; " + strings.Join(first((m.Faults&g.faults).Names(), 3), ", ")
 		}
-		cited = append(cited, markdown.Code(m.Name)+" ("+markdown.Code(m.Place().String())+", "+how+")")
+		cited = append(cited, markdown.Code(m.Name)+" ("+markdown.Code(m.Place().Location())+", "+how+")")
 	}
 	return cmp.Or(strings.Join(cited, "; "), "none traced to this code")
 }

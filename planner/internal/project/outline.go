@@ -8,7 +8,7 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -29,7 +29,7 @@ func (a *Analysis) Outline() *outline.Outline {
 	slices.SortStableFunc(risks, func(x, y *risk) int { return cmp.Compare(x.site.Subsystem.Name, y.site.Subsystem.Name) })
 	for _, r := range risks {
 		h := outline.Hypothesis{
-			Key: r.key(), Title: r.title, Because: r.because, Where: []evidence.Citation{{Path: r.site.Path, Line: cmp.Or(r.line, r.site.Line)}},
+			Key: r.key(), Title: r.title, Because: r.because, Where: []plan.Citation{{Path: r.site.Path, Line: cmp.Or(r.line, r.site.Line)}},
 			Pitfalls: []string{r.pitfall.ID}, Subsystem: r.site.Subsystem.Name,
 		}
 		for _, claim := range r.claims {
@@ -87,7 +87,7 @@ func (r *risk) closingScenario() outline.Scenario {
 		s.Nemesis = r.pitfall.Nemeses[0]
 	}
 	if len(r.tests) > 0 {
-		s.Workload += " Start from the set-up of " + markdown.Code(r.tests[0].Name) + " (" + markdown.Code(r.tests[0].Place().String()) + ")."
+		s.Workload += " Start from the set-up of " + markdown.Code(r.tests[0].Name) + " (" + markdown.Code(r.tests[0].Place().Location()) + ")."
 	}
 	s.Key, s.Hypotheses = r.key(), []string{r.key()}
 	return s

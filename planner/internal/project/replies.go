@@ -3,13 +3,13 @@ package project
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 type citation struct {
@@ -50,13 +50,8 @@ type finding struct {
 	} `json:"scenario"`
 }
 
-func (a *Analysis) verify(c citation) (evidence.Citation, bool) {
-	file, line := c.At, 0
-	if i := strings.LastIndex(c.At, ":"); i >= 0 {
-		file = c.At[:i]
-		line, _ = strconv.Atoi(c.At[i+1:]) // a quotation is found without its line
-	}
-	return evidence.Verify(a.Tree, evidence.Citation{Path: file, Line: line, Quote: c.Quote})
+func (a *Analysis) verify(c citation) (plan.Citation, bool) {
+	return quote.Verify(a.Tree, quote.Parse(c.At, c.Quote))
 }
 
 func (a *Analysis) adoptOverview(reply *overviewReply) {
@@ -70,7 +65,7 @@ func (a *Analysis) adoptOverview(reply *overviewReply) {
 
 // adopt takes the findings that point into the subsystem's code. Each replaces the rules' guess at
 // the same pitfall there, and takes over the promises that the repository made for it.
-func (a *Analysis) adopt(subsystem *survey.Subsystem, reply *subsystemReply) error {
+func (a *Analysis) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) error {
 	const mostFindings = 6
 	adopted := 0
 	for _, f := range first(reply.Hypotheses, mostFindings) {
@@ -97,7 +92,7 @@ func (a *Analysis) adopt(subsystem *survey.Subsystem, reply *subsystemReply) err
 }
 
 // riskOf returns nil for a finding that the repository does not bear out.
-func (a *Analysis) riskOf(f finding, subsystem *survey.Subsystem) *risk {
+func (a *Analysis) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
 	where, found := a.verify(f.Where)
 	site := a.Survey.FunctionAt(where.Path, where.Line)
 	pitfall, known := a.Catalog.Pitfall(f.Pitfall)
@@ -112,7 +107,7 @@ func (a *Analysis) riskOf(f finding, subsystem *survey.Subsystem) *risk {
 	return r
 }
 
-func (a *Analysis) claimOf(f finding, site *survey.Function) outline.Claim {
+func (a *Analysis) claimOf(f finding, site *inventory.Function) outline.Claim {
 	source, found := a.verify(f.Promise)
 	if !found || source.Quote == "" {
 		source = site.Place()

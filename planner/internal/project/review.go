@@ -11,7 +11,7 @@ import (
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/evidence"
-	"github.com/testplan/testplan/planner/internal/survey"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/templates"
 )
 
@@ -33,7 +33,7 @@ func (a *Analysis) Review(ctx context.Context, session *llm.Session, progress fu
 	}}
 	order := a.reviewOrder()
 	state := Progress{Total: len(order)}
-	var left []*survey.Subsystem
+	var left []*inventory.Subsystem
 	down := false
 	for i, subsystem := range order {
 		err := state.Stopped
@@ -58,18 +58,18 @@ func (a *Analysis) Review(ctx context.Context, session *llm.Session, progress fu
 		}
 	}
 	if state.Done > 0 && len(left) > 0 {
-		a.limits = append(a.limits, "Rules alone judged "+codes(left, func(s *survey.Subsystem) string { return s.Name })+". Draft again for the model to go on from there.")
+		a.limits = append(a.limits, "Rules alone judged "+codes(left, func(s *inventory.Subsystem) string { return s.Name })+". Draft again for the model to go on from there.")
 	}
 	return state
 }
 
-func (a *Analysis) reviewOrder() []*survey.Subsystem {
-	weights := map[*survey.Subsystem]int{}
+func (a *Analysis) reviewOrder() []*inventory.Subsystem {
+	weights := map[*inventory.Subsystem]int{}
 	for _, r := range a.risks {
 		weights[r.site.Subsystem] += r.severity() * (1 + int(r.gap))
 	}
 	order := slices.Clone(a.Survey.Subsystems)
-	slices.SortStableFunc(order, func(x, y *survey.Subsystem) int { return weights[y] - weights[x] })
+	slices.SortStableFunc(order, func(x, y *inventory.Subsystem) int { return weights[y] - weights[x] })
 	return order
 }
 

@@ -13,14 +13,14 @@ import (
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 // Input is a repository, surveyed.
 type Input struct {
 	Tree     *source.Tree
-	Survey   *survey.Survey
+	Survey   *inventory.Inventory
 	Evidence *evidence.Evidence
 	Catalog  *catalog.Catalog
 	Notes    []string
@@ -33,7 +33,7 @@ type Analysis struct {
 	// unplaced are the maintainers' claims for which no code was found.
 	unplaced []outline.Claim
 	// sites holds sitesOf, by pitfall.
-	sites map[string][]*survey.Function
+	sites map[string][]*inventory.Function
 	// architecture, aspects and limits are set by a model.
 	architecture []string
 	aspects      []outline.Aspect
@@ -43,7 +43,7 @@ type Analysis struct {
 // risk is a hypothesis, with the tests that exist for it and the one that would close it.
 type risk struct {
 	pitfall        catalog.Pitfall
-	site           *survey.Function
+	site           *inventory.Function
 	claims         []outline.Claim
 	title, because string
 	coverage
@@ -68,7 +68,7 @@ func (r *risk) key() string {
 // the repository makes against that code.
 func ByRules(in Input) *Analysis {
 	const subsystemsEach = 3
-	a := &Analysis{Input: in, sites: map[string][]*survey.Function{}}
+	a := &Analysis{Input: in, sites: map[string][]*inventory.Function{}}
 	for _, pitfall := range in.Catalog.Pitfalls {
 		a.sites[pitfall.ID] = a.sitesOf(pitfall)
 		for _, site := range first(a.sites[pitfall.ID], subsystemsEach) {
@@ -77,7 +77,7 @@ func ByRules(in Input) *Analysis {
 	}
 	if len(a.risks) == 0 {
 		// Any code can mishandle a failure, so the longest function stands for a project that shows no other risk.
-		longest := slices.MaxFunc(in.Survey.Functions, func(a, b *survey.Function) int { return a.Lines() - b.Lines() })
+		longest := slices.MaxFunc(in.Survey.Functions, func(a, b *inventory.Function) int { return a.Lines() - b.Lines() })
 		pitfall, _ := in.Catalog.Pitfall("error-swallowed")
 		a.riskAt(pitfall, longest)
 	}
@@ -89,7 +89,7 @@ func ByRules(in Input) *Analysis {
 }
 
 // sitesOf returns the most exposed function of each subsystem that has one, most exposed first.
-func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*survey.Function {
+func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*inventory.Function {
 	g := guideTo(pitfall)
 	if sites := a.bestFits(g.fit); len(sites) > 0 {
 		return sites
@@ -97,11 +97,11 @@ func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*survey.Function {
 	return first(a.bestFits(g.fitWithin), 1)
 }
 
-func (a *Analysis) bestFits(fitOf func(*survey.Function) float64) []*survey.Function {
-	var sites []*survey.Function
-	fits := map[*survey.Function]float64{}
+func (a *Analysis) bestFits(fitOf func(*inventory.Function) float64) []*inventory.Function {
+	var sites []*inventory.Function
+	fits := map[*inventory.Function]float64{}
 	for _, subsystem := range a.Survey.Subsystems {
-		var best *survey.Function
+		var best *inventory.Function
 		for _, f := range subsystem.Functions {
 			if fit := fitOf(f); fit > fits[best] {
 				best, fits[f] = f, fit
@@ -111,14 +111,14 @@ func (a *Analysis) bestFits(fitOf func(*survey.Function) float64) []*survey.Func
 			sites = append(sites, best)
 		}
 	}
-	slices.SortStableFunc(sites, func(x, y *survey.Function) int { return cmp.Compare(fits[y], fits[x]) })
+	slices.SortStableFunc(sites, func(x, y *inventory.Function) int { return cmp.Compare(fits[y], fits[x]) })
 	// A far weaker match is more often a chance likeness of names than a second home of the risk.
 	const weakest = 0.7
-	return slices.DeleteFunc(slices.Clone(sites), func(f *survey.Function) bool { return fits[f] < weakest*fits[sites[0]] })
+	return slices.DeleteFunc(slices.Clone(sites), func(f *inventory.Function) bool { return fits[f] < weakest*fits[sites[0]] })
 }
 
 // fit is 0 for a function that is not open to the pitfall.
-func (g guide) fit(f *survey.Function) float64 {
+func (g guide) fit(f *inventory.Function) float64 {
 	const shortest, longest = 6, 200
 	if f.Lines() < shortest || !f.Title.Has(g.names) || isPresentation(f) {
 		return 0
@@ -131,7 +131,7 @@ func (g guide) fit(f *survey.Function) float64 {
 }
 
 // fitWithin finds a concern that has no function of its own, such as one arm of a large switch.
-func (g guide) fitWithin(f *survey.Function) float64 {
+func (g guide) fitWithin(f *inventory.Function) float64 {
 	const leastSigns = 4
 	for phrase := range strings.SplitSeq(g.names, ", ") {
 		if strings.Contains(phrase, " ") && f.Body.Has(phrase) && !isPresentation(f) {
@@ -144,12 +144,12 @@ func (g guide) fitWithin(f *survey.Function) float64 {
 }
 
 // isPresentation tells code that only prints, parses flags or builds commands.
-func isPresentation(f *survey.Function) bool {
+func isPresentation(f *inventory.Function) bool {
 	return f.Title.Has("print*, string, fmt, describe, usage, metrics, logger") || evidence.WordingOf(f.Owner).Has("printer, mock*, fake*") || f.Body.Has("cobra")
 }
 
 // riskAt returns the risk of a pitfall in a function, which it adds if it is new.
-func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *survey.Function) *risk {
+func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *inventory.Function) *risk {
 	if i := slices.IndexFunc(a.risks, func(r *risk) bool { return r.pitfall.ID == pitfall.ID && r.site == site }); i >= 0 {
 		return a.risks[i]
 	}
@@ -161,7 +161,7 @@ func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *survey.Function) *risk 
 	return r
 }
 
-func reasonFor(pitfall catalog.Pitfall, site *survey.Function) string {
+func reasonFor(pitfall catalog.Pitfall, site *inventory.Function) string {
 	var signs []string
 	for sign := range strings.SplitSeq(guideTo(pitfall).signs, ", ") {
 		if site.Body.Has(sign) {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 // Complete writes what only a project-wide plan has into an assembled one. parts maps its ids to the outline's keys.
@@ -19,7 +19,7 @@ func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Problem) {
 		ids[part] = id
 	}
 	a.writeScope(p)
-	p.Inventory = a.inventory()
+	p.Inventory = a.inventoryRows()
 	a.writeMatrix(p, ids)
 	a.writeLimits(p)
 	for i, need := range p.Environment {
@@ -30,20 +30,20 @@ func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Problem) {
 	}
 }
 
-var invariants = map[survey.SurfaceKind]string{
-	survey.SurfaceWire:        "Adjacent releases read each other's messages, and no field changes its meaning",
-	survey.SurfaceRPC:         "A reply tells the real outcome, and a retried request takes effect once",
-	survey.SurfaceRoute:       "A status tells the real outcome, and only those who are allowed get an answer",
-	survey.SurfaceAPI:         "Each call keeps its documented contract, and a failure reaches the caller as one",
-	survey.SurfaceDisk:        "A restart recovers what was acknowledged, from files of this release or the last",
-	survey.SurfaceReplication: "Replicas agree on what is committed, and a term has one leader",
-	survey.SurfaceJob:         "A job makes progress, loses no foreground write, and ends on shutdown",
-	survey.SurfaceSettings:    "A setting applies whole or is refused, and an unset one behaves as it did",
+var invariants = map[inventory.SurfaceKind]string{
+	inventory.SurfaceWire:        "Adjacent releases read each other's messages, and no field changes its meaning",
+	inventory.SurfaceRPC:         "A reply tells the real outcome, and a retried request takes effect once",
+	inventory.SurfaceRoute:       "A status tells the real outcome, and only those who are allowed get an answer",
+	inventory.SurfaceAPI:         "Each call keeps its documented contract, and a failure reaches the caller as one",
+	inventory.SurfaceDisk:        "A restart recovers what was acknowledged, from files of this release or the last",
+	inventory.SurfaceReplication: "Replicas agree on what is committed, and a term has one leader",
+	inventory.SurfaceJob:         "A job makes progress, loses no foreground write, and ends on shutdown",
+	inventory.SurfaceSettings:    "A setting applies whole or is refused, and an unset one behaves as it did",
 }
 
 func (a *Analysis) writeScope(p *plan.Plan) {
 	const mostEachKind, mostMembers = 3, 3
-	name := func(s *survey.Subsystem) string { return s.Name }
+	name := func(s *inventory.Subsystem) string { return s.Name }
 	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Survey.Files), "file"), count(len(a.Survey.Subsystems), "subsystem"), codes(a.Survey.Subsystems, name))
 	var out []string
 	for _, left := range a.Survey.Left {
@@ -54,13 +54,13 @@ func (a *Analysis) writeScope(p *plan.Plan) {
 	}
 	p.Scope += "\n\nOut of scope: " + strings.Join(out, "; ") + "."
 
-	listed := map[survey.SurfaceKind]int{}
+	listed := map[inventory.SurfaceKind]int{}
 	for _, surface := range a.Survey.Surfaces {
 		if listed[surface.Kind]++; listed[surface.Kind] > mostEachKind {
 			continue
 		}
 		lead := surface.Members[0]
-		members := codes(first(surface.Members, mostMembers), func(m survey.Member) string { return m.Name })
+		members := codes(first(surface.Members, mostMembers), func(m inventory.Member) string { return m.Name })
 		if more := len(surface.Members) - mostMembers; more > 0 {
 			members += fmt.Sprintf(" and %d more", more)
 		}
@@ -96,16 +96,16 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 
 	p.NotCovered = nil
 	for _, text := range slices.Concat(a.limits, a.Evidence.Problems) {
-		p.NotCovered = append(p.NotCovered, markdown.Inline(llm.Mask(text)))
+		p.NotCovered = append(p.NotCovered, markdown.Inline(secret.Mask(text)))
 	}
 	if unread := a.Survey.Unread; len(unread) > 0 {
 		p.NotCovered = append(p.NotCovered, fmt.Sprintf("%s that could not be parsed, such as %s.", count(len(unread), "file"), markdown.Code(unread[0])))
 	}
-	quiet := slices.DeleteFunc(slices.Clone(a.Survey.Subsystems), func(s *survey.Subsystem) bool {
+	quiet := slices.DeleteFunc(slices.Clone(a.Survey.Subsystems), func(s *inventory.Subsystem) bool {
 		return slices.ContainsFunc(a.risks, func(r *risk) bool { return r.site.Subsystem == s })
 	})
 	if len(quiet) > 0 {
-		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+codes(quiet, func(s *survey.Subsystem) string { return s.Name })+".")
+		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+codes(quiet, func(s *inventory.Subsystem) string { return s.Name })+".")
 	}
 	p.NotCovered = append(p.NotCovered, "What §1 puts out of scope, and tests and dependencies that live in other repositories.")
 }

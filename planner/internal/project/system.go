@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
-	"github.com/testplan/testplan/planner/internal/survey"
 )
 
 // sketch is §0 by rules: the README's own words, then the largest subsystems and what each calls.
@@ -16,7 +16,7 @@ func (a *Analysis) sketch() []string {
 	const mostSubsystems = 14
 	var lines []string
 	if summary := a.Evidence.System.Summary; summary.Quote != "" {
-		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.String())+")")
+		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.Location())+")")
 	}
 	for _, subsystem := range first(a.Survey.Subsystems, mostSubsystems) {
 		line := fmt.Sprintf("%s, %d lines", markdown.Code(subsystem.Name), subsystem.Lines)
@@ -24,14 +24,14 @@ func (a *Analysis) sketch() []string {
 			line += ": " + strings.Join(roles, ", ")
 		}
 		if uses := first(subsystem.Uses(), 3); len(uses) > 0 {
-			line += ". Calls " + codes(uses, func(s *survey.Subsystem) string { return s.Name })
+			line += ". Calls " + codes(uses, func(s *inventory.Subsystem) string { return s.Name })
 		}
 		lines = append(lines, line)
 	}
 	return lines
 }
 
-func (a *Analysis) rolesOf(subsystem *survey.Subsystem) []string {
+func (a *Analysis) rolesOf(subsystem *inventory.Subsystem) []string {
 	var roles []string
 	for _, surface := range a.Survey.Surfaces {
 		if surface.Where == subsystem.Name && len(surface.Members) > 1 {
@@ -42,9 +42,9 @@ func (a *Analysis) rolesOf(subsystem *survey.Subsystem) []string {
 }
 
 // aspectSurfaces are the surfaces that show where an aspect lives.
-var aspectSurfaces = map[string][]survey.SurfaceKind{
-	"persistence": {survey.SurfaceDisk}, "replication": {survey.SurfaceReplication},
-	"network": {survey.SurfaceWire, survey.SurfaceRPC, survey.SurfaceRoute},
+var aspectSurfaces = map[string][]inventory.SurfaceKind{
+	"persistence": {inventory.SurfaceDisk}, "replication": {inventory.SurfaceReplication},
+	"network": {inventory.SurfaceWire, inventory.SurfaceRPC, inventory.SurfaceRoute},
 }
 
 // aspectsFromCode says where an aspect lives when no document settles it. Code shows the place and
@@ -55,7 +55,7 @@ func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.
 		if aspect.Source.Quote != "" || slices.ContainsFunc(settled, func(s outline.Aspect) bool { return s.Name == aspect.Name }) {
 			continue
 		}
-		surfaces := slices.DeleteFunc(slices.Clone(a.Survey.Surfaces), func(s survey.Surface) bool {
+		surfaces := slices.DeleteFunc(slices.Clone(a.Survey.Surfaces), func(s inventory.Surface) bool {
 			return !slices.Contains(aspectSurfaces[aspect.Name], s.Kind) || len(s.Members) < 2
 		})
 		if len(surfaces) == 0 {
@@ -63,8 +63,8 @@ func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.
 		}
 		lead := surfaces[0].Members[0]
 		aspects = append(aspects, outline.Aspect{
-			Name: aspect.Name, Source: evidence.Citation{Path: lead.Path, Line: lead.Line, Quote: lead.Name},
-			Text: "no guarantee was found in the documents. The code is in " + codes(first(surfaces, 3), func(s survey.Surface) string { return s.Where }),
+			Name: aspect.Name, Source: plan.Citation{Path: lead.Path, Line: lead.Line, Quote: lead.Name},
+			Text: "no guarantee was found in the documents. The code is in " + codes(first(surfaces, 3), func(s inventory.Surface) string { return s.Where }),
 		})
 		questions = append(questions, "Which document says "+aspect.Question+"?")
 	}

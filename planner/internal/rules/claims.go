@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -22,7 +23,7 @@ func (in Input) claimFor(s suspicion) outline.Claim {
 		kept := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan
 		counts := kept || bears && !c.Inferred && promising.MatchString(c.Text)
 		if counts && slices.Contains(c.Categories, category[0]) && sharesWords(c.Text, s.pitfall) {
-			return outline.Claim{Key: "rule " + c.Source.String(), Text: c.Text, Categories: category, Source: c.Source, Inferred: c.Inferred}
+			return outline.Claim{Key: "rule " + c.Source.Location(), Text: c.Text, Categories: category, Source: c.Source, Inferred: c.Inferred}
 		}
 	}
 	return outline.Claim{Key: "rule " + s.pitfall.ID, Text: s.pitfall.Promise, Categories: category, Source: s.leads[0].at, Inferred: true}
@@ -34,7 +35,7 @@ var fillers = strings.Fields("every after before never their there which while s
 func sharesWords(claim string, pitfall catalog.Pitfall) bool {
 	const stem = 5
 	claim = strings.ToLower(claim)
-	return slices.ContainsFunc(evidence.Words(pitfall.Name+" "+pitfall.Promise+" "+pitfall.Scenario), func(word string) bool {
+	return slices.ContainsFunc(words.Split(pitfall.Name+" "+pitfall.Promise+" "+pitfall.Scenario), func(word string) bool {
 		return len(word) >= stem && !slices.Contains(fillers, word) && strings.Contains(claim, word[:stem])
 	})
 }

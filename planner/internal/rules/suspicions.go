@@ -8,7 +8,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/plan"
 )
 
 const (
@@ -28,7 +28,7 @@ type suspicion struct {
 
 // lead is one changed line that gives a reason to test.
 type lead struct {
-	at evidence.Citation
+	at plan.Citation
 	// name is the symbol, surface or file, and subject the lock, field or condition within it.
 	name, subject string
 	// detail is what changed, and probe the step that makes it matter.
@@ -39,7 +39,7 @@ func (l lead) symbol() string { return markdown.Code(l.name) }
 
 func (in Input) suspicions() []suspicion {
 	var all []suspicion
-	used, riskiest := map[evidence.Citation]bool{}, in.riskiestLead()
+	used, riskiest := map[plan.Citation]bool{}, in.riskiestLead()
 	for rank, id := range in.pitfallOrder() {
 		pitfall, known := in.Catalog.Pitfall(id)
 		if !known || len(all) == mostScenarios || id == lastResort && len(all) > 0 && !slices.Contains(in.Scope.Pitfalls, id) {
@@ -84,7 +84,7 @@ func (in Input) signalLeads(pitfall string) []lead {
 
 func leadOf(s diffscope.Signal) lead {
 	l := lead{
-		at:   evidence.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase},
+		at:   plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase},
 		name: cmp.Or(s.Symbol, s.Subject, s.Path), subject: s.Subject, detail: s.Detail,
 	}
 	if s.Symbol != "" {
@@ -100,7 +100,7 @@ func (in Input) surfaceLeads(pitfall string) []lead {
 	for _, s := range in.Scope.Surfaces {
 		signalled := slices.ContainsFunc(in.Scope.Signals, func(signal diffscope.Signal) bool { return signal.Path == s.Path && signal.Detail == s.Change })
 		if s.Change != "" && !signalled && slices.Contains(s.Pitfalls, pitfall) {
-			leads = append(leads, lead{at: evidence.Citation{Path: s.Path, Line: s.Line}, name: s.Name, detail: s.Change})
+			leads = append(leads, lead{at: plan.Citation{Path: s.Path, Line: s.Line}, name: s.Name, detail: s.Change})
 		}
 	}
 	return leads
@@ -115,7 +115,7 @@ func (in Input) riskiestLead() lead {
 		}
 		file := in.Scope.Files[max(at, 0)]
 		return lead{
-			at: evidence.Citation{Path: file.Path, Line: 1, AtBase: file.Status == "deleted"}, name: file.Path,
+			at: plan.Citation{Path: file.Path, Line: 1, AtBase: file.Status == "deleted"}, name: file.Path,
 			detail: markdown.Code(file.Path) + " changes, and no rule can tell what that does",
 		}
 	}
@@ -123,7 +123,7 @@ func (in Input) riskiestLead() lead {
 	if at := slices.IndexFunc(in.Scope.Signals, func(s diffscope.Signal) bool { return s.Symbol == top.Name }); at >= 0 {
 		return leadOf(in.Scope.Signals[at])
 	}
-	l := lead{at: evidence.Citation{Path: top.Path, Line: top.ChangedLine, AtBase: top.Status == "deleted"}, name: top.Name}
+	l := lead{at: plan.Citation{Path: top.Path, Line: top.ChangedLine, AtBase: top.Status == "deleted"}, name: top.Name}
 	l.detail = l.symbol() + " is " + top.Status + "; no known shape matched, so this rests on the names in its code"
 	return l
 }
