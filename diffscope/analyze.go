@@ -45,7 +45,8 @@ func Analyze(ctx context.Context, request Request) (*Scope, error) {
 	trees := request.Trees
 	if trees == nil {
 		var err error
-		if trees, err = openTrees(ctx, request); err != nil {
+		trees, err = openTrees(ctx, request)
+		if err != nil {
 			return nil, err
 		}
 		defer trees.Close()
@@ -76,7 +77,7 @@ type analysis struct {
 	repo       *git.Repo
 	commits    git.Range
 	base, head *source.Tree
-	patches    diff.Patches
+	diff       *diff.Diff
 	files      []*changedFile
 	// background runs what only a change that needs a plan will use.
 	background sync.WaitGroup
@@ -105,16 +106,16 @@ func (a *analysis) scope(ctx context.Context) (*Scope, error) {
 	return scope, nil
 }
 
-// readDiff lists the changed files and reads their patches, side by side.
 func (a *analysis) readDiff(ctx context.Context) error {
-	var patches sync.WaitGroup
-	defer patches.Wait()
-	patches.Go(func() { a.patches = diff.ReadPatches(ctx, a.repo, a.commits, source.MaxFileSize) })
-	changes, err := diff.List(ctx, a.repo, a.commits)
-	for _, change := range changes {
+	var err error
+	a.diff, err = diff.Read(ctx, a.repo, a.commits, source.MaxFileSize)
+	if err != nil {
+		return err
+	}
+	for _, change := range a.diff.Changes {
 		a.files = append(a.files, &changedFile{Change: change})
 	}
-	return err
+	return nil
 }
 
 // fillLists makes the lists that JSON always has empty in place of null.

@@ -56,10 +56,12 @@ const (
 	notParsed     = "had changed code that did not parse"
 )
 
+// examine reads the changed files, within the limits, and judges each.
 func (a *analysis) examine(ctx context.Context) {
 	// What may need a plan gets the budget first.
-	files := slices.SortedStableFunc(slices.Values(a.files), func(x, y *changedFile) int { return len(x.harmless) - len(y.harmless) })
-	parse := make([]bool, len(files))
+	files := slices.Clone(a.files)
+	slices.SortStableFunc(files, func(x, y *changedFile) int { return len(x.harmless) - len(y.harmless) })
+	mayParse := make([]bool, len(files))
 	left := a.limits
 	for i, f := range files {
 		if i >= left.files || left.bytes <= 0 {
@@ -68,32 +70,34 @@ func (a *analysis) examine(ctx context.Context) {
 		}
 		a.read(f)
 		size := len(f.oldText) + len(f.newText)
-		if left.bytes -= size; f.needsPlan() && syntax.LanguageOf(f.Path()) != "" {
+		left.bytes -= size
+		if f.needsPlan() && syntax.LanguageOf(f.Path()) != "" {
 			left.parsedBytes -= size
 		}
-		parse[i] = left.parsedBytes >= 0
+		mayParse[i] = left.parsedBytes >= 0
 	}
-	source.InParallel(len(files), func(i int) {
-		f := files[i]
-		var err error
-		if f.patch, err = a.patches.Of(ctx, f.Change, f.oldText, f.newText); err != nil {
-			f.readable, f.shallow = false, unreadable
-		}
-		if f.essence = f.plainEssence(); !f.readable {
-			return
-		}
-		switch {
-		case !f.needsPlan():
-			f.weakensTests = f.role == source.RoleTest && weakens(joinLines(f.patch.Removed), joinLines(f.patch.Added))
-		case syntax.LanguageOf(f.Path()) == "":
-			a.examineText(f)
-		case parse[i]:
-			a.examineCode(ctx, f)
-		default:
-			f.shallow = pastTheLimits
-		}
-	})
+	source.InParallel(len(files), func(i int) { a.examineFile(ctx, files[i], mayParse[i]) })
 	a.confirmRenames(ctx)
+}
+
+func (a *analysis) examineFile(ctx context.Context, f *changedFile, mayParse bool) {
+	var err error
+	f.patch, err = a.diff.Patch(ctx, f.Change, f.oldText, f.newText)
+	if err != nil {
+		f.readable, f.shallow = false, unreadable
+	}
+	f.essence = f.plainEssence()
+	switch {
+	case !f.readable:
+	case !f.needsPlan():
+		f.weakensTests = f.role == source.RoleTest && weakens(joinLines(f.patch.Removed), joinLines(f.patch.Added))
+	case syntax.LanguageOf(f.Path()) == "":
+		a.examineText(f)
+	case mayParse:
+		a.examineCode(ctx, f)
+	default:
+		f.shallow = pastTheLimits
+	}
 }
 
 func (a *analysis) read(f *changedFile) {
@@ -105,17 +109,18 @@ func (a *analysis) read(f *changedFile) {
 		if side.Mode == git.ModeSubmodule {
 			return
 		}
-		var err error
-		switch texts[i], err = a.head.ReadEntry(side); {
+		text, err := a.head.ReadEntry(side)
+		switch {
 		case errors.Is(err, git.ErrTooLarge):
 			f.shallow = tooLarge
 			return
 		case err != nil:
 			f.shallow = unreadable
 			return
-		case diff.IsBinary(texts[i]):
+		case diff.IsBinary(text):
 			return
 		}
+		texts[i] = text
 	}
 	f.oldText, f.newText = texts[0], texts[1]
 	f.readable = f.Old.Mode != git.ModeSymlink && f.New.Mode != git.ModeSymlink

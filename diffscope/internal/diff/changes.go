@@ -3,7 +3,6 @@
 package diff
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -37,27 +36,10 @@ func (c Change) Path() string {
 	return c.New.Path
 }
 
-func diffTree(change git.Range, options ...string) []string {
-	args := append([]string{"diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", "--find-copies", "-l1000"}, options...)
-	return append(args, change.Base, change.Head, "--")
-}
-
-// List returns every changed path, in git's order.
-func List(ctx context.Context, repo *git.Repo, change git.Range) ([]Change, error) {
-	out, err := repo.Run(ctx, diffTree(change, "--raw", "-z", "--no-abbrev")...)
-	if err != nil && ctx.Err() == nil {
-		// Finding renames reads blobs, and a clone may lack one.
-		out, err = repo.Run(ctx, diffTree(change, "--raw", "-z", "--no-abbrev", "--no-renames")...)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("comparing %.12s with %.12s: %w", change.Head, change.Base, err)
-	}
-	return parseRecords(string(out))
-}
+var statuses = map[byte]Status{'A': Added, 'M': Modified, 'D': Deleted, 'R': Renamed, 'C': Copied, 'T': TypeChanged}
 
 // parseRecords reads `:mode mode id id status NUL path NUL`, with a second path for a rename or copy.
 func parseRecords(raw string) ([]Change, error) {
-	statuses := map[byte]Status{'A': Added, 'M': Modified, 'D': Deleted, 'R': Renamed, 'C': Copied, 'T': TypeChanged}
 	var changes []Change
 	for raw != "" {
 		var header, oldPath string

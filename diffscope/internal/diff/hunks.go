@@ -1,11 +1,11 @@
 package diff
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	godiff "github.com/sourcegraph/go-diff/diff"
 )
 
 // Patch is the hunks of one file.
@@ -61,63 +61,43 @@ func cutRun(lines []Line, first int) (run, rest []Line) {
 	return lines[:length], lines[length:]
 }
 
-// cursor is one side of a hunk: the next line's number, and how many lines are still due.
-type cursor struct{ next, left int }
-
-func (c *cursor) take() int {
-	c.next++
-	c.left--
-	return c.next - 1
-}
-
-// ParsePatch reads hunks by their line counts, so content that looks like a header, such as a
-// removed SQL comment, stays content.
+// ParsePatch numbers the changed lines of one file's hunks. The hunks must have context: without it,
+// go-diff takes a line that changes from "-- x" to "++ x" for the header of another file.
 func ParsePatch(text string) (Patch, error) {
-	patch := Patch{Text: text}
-	var before, after cursor
-	for line := range strings.Lines(text) {
-		content := strings.TrimSuffix(line[1:], "\n")
-		switch {
-		case line[0] == '\\':
-		case before.left == 0 && after.left == 0:
-			var ok bool
-			if before, after, ok = parseHeader(line); !ok {
-				return Patch{}, fmt.Errorf("patch: bad hunk header %.80q", line)
-			}
-		case line[0] == '-' && before.left > 0:
-			patch.Removed = append(patch.Removed, Line{before.take(), content})
-		case line[0] == '+' && after.left > 0:
-			patch.Added = append(patch.Added, Line{after.take(), content})
-		case line[0] == ' ' && before.left > 0 && after.left > 0:
-			before.take()
-			after.take()
-		default:
-			return Patch{}, fmt.Errorf("patch: line %.80q does not fit its hunk", line)
-		}
+	hunks, err := godiff.ParseHunksOptions([]byte(text), godiff.ParseOptions{KeepCR: true})
+	if err != nil {
+		return Patch{}, fmt.Errorf("patch: %w", err)
 	}
-	if before.left > 0 || after.left > 0 {
-		return Patch{}, errors.New("patch: the last hunk is cut short")
+	patch := Patch{Text: text}
+	for _, hunk := range hunks {
+		if err := patch.addLines(hunk); err != nil {
+			return Patch{}, err
+		}
 	}
 	return patch, nil
 }
 
-func parseHeader(line string) (before, after cursor, ok bool) {
-	fields := strings.SplitN(line, " ", 4)
-	if len(fields) < 4 || fields[0] != "@@" {
-		return before, after, false
+func (p *Patch) addLines(hunk *godiff.Hunk) error {
+	oldStart, newStart := int(hunk.OrigStartLine), int(hunk.NewStartLine)
+	oldCount, newCount := 0, 0
+	for line := range strings.Lines(string(hunk.Body)) {
+		text := strings.TrimSuffix(line[1:], "\n")
+		switch line[0] {
+		case '-':
+			p.Removed = append(p.Removed, Line{oldStart + oldCount, text})
+			oldCount++
+		case '+':
+			p.Added = append(p.Added, Line{newStart + newCount, text})
+			newCount++
+		case ' ':
+			oldCount++
+			newCount++
+		}
 	}
-	before, beforeOK := parseRange(fields[1], "-")
-	after, afterOK := parseRange(fields[2], "+")
-	return before, after, beforeOK && afterOK
-}
-
-func parseRange(text, sign string) (cursor, bool) {
-	text, signed := strings.CutPrefix(text, sign)
-	start, length, hasLength := strings.Cut(text, ",")
-	if !hasLength {
-		length = "1"
+	// go-diff accepts a hunk that was cut short.
+	if oldCount != int(hunk.OrigLines) || newCount != int(hunk.NewLines) {
+		return fmt.Errorf("patch: the hunk at line %d has %d old and %d new lines, and its header says %d and %d",
+			newStart, oldCount, newCount, hunk.OrigLines, hunk.NewLines)
 	}
-	first, startErr := strconv.ParseUint(start, 10, 31)
-	count, lengthErr := strconv.ParseUint(length, 10, 31)
-	return cursor{int(first), int(count)}, signed && startErr == nil && lengthErr == nil && (first > 0 || count == 0)
+	return nil
 }

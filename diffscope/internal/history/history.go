@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	godiff "github.com/sourcegraph/go-diff/diff"
 
 	"github.com/testplan/testplan/internal/code/git"
 )
@@ -34,8 +37,9 @@ type Hunk struct {
 }
 
 var (
-	repairs = regexp.MustCompile(`(?i)\b(fix(e[sd]|ing)?|bug(fix)?|hotfix|revert(s|ed)?|regression|race|deadlock|leak|corruption)\b`)
-	chores  = regexp.MustCompile(`(?i)\b(typos?|spelling|lint\w*|docs?|comments?|format(ting)?|fmt|style|warnings?|` +
+	repairs = regexp.MustCompile(`(?i)\b(fix(e[sd]|ing)?|bug(fix)?|hotfix|revert(s|ed)?|regression|` +
+		`race|deadlock|leak|corruption)\b`)
+	chores = regexp.MustCompile(`(?i)\b(typos?|spelling|lint\w*|docs?|comments?|format(ting)?|fmt|style|warnings?|` +
 		`flak[ye]\w*|tests?|build|compil\w+|ci|clippy|javadoc|checkstyle|imports?)\b`)
 )
 
@@ -46,7 +50,9 @@ func Fixes(ctx context.Context, repo *git.Repo, base string, paths []string) ([]
 		return nil, nil
 	}
 	paths = paths[:min(len(paths), maxPaths)]
-	args := []string{"log", "-" + strconv.Itoa(maxCommits), "--no-follow", "--format=%H%x00%P%x00%s", "--end-of-options", base, "--"}
+	args := []string{
+		"log", "-" + strconv.Itoa(maxCommits), "--no-follow", "--format=%H%x00%P%x00%s", "--end-of-options", base, "--",
+	}
 	out, err := repo.Run(ctx, append(args, paths...)...)
 	if err != nil {
 		return nil, fmt.Errorf("reading history: %w", err)
@@ -68,38 +74,47 @@ func isFix(subject string) bool {
 	return repairs.MatchString(subject) && !chores.MatchString(subject)
 }
 
+// readHunks fills in the hunks of the fixes, with one git process for all.
 func readHunks(ctx context.Context, repo *git.Repo, fixes []Fix, paths []string) error {
-	byCommit := map[string]*Fix{}
 	var commits strings.Builder
-	for i := range fixes {
-		byCommit[fixes[i].Commit] = &fixes[i]
-		commits.WriteString(fixes[i].Commit + "\n")
+	for _, fix := range fixes {
+		commits.WriteString(fix.Commit + "\n")
 	}
-	args := []string{"diff-tree", "--stdin", "-r", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv",
-		"--no-prefix", "--output-indicator-new=>", "--output-indicator-old=<", "--"}
+	// Without context, a hunk's heading is the function that holds its first changed line.
+	args := []string{
+		"diff-tree", "--stdin", "-r", "--unified=0", "--format=%ncommit %H", "--no-show-signature",
+		"--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix", "--",
+	}
 	cmd := repo.Command(ctx, append(args, paths...)...)
 	cmd.Stdin = strings.NewReader(commits.String())
 	out, err := git.Output(ctx, cmd)
 	if err != nil {
 		return fmt.Errorf("reading earlier fixes: %w", err)
 	}
-	fix, path := &Fix{}, ""
-	for line := range strings.SplitSeq(string(out), "\n") {
-		switch {
-		case byCommit[line] != nil:
-			fix = byCommit[line]
-		case strings.HasPrefix(line, "+++ "):
-			path = strings.TrimSuffix(line[len("+++ "):], "\t")
-			if unquoted, err := strconv.Unquote(path); err == nil {
-				path = unquoted
-			}
-		case strings.HasPrefix(line, "@@ "):
-			_, heading, _ := strings.Cut(line[len("@@ "):], "@@")
-			fix.Hunks = append(fix.Hunks, Hunk{Path: path, Heading: strings.TrimSpace(heading)})
-		case strings.HasPrefix(line, ">") && len(fix.Hunks) > 0:
-			hunk := &fix.Hunks[len(fix.Hunks)-1]
-			hunk.Added = append(hunk.Added, strings.TrimSpace(line[1:]))
+	// No line of content can be mistaken for a commit's, as each has a prefix.
+	for section := range strings.SplitSeq(string(out), "\ncommit ") {
+		commit, patch, _ := strings.Cut(section, "\n")
+		if i := slices.IndexFunc(fixes, func(fix Fix) bool { return fix.Commit == commit }); i >= 0 {
+			fixes[i].Hunks = hunksOf(patch)
 		}
 	}
 	return nil
+}
+
+// hunksOf reads one commit's patch. History is only a hint, so a patch that does not parse has no hunks.
+func hunksOf(patch string) []Hunk {
+	files, _ := godiff.ParseMultiFileDiff([]byte(strings.TrimLeft(patch, "\n")))
+	var hunks []Hunk
+	for _, file := range files {
+		for _, parsed := range file.Hunks {
+			hunk := Hunk{Path: file.NewName, Heading: parsed.Section}
+			for line := range strings.Lines(string(parsed.Body)) {
+				if added, ok := strings.CutPrefix(line, "+"); ok {
+					hunk.Added = append(hunk.Added, strings.TrimSpace(added))
+				}
+			}
+			hunks = append(hunks, hunk)
+		}
+	}
+	return hunks
 }
