@@ -12,6 +12,7 @@ import (
 
 	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
@@ -74,7 +75,10 @@ func TestPastTheLimitsAnalysisIsShallowerAndNeverSkips(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer trees.Close()
-		run := &analysis{repo: repo, commits: commits, base: trees.Base, head: trees.Head, limits: small}
+		run := &analysis{
+			request: Request{Catalog: catalog.Default()},
+			repo:    repo, commits: commits, base: trees.Base, head: trees.Head, limits: small,
+		}
 		scope, err := run.scope(t.Context())
 		if err != nil {
 			t.Fatal(err)

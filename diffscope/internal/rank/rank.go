@@ -11,6 +11,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/topics"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Symbol is a changed symbol with the evidence against it.
@@ -25,7 +26,7 @@ type Symbol struct {
 }
 
 // Symbols gathers the evidence for each edit of production code. Sort puts them in order.
-func Symbols(edits []*codediff.Edit, findings []signal.Finding) []*Symbol {
+func Symbols(edits []*codediff.Edit, findings []signal.Finding, known *catalog.Catalog) []*Symbol {
 	var symbols []*Symbol
 	byEdit := map[*codediff.Edit]*Symbol{}
 	for _, edit := range edits {
@@ -39,7 +40,7 @@ func Symbols(edits []*codediff.Edit, findings []signal.Finding) []*Symbol {
 			symbol.Findings = append(symbol.Findings, finding)
 		}
 	}
-	source.InParallel(len(symbols), func(i int) { symbols[i].Topics = topics.Of(symbols[i].Edit) })
+	source.InParallel(len(symbols), func(i int) { symbols[i].Topics = topics.Of(symbols[i].Edit, known.Pitfalls) })
 	return symbols
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Scores holds the evidence for each pitfall, by id.
@@ -17,12 +18,13 @@ type Scores map[string]float64
 
 // Ranked lists the pitfalls that have evidence, best first.
 func (s Scores) Ranked() []string {
-	return slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(cmp.Compare(s[b], s[a]), cmp.Compare(a, b)) })
+	bestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(s[b], s[a]), cmp.Compare(a, b)) }
+	return slices.SortedFunc(maps.Keys(s), bestFirst)
 }
 
 // Of scores an edit, each pitfall from 0 to 3. The names in the changed steps count
 // most, then the symbol's own name, its file and its other steps.
-func Of(edit *codediff.Edit) Scores {
+func Of(edit *codediff.Edit, pitfalls []catalog.Pitfall) Scores {
 	symbol := edit.Symbol()
 	var changed syntax.Tokens
 	for _, delta := range edit.Deltas {
@@ -33,27 +35,27 @@ func Of(edit *codediff.Edit) Scores {
 		}
 	}
 	scores := Scores{}
-	scores.add(1.2, identifiers(changed)...)
-	scores.add(1, symbol.Name)
-	scores.add(0.5, symbol.Owner, edit.File.Path)
-	scores.add(0.3, identifiers(symbol.Tokens)...)
+	scores.add(pitfalls, 1.2, identifiers(changed)...)
+	scores.add(pitfalls, 1, symbol.Name)
+	scores.add(pitfalls, 0.5, symbol.Owner, edit.File.Path)
+	scores.add(pitfalls, 0.3, identifiers(symbol.Tokens)...)
 	return scores
 }
 
 // add gives each pitfall up to weight: half of it for one name that matches, and half the rest for each further one.
-func (s Scores) add(weight float64, names ...string) {
-	matches := make([]float64, len(vocabularies))
+func (s Scores) add(pitfalls []catalog.Pitfall, weight float64, names ...string) {
+	matches := make([]float64, len(pitfalls))
 	for _, name := range names {
-		split := words.Split(name)
-		for i, v := range vocabularies {
-			if v.words.Meets(split) {
+		text := words.TextOf(name)
+		for i := range pitfalls {
+			if text.Has(pitfalls[i].Words) {
 				matches[i]++
 			}
 		}
 	}
 	for i, count := range matches {
 		if count > 0 {
-			s[vocabularies[i].pitfall] += weight * (1 - math.Pow(0.5, count))
+			s[pitfalls[i].ID] += weight * (1 - math.Pow(0.5, count))
 		}
 	}
 }

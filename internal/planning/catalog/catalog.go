@@ -19,39 +19,6 @@ type Catalog struct {
 	Confusables []string `yaml:"confusables"`
 }
 
-// Pitfall is a way in which stateful systems keep failing.
-// Hypothesis, Workload, Faults and Oracle are templates for Fill.
-type Pitfall struct {
-	ID   string `yaml:"id"`
-	Name string `yaml:"name"`
-	// Core marks the sixteen that every plan must walk, whoever wrote it.
-	Core bool `yaml:"core"`
-	// Aliases are lower-case phrases, any of which names this pitfall in a walk.
-	Aliases   []string `yaml:"aliases"`
-	Failure   string   `yaml:"failure"`
-	Mechanism string   `yaml:"mechanism"`
-	// Promise is the claim that the pitfall breaks, for a repository that documents none.
-	Promise    string `yaml:"promise"`
-	Hypothesis string `yaml:"hypothesis"`
-	// ClaimCategories, Categories, Techniques and Nemeses list the best fit first.
-	ClaimCategories []string `yaml:"claim_categories"`
-	Categories      []string `yaml:"categories"`
-	Techniques      []string `yaml:"techniques"`
-	Nemeses         []string `yaml:"nemeses"`
-	Model           string   `yaml:"model"`
-	Checker         string   `yaml:"checker"`
-	// Scenario is a scenario name that states the promise.
-	Scenario string `yaml:"scenario"`
-	Workload string `yaml:"workload"`
-	Faults   string `yaml:"faults"`
-	Oracle   string `yaml:"oracle"`
-}
-
-// Fill puts the name of the code under test into one of a pitfall's templates.
-func Fill(template, symbol string) string {
-	return strings.ReplaceAll(template, "{symbol}", symbol)
-}
-
 // Technique is a way of testing, with a reference page of the same id.
 type Technique struct {
 	ID   string `yaml:"id"`

@@ -1,10 +1,14 @@
 package catalog
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/templates"
 )
 
 func TestDefaultHasTheWholeMethod(t *testing.T) {
@@ -18,8 +22,8 @@ func TestDefaultHasTheWholeMethod(t *testing.T) {
 			t.Errorf("%s: its hypothesis and workload must name the code under test", p.ID)
 		}
 	}
-	if len(c.Pitfalls) != 26 || core != 16 || len(c.Techniques) != 8 {
-		t.Errorf("%d pitfalls, %d of them core, %d techniques; want 26, 16, 8", len(c.Pitfalls), core, len(c.Techniques))
+	if core != 16 || len(c.Techniques) != 8 {
+		t.Errorf("%d core pitfalls and %d techniques, want 16 and 8", core, len(c.Techniques))
 	}
 }
 
@@ -33,6 +37,65 @@ func TestLoadRejectsBadData(t *testing.T) {
 		_, err := load(fstest.MapFS{"catalog/x.yml": {Data: []byte(content)}})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("load(%s) = %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestLoadRejectsBadWordsGuidesAndProbes(t *testing.T) {
+	for _, tt := range []struct{ old, new, want string }{
+		{"words: cas,", "words: CompareAndSet,", `"compare and set"`},
+		{"    words: default, defaults, getenv\n", "", "config-default has no words"},
+		{"      names: put,", "      nams: put,", "nams"},
+		{"      names: retry, reconnect*, backoff, redial\n", "", "retry-storm has no guide.names"},
+		{"faults: [clock-change]", "faults: [meteor]", `guide.faults has "meteor"`},
+		{"inside {subject}", "inside {lock}", `probes.lock-weakened has "{lock}"`},
+		{"  lock-weakened:", "  sync-removed:", `probe "sync-removed" is defined twice`},
+	} {
+		_, err := load(editedCatalog(t, tt.old, tt.new))
+		if err == nil || !strings.Contains(err.Error(), tt.want) {
+			t.Errorf("with %q for %q: got %v, want %q", tt.new, tt.old, err, tt.want)
+		}
+	}
+}
+
+// editedCatalog copies the built-in files, with one replacement in each.
+func editedCatalog(t *testing.T, old, replacement string) fs.FS {
+	t.Helper()
+	names, err := fs.Glob(templates.Catalog(), "catalog/*.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := fstest.MapFS{}
+	for _, name := range names {
+		content, err := fs.ReadFile(templates.Catalog(), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[name] = &fstest.MapFile{Data: []byte(strings.Replace(string(content), old, replacement, 1))}
+	}
+	return files
+}
+
+func TestProbeNamesTheCode(t *testing.T) {
+	const want = "Run two calls of save at once, both inside mu."
+	if got := Default().Probe("lock-weakened", "save", "mu"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := Default().Probe("unknown", "save", "mu"); got != "" {
+		t.Errorf("an unknown signal has the probe %q", got)
+	}
+}
+
+func TestATeamsPitfallIsRecognisedByItsIDAndWords(t *testing.T) {
+	own := Pitfall{ID: "torn-manifest", Failure: "f", Oracle: "o", Words: words.Phrases("version edit*")}
+	extended, err := Default().Extend(own)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _ := extended.Pitfall(own.ID)
+	for name, want := range map[string]bool{"fixTornManifest": true, "applyVersionEdits": true, "version": false} {
+		if got.Guide.Names.In(name) != want || got.Guide.Topic.In(name) != want {
+			t.Errorf("%s is recognised: want %t", name, want)
 		}
 	}
 }
@@ -52,7 +115,7 @@ func TestCheckersFor(t *testing.T) {
 }
 
 func TestExtend(t *testing.T) {
-	own := Pitfall{ID: "torn-manifest", Failure: "The manifest names a missing file.", Oracle: "Every named file exists."}
+	own := Pitfall{ID: "torn-manifest", Failure: "The manifest names a missing file.", Oracle: "Every file exists."}
 	extended, err := Default().Extend(own)
 	if err != nil {
 		t.Fatal(err)
@@ -91,7 +154,8 @@ func TestEveryTechniqueHasAWholePage(t *testing.T) {
 }
 
 func TestPagesAreFilledFromTheCatalog(t *testing.T) {
-	if page, _ := Reference("oracle-patterns"); !strings.Contains(page, "| log | durability | no-lost-ack, replay-equivalence |") {
+	page, _ := Reference("oracle-patterns")
+	if !strings.Contains(page, "| log | durability | no-lost-ack, replay-equivalence |") {
 		t.Errorf("the picker is missing from:\n%s", page)
 	}
 	if _, ok := Reference("references/absent.md"); ok {

@@ -4,50 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 )
-
-// Extend returns a copy of the catalog with a team's own pitfall. It needs an id, a failure
-// and an oracle; the other fields have plain defaults.
-func (c *Catalog) Extend(p Pitfall) (*Catalog, error) {
-	if _, taken := c.Pitfall(p.ID); taken {
-		return nil, fmt.Errorf("pitfall %q is already in the catalog; choose another id", p.ID)
-	}
-	p = c.withDefaults(p)
-	if err := c.validatePitfall(p); err != nil {
-		return nil, err
-	}
-	extended := *c
-	extended.Pitfalls = append(slices.Clip(c.Pitfalls), p)
-	return &extended, nil
-}
-
-func (c *Catalog) withDefaults(p Pitfall) Pitfall {
-	orDefault := func(list []string, fallback string) []string {
-		if len(list) == 0 {
-			return []string{fallback}
-		}
-		return list
-	}
-	p.Name = cmp.Or(p.Name, p.ID)
-	p.Mechanism = cmp.Or(p.Mechanism, p.Failure)
-	p.Promise = cmp.Or(p.Promise, "This never happens: "+p.Failure)
-	p.Hypothesis = cmp.Or(p.Hypothesis, "Through {symbol}: "+p.Failure)
-	p.ClaimCategories = orDefault(p.ClaimCategories, Safety)
-	p.Categories = orDefault(p.Categories, "correctness")
-	p.Techniques = orDefault(p.Techniques, "chaos-and-fault-injection")
-	p.Nemeses = orDefault(p.Nemeses, "kill")
-	p.Model = cmp.Or(p.Model, "other")
-	p.Checker = cmp.Or(p.Checker, c.CheckersFor(p.Model, p.ClaimCategories[0])[0])
-	p.Scenario = cmp.Or(p.Scenario, "no_"+strings.ReplaceAll(p.ID, "-", "_"))
-	p.Workload = cmp.Or(p.Workload, "Four concurrent clients drive {symbol} with unique values.")
-	if nemesis, ok := c.Nemesis(p.Nemeses[0]); ok {
-		p.Faults = cmp.Or(p.Faults, nemesis.Does)
-	}
-	return p
-}
 
 var idPattern = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 
@@ -58,9 +19,16 @@ func (c *Catalog) validate() error {
 		unique("checker", IDs(c.Checkers)),
 		unique("nemesis", IDs(c.Nemeses)),
 	}
+	var probed []string
 	for _, p := range c.Pitfalls {
 		errs = append(errs, c.validatePitfall(p))
+		// A team's own pitfall may do without words. A built-in one would never be ranked.
+		if p.Words.IsZero() {
+			errs = append(errs, fmt.Errorf("pitfall %s has no words", p.ID))
+		}
+		probed = slices.AppendSeq(probed, maps.Keys(p.Probes))
 	}
+	errs = append(errs, unique("probe", probed))
 	for _, t := range c.Techniques {
 		errs = append(errs, filled("technique "+t.ID, field{"name", t.Name}, field{"catches", t.Catches},
 			field{"cost", t.Cost}, field{"needs.any", t.Needs["any"].Name}))
@@ -69,7 +37,8 @@ func (c *Catalog) validate() error {
 		errs = append(errs, filled("checker "+checker.ID, field{"checks", checker.Checks}))
 	}
 	for _, n := range c.Nemeses {
-		errs = append(errs, filled("nemesis "+n.ID, field{"group", n.Group}, field{"does", n.Does}, field{"landing", n.Landing}))
+		errs = append(errs, filled("nemesis "+n.ID,
+			field{"group", n.Group}, field{"does", n.Does}, field{"landing", n.Landing}))
 	}
 	for _, pick := range c.Picker {
 		errs = append(errs,
@@ -94,8 +63,38 @@ func (c *Catalog) validatePitfall(p Pitfall) error {
 		among(who, "model", Models(), p.Model),
 		among(who, "checker", IDs(c.Checkers), p.Checker),
 		filled(who, field{"name", p.Name}, field{"mechanism", p.Mechanism}, field{"promise", p.Promise},
-			field{"hypothesis", p.Hypothesis}, field{"scenario", p.Scenario}, field{"workload", p.Workload}, field{"faults", p.Faults}),
+			field{"hypothesis", p.Hypothesis}, field{"scenario", p.Scenario}, field{"workload", p.Workload},
+			field{"faults", p.Faults}),
+		validateGuide(who, p.Guide),
+		validateProbes(who, p.Probes),
 	)
+}
+
+func validateGuide(who string, g Guide) error {
+	switch {
+	case g.Names.IsZero():
+		return fmt.Errorf("%s has no guide.names", who)
+	case g.Topic.IsZero():
+		return fmt.Errorf("%s has no guide.topic", who)
+	case len(g.Signs.Entries()) == 1:
+		return fmt.Errorf("%s: guide.signs has one entry, and a function must show two", who)
+	case len(g.Faults) > 0:
+		return among(who, "guide.faults", FaultKinds(), g.Faults...)
+	}
+	return nil
+}
+
+var placeholder = regexp.MustCompile(`\{\w*\}`)
+
+func validateProbes(who string, probes map[string]string) error {
+	for _, signalID := range slices.Sorted(maps.Keys(probes)) {
+		found := placeholder.FindAllString(probes[signalID], -1)
+		err := among(who, "placeholder in probes."+signalID, []string{"{symbol}", "{subject}"}, found...)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type field struct{ name, value string }

@@ -19,7 +19,10 @@ const (
 
 // ClaimCategories lists the eleven categories of a claim.
 func ClaimCategories() []string {
-	return []string{Safety, Liveness, Durability, Performance, Operational, Idempotency, Isolation, Ordering, Membership, Boundary, Fairness}
+	return []string{
+		Safety, Liveness, Durability, Performance, Operational, Idempotency,
+		Isolation, Ordering, Membership, Boundary, Fairness,
+	}
 }
 
 // Serious reports whether a scenario that falsifies such a claim must fill §7.M.
@@ -42,5 +45,15 @@ func Categories() []string {
 
 // Models lists the abstract objects that §7.M can name. A plan writes the last as other(name).
 func Models() []string {
-	return []string{"register", "map", "queue", "log", "lock", "lease", "session", "membership-table", "counter", "ledger", "other"}
+	return []string{
+		"register", "map", "queue", "log", "lock", "lease", "session", "membership-table", "counter", "ledger", "other",
+	}
+}
+
+// FaultKinds lists the faults that can be told from the text of a project's own tests.
+func FaultKinds() []string {
+	return []string{
+		"crash", "restart", "partition", "bad-messages", "leader-change", "member-change", "io-error", "corruption",
+		"clock-change", "failpoint", "mixed-versions", "compaction", "cancellation", "concurrency", "hostile-input",
+	}
 }

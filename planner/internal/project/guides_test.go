@@ -10,14 +10,21 @@ import (
 	"github.com/testplan/testplan/planner/internal/survey"
 )
 
-func TestEachBuiltInPitfallHasAGuide(t *testing.T) {
-	if got, want := slices.Sorted(maps.Keys(guides)), slices.Sorted(slices.Values(catalog.IDs(catalog.Default().Pitfalls))); !slices.Equal(got, want) {
-		t.Errorf("guides for %q, pitfalls %q", got, want)
+func TestEachFaultOfTheCatalogIsKnownToTheInventory(t *testing.T) {
+	got, want := slices.Sorted(maps.Keys(faultsByKind)), slices.Sorted(slices.Values(catalog.FaultKinds()))
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestATeamsPitfallIsFoundByItsAliases(t *testing.T) {
-	g := guideTo(catalog.Pitfall{ID: "tombstone-revival", Aliases: []string{"purge tombstones"}})
+	own := catalog.Pitfall{ID: "tombstone-revival", Aliases: []string{"purge tombstones"}, Failure: "f", Oracle: "o"}
+	extended, err := catalog.Default().Extend(own)
+	if err != nil {
+		t.Fatal(err)
+	}
+	own, _ = extended.Pitfall(own.ID)
+	g := guideTo(own)
 	for name, fits := range map[string]bool{"purgeTombstonesLocked": true, "purgeCache": false} {
 		if got := g.fit(&survey.Function{Title: evidence.WordingOf(name), Line: 1, EndLine: 20}) > 0; got != fits {
 			t.Errorf("%s fits: %v", name, got)
@@ -26,7 +33,8 @@ func TestATeamsPitfallIsFoundByItsAliases(t *testing.T) {
 }
 
 func TestOnlyAHistoryCheckerCoversLinearizability(t *testing.T) {
-	g := guides["linearizability-timing"]
+	pitfall, _ := catalog.Default().Pitfall("linearizability-timing")
+	g := guideTo(pitfall)
 	for _, tc := range []struct {
 		test survey.Test
 		want gap

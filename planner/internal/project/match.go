@@ -98,8 +98,7 @@ func isServed(f *survey.Function) bool {
 // seenBy reports whether a history-checking test would expose the pitfall: by linearizability, which
 // any lost or diverging write breaks, or by a validator of its own for order or isolation.
 func (g guide) seenBy(test *survey.Test, pitfall catalog.Pitfall) bool {
-	switch pitfall.ID {
-	case "lost-update", "stale-read", "linearizability-timing", "lost-ack", "replica-divergence":
+	if pitfall.Guide.BreaksLinearizability {
 		return true
 	}
 	category := pitfall.ClaimCategories[0]
