@@ -10,6 +10,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/planning/catalog"
 )
@@ -81,11 +82,13 @@ type analysis struct {
 	files      []*changedFile
 	// background runs what only a change that needs a plan will use.
 	background sync.WaitGroup
+	ahead      parallel.Group
 }
 
 func (a *analysis) scope(ctx context.Context) (*Scope, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer a.background.Wait()
+	defer func() { _ = a.ahead.Wait() }() // what it read is optional
 	defer stop()
 	if err := a.readDiff(ctx); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
@@ -76,7 +77,7 @@ func (a *analysis) examine(ctx context.Context) {
 		}
 		mayParse[i] = left.parsedBytes >= 0
 	}
-	source.InParallel(len(files), func(i int) { a.examineFile(ctx, files[i], mayParse[i]) })
+	parallel.Each(len(files), func(i int) { a.examineFile(ctx, files[i], mayParse[i]) })
 	a.confirmRenames(ctx)
 }
 

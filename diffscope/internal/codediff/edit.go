@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
@@ -88,7 +89,7 @@ func Edits(files []*File) []*Edit {
 		edits = append(edits, pairSymbols(file)...)
 	}
 	edits = joinRenamed(edits)
-	source.InParallel(len(edits), func(i int) {
+	parallel.Each(len(edits), func(i int) {
 		if !edits[i].Test() {
 			edits[i].compareSteps()
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/signal"
 	"github.com/testplan/testplan/diffscope/internal/topics"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/catalog"
@@ -25,8 +26,13 @@ type Symbol struct {
 	Risk  float64
 }
 
-// Symbols gathers the evidence for each edit of production code. Sort puts them in order.
-func Symbols(edits []*codediff.Edit, findings []signal.Finding, known *catalog.Catalog) []*Symbol {
+// Symbols is Gather with the built-in catalog.
+func Symbols(edits []*codediff.Edit, findings []signal.Finding) []*Symbol {
+	return Gather(edits, findings, catalog.Default())
+}
+
+// Gather collects the evidence against each edit. Sort puts the symbols in order.
+func Gather(edits []*codediff.Edit, findings []signal.Finding, known *catalog.Catalog) []*Symbol {
 	var symbols []*Symbol
 	byEdit := map[*codediff.Edit]*Symbol{}
 	for _, edit := range edits {
@@ -40,7 +46,7 @@ func Symbols(edits []*codediff.Edit, findings []signal.Finding, known *catalog.C
 			symbol.Findings = append(symbol.Findings, finding)
 		}
 	}
-	source.InParallel(len(symbols), func(i int) { symbols[i].Topics = topics.Of(symbols[i].Edit, known.Pitfalls) })
+	parallel.Each(len(symbols), func(i int) { symbols[i].Topics = topics.Of(symbols[i].Edit, known.Pitfalls) })
 	return symbols
 }
 

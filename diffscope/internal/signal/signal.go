@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 )
 
@@ -56,7 +57,7 @@ func Rules() []*Rule {
 func Find(edits []*codediff.Edit) []Finding {
 	rules, files := Rules(), surroundingsOf(edits)
 	found := make([][]Finding, len(edits))
-	source.InParallel(len(edits), func(i int) {
+	parallel.Each(len(edits), func(i int) {
 		if edits[i].Test() || edits[i].File.Role == source.RoleGenerated {
 			return
 		}
