@@ -3,6 +3,7 @@ package project
 import (
 	"slices"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
@@ -56,9 +57,9 @@ func inferredClaim(pitfall catalog.Pitfall, site *inventory.Function) outline.Cl
 
 // pitfallOf finds the pitfall that a promise speaks of. For the maintainers' own, its category is enough.
 func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitfall, ok bool) {
-	wording, most := evidence.WordingOf(claim.Text), 0
+	wording, most := words.TextOf(claim.Text), 0
 	for _, pitfall := range a.Catalog.Pitfalls {
-		spoken := wording.Count(guideTo(pitfall).topic)
+		spoken := wording.Count(pitfall.Guide.Topic)
 		shares := slices.ContainsFunc(pitfall.ClaimCategories, func(c string) bool { return slices.Contains(claim.Categories, c) })
 		if !kept && spoken == 0 {
 			continue
@@ -100,7 +101,7 @@ func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *invent
 			return nil
 		}
 		// One word in common may be chance, unless the function is plainly open to the pitfall.
-		if g := guideTo(pitfall); g.fit(home.Functions[i]) == 0 && evidence.WordingOf(claim.Text).Count(g.topic) < 2 {
+		if g := guideTo(pitfall); g.fit(home.Functions[i]) == 0 && words.TextOf(claim.Text).Count(g.Topic) < 2 {
 			return nil
 		}
 		return home.Functions[i]

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/words"
@@ -10,11 +11,10 @@ import (
 
 // guide is a pitfall's guide from the catalog, in the inventory's terms.
 type guide struct {
-	names, signs, topic string
-	// faults are those that can bring the pitfall about. One is enough.
-	faults inventory.Faults
-	// history is set where only a checker of concurrent histories can see it.
-	history bool
+	catalog.Guide
+	// phrases holds the Names of more than one word, which mean something even within a body.
+	phrases words.List
+	faults  inventory.Faults
 }
 
 // faultsByKind has an entry for each of catalog.FaultKinds.
@@ -28,10 +28,9 @@ var faultsByKind = map[string]inventory.Faults{
 }
 
 func guideTo(pitfall catalog.Pitfall) guide {
-	spell := func(list words.List) string { return strings.Join(list.Entries(), ", ") }
-	from := pitfall.Guide
-	g := guide{names: spell(from.Names), signs: spell(from.Signs), topic: spell(from.Topic), history: from.NeedsHistory}
-	for _, kind := range from.Faults {
+	isOneWord := func(name string) bool { return !strings.Contains(name, " ") }
+	g := guide{Guide: pitfall.Guide, phrases: words.New(slices.DeleteFunc(pitfall.Guide.Names.Entries(), isOneWord)...)}
+	for _, kind := range g.Faults {
 		g.faults |= faultsByKind[kind]
 	}
 	return g

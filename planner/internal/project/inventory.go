@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
@@ -86,7 +86,7 @@ func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
 func (a *Analysis) pinnedBy(tests []*inventory.Test) string {
 	counts := map[string]int{}
 	for _, test := range tests {
-		if pitfall, ok := a.topicOf(test.Title+test.Checks, test.Body); ok {
+		if pitfall, ok := a.topicOf(words.Text(test.Title+test.Checks), words.Text(test.Body)); ok {
 			counts[pitfall.Promise]++
 		}
 	}
@@ -95,10 +95,10 @@ func (a *Analysis) pinnedBy(tests []*inventory.Test) string {
 	return cmp.Or(strings.Join(first(commonest(counts), 2), ". "), "The results of single calls")
 }
 
-func (a *Analysis) topicOf(title, body evidence.Wording) (best catalog.Pitfall, ok bool) {
+func (a *Analysis) topicOf(title, body words.Text) (best catalog.Pitfall, ok bool) {
 	most := 2 // a name's word, or three of the body's
 	for _, pitfall := range a.Catalog.Pitfalls {
-		topic := guideTo(pitfall).topic
+		topic := pitfall.Guide.Topic
 		if score := 3*title.Count(topic) + body.Count(topic); score > most {
 			best, most, ok = pitfall, score, true
 		}
@@ -121,7 +121,7 @@ func (a *Analysis) automationRows() []plan.InventoryRow {
 		row := plan.InventoryRow{Tests: markdown.Code(item.Path+":1") + ", " + item.Kind, Subsystem: wholeSystem, Invariant: "That the suites pass"}
 		row.Catches = "Runs " + strings.Join(item.Runs, ", ")
 		if item.Kind == "runbook" || item.Kind == "formal model" {
-			pitfall, _ := a.topicOf(evidence.WordingOf(item.Path), item.Body)
+			pitfall, _ := a.topicOf(words.TextOf(item.Path), words.Text(item.Body))
 			row.Invariant, row.Catches = cmp.Or(pitfall.Promise, "None that was recognised"), "Nothing in the code by itself"
 		}
 		if item.Faults != 0 {

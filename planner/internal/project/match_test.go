@@ -3,6 +3,7 @@ package project
 import (
 	"testing"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/survey"
@@ -33,7 +34,10 @@ func TestADistantTestMustSayMoreToCover(t *testing.T) {
 		{"id-collision", "TestSoak", 0, survey.History, true, unrelated},
 	} {
 		pitfall, _ := catalog.Default().Pitfall(tc.pitfall)
-		at := target{guide: guideTo(pitfall), site: &survey.Function{Subsystem: home}, name: "load,index", home: "store", served: tc.served, exposed: true}
+		at := target{
+			guide: guideTo(pitfall), site: &survey.Function{Subsystem: home},
+			name: words.Of("load index"), home: words.Of("store"), served: tc.served, exposed: true,
+		}
 		test := &survey.Test{Title: evidence.WordingOf(tc.name), RunsSystem: true, Faults: survey.Crash, Oracle: tc.oracle}
 		got := unrelated
 		if m, ok := at.match(test, tc.calls, pitfall); ok {

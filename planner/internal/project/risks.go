@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/planner/internal/evidence"
@@ -120,11 +121,11 @@ func (a *Analysis) bestFits(fitOf func(*inventory.Function) float64) []*inventor
 // fit is 0 for a function that is not open to the pitfall.
 func (g guide) fit(f *inventory.Function) float64 {
 	const shortest, longest = 6, 200
-	if f.Lines() < shortest || !f.Title.Has(g.names) || isPresentation(f) {
+	if f.Lines() < shortest || !words.Text(f.Title).Has(g.Names) || isPresentation(f) {
 		return 0
 	}
-	signs := f.Body.Count(g.signs)
-	if g.signs != "" && signs < 2 {
+	signs := words.Text(f.Body).Count(g.Signs)
+	if !g.Signs.IsZero() && signs < 2 {
 		return 0
 	}
 	return float64(signs) + math.Log2(float64(min(f.Lines(), longest)))/2
@@ -133,20 +134,25 @@ func (g guide) fit(f *inventory.Function) float64 {
 // fitWithin finds a concern that has no function of its own, such as one arm of a large switch.
 func (g guide) fitWithin(f *inventory.Function) float64 {
 	const leastSigns = 4
-	for phrase := range strings.SplitSeq(g.names, ", ") {
-		if strings.Contains(phrase, " ") && f.Body.Has(phrase) && !isPresentation(f) {
-			if signs := f.Body.Count(g.signs); signs >= leastSigns {
-				return float64(signs)
-			}
-		}
+	if !words.Text(f.Body).Has(g.phrases) || isPresentation(f) {
+		return 0
+	}
+	if signs := words.Text(f.Body).Count(g.Signs); signs >= leastSigns {
+		return float64(signs)
 	}
 	return 0
 }
 
 // isPresentation tells code that only prints, parses flags or builds commands.
 func isPresentation(f *inventory.Function) bool {
-	return f.Title.Has("print*, string, fmt, describe, usage, metrics, logger") || evidence.WordingOf(f.Owner).Has("printer, mock*, fake*") || f.Body.Has("cobra")
+	return words.Text(f.Title).Has(printingNames) || standInOwners.In(f.Owner) || words.Text(f.Body).Has(commandLibraries)
 }
+
+var (
+	printingNames    = words.Of("print* string fmt describe usage metrics logger")
+	standInOwners    = words.Of("printer mock* fake*")
+	commandLibraries = words.Of("cobra")
+)
 
 // riskAt returns the risk of a pitfall in a function, which it adds if it is new.
 func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *inventory.Function) *risk {
@@ -163,8 +169,8 @@ func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *inventory.Function) *ri
 
 func reasonFor(pitfall catalog.Pitfall, site *inventory.Function) string {
 	var signs []string
-	for sign := range strings.SplitSeq(guideTo(pitfall).signs, ", ") {
-		if site.Body.Has(sign) {
+	for _, sign := range pitfall.Guide.Signs.Entries() {
+		if words.Text(site.Body).Has(words.New(sign)) {
 			signs = append(signs, strings.TrimSuffix(sign, "*"))
 		}
 	}
