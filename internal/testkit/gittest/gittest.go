@@ -20,22 +20,37 @@ type Repo struct {
 	t   testing.TB
 }
 
-// New returns an empty repository.
+// settings are those of git init, less compression.
+const settings = `[core]
+	repositoryformatversion = 0
+	logallrefupdates = true
+	compression = 0
+`
+
+// New returns an empty repository. It writes the few files that git needs, which is quicker than git init.
 func New(t testing.TB) *Repo {
 	t.Helper()
 	r := &Repo{Dir: t.TempDir(), t: t}
-	r.Git("init", "--quiet", "--template=", "--initial-branch=main")
+	r.Write(Files{".git/HEAD": "ref: refs/heads/main\n", ".git/config": settings})
+	for _, folder := range []string{"objects", "refs"} {
+		if err := os.Mkdir(filepath.Join(r.Dir, ".git", folder), 0o750); err != nil {
+			t.Fatal(err)
+		}
+	}
 	return r
 }
 
 // Git runs git in the checkout and returns its trimmed output.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
-	cmd := exec.CommandContext(r.t.Context(), "git", append([]string{"-c", "maintenance.auto=false", "-c", "core.fsync=none"}, args...)...)
+	args = append([]string{"-c", "maintenance.auto=false", "-c", "core.fsync=none"}, args...)
+	cmd := exec.CommandContext(r.t.Context(), "git", args...)
 	cmd.Dir = r.Dir
 	cmd.Env = git.Environ()
 	for _, role := range []string{"AUTHOR", "COMMITTER"} {
-		cmd.Env = append(cmd.Env, "GIT_"+role+"_NAME=test", "GIT_"+role+"_EMAIL=test@example.com", "GIT_"+role+"_DATE=2026-01-01T00:00:00Z")
+		prefix := "GIT_" + role
+		cmd.Env = append(cmd.Env,
+			prefix+"_NAME=test", prefix+"_EMAIL=test@example.com", prefix+"_DATE=2026-01-01T00:00:00Z")
 	}
 	out, err := git.Output(r.t.Context(), cmd)
 	if err != nil {
@@ -64,7 +79,23 @@ func (r *Repo) Commit(message string, files Files) string {
 	r.Write(files)
 	r.Git("add", "--all", "--force")
 	r.Git("commit", "--quiet", "--allow-empty", "--message", message)
-	return r.Git("rev-parse", "HEAD")
+	return r.head()
+}
+
+// head reads the ref that a commit has just written, to save a process.
+func (r *Repo) head() string {
+	r.t.Helper()
+	for name := "HEAD"; ; {
+		content, err := os.ReadFile(filepath.Join(r.Dir, ".git", name))
+		if err != nil {
+			return r.Git("rev-parse", "HEAD")
+		}
+		target, symbolic := strings.CutPrefix(strings.TrimSpace(string(content)), "ref: ")
+		if !symbolic {
+			return target
+		}
+		name = target
+	}
 }
 
 // Open opens the checkout as the product would.
