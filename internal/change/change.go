@@ -42,11 +42,7 @@ func Open(ctx context.Context, repo *git.Repo, commits git.Range, options Option
 	if err != nil {
 		return nil, err
 	}
-	c.Scope, err = diffscope.Analyze(ctx, diffscope.Request{
-		Trees: c.Pair, Catalog: c.Catalog,
-		Ignore: c.Ignore, CriticalDependencies: c.CriticalDependencies, VerdictOnly: c.VerdictOnly,
-	})
-	if err != nil {
+	if err := c.Analyze(ctx); err != nil {
 		_ = c.Close() // the analysis's error says more
 		return nil, err
 	}
@@ -62,4 +58,19 @@ func OpenTrees(ctx context.Context, repo *git.Repo, commits git.Range, options O
 	}
 	options.Catalog = cmp.Or(options.Catalog, catalog.Default())
 	return &Change{Pair: pair, Options: options}, nil
+}
+
+// Analyze works out the scope of a change that OpenTrees opened.
+func (c *Change) Analyze(ctx context.Context) (err error) {
+	c.Scope, err = diffscope.Analyze(ctx, diffscope.Request{
+		Trees: c.Pair, Catalog: c.Catalog,
+		Ignore: c.Ignore, CriticalDependencies: c.CriticalDependencies, VerdictOnly: c.VerdictOnly,
+	})
+	return err
+}
+
+// HeadOnly returns the head commit alone, with no base and no scope. It shares c's tree, so close only c.
+func (c *Change) HeadOnly() *Change {
+	pair := &source.Pair{Repo: c.Repo, Range: git.Range{Head: c.Range.Head}, Head: c.Head}
+	return &Change{Pair: pair, Options: c.Options}
 }

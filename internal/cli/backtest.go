@@ -33,18 +33,14 @@ is asked and nothing is written. An uncommitted edit of the config counts, so tr
 				return fmt.Errorf("--last must be 1 or more, not %d", last)
 			}
 			ctx := cmd.Context()
-			repo, err := flags.open(ctx)
+			w, err := flags.open(ctx)
 			if err != nil {
 				return err
 			}
-			settings, err := loadConfig(ctx, repo)
-			if err != nil {
-				return err
-			}
+			defer w.close()
 			status := newProgress(cmd.ErrOrStderr())
 			report, err := backtest.Run(ctx, backtest.Request{
-				Repo: repo, Head: flags.head, Last: last, Ignore: settings.Ignore, CriticalDependencies: settings.CriticalDependencies,
-				Catalog: settings.Catalog, ClaimsFile: settings.ClaimsFile, Progress: status.show,
+				Repo: w.repo, Head: flags.head, Last: last, Options: w.config.ChangeOptions(), Progress: status.show,
 			})
 			status.clear()
 			if err != nil {
@@ -69,14 +65,16 @@ func backtestText(r *backtest.Report, each bool, colors palette) string {
 	var out strings.Builder
 	for _, c := range r.Changes {
 		if each || c.Verdict == "error" {
-			fmt.Fprintf(&out, "%-5s %.10s %s\n      %s\n", c.Verdict, c.Head, printable(c.Title), colors.dim(printable(c.Reason)))
+			fmt.Fprintf(&out, "%-5s %.10s %s\n", c.Verdict, c.Head, printable(c.Title))
+			fmt.Fprintf(&out, "      %s\n", colors.dim(printable(c.Reason)))
 		}
 	}
 	if out.Len() > 0 {
 		out.WriteString("\n")
 	}
 	share := func(n int) string { return fmt.Sprintf("%d (%.0f%%)", n, 100*float64(n)/float64(r.Total)) }
-	fmt.Fprintf(&out, "Changes replayed: %d, over %.0f days. Need a plan: %s. Skipped: %s.", r.Total, r.Estimate.Days, colors.bold(share(r.Planned)), share(r.Skipped))
+	fmt.Fprintf(&out, "Changes replayed: %d, over %.0f days. Need a plan: %s. Skipped: %s.",
+		r.Total, r.Estimate.Days, colors.bold(share(r.Planned)), share(r.Skipped))
 	if r.Failed > 0 {
 		fmt.Fprintf(&out, " Could not be analysed: %d.", r.Failed)
 	}
@@ -99,9 +97,11 @@ func backtestText(r *backtest.Report, each bool, colors palette) string {
 	list(fmt.Sprintf("Worth adding to ignore in %s (plans spared: %d)", config.Path, r.Spared), r.WorthIgnoring)
 	if e := r.Estimate; r.Planned > 0 {
 		fmt.Fprintf(&out, "\n%s\n", colors.bold("Estimated cost, at one draft a change"))
-		fmt.Fprintf(&out, "  A plan: %.1f kB by rules (mean of %d), and %d thousand tokens with a model.\n", float64(e.BytesPerPlan)/1e3, e.Samples, e.TokensPerPlan/1000)
+		fmt.Fprintf(&out, "  A plan: %.1f kB by rules (mean of %d), and %d thousand tokens with a model.\n",
+			float64(e.BytesPerPlan)/1e3, e.Samples, e.TokensPerPlan/1000)
 		if e.TokensPerYear > 0 {
-			fmt.Fprintf(&out, "  A year: %d plans, %.2f MB, and %.1f million tokens.\n", e.PlansPerYear, e.MegabytesPerYear, float64(e.TokensPerYear)/1e6)
+			fmt.Fprintf(&out, "  A year: %d plans, %.2f MB, and %.1f million tokens.\n",
+				e.PlansPerYear, e.MegabytesPerYear, float64(e.TokensPerYear)/1e6)
 		} else {
 			out.WriteString("  A year: unknown, since these changes span less than a week.\n")
 		}

@@ -46,7 +46,11 @@ Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be ch
 			if !known {
 				return fmt.Errorf("unknown --format %q: use text, json, github or sarif", format)
 			}
-			run := checkRun{flags: flags, notes: cmd.ErrOrStderr(), targets: map[string]*checkTarget{}}
+			run := checkRun{
+				flags: flags, notes: cmd.ErrOrStderr(), seen: map[string]bool{},
+				byFolder: map[string]*checkTarget{}, byRepository: map[string]*checkTarget{},
+			}
+			defer run.close()
 			var failures []error
 			for _, arg := range args {
 				failures = append(failures, run.checkPath(cmd.Context(), arg))
@@ -65,7 +69,8 @@ Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be ch
 		},
 	}
 	flags.addChange(cmd)
-	cmd.Flags().Lookup("repo").Usage = "a work tree or a bare repository at `DIR` (default: the one that the plan lies in)"
+	cmd.Flags().Lookup("repo").Usage = "a work tree or a bare repository at `DIR` " +
+		"(default: the one that the plan lies in)"
 	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` of the findings: text, json, github or sarif")
 	return cmd
 }
@@ -74,10 +79,10 @@ Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be ch
 type checkRun struct {
 	flags repoFlags
 	notes io.Writer
-	// targets has what the plans of each folder are checked against.
-	targets map[string]*checkTarget
-	seen    []string
-	result  checkResult
+	// byFolder and byRepository hold what plans are checked against. The latter's key is a git directory.
+	byFolder, byRepository map[string]*checkTarget
+	seen                   map[string]bool
+	result                 checkResult
 }
 
 func (r *checkRun) checkPath(ctx context.Context, name string) error {
@@ -107,10 +112,10 @@ func (r *checkRun) checkPath(ctx context.Context, name string) error {
 }
 
 func (r *checkRun) checkFile(ctx context.Context, file string, inFolder bool) error {
-	if slices.Contains(r.seen, filepath.Clean(file)) {
+	if r.seen[filepath.Clean(file)] {
 		return nil
 	}
-	r.seen = append(r.seen, filepath.Clean(file))
+	r.seen[filepath.Clean(file)] = true
 	text, err := readPlanFile(file)
 	if err != nil {
 		return err
@@ -121,13 +126,13 @@ func (r *checkRun) checkFile(ctx context.Context, file string, inFolder bool) er
 			return nil
 		}
 	}
-	dir := cmp.Or(r.flags.dir, filepath.Dir(file))
-	if r.targets[dir] == nil {
-		r.targets[dir] = openCheckTarget(ctx, dir, r.flags)
-	}
-	request, err := r.targets[dir].request(ctx, file, text, inFolder)
+	target := r.targetFor(ctx, cmp.Or(r.flags.dir, filepath.Dir(file)))
+	request, err := target.request(ctx, file, text, !inFolder && r.flags.namesChange())
 	if err != nil {
 		return err
+	}
+	if request.Change != nil && r.flags.head == "" {
+		request.WorkTree = request.Change.Repo.WorkTree()
 	}
 	findings, err := checks.Run(ctx, request)
 	if err != nil {
@@ -136,14 +141,4 @@ func (r *checkRun) checkFile(ctx context.Context, file string, inFolder bool) er
 	r.result.plans++
 	r.result.findings = append(r.result.findings, findings...)
 	return nil
-}
-
-// readPlanFile stops just past the size that a plan may have, so that a huge file is refused at once.
-func readPlanFile(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, plan.MaxSize+1))
 }

@@ -49,8 +49,9 @@ func writeFindingsText(w io.Writer, result checkResult) error {
 	case len(result.findings) == 0:
 		fmt.Fprintf(&out, "%s in %s.\n", colors.green("No findings"), tally(result.plans, "plan"))
 	default:
-		fmt.Fprintf(&out, "\n%s and %s in %s. `testplan explain %s` says more.\n", tally(result.count(checks.Error), "error"),
-			tally(result.count(checks.Warning), "warning"), tally(result.plans, "plan"), result.findings[0].Rule)
+		fmt.Fprintf(&out, "\n%s and %s in %s. `testplan explain %s` says more.\n",
+			tally(result.count(checks.Error), "error"), tally(result.count(checks.Warning), "warning"),
+			tally(result.plans, "plan"), result.findings[0].Rule)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -69,8 +70,8 @@ var (
 func writeAnnotations(w io.Writer, result checkResult) error {
 	var out strings.Builder
 	for _, f := range result.findings {
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n",
-			f.Severity, annotationProperty.Replace(fromHere(f.Path)), f.Line, f.Rule, annotationMessage.Replace(printable(f.Message)))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity, annotationProperty.Replace(fromHere(f.Path)),
+			f.Line, f.Rule, annotationMessage.Replace(printable(f.Message)))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -60,7 +60,9 @@ func writeSARIF(w io.Writer, result checkResult) error {
 	run.Tool.Driver.Name = "testplan"
 	indexes := map[string]int{}
 	for i, rule := range checks.Rules() {
-		described := sarifRule{ID: rule.ID, Short: sarifText{rule.Summary}, Full: sarifText{rule.Doc}, Help: sarifText{rule.Fix}}
+		described := sarifRule{
+			ID: rule.ID, Short: sarifText{rule.Summary}, Full: sarifText{rule.Doc}, Help: sarifText{rule.Fix},
+		}
 		described.Defaults.Level = rule.Severity
 		run.Tool.Driver.Rules, indexes[rule.ID] = append(run.Tool.Driver.Rules, described), i
 	}
@@ -72,8 +74,11 @@ func writeSARIF(w io.Writer, result checkResult) error {
 		var at sarifLocation
 		at.Physical.Artifact.URI, at.Physical.Region.StartLine = file.String(), f.Line
 		run.Results = append(run.Results, sarifResult{
-			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: f.Severity, Message: sarifText{f.Message}, Locations: []sarifLocation{at},
+			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: f.Severity,
+			Message: sarifText{f.Message}, Locations: []sarifLocation{at},
 		})
 	}
-	return printJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+	return printJSON(w, sarifLog{
+		Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run},
+	})
 }

@@ -2,86 +2,111 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/testplan/testplan/checks"
-	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/git"
-	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/plan"
 )
 
-// checkTarget is the repository, config and change that plans are checked against.
+// checkTarget is the repository and the change that plans are checked against.
 type checkTarget struct {
-	flags    repoFlags
-	repo     *git.Repo // nil where a plan lies in none, or in one with no commit
-	settings config.Config
-	change   git.Range // empty where there is none, as in a first commit
-	scope    *diffscope.Scope
-	err      error
+	// workspace is nil where a plan lies in no repository.
+	workspace *workspace
+	// change is nil where the repository has no commit, and has no base where there is nothing to compare with.
+	change *change.Change
+	// err fails every plan that is checked against this target.
+	err error
 }
 
-func openCheckTarget(ctx context.Context, dir string, flags repoFlags) *checkTarget {
-	t := &checkTarget{flags: flags, settings: config.Default()}
-	t.flags.dir = dir
+// targetFor returns the target of the plans in a folder. The folders of one repository share theirs.
+func (r *checkRun) targetFor(ctx context.Context, dir string) *checkTarget {
+	if r.byFolder[dir] == nil {
+		r.byFolder[dir] = r.findTarget(ctx, dir)
+	}
+	return r.byFolder[dir]
+}
+
+func (r *checkRun) findTarget(ctx context.Context, dir string) *checkTarget {
 	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		if flags.dir != "" {
-			t.err = err
-		} else if t.namesChange() {
-			t.err = fmt.Errorf("--base and --head need a repository; name it with --repo: %w", err)
-		}
-		return t
+	switch {
+	case err != nil && r.flags.dir != "":
+		return &checkTarget{err: err}
+	case err != nil && r.flags.namesChange():
+		return &checkTarget{err: fmt.Errorf("--base and --head need a repository; name it with --repo: %w", err)}
+	case err != nil:
+		return &checkTarget{}
 	}
-	if t.settings, t.err = loadConfig(ctx, repo); t.err != nil {
-		return t
+	if r.byRepository[repo.Dir()] == nil {
+		t := &checkTarget{}
+		t.err = t.open(ctx, repo, r.flags)
+		r.byRepository[repo.Dir()] = t
 	}
-	if t.change, err = repo.ResolveRange(ctx, flags.base, flags.head); err != nil && t.namesChange() {
-		t.err = err
-	} else if _, err := repo.Resolve(ctx, cmp.Or(flags.head, "HEAD")); err == nil {
-		t.repo = repo
-	}
-	return t
+	return r.byRepository[repo.Dir()]
 }
 
-func (t *checkTarget) namesChange() bool { return t.flags.base != "" || t.flags.head != "" }
+func (r *checkRun) close() {
+	for _, t := range r.byRepository {
+		if t.workspace != nil {
+			t.workspace.close()
+		}
+	}
+}
 
-func (t *checkTarget) request(ctx context.Context, file string, text []byte, inFolder bool) (checks.Request, error) {
-	request := checks.Request{Path: filepath.ToSlash(file), Markdown: text, Levels: t.settings.Rules, Catalog: t.settings.Catalog}
-	if t.err != nil || t.repo == nil {
-		return request, t.err
+// open leaves the scope for later, since a folder of merged plans needs none.
+func (t *checkTarget) open(ctx context.Context, repo *git.Repo, flags repoFlags) (err error) {
+	t.workspace, err = openWorkspace(ctx, repo)
+	if err != nil {
+		return err
 	}
-	request.Dir, request.Head = t.flags.dir, t.flags.head
-	// A plan that was merged earlier is about another change, unless the user pairs the two by name.
-	if t.change.Base == "" || (inFolder || !t.namesChange()) && t.mergedBefore(ctx, file, text) {
-		return request, nil
+	commits, err := t.workspace.repo.ResolveRange(ctx, flags.base, flags.head)
+	if err == nil {
+		t.change, err = t.workspace.openTrees(ctx, commits)
+		return err
 	}
-	if t.scope == nil && t.settings.Rules["stale-plan"] != "off" {
-		t.scope, t.err = diffscope.Analyze(ctx, diffscope.Request{
-			Dir: t.flags.dir, Base: t.flags.base, Head: t.flags.head,
-			Ignore: t.settings.Ignore, CriticalDependencies: t.settings.CriticalDependencies,
-		})
+	if flags.namesChange() {
+		return err
 	}
-	request.Base, request.Scope = t.change.Base, t.scope
+	// A first commit or a shallow clone has no change, but still has files to cite.
+	t.change, err = t.workspace.openCommit(ctx, "")
+	if errors.Is(err, git.ErrUnknownRevision) {
+		return nil
+	}
+	return err
+}
+
+// request says what to check a plan against. paired is set where the user named both the plan and the change.
+func (t *checkTarget) request(ctx context.Context, file string, text []byte, paired bool) (checks.Request, error) {
+	request := checks.Request{Path: filepath.ToSlash(file), Markdown: text}
+	switch {
+	case t.err != nil || t.workspace == nil:
+	case t.change == nil:
+		request.Levels, request.Catalog = t.workspace.config.Rules, t.workspace.config.Catalog
+	case t.change.Base == nil || !paired && t.mergedBefore(file, text):
+		// A plan that was merged earlier is about another change.
+		request.Change = t.change.HeadOnly()
+	default:
+		if t.change.Scope == nil && t.change.RuleLevels["stale-plan"] != "off" {
+			t.err = t.change.Analyze(ctx)
+		}
+		request.Change = t.change
+	}
 	return request, t.err
 }
 
-// mergedBefore reports whether the merge base has the plan as it is now.
-func (t *checkTarget) mergedBefore(ctx context.Context, file string, text []byte) bool {
+// mergedBefore reports whether the merge base has the plan as it is on disk.
+func (t *checkTarget) mergedBefore(file string, text []byte) bool {
 	absolute, err := filepath.Abs(file)
-	if err == nil {
-		absolute, err = filepath.EvalSymlinks(absolute)
-	}
-	if err != nil || t.repo.WorkTree() == "" {
+	if err != nil {
 		return false
 	}
-	relative, err := filepath.Rel(t.repo.WorkTree(), absolute)
-	if err != nil || !filepath.IsLocal(relative) {
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
 		return false
 	}
-	merged, err := t.repo.ReadFile(ctx, t.change.Base, filepath.ToSlash(relative), plan.MaxSize)
-	return err == nil && bytes.Equal(withoutCR(merged), withoutCR(text))
+	merged, err := t.change.Base.Read(pathInWorkTree(t.change.Repo, resolved))
+	return err == nil && bytes.Equal(withoutCR([]byte(merged)), withoutCR(text))
 }

@@ -61,8 +61,9 @@ Exit status: 0 done or passed, 1 findings of severity error, 2 anything else.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newScopeCommand(), newDraftCommand(), newCheckCommand(), newScaffoldCommand(), newBacktestCommand(), newExplainCommand(),
-		newConfigCommand(), newSetupCommand(), newServeCommand(), newDoctorCommand(), newBackupCommand(), newVersionCommand(),
+		newScopeCommand(), newDraftCommand(), newCheckCommand(), newScaffoldCommand(), newBacktestCommand(),
+		newExplainCommand(), newConfigCommand(), newSetupCommand(), newServeCommand(), newDoctorCommand(),
+		newBackupCommand(), newVersionCommand(),
 	)
 	return root
 }

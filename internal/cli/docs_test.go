@@ -104,6 +104,9 @@ func Append(log *os.File, entry []byte) error {
 
 // Each page's commands run in order, on a branch that has a risky change and its plan.
 func TestTheCommandsInTheDocsRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("drafts a plan for each page")
+	}
 	for name, page := range manualPages(t) {
 		lines := strings.Split(strings.ReplaceAll(strings.Join(blocks(page, "sh"), ""), "\\\n", ""), "\n")
 		lines = slices.DeleteFunc(lines, func(line string) bool {

@@ -20,14 +20,17 @@ With TESTPLAN_MODEL set it makes one small model call. It exits with 1 if a chec
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			out := cmd.OutOrStdout()
-			colours := paletteFor(out)
-			paint := map[doctor.Status]func(string) string{doctor.OK: colours.green, doctor.Warning: colours.yellow, doctor.Failed: colours.red}
+			colors := paletteFor(out)
+			paint := map[doctor.Status]func(string) string{
+				doctor.OK: colors.green, doctor.Warning: colors.yellow, doctor.Failed: colors.red,
+			}
 			doctor.Run(cmd.Context(), os.Getenv, func(r doctor.Result) {
 				if cmd.Context().Err() != nil {
 					err = cmd.Context().Err()
 					return
 				}
-				fmt.Fprintf(out, "%s  %-13s  %s\n", paint[r.Status](fmt.Sprintf("%-4s", r.Status)), r.Name, printable(r.Detail))
+				status := paint[r.Status](fmt.Sprintf("%-4s", r.Status))
+				fmt.Fprintf(out, "%s  %-13s  %s\n", status, r.Name, printable(r.Detail))
 				if r.Fix != "" {
 					fmt.Fprintf(out, "%21s%s\n", "", printable(r.Fix))
 				}

@@ -12,9 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/checks"
-	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/git"
-	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/planner"
 )
@@ -53,64 +51,49 @@ by claim, and scenarios for the worst gaps. Drafting again says which gaps opene
 		},
 	}
 	flags.addChange(cmd)
-	cmd.Flags().StringVar(&flags.out, "out", "", "write the plan to `FILE`, or with - to standard output (default: docs/testing-plans/<slug>.md)")
-	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print a summary as JSON")
-	cmd.Flags().BoolVar(&flags.uncommitted, "uncommitted", false, "include staged, unstaged and untracked files")
-	cmd.Flags().BoolVar(&flags.force, "force", false, "draft a plan even for a change that needs none")
-	cmd.Flags().BoolVar(&flags.fresh, "fresh", false, "ask the model again where its reply is cached")
-	cmd.Flags().StringVar(&flags.title, "title", "", "the change's title as `TEXT` (default: its first commit's subject)")
-	cmd.Flags().StringArrayVar(&flags.notes, "note", nil, "`TEXT` that the drafter should know; may be repeated")
-	cmd.Flags().BoolVar(&flags.project, "project", false, "plan the whole project at --head, not a change")
-	cmd.Flags().StringArrayVar(&flags.include, "include", nil, "with --project, plan only the code in this folder or `GLOB`; may be repeated")
-	cmd.Flags().StringArrayVar(&flags.exclude, "exclude", nil, "with --project, leave out the code in this folder or `GLOB`; may be repeated")
+	set := cmd.Flags()
+	set.StringVar(&flags.out, "out", "",
+		"write the plan to `FILE`, or with - to standard output (default: docs/testing-plans/<slug>.md)")
+	set.BoolVar(&flags.asJSON, "json", false, "print a summary as JSON")
+	set.BoolVar(&flags.uncommitted, "uncommitted", false, "include staged, unstaged and untracked files")
+	set.BoolVar(&flags.force, "force", false, "draft a plan even for a change that needs none")
+	set.BoolVar(&flags.fresh, "fresh", false, "ask the model again where its reply is cached")
+	set.StringVar(&flags.title, "title", "", "the change's title as `TEXT` (default: its first commit's subject)")
+	set.StringArrayVar(&flags.notes, "note", nil, "`TEXT` that the drafter should know; may be repeated")
+	set.BoolVar(&flags.project, "project", false, "plan the whole project at --head, not a change")
+	set.StringArrayVar(&flags.include, "include", nil,
+		"with --project, plan only the code in this folder or `GLOB`; may be repeated")
+	set.StringArrayVar(&flags.exclude, "exclude", nil,
+		"with --project, leave out the code in this folder or `GLOB`; may be repeated")
 	return cmd
 }
 
 func (f *draftFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
-	repo, err := f.open(ctx)
+	if err := f.validate(); err != nil {
+		return err
+	}
+	w, err := f.open(ctx)
 	if err != nil {
 		return err
 	}
-	if err := f.validate(repo); err != nil {
-		return err
-	}
-	settings, err := loadConfig(ctx, repo)
-	if err != nil {
-		return err
-	}
-	model, err := llm.FromEnv(os.Getenv)
-	if err != nil {
-		return err
-	}
+	defer w.close()
 	status := newProgress(stderr)
-	request := planner.Request{
-		Dir: repo.Dir(), Name: repositoryName(ctx, repo), Notes: f.notes, ClaimsFile: settings.ClaimsFile,
-		Force: f.force, Fresh: f.fresh, NoLighter: settings.Gate.AtLeast(config.Reviewed),
-		Model:   model.With(llm.UserCache(os.Getenv), nil),
-		Budget:  llm.Budget{Calls: settings.Limits.CallsPerPlan, Tokens: settings.Limits.TokensPerPlan},
-		Catalog: settings.Catalog, Levels: settings.Rules, Progress: status.show,
-	}
-	status.show("working out the scope", 0, 0)
-	var written drafted
-	if f.project {
-		written, err = f.draftProject(ctx, repo, settings, request)
-	} else if err = f.describeChange(ctx, repo, settings, &request); err == nil {
-		written, err = draftTo(ctx, repo, f.out, request)
-	}
+	written, err := f.draft(ctx, w, status)
 	status.clear()
 	if err != nil {
 		return err
 	}
-	if err := f.report(written, request.Scope, stdout, stderr); err != nil {
+	if err := f.report(written, stdout, stderr); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(written.Findings, func(finding checks.Finding) bool { return finding.Severity == checks.Error }) {
+	isError := func(finding checks.Finding) bool { return finding.Severity == checks.Error }
+	if slices.ContainsFunc(written.Findings, isError) {
 		return errFindings
 	}
 	return nil
 }
 
-func (f *draftFlags) validate(repo *git.Repo) error {
+func (f *draftFlags) validate() error {
 	switch {
 	case f.asJSON && f.out == standardOutput:
 		return errors.New("--json does not go with --out -, since both would print to standard output")
@@ -120,26 +103,54 @@ func (f *draftFlags) validate(repo *git.Repo) error {
 		return errors.New("--include and --exclude need --project; for a change, set ignore in the config")
 	case f.uncommitted && f.head != "":
 		return errors.New("--uncommitted does not go with --head, since the work tree is the head")
-	case f.uncommitted && repo.WorkTree() == "":
-		return errors.New("--uncommitted needs a work tree, and this repository is bare")
 	}
 	return nil
 }
 
-// describeChange fills in the request's scope, title and description.
-func (f *draftFlags) describeChange(ctx context.Context, repo *git.Repo, settings config.Config, request *planner.Request) error {
-	head, err := f.headRevision(ctx, repo)
+func (f *draftFlags) draft(ctx context.Context, w *workspace, status *progress) (drafted, error) {
+	model, err := llm.FromEnv(os.Getenv)
+	if err != nil {
+		return drafted{}, err
+	}
+	status.show("working out the scope", 0, 0)
+	head, err := f.headRevision(ctx, w.repo)
+	if err != nil {
+		return drafted{}, err
+	}
+	request := planner.Request{
+		Name: w.repo.Name(ctx), Notes: f.notes, Force: f.force, Fresh: f.fresh, Progress: status.show,
+		Model:  model.With(llm.UserCache(os.Getenv), nil),
+		Budget: llm.Budget{Calls: w.config.Limits.CallsPerPlan, Tokens: w.config.Limits.TokensPerPlan},
+	}
+	if f.project {
+		err = f.describeProject(ctx, w, head, &request)
+	} else {
+		err = f.describeChange(ctx, w, head, &request)
+	}
+	if err != nil {
+		return drafted{}, err
+	}
+	written, err := draftTo(ctx, f.out, request)
+	written.scope = request.Change.Scope
+	return written, err
+}
+
+// describeChange opens the change, and fills in what a pull request would say of it.
+func (f *draftFlags) describeChange(ctx context.Context, w *workspace, head string, request *planner.Request) error {
+	c, err := w.openChange(ctx, f.base, head)
 	if err != nil {
 		return err
 	}
-	scope, err := diffscope.Analyze(ctx, diffscope.Request{
-		Dir: repo.Dir(), Base: f.base, Head: head, Ignore: settings.Ignore, CriticalDependencies: settings.CriticalDependencies,
-	})
+	title, description, err := w.repo.Describe(ctx, c.Range)
 	if err != nil {
 		return err
 	}
-	title, description, err := commitMessages(ctx, repo, scope)
-	request.Scope, request.Title, request.Description = scope, cmp.Or(f.title, title), description
+	request.Change, request.Title, request.Description = c, cmp.Or(f.title, title), description
+	if request.Model == nil { // only a model answers that lighter testing is enough
+		return nil
+	}
+	level, err := w.gateLevel(ctx, f.base, c)
+	request.NoLighter = !level.AcceptsLighter()
 	return err
 }
 
@@ -147,7 +158,10 @@ func (f *draftFlags) headRevision(ctx context.Context, repo *git.Repo) (string, 
 	if !f.uncommitted {
 		return f.head, nil
 	}
-	head, err := snapshotWorkTree(ctx, repo)
+	if repo.WorkTree() == "" {
+		return "", errors.New("--uncommitted needs a work tree, and this repository is bare")
+	}
+	head, err := repo.Snapshot(ctx)
 	if err != nil {
 		return "", fmt.Errorf("reading the work tree: %w", err)
 	}

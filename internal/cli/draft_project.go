@@ -4,47 +4,21 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path"
-	"path/filepath"
 
-	"github.com/testplan/testplan/internal/code/git"
-	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
 
-func (f *draftFlags) draftProject(ctx context.Context, repo *git.Repo, settings config.Config, request planner.Request) (drafted, error) {
-	head, err := f.headRevision(ctx, repo)
+// describeProject opens the commit that a project-wide plan is about.
+func (f *draftFlags) describeProject(ctx context.Context, w *workspace, head string, request *planner.Request) error {
+	c, err := w.openCommit(ctx, head)
 	if err != nil {
-		return drafted{}, err
+		return err
 	}
-	request.Mode, request.Head = plan.ProjectWide, head
-	request.Project = planner.ProjectScope{Include: f.include, Exclude: f.exclude, Ignore: settings.Ignore}
-	return draftTo(ctx, repo, f.out, request)
-}
-
-// projectPlan is the usual path, unless the one project-wide plan that testplan drafted here has been renamed.
-func projectPlan(repo *git.Repo) string {
-	if exists(filepath.Join(repo.WorkTree(), planner.ProjectPath)) {
-		return planner.ProjectPath
-	}
-	entries, _ := os.ReadDir(filepath.Join(repo.WorkTree(), plan.Dir)) // no folder, no plan
-	var found []string
-	for _, entry := range entries {
-		file := plan.Dir + "/" + entry.Name()
-		if !entry.Type().IsRegular() || path.Ext(file) != ".md" {
-			continue
-		}
-		if p, err := readPlan(filepath.Join(repo.WorkTree(), file)); err == nil && p.Mode == plan.ProjectWide && p.Origin.Drafter != "" {
-			found = append(found, file)
-		}
-	}
-	if len(found) == 1 {
-		return found[0]
-	}
-	return planner.ProjectPath
+	request.Mode, request.Change = plan.ProjectWide, c
+	request.Project = planner.ProjectScope{Include: f.include, Exclude: f.exclude, Ignore: c.Ignore}
+	return nil
 }
 
 func countVerdicts(p *plan.Plan) map[string]int {

@@ -55,21 +55,23 @@ type scenarioSummary struct {
 	Arms     []scenarioSummary `json:"arms,omitempty"`
 }
 
-func (f *draftFlags) report(d drafted, scope *diffscope.Scope, stdout, stderr io.Writer) error {
-	summary := summarise(d, scope)
+func (f *draftFlags) report(d drafted, stdout, stderr io.Writer) error {
+	summary := summarise(d)
 	switch {
 	case d.Kept:
 		fmt.Fprintf(stderr, "The plan is left as it was: %s.\n", printable(summary.Fallback))
 	case d.Fallback != nil:
 		fmt.Fprintf(stderr, "Rules drafted this plan: %s.\n", printable(summary.Fallback))
 	case d.Unfinished != nil:
-		fmt.Fprintf(stderr, "The model reviewed only some subsystems: %s. Draft again to go on; its replies so far are cached.\n", printable(d.Unfinished.Error()))
+		fmt.Fprintf(stderr, "The model reviewed only some subsystems: %s. "+
+			"Draft again to go on; its replies so far are cached.\n", printable(d.Unfinished.Error()))
 	}
 	for _, collision := range d.Collisions {
 		fmt.Fprintf(stderr, "Your edit of %s is kept, though the new draft changes it too.\n", printable(collision.Block))
 	}
 	for _, finding := range d.Findings {
-		fmt.Fprintf(stderr, "%s:%d: %s: %s [%s]\n", printable(cmp.Or(d.file, finding.Path)), finding.Line, finding.Severity, printable(finding.Message), finding.Rule)
+		fmt.Fprintf(stderr, "%s:%d: %s: %s [%s]\n", printable(cmp.Or(d.file, finding.Path)), finding.Line,
+			finding.Severity, printable(finding.Message), finding.Rule)
 	}
 	var err error
 	switch {
@@ -103,28 +105,31 @@ func planDigest(d drafted, colors palette) string {
 	}
 	for _, lead := range d.Plan.StartHere.Leads {
 		if s := d.Plan.Scenario(lead.Scenario); s != nil {
-			fmt.Fprintf(&out, "\n%s  %s\n", colors.bold(s.ID+" "+printable(s.Name)), colors.dim(printable(lead.At.Location())))
+			heading := colors.bold(s.ID + " " + printable(s.Name))
+			fmt.Fprintf(&out, "\n%s  %s\n", heading, colors.dim(printable(lead.At.Location())))
 			fmt.Fprintf(&out, "   %s\n", printable(markdown.Plain(lead.Trigger)))
 		}
 	}
 	if d.Usage.Calls > 0 {
-		fmt.Fprintf(&out, "\nModel use: %d calls, %d tokens in, %d out.\n", d.Usage.Calls, d.Usage.InputTokens, d.Usage.OutputTokens)
+		fmt.Fprintf(&out, "\nModel use: %d calls, %d tokens in, %d out.\n",
+			d.Usage.Calls, d.Usage.InputTokens, d.Usage.OutputTokens)
 	}
 	fmt.Fprintln(&out, "\nNext: `testplan scaffold` with the plan's path writes its test files.")
 	return out.String()
 }
 
-func summarise(d drafted, scope *diffscope.Scope) draftSummary {
+func summarise(d drafted) draftSummary {
 	summary := draftSummary{
 		Verdict: diffscope.VerdictPlan, Path: d.file, Drafter: cmp.Or(d.Drafter, planner.DrafterRules), Usage: d.Usage,
-		Claims: []claimSummary{}, Scenarios: []scenarioSummary{}, Findings: append([]checks.Finding{}, d.Findings...),
+		Claims: []claimSummary{}, Scenarios: []scenarioSummary{},
+		Findings: append([]checks.Finding{}, d.Findings...),
 	}
 	if d.Fallback != nil {
 		summary.Fallback = d.Fallback.Error()
 	}
 	if d.Plan == nil {
 		summary.Verdict = diffscope.VerdictSkip
-		summary.Reason = cmp.Or(markdown.Plain(d.Lighter), strings.TrimSpace(scope.Reason+" "+scope.Advice))
+		summary.Reason = cmp.Or(markdown.Plain(d.Lighter), strings.TrimSpace(d.scope.Reason+" "+d.scope.Advice))
 		return summary
 	}
 	summary.Coverage, summary.Gaps = countVerdicts(d.Plan), d.Gaps
@@ -141,7 +146,8 @@ func summarise(d drafted, scope *diffscope.Scope) draftSummary {
 func summariseClaim(claim plan.Claim) claimSummary {
 	source := firstOrZero(claim.Sources)
 	summary := claimSummary{
-		ID: claim.ID, Text: markdown.Plain(claim.Text), Category: firstOrZero(claim.Categories), Categories: append([]string{}, claim.Categories...),
+		ID: claim.ID, Text: markdown.Plain(claim.Text),
+		Category: firstOrZero(claim.Categories), Categories: append([]string{}, claim.Categories...),
 		Inferred: claim.Inferred, Path: source.Path, Line: source.Line, Quote: source.Quote, At: "head",
 	}
 	if source.AtBase {
@@ -159,7 +165,8 @@ func summariseScenario(s plan.Scenario) scenarioSummary {
 	if len(s.Skeletons) == 0 && len(s.Arms) > 0 {
 		s = s.Arms[0]
 	}
-	summary.Target, summary.Language, summary.Skeleton = firstOrZero(s.TargetFiles), s.Language, firstOrZero(s.Skeletons).Code
+	summary.Target, summary.Language = firstOrZero(s.TargetFiles), s.Language
+	summary.Skeleton = firstOrZero(s.Skeletons).Code
 	return summary
 }
 

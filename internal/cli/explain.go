@@ -13,12 +13,12 @@ func newExplainCommand() *cobra.Command {
 	var flags repoFlags
 	topics := func(cmd *cobra.Command) manual.Topics {
 		// A team's own pitfalls are a bonus here: explain must work anywhere, and with a broken config.
-		if repo, err := flags.open(cmd.Context()); err == nil {
-			if settings, err := loadConfig(cmd.Context(), repo); err == nil {
-				return manual.All(settings.Catalog)
-			}
+		w, err := flags.open(cmd.Context())
+		if err != nil {
+			return manual.All(catalog.Default())
 		}
-		return manual.All(catalog.Default())
+		defer w.close()
+		return manual.All(w.config.Catalog)
 	}
 	cmd := &cobra.Command{
 		Use:   "explain [ID]",
@@ -31,13 +31,15 @@ func newExplainCommand() *cobra.Command {
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 			return topics(cmd).IDs(), cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			all := topics(cmd)
-			text := all.Index()
-			if len(args) == 1 {
-				if text, err = all.Explain(args[0]); err != nil {
-					return err
-				}
+			if len(args) == 0 {
+				_, err := fmt.Fprint(cmd.OutOrStdout(), all.Index())
+				return err
+			}
+			text, err := all.Explain(args[0])
+			if err != nil {
+				return err
 			}
 			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
 			return err

@@ -73,7 +73,8 @@ func (p *progress) show(step string, done, total int) {
 	line := fmt.Sprintf("%.*s", stepWidth, printable(step))
 	if total > 0 {
 		filled := barWidth * min(done, total) / total
-		line = fmt.Sprintf("[%s%s] %d/%d %s", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), done, total, line)
+		bar := strings.Repeat("#", filled) + strings.Repeat("-", barWidth-filled)
+		line = fmt.Sprintf("[%s] %d/%d %s", bar, done, total, line)
 	}
 	p.write(line)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -43,18 +42,6 @@ behind a symbolic link is refused: the others are still written, and the exit st
 	}
 	flags.addRepo(cmd)
 	return cmd
-}
-
-func readPlan(file string) (*plan.Plan, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	p, err := plan.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return p, nil
 }
 
 // scaffoldRoot is the work tree that --repo names, or else the one that holds the plan, or the current one.

@@ -26,25 +26,19 @@ not committed does not count. No model is called. Both verdicts exit with status
   testplan scope --json | jq -r .verdict`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			repo, err := flags.open(cmd.Context())
+			w, err := flags.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			settings, err := loadConfig(cmd.Context(), repo)
-			if err != nil {
-				return err
-			}
-			scope, err := diffscope.Analyze(cmd.Context(), diffscope.Request{
-				Dir: flags.dir, Base: flags.base, Head: flags.head,
-				Ignore: settings.Ignore, CriticalDependencies: settings.CriticalDependencies,
-			})
+			defer w.close()
+			c, err := w.openChange(cmd.Context(), flags.base, flags.head)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), scope)
+				return printJSON(cmd.OutOrStdout(), c.Scope)
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), scopeReport(scope, paletteFor(cmd.OutOrStdout())))
+			_, err = io.WriteString(cmd.OutOrStdout(), scopeReport(c.Scope, paletteFor(cmd.OutOrStdout())))
 			return err
 		},
 	}
@@ -121,7 +115,7 @@ func listTop[T any](report *scopeWriter, title string, items []T, describe func(
 }
 
 func symbolRow(symbol diffscope.Symbol) scopeRow {
-	row := scopeRow{name: strings.TrimPrefix(symbol.Owner+"."+symbol.Name, "."), where: fmt.Sprintf("%s:%d", symbol.Path, symbol.Line)}
+	row := scopeRow{name: qualified(symbol.Owner, symbol.Name), where: fmt.Sprintf("%s:%d", symbol.Path, symbol.Line)}
 	if symbol.Status != "modified" {
 		row.where += "  " + symbol.Status
 	}
@@ -144,19 +138,18 @@ func surfaceRow(surface diffscope.Surface) scopeRow {
 }
 
 func relatedRow(related diffscope.Related) scopeRow {
-	row := scopeRow{
-		name:  strings.TrimPrefix(related.Owner+"."+related.Name, "."),
+	return scopeRow{
+		name:  qualified(related.Owner, related.Name),
 		where: fmt.Sprintf("%s:%d", related.Path, related.Line),
 		note:  related.Why,
 	}
-	if related.ByName && !strings.Contains(related.Why, "by name") {
-		row.note += " (a match by name)"
-	}
-	return row
 }
 
+func qualified(owner, name string) string { return strings.TrimPrefix(owner+"."+name, ".") }
+
 func fileRow(file diffscope.File) scopeRow {
-	row := scopeRow{name: file.Path, where: fmt.Sprintf("%s, %s, +%d -%d", file.Status, file.Kind, file.Added, file.Removed)}
+	row := scopeRow{name: file.Path}
+	row.where = fmt.Sprintf("%s, %s, +%d -%d", file.Status, file.Kind, file.Added, file.Removed)
 	if file.OldPath != "" {
 		row.where += ", from " + file.OldPath
 	}

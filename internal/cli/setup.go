@@ -34,18 +34,22 @@ permissions and events that testplan needs, and setup saves its credentials.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runSetup(cmd, flags) },
 	}
 	cmd.Flags().StringVar(&flags.url, "url", "", "the `URL` at which GitHub will reach the service")
-	cmd.Flags().StringVar(&flags.organization, "org", "", "the organization, by `NAME`, that will own the App (default: your account)")
-	cmd.Flags().StringVar(&flags.githubURL, "github-url", "", "the `URL` of an Enterprise Server (default: TESTPLAN_GITHUB_URL, or github.com)")
+	cmd.Flags().StringVar(&flags.organization, "org", "",
+		"the organization, by `NAME`, that will own the App (default: your account)")
+	cmd.Flags().StringVar(&flags.githubURL, "github-url", "",
+		"the `URL` of an Enterprise Server (default: TESTPLAN_GITHUB_URL, or github.com)")
 	cmd.Flags().StringVar(&flags.name, "name", "", "the App's `NAME`, which you can still change on GitHub's page")
 	cmd.Flags().StringVar(&flags.out, "out", "testplan.env", "the new `FILE` for the credentials")
-	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:0", "the `ADDRESS` of the setup page; fix the port to forward it over SSH")
+	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:0",
+		"the `ADDRESS` of the setup page; fix the port to forward it over SSH")
 	cmd.Flags().BoolVar(&flags.public, "public", false, "let other accounts install the App")
 	return cmd
 }
 
 func (f setupFlags) flow() (setup.Flow, error) {
 	if f.url == "" {
-		return setup.Flow{}, errors.New("--url is needed: the address at which GitHub will reach the service, such as https://testplan.example.com")
+		return setup.Flow{}, errors.New("--url is needed: the address at which GitHub will reach the service, " +
+			"such as https://testplan.example.com")
 	}
 	name := "testplan"
 	if f.organization != "" {
@@ -78,7 +82,8 @@ func runSetup(cmd *cobra.Command, flags setupFlags) error {
 	}
 
 	flow.Announce = func(url string) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Open this address in a browser that is signed in to %s:\n\n  %s\n\n", flow.Host.Web, url)
+		fmt.Fprintf(cmd.ErrOrStderr(), "Open this address in a browser that is signed in to %s:\n\n  %s\n\n",
+			flow.Host.Web, url)
 	}
 	flow.Save = func(app github.Credentials) error { return file.Save(setup.Environment(flow.Host, app)) }
 	app, err := flow.Run(cmd.Context(), listener)

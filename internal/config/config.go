@@ -129,6 +129,11 @@ func (c Config) LevelFor(branch string, paths []string) Level {
 	return strictest
 }
 
+// DependsOnBranch reports whether a change's base branch can affect its gate.
+func (c Config) DependsOnBranch() bool {
+	return slices.ContainsFunc(c.Overrides, func(o Override) bool { return len(o.Branches) > 0 })
+}
+
 // StrictestLevel returns the strictest gate that any change for a base branch could get. It
 // serves where the changed paths cannot be learnt.
 func (c Config) StrictestLevel(branch string) Level {

@@ -40,7 +40,8 @@ func (d *decoder) err() error {
 }
 
 func (d *decoder) visit(n *yaml.Node, set setter) {
-	if d.visited++; d.visited > maxNodes {
+	d.visited++
+	if d.visited > maxNodes {
 		return
 	}
 	if n.Kind == yaml.AliasNode {
@@ -170,7 +171,8 @@ func oneOf[T ~string](d *decoder, into *T, choices ...T) setter {
 func (d *decoder) someOf(into *[]string, choices []string) setter {
 	return d.each(func(n *yaml.Node) {
 		var choice string
-		if oneOf(d, &choice, choices...)(n); choice != "" {
+		oneOf(d, &choice, choices...)(n)
+		if choice != "" {
 			*into = append(*into, choice)
 		}
 	})

@@ -14,7 +14,6 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/code/git"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 const (
@@ -25,14 +24,22 @@ const (
 // Load reads the config of a commit. A commit without one has the defaults, and an invalid one
 // gives an *Error. Any other error means that it could not be read, which is not the same as absent.
 func Load(ctx context.Context, repo *git.Repo, commit string) (Config, error) {
-	entries, err := repo.List(ctx, commit, Path)
-	if err != nil || len(entries) == 0 {
+	blobs, err := repo.Blobs(ctx)
+	if err != nil {
 		return Default(), err
 	}
-	content, err := repo.ReadFile(ctx, commit, Path, maxBytes)
+	defer blobs.Close()
+	entry, err := blobs.Entry(commit, Path)
 	switch {
-	case entries[0].Path != Path || !entries[0].Mode.Regular():
+	case errors.Is(err, fs.ErrNotExist):
+		return Default(), nil
+	case err != nil:
+		return Default(), fmt.Errorf("reading %s: %w", Path, err)
+	case !entry.Mode.Regular():
 		return Default(), invalid(1, "this must be an ordinary file, not a link or a folder")
+	}
+	content, err := blobs.Read(entry.ID, maxBytes)
+	switch {
 	case errors.Is(err, git.ErrTooLarge):
 		return Default(), errTooLarge()
 	case err != nil:
@@ -83,12 +90,17 @@ func (d *decoder) version(n *yaml.Node) {
 	version := formatVersion
 	d.positive(&version)(n)
 	if version > formatVersion {
-		d.fail(n, "version %d is newer than this testplan, which reads version %d; upgrade testplan", version, formatVersion)
+		d.fail(n, "version %d is newer than this testplan, which reads version %d; upgrade testplan",
+			version, formatVersion)
 	}
 }
 
 func (d *decoder) overrideFields(o *Override) fields {
-	return fields{"gate": oneOf(d, &o.Gate, levels()...), "paths": d.globs(&o.Paths), "branches": d.globs(&o.Branches)}
+	return fields{
+		"gate":     oneOf(d, &o.Gate, levels()...),
+		"paths":    d.globs(&o.Paths),
+		"branches": d.globs(&o.Branches),
+	}
 }
 
 func (d *decoder) override(n *yaml.Node) Override {
@@ -130,39 +142,6 @@ func (d *decoder) ruleLevels(n *yaml.Node) map[string]string {
 	}
 	d.mapping(n, rules)
 	return chosen
-}
-
-func (d *decoder) pitfallFields(p *catalog.Pitfall, known *catalog.Catalog) fields {
-	return fields{
-		"id":               d.text(&p.ID),
-		"name":             d.text(&p.Name),
-		"failure":          d.text(&p.Failure),
-		"mechanism":        d.text(&p.Mechanism),
-		"promise":          d.text(&p.Promise),
-		"hypothesis":       d.text(&p.Hypothesis),
-		"workload":         d.text(&p.Workload),
-		"faults":           d.text(&p.Faults),
-		"oracle":           d.text(&p.Oracle),
-		"claim_categories": d.someOf(&p.ClaimCategories, catalog.ClaimCategories()),
-		"categories":       d.someOf(&p.Categories, catalog.Categories()),
-		"techniques":       d.someOf(&p.Techniques, catalog.IDs(known.Techniques)),
-		"nemeses":          d.someOf(&p.Nemeses, catalog.IDs(known.Nemeses)),
-		"model":            oneOf(d, &p.Model, catalog.Models()...),
-		"checker":          oneOf(d, &p.Checker, catalog.IDs(known.Checkers)...),
-	}
-}
-
-func (d *decoder) pitfall(n *yaml.Node, known *catalog.Catalog) *catalog.Catalog {
-	var p catalog.Pitfall
-	if !d.mapping(n, d.pitfallFields(&p, known)) {
-		return known
-	}
-	extended, err := known.Extend(p)
-	if err != nil {
-		d.fail(n, "%s", err)
-		return known
-	}
-	return extended
 }
 
 func (d *decoder) globs(into *[]string) setter {

@@ -43,6 +43,7 @@ gate: advisory
 #     oracle: After a restart, every segment that the manifest names opens.
 #     claim_categories: [durability]
 #     nemeses: [power-loss]
+#     words: [manifest, segment list]
 
 # Caps on model use. They can only lower the operator's.
 # limits:

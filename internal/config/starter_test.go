@@ -50,6 +50,7 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 		"top":       {d.topLevel(new(Config)), root},
 		"overrides": {d.overrideFields(new(Override)), *root.Properties["overrides"].Items},
 		"pitfalls":  {d.pitfallFields(new(catalog.Pitfall), catalog.Default()), *root.Properties["pitfalls"].Items},
+		"guide":     {d.guideFields(new(catalog.Guide)), root.Properties["pitfalls"].Items.Properties["guide"]},
 		"limits":    {d.limitFields(new(Limits)), root.Properties["limits"]},
 	} {
 		if diff := cmp.Diff(slices.Sorted(maps.Keys(tt.parser)), slices.Sorted(maps.Keys(tt.schema.Properties))); diff != "" {
@@ -71,6 +72,7 @@ func TestSchemaJudgesLikeTheParser(t *testing.T) {
 	for content, valid := range map[string]bool{
 		format1(t):                    true,
 		uncommentedStarter():          true,
+		pitfallWithGuide:              true,
 		"gate: strict":                false,
 		"overrides: [{gate: tests}]":  false,
 		"limits: {tokens_per_day: 0}": false,

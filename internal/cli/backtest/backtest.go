@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/git"
-	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/planner"
 )
 
@@ -21,12 +21,9 @@ import (
 type Request struct {
 	Repo *git.Repo
 	// Head is the branch's tip. It defaults to the default branch, or else to HEAD.
-	Head string
-	Last int
-	// Ignore and CriticalDependencies are those of diffscope.Request, and the next two those of planner.Request.
-	Ignore, CriticalDependencies []string
-	Catalog                      *catalog.Catalog
-	ClaimsFile                   string
+	Head    string
+	Last    int
+	Options change.Options
 	// Progress is called from several goroutines.
 	Progress func(step string, done, total int)
 }
@@ -57,7 +54,8 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	if request.Last < 1 {
 		return nil, fmt.Errorf("cannot replay %d changes; give a number from 1 up", request.Last)
 	}
-	tip, err := request.Repo.Resolve(ctx, cmp.Or(request.Head, request.Repo.DefaultBranchTip(ctx), "HEAD"))
+	_, defaultTip := request.Repo.DefaultBranch(ctx)
+	tip, err := request.Repo.Resolve(ctx, cmp.Or(request.Head, defaultTip, "HEAD"))
 	if err != nil {
 		return nil, err
 	}
@@ -66,10 +64,11 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 		return nil, err
 	}
 	if len(changes) == 0 {
-		return nil, errors.New("the branch has one commit, so there is no change to replay; if the clone is shallow, run `git fetch --unshallow`")
+		return nil, errors.New("the branch has one commit, so there is no change to replay; " +
+			"if the clone is shallow, run `git fetch --unshallow`")
 	}
 	var done atomic.Int64
-	source.InParallel(len(changes), func(i int) {
+	parallel.Each(len(changes), func(i int) {
 		if ctx.Err() == nil {
 			request.judge(ctx, &changes[i])
 			request.Progress("replaying changes", int(done.Add(1)), len(changes))
@@ -86,18 +85,32 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	return report, nil
 }
 
-func (r Request) analyze(ctx context.Context, c *Change, verdictOnly bool) (*diffscope.Scope, error) {
-	return diffscope.Analyze(ctx, diffscope.Request{
-		Dir: r.Repo.Dir(), Base: c.Base, Head: c.Head, Ignore: r.Ignore, CriticalDependencies: r.CriticalDependencies, VerdictOnly: verdictOnly,
-	})
+// withChange opens a merged change for the length of use.
+func (r Request) withChange(ctx context.Context, c *Change, verdictOnly bool, use func(*change.Change)) error {
+	// Each change has a git process of its own, so that changes do not queue for one.
+	repo, err := r.Repo.Hold(ctx)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	r.Options.VerdictOnly = verdictOnly
+	opened, err := change.Open(ctx, repo, git.Range{Base: c.Base, Head: c.Head}, r.Options)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	use(opened)
+	return nil
 }
 
 func (r Request) judge(ctx context.Context, c *Change) {
-	scope, err := r.analyze(ctx, c, true)
+	err := r.withChange(ctx, c, true, func(opened *change.Change) { c.record(opened.Scope) })
 	if err != nil {
 		c.Verdict, c.Reason = verdictError, err.Error()
-		return
 	}
+}
+
+func (c *Change) record(scope *diffscope.Scope) {
 	c.Verdict, c.Reason = string(scope.Verdict), scope.Reason
 	if scope.Verdict == diffscope.VerdictSkip {
 		c.harmless = harmlessKinds(scope)
@@ -121,14 +134,13 @@ func (r Request) samplePlans(ctx context.Context, changes []Change) []int {
 	for i := range samples {
 		r.Progress("drafting sample plans", i, samples)
 		c := planned[i*len(planned)/samples]
-		scope, err := r.analyze(ctx, c, false)
-		if err != nil {
-			continue // the other samples serve
-		}
-		result, err := planner.Draft(ctx, planner.Request{Dir: r.Repo.Dir(), Scope: scope, Title: c.Title, Catalog: r.Catalog, ClaimsFile: r.ClaimsFile})
-		if err == nil && result.Plan != nil {
-			sizes = append(sizes, len(result.Markdown))
-		}
+		// Where one sample fails, the others serve.
+		_ = r.withChange(ctx, c, false, func(opened *change.Change) {
+			result, err := planner.Draft(ctx, planner.Request{Change: opened, Title: c.Title})
+			if err == nil && result.Plan != nil {
+				sizes = append(sizes, len(result.Markdown))
+			}
+		})
 	}
 	return sizes
 }

@@ -67,14 +67,17 @@ func TestReplayOfAMixedHistory(t *testing.T) {
 	}
 	// Five intervals in 73 days are 25 changes a year, half of which need a plan.
 	e := report.Estimate
-	if e.Days != 73 || e.PlansPerYear != 13 || e.Samples != 3 || e.BytesPerPlan < 2000 || e.TokensPerYear != e.TokensPerPlan*25/2 || e.MegabytesPerYear == 0 {
-		t.Errorf("got %+v", e)
+	if e.Days != 73 || e.PlansPerYear != 13 || e.TokensPerYear != e.TokensPerPlan*25/2 {
+		t.Errorf("got %+v, want 73 days, 13 plans a year and the tokens of 12.5", e)
+	}
+	if e.Samples != 3 || e.BytesPerPlan < 2000 || e.MegabytesPerYear == 0 {
+		t.Errorf("got %+v, want the sizes of 3 sample plans", e)
 	}
 	if repo.Git("count-objects", "-v") != before || repo.Git("status", "--porcelain") != "" {
 		t.Error("the replay wrote to the repository")
 	}
 
-	request.Last, request.Ignore = 4, []string{report.WorthIgnoring[0].Name}
+	request.Last, request.Options.Ignore = 4, []string{report.WorthIgnoring[0].Name}
 	if report, err = Run(t.Context(), request); err != nil || report.Total != 4 || report.Planned != 1 || report.Spared != 0 {
 		t.Errorf("with the suggested glob: %+v, %v", report, err)
 	}

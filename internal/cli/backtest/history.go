@@ -45,7 +45,9 @@ func mergedChanges(ctx context.Context, repo *git.Repo, tip string, last int) ([
 			case len(changes) == last:
 				return changes, nil
 			default:
-				changes = append(changes, Change{Base: c.parents[0], Head: c.id, Title: c.subject, Landed: c.landed, Commits: 1})
+				changes = append(changes, Change{
+					Base: c.parents[0], Head: c.id, Title: c.subject, Landed: c.landed, Commits: 1,
+				})
 			}
 			newer, from = c, c.parents[0]
 		}
@@ -59,11 +61,13 @@ func landedTogether(older, newer commit) bool {
 	rebased := func(c commit) bool {
 		return len(c.parents) == 1 && c.landed.Sub(c.authored) > instant && !pullNumber.MatchString(c.subject)
 	}
-	return rebased(older) && rebased(newer) && older.author == newer.author && newer.landed.Sub(older.landed).Abs() <= instant
+	atOnce := newer.landed.Sub(older.landed).Abs() <= instant
+	return rebased(older) && rebased(newer) && older.author == newer.author && atOnce
 }
 
 func firstParents(ctx context.Context, repo *git.Repo, from string, most int) ([]commit, error) {
-	out, err := repo.Run(ctx, "log", "-z", "--first-parent", "--no-show-signature", "--max-count="+strconv.Itoa(most), "--format=%H%n%P%n%ae%n%at%n%ct%n%s%n%b", from, "--")
+	out, err := repo.Run(ctx, "log", "-z", "--first-parent", "--no-show-signature", "--max-count="+strconv.Itoa(most),
+		"--format=%H%n%P%n%ae%n%at%n%ct%n%s%n%b", from, "--")
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +77,10 @@ func firstParents(ctx context.Context, repo *git.Repo, from string, most int) ([
 		if len(fields) < 7 {
 			continue
 		}
-		c := commit{id: fields[0], parents: strings.Fields(fields[1]), author: fields[2], authored: unix(fields[3]), landed: unix(fields[4]), subject: fields[5]}
+		c := commit{
+			id: fields[0], parents: strings.Fields(fields[1]), author: fields[2],
+			authored: unix(fields[3]), landed: unix(fields[4]), subject: fields[5],
+		}
 		// GitHub puts the pull request's title in the body of its merge commit.
 		if mergeSubject.MatchString(c.subject) && fields[6] != "" {
 			c.subject = fields[6]

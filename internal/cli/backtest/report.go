@@ -22,7 +22,8 @@ type Report struct {
 	// Pitfalls counts the changes that have each among their three likeliest.
 	Pitfalls []Count `json:"pitfalls"`
 	HotFiles []Count `json:"hot_files"`
-	// WorthIgnoring holds globs for the config, each with the plans that it helps to spare. All of them together spare Spared.
+	// WorthIgnoring holds globs for the config, each with the plans that it helps to spare.
+	// All of them together spare Spared.
 	WorthIgnoring []Count  `json:"worth_ignoring"`
 	Spared        int      `json:"spared"`
 	Estimate      Estimate `json:"estimate"`
@@ -51,8 +52,12 @@ type Estimate struct {
 
 func summarise(changes []Change) *Report {
 	const mostListed = 10
-	planned, skipped := withVerdict(changes, string(diffscope.VerdictPlan)), withVerdict(changes, string(diffscope.VerdictSkip))
-	report := &Report{Total: len(changes), Planned: len(planned), Skipped: len(skipped), Failed: len(withVerdict(changes, verdictError)), Changes: changes}
+	planned := withVerdict(changes, string(diffscope.VerdictPlan))
+	skipped := withVerdict(changes, string(diffscope.VerdictSkip))
+	report := &Report{
+		Total: len(changes), Planned: len(planned), Skipped: len(skipped),
+		Failed: len(withVerdict(changes, verdictError)), Changes: changes,
+	}
 	reasons, pitfalls, files, globs := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
 	for _, c := range skipped {
 		reasons[c.harmless]++
@@ -127,7 +132,8 @@ func estimate(changes []Change, sizes []int) Estimate {
 		// n changes span n-1 intervals.
 		perYear := float64(len(changes)-1) / days * 365 * float64(len(planned)) / float64(len(changes))
 		e.PlansPerYear = int(math.Round(perYear))
-		e.TokensPerYear, e.MegabytesPerYear = int(perYear*float64(e.TokensPerPlan)), math.Round(perYear*float64(e.BytesPerPlan)/1e4)/100
+		e.TokensPerYear = int(perYear * float64(e.TokensPerPlan))
+		e.MegabytesPerYear = math.Round(perYear*float64(e.BytesPerPlan)/1e4) / 100
 	}
 	return e
 }

@@ -21,10 +21,10 @@ func (r *Repo) Name(ctx context.Context) string {
 	if r.WorkTree() == "" {
 		name = filepath.Base(strings.TrimSuffix(r.Dir(), string(filepath.Separator)+".git"))
 	}
-	if url, err := r.Run(ctx, "config", "--get", "remote.origin.url"); err == nil {
-		if last := path.Base(strings.TrimSpace(string(url))); !strings.ContainsAny(last, "@:?") && last != "." && last != ".git" {
-			name = last
-		}
+	url, _ := r.Run(ctx, "config", "--get", "remote.origin.url") // with no origin, the folder's name serves
+	last := path.Base(strings.TrimSpace(string(url)))
+	if !strings.ContainsAny(last, "@:?") && last != "." && last != ".git" {
+		name = last
 	}
 	return strings.TrimSuffix(name, ".git")
 }

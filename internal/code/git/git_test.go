@@ -54,7 +54,7 @@ func TestResolveRange(t *testing.T) {
 			t.Errorf("ResolveRange(%q, %q) = %v, %v; want %v", tt.base, tt.head, got, err, tt.want)
 		}
 	}
-	for _, rev := range []string{"nope", "--all", "^main", "main..topic"} {
+	for _, rev := range []string{"nope", "--all", "^main", "main..topic", "a commit 5\nb", "main^{tree}"} {
 		if _, err := repo.ResolveRange(t.Context(), rev, ""); !errors.Is(err, git.ErrUnknownRevision) {
 			t.Errorf("base %q: %v, want ErrUnknownRevision", rev, err)
 		}
@@ -102,5 +102,75 @@ func TestListTakesPathsLiterally(t *testing.T) {
 	entries, err := r.Open().List(t.Context(), head, "[a].go")
 	if err != nil || len(entries) != 1 || entries[0].Path != "[a].go" || !entries[0].Mode.Regular() {
 		t.Errorf("List = %v, %v", entries, err)
+	}
+}
+
+func TestEntryTellsAbsentFromUnreadable(t *testing.T) {
+	r := gittest.New(t)
+	head := r.Commit("start", gittest.Files{"a/b c/d.txt": "d", "a/z": ""})
+	blobs, err := r.Open().Blobs(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer blobs.Close()
+	want := git.Entry{Path: "a/b c/d.txt", Mode: git.ModeFile, ID: r.Git("rev-parse", "HEAD:a/b c/d.txt")}
+	if got, err := blobs.Entry(head, want.Path); err != nil || got != want {
+		t.Errorf("a file: %v, %v; want %v", got, err, want)
+	}
+	if got, err := blobs.Entry(head, "a/b c"); err != nil || got.Mode.Regular() {
+		t.Errorf("a folder: %v, %v", got, err)
+	}
+	for _, path := range []string{"absent", "a/b", "a/z/below"} {
+		if _, err := blobs.Entry(head, path); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%s: %v, want fs.ErrNotExist", path, err)
+		}
+	}
+	if _, err := blobs.Entry(strings.Repeat("1", len(head)), "a"); err == nil || errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a commit that the repository lacks: %v, want another error than fs.ErrNotExist", err)
+	}
+}
+
+func TestAHeldRepositoryOutlivesItsReadersAndSeesNewCommits(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit("start", gittest.Files{"a": "old"})
+	repo, err := r.Open().Hold(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	r.Write(gittest.Files{"a": "new"})
+	snapshot, err := repo.Snapshot(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for commit, want := range map[string]string{"HEAD": "old", snapshot: "new"} {
+		if got, err := repo.ReadFile(t.Context(), commit, "a", 10); err != nil || string(got) != want {
+			t.Errorf("%s has %q, %v; want %q", commit, got, err, want)
+		}
+	}
+}
+
+func TestResolveGivesGitsReasonForStopping(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit("start", nil)
+	_, err := r.Open().Resolve(t.Context(), "@{upstream}")
+	if err == nil || !strings.Contains(err.Error(), "no upstream") {
+		t.Errorf("got %v, want git's own words", err)
+	}
+}
+
+func TestBranchName(t *testing.T) {
+	r := gittest.New(t)
+	head := r.Commit("start", nil)
+	r.Git("tag", "v1")
+	r.Git("update-ref", "refs/remotes/origin/release/1", head)
+	r.Git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/release/1")
+	repo := r.Open()
+	for rev, want := range map[string]string{
+		"main": "main", "origin/release/1": "release/1", "refs/remotes/origin/HEAD": "release/1", "v1": "", head: "",
+	} {
+		if got, err := repo.BranchName(t.Context(), rev); err != nil || got != want {
+			t.Errorf("BranchName(%q) = %q, %v; want %q", rev, got, err, want)
+		}
 	}
 }

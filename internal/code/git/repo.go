@@ -1,5 +1,5 @@
-// Package git reads repositories through the git command. It uses no work tree
-// and no shell, and the host's git settings do not change what it returns.
+// Package git reads repositories through the git command. It uses no shell. Except for
+// Snapshot it uses no work tree, and the host's git settings do not change what it returns.
 package git
 
 import (
@@ -21,7 +21,13 @@ var ErrNotRepository = errors.New("not a git repository")
 type Repo struct {
 	gitDir   string
 	workTree string
+	// held is the reader that Hold keeps open, or nil.
+	held *objectReader
 }
+
+// Bare is the bare repository at an absolute path. Unlike Open it looks for nothing, so a folder
+// that is damaged is never mistaken for a part of a repository around it.
+func Bare(dir string) *Repo { return &Repo{gitDir: dir} }
 
 // Open finds the repository that dir is, or lies in.
 func Open(ctx context.Context, dir string) (*Repo, error) {
@@ -31,7 +37,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	// Discovery alone reads the user's config, which holds their safe.directory list.
 	cmd := exec.CommandContext(ctx, "git", "rev-parse", "--absolute-git-dir", "--is-inside-work-tree", "--show-cdup")
 	cmd.Dir = dir
-	cmd.Env = append(inherit("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CEILING_DIRECTORIES", "SYSTEMROOT"), "LC_ALL=C")
+	cmd.Env = inherit("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CEILING_DIRECTORIES", "SYSTEMROOT")
+	cmd.Env = append(cmd.Env, "LC_ALL=C")
 	out, err := Output(ctx, cmd)
 	var failed *Error
 	if errors.As(err, &failed) && strings.Contains(failed.Stderr, "not a git repository") {
@@ -46,6 +53,24 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		repo.workTree = filepath.Join(absolute(dir), lines[2])
 	}
 	return repo, nil
+}
+
+// Hold returns the repository with one git process kept open until Close or the end of ctx.
+// Resolve, ResolveRange, ReadFile and Blobs then share that process.
+func (r *Repo) Hold(ctx context.Context) (*Repo, error) {
+	reader, err := r.startObjectReader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Repo{gitDir: r.gitDir, workTree: r.workTree, held: reader}, nil
+}
+
+// Close ends the process that Hold started. It does nothing to any other Repo.
+func (r *Repo) Close() error {
+	if r.held == nil {
+		return nil
+	}
+	return r.held.close()
 }
 
 // Dir is the repository's git directory.
@@ -108,16 +133,21 @@ func Output(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
+	return out, explainExit(ctx, err, &stderr)
+}
+
+// explainExit turns the error of a git process that has ended into one that gives the cause.
+func explainExit(ctx context.Context, err error, stderr *bytes.Buffer) error {
 	var exit *exec.ExitError
 	switch {
 	case err == nil:
-		return out, nil
+		return nil
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	case errors.As(err, &exit):
-		return out, &Error{ExitCode: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+		return &Error{ExitCode: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	default:
-		return nil, fmt.Errorf("running git: %w", err)
+		return fmt.Errorf("running git: %w", err)
 	}
 }
 

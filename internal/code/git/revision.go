@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"math"
 	"strings"
 )
 
@@ -19,12 +21,20 @@ type Range struct{ Base, Head string }
 
 // Resolve returns the id of the commit that rev names.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
-	out, err := r.Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
-	id := strings.TrimSpace(string(out))
-	if ExitedWith(err, 1) || strings.HasPrefix(id, "^") {
+	blobs, err := r.Blobs(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer blobs.Close()
+	return blobs.resolve(rev)
+}
+
+func (b *Blobs) resolve(rev string) (string, error) {
+	commit, err := b.reader.read(rev+"^{commit}", "commit", math.MaxInt)
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%w %q", ErrUnknownRevision, rev)
 	}
-	return id, err
+	return commit.id, err
 }
 
 // MergeBase returns the best common ancestor of two commit ids.
@@ -39,14 +49,19 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 // ResolveRange turns the user's revisions into a Range. An empty head is HEAD. An empty base
 // is the default branch, or head's parent where that leaves nothing to compare.
 func (r *Repo) ResolveRange(ctx context.Context, base, head string) (Range, error) {
-	headID, err := r.Resolve(ctx, cmp.Or(head, "HEAD"))
+	blobs, err := r.Blobs(ctx)
+	if err != nil {
+		return Range{}, err
+	}
+	defer blobs.Close()
+	headID, err := blobs.resolve(cmp.Or(head, "HEAD"))
 	if err != nil {
 		return Range{}, err
 	}
 	if base == "" {
-		return r.defaultRange(ctx, headID)
+		return r.defaultRange(ctx, blobs, headID)
 	}
-	baseID, err := r.Resolve(ctx, base)
+	baseID, err := blobs.resolve(base)
 	if err != nil {
 		return Range{}, fmt.Errorf("%w%s", err, r.shallowHint(ctx))
 	}
@@ -54,22 +69,31 @@ func (r *Repo) ResolveRange(ctx context.Context, base, head string) (Range, erro
 	return Range{Base: baseID, Head: headID}, err
 }
 
-func (r *Repo) defaultRange(ctx context.Context, head string) (Range, error) {
-	if tip := r.DefaultBranchTip(ctx); tip != "" {
+func (r *Repo) defaultRange(ctx context.Context, blobs *Blobs, head string) (Range, error) {
+	if _, tip := r.defaultBranch(blobs); tip != "" && tip != head {
 		base, err := r.MergeBase(ctx, tip, head)
 		if err != nil || base != head {
 			return Range{Base: base, Head: head}, err
 		}
 	}
-	parent, err := r.Resolve(ctx, head+"^")
+	parent, err := blobs.resolve(head + "^")
 	if errors.Is(err, ErrUnknownRevision) {
 		err = fmt.Errorf("commit %.12s has no parent to compare with%s", head, r.shallowHint(ctx))
 	}
 	return Range{Base: parent, Head: head}, err
 }
 
-// DefaultBranchTip returns the commit at the default branch, or "" where no branch looks like one.
-func (r *Repo) DefaultBranchTip(ctx context.Context) string {
+// DefaultBranch returns the default branch's ref and the commit there, or nothing where no branch looks like one.
+func (r *Repo) DefaultBranch(ctx context.Context) (ref, tip string) {
+	blobs, err := r.Blobs(ctx)
+	if err != nil {
+		return "", ""
+	}
+	defer blobs.Close()
+	return r.defaultBranch(blobs)
+}
+
+func (r *Repo) defaultBranch(blobs *Blobs) (ref, tip string) {
 	candidates := []string{"refs/remotes/origin/HEAD"}
 	if r.workTree == "" {
 		candidates = append(candidates, "HEAD")
@@ -78,11 +102,29 @@ func (r *Repo) DefaultBranchTip(ctx context.Context) string {
 		candidates = append(candidates, prefix+"main", prefix+"master", prefix+"trunk")
 	}
 	for _, ref := range candidates {
-		if id, err := r.Resolve(ctx, ref); err == nil {
-			return id
+		if id, err := blobs.resolve(ref); err == nil {
+			return ref, id
 		}
 	}
-	return ""
+	return "", ""
+}
+
+// BranchName returns the branch that rev names, without its remote: origin/main gives main.
+// It returns nothing for a tag, a commit id or an expression.
+func (r *Repo) BranchName(ctx context.Context, rev string) (string, error) {
+	out, err := r.Run(ctx, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", rev)
+	if err != nil {
+		return "", err
+	}
+	ref := strings.TrimSpace(string(out))
+	if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		return name, nil
+	}
+	if remoteAndName, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
+		_, name, _ := strings.Cut(remoteAndName, "/")
+		return name, nil
+	}
+	return "", nil
 }
 
 func (r *Repo) shallowHint(ctx context.Context) string {

@@ -23,13 +23,15 @@ func loadConfig(ctx context.Context, repo *git.Repo) (config.Config, error) {
 	if edited != nil {
 		return config.Parse(edited)
 	}
-	tip := repo.DefaultBranchTip(ctx)
+	_, tip := repo.DefaultBranch(ctx)
 	if tip == "" {
-		if tip, err = repo.Resolve(ctx, "HEAD"); errors.Is(err, git.ErrUnknownRevision) {
-			return config.Default(), nil
-		} else if err != nil {
-			return config.Config{}, err
-		}
+		tip, err = repo.Resolve(ctx, "HEAD")
+	}
+	if errors.Is(err, git.ErrUnknownRevision) { // the repository has no commit yet
+		return config.Default(), nil
+	}
+	if err != nil {
+		return config.Config{}, err
 	}
 	loaded, err := config.Load(ctx, repo, tip)
 	if err != nil {

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/config"
+)
+
+// repoFlags name a repository and a change in it.
+type repoFlags struct{ dir, base, head string }
+
+func (f *repoFlags) addRepo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dir, "repo", "", "a work tree or a bare repository at `DIR` (default: the current one)")
+}
+
+func (f *repoFlags) addChange(cmd *cobra.Command) {
+	f.addRepo(cmd)
+	cmd.Flags().StringVar(&f.base, "base", "",
+		"compare with `REV` (default: the default branch, or the parent of --head)")
+	cmd.Flags().StringVar(&f.head, "head", "", "the `REV` that holds the change (default: HEAD)")
+}
+
+func (f *repoFlags) namesChange() bool { return f.base != "" || f.head != "" }
+
+// open returns the workspace that --repo names, or the current one.
+func (f *repoFlags) open(ctx context.Context) (*workspace, error) {
+	repo, err := git.Open(ctx, cmp.Or(f.dir, "."))
+	if err != nil {
+		return nil, err
+	}
+	return openWorkspace(ctx, repo)
+}
+
+// workspace is a repository and its config. A command opens one, and opens its change through it,
+// so that no two commands or stages disagree on which commits are compared or which options apply.
+type workspace struct {
+	repo   *git.Repo
+	config config.Config
+	// opened holds the changes that close ends.
+	opened []*change.Change
+}
+
+func openWorkspace(ctx context.Context, repo *git.Repo) (*workspace, error) {
+	held, err := repo.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{repo: held}
+	w.config, err = loadConfig(ctx, held)
+	if err != nil {
+		w.close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// close ends the child processes. They only read, so their errors lose nothing.
+func (w *workspace) close() {
+	for _, c := range w.opened {
+		_ = c.Close()
+	}
+	_ = w.repo.Close()
+}
+
+// openChange opens the change between two of the user's revisions, either of which may be empty, with its scope.
+func (w *workspace) openChange(ctx context.Context, base, head string) (*change.Change, error) {
+	commits, err := w.repo.ResolveRange(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	c, err := w.openTrees(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.Analyze(ctx)
+}
+
+// openCommit opens one revision, with no base and no scope. An empty head is HEAD.
+func (w *workspace) openCommit(ctx context.Context, head string) (*change.Change, error) {
+	id, err := w.repo.Resolve(ctx, cmp.Or(head, "HEAD"))
+	if err != nil {
+		return nil, err
+	}
+	return w.openTrees(ctx, git.Range{Head: id})
+}
+
+func (w *workspace) openTrees(ctx context.Context, commits git.Range) (*change.Change, error) {
+	c, err := change.OpenTrees(ctx, w.repo, commits, w.config.ChangeOptions())
+	if err != nil {
+		return nil, err
+	}
+	w.opened = append(w.opened, c)
+	return c, nil
+}
+
+// gateLevel is the level that the bot would hold a change to. base is the user's revision:
+// where it names no branch, the change is taken to be for the default branch.
+func (w *workspace) gateLevel(ctx context.Context, base string, c *change.Change) (config.Level, error) {
+	if !w.config.DependsOnBranch() {
+		return w.config.LevelForChange("", c.Scope), nil
+	}
+	defaultBranch, _ := w.repo.DefaultBranch(ctx)
+	for _, rev := range []string{base, defaultBranch} {
+		if rev == "" {
+			continue
+		}
+		branch, err := w.repo.BranchName(ctx, rev)
+		if err != nil {
+			return "", err
+		}
+		if branch != "" {
+			return w.config.LevelForChange(branch, c.Scope), nil
+		}
+	}
+	return w.config.LevelForChange("", c.Scope), nil
+}
