@@ -117,6 +117,11 @@ func findCitations(text string, lineless bool) []foundCitation {
 	return all
 }
 
+// citationsIn is findCitations without the places in text.
+func citationsIn(text string, lineless bool) []Citation {
+	return mapped(findCitations(text, lineless), func(found foundCitation) Citation { return found.Citation })
+}
+
 // readSources splits a claim's Source into citations and the rest.
 func readSources(text string) (sources []Citation, note string) {
 	var rest []string

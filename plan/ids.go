@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,35 +10,50 @@ import (
 	"github.com/testplan/testplan/internal/planning/planid"
 )
 
-// identity is what a claim, hypothesis or scenario is known by when its id may differ.
+// identity is what a claim, hypothesis, scenario or warning is known by when its id may differ.
 type identity struct {
 	id    string
 	name  string // a hash of its title
 	words map[string]bool
-	// anchors are its quotations, or the hypotheses that it closes.
+	// anchors are its quotations, the hypotheses that it closes, or the scenarios that show it.
 	anchors []string
 }
 
+// identities works on a settled draft as on a parsed one, so it takes text as Render writes it.
 func (p *Plan) identities() []identity {
 	var all []identity
 	add := func(id, title, detail string, anchors []string) {
-		all = append(all, identity{id, shortHash(canonical(title)), wordSet(title + " " + detail), anchors})
+		if id != "" {
+			all = append(all, identity{id, shortHash(canonical(title)), wordSet(title + " " + detail), anchors})
+		}
 	}
 	for _, c := range p.Claims {
-		quotes := mapped(c.Sources, func(source Citation) string { return source.Quote })
-		add(c.ID, c.Text, "", slices.DeleteFunc(quotes, func(quote string) bool { return quote == "" }))
+		quotes := mapped(c.Sources, func(source Citation) string { return straightQuotes.Replace(oneLine(source.Quote)) })
+		add(spelled(c.ID), markdown.Inline(c.Text), "", slices.DeleteFunc(quotes, isEmpty))
 	}
 	for _, m := range p.MissingClaims {
-		add(m.ID, m.Text, "", nil)
+		add(spelled(m.ID), markdown.Inline(m.Text), "", nil)
 	}
 	for _, h := range p.Hypotheses {
-		add(h.ID, h.Title, h.Because, nil)
+		add(spelled(h.ID), markdown.Inline(h.Title), markdown.Inline(h.Because), nil)
 	}
 	for _, s := range p.Scenarios {
-		add(s.ID, s.Name, s.Workload+" "+s.Faults+" "+s.Oracle, s.Closes)
+		add(spelled(s.ID), s.Name, markdown.Inline(s.Workload+" "+s.Faults+" "+s.Oracle), s.Closes)
+	}
+	for _, w := range p.StartHere.Warnings {
+		add(cmp.Or(w.ID, firstWarning), markdown.Inline(w.Text), "", w.Scenarios)
 	}
 	return all
 }
+
+// spelled returns an id as Parse would read it, or "" for what is none.
+func spelled(id string) string {
+	id, _ = planid.Cut(id)
+	return id
+}
+
+// number returns the number in an id, a warning's too.
+func number(id string) int { return max(planid.Number(id), warningNumber(id)) }
 
 func wordSet(text string) map[string]bool {
 	set := map[string]bool{}
@@ -68,19 +82,20 @@ const (
 
 // stableIDs maps each of a draft's ids to the one that the same thing had before, or to an unused one.
 func stableIDs(previous, draft *Plan) map[string]string {
-	before, highest := previous.identities(), map[byte]int{}
+	before, highest := previous.identities(), map[byte]int{'W': previous.file.state.lastWarning}
 	for _, section := range layout {
 		for _, r := range previous.file.state.base(section.id) {
-			if id, _ := planid.Cut(r.id); id != "" {
-				before = append(before, identity{id: id, name: r.name})
+			if number(r.id) > 0 {
+				before = append(before, identity{id: r.id, name: r.name})
 			}
 		}
 	}
 	for _, old := range before {
-		highest[old.id[0]] = max(highest[old.id[0]], planid.Number(old.id))
+		highest[old.id[0]] = max(highest[old.id[0]], number(old.id))
 	}
 	ids, now := map[string]string{}, draft.identities()
-	for _, letter := range []byte("CMHS") {
+	// Each kind comes after those that its anchors name.
+	for _, letter := range []byte("CMHSW") {
 		ofOtherKind := func(thing identity) bool { return thing.id[0] != letter }
 		fresh := slices.DeleteFunc(slices.Clone(now), ofOtherKind)
 		matchIDs(ids, slices.DeleteFunc(slices.Clone(before), ofOtherKind), fresh)
@@ -107,7 +122,8 @@ func matchIDs(ids map[string]string, before, now []identity) {
 			if old.name == fresh.name {
 				score++
 			}
-			if slices.ContainsFunc(fresh.anchors, func(a string) bool { return slices.Contains(old.anchors, cmp.Or(ids[a], a)) }) {
+			isShared := func(anchor string) bool { return slices.Contains(old.anchors, cmp.Or(ids[anchor], anchor)) }
+			if slices.ContainsFunc(fresh.anchors, isShared) {
 				score += anchorScore
 			}
 			if score >= sameThing {
@@ -115,106 +131,13 @@ func matchIDs(ids map[string]string, before, now []identity) {
 			}
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.old, b.old)) })
+	slices.SortStableFunc(pairs, func(a, b pair) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.old, b.old))
+	})
 	taken := map[string]bool{}
 	for _, p := range pairs {
 		if ids[p.fresh] == "" && !taken[p.old] {
 			ids[p.fresh], taken[p.old] = p.old, true
 		}
 	}
-}
-
-// continuing renders a draft with the previous plan's slug, date, ids and target files.
-func continuing(previous, draft *Plan) (*Plan, error) {
-	next := *draft
-	next.Origin = Origin{}
-	next.Slug, next.Date = cmp.Or(previous.Slug, draft.Slug), cmp.Or(previous.Date, draft.Date)
-	asDrafted, err := parse(Render(&next))
-	if err != nil {
-		return nil, err
-	}
-	ids := stableIDs(previous, asDrafted)
-	next.Scenarios = slices.Clone(next.Scenarios)
-	for i := range next.Scenarios {
-		next.Scenarios[i].Arms = slices.Clone(next.Scenarios[i].Arms)
-	}
-	for _, s := range next.ScenariosAndArms() {
-		if old := previous.Scenario(renamedID(s.ID, ids)); old != nil {
-			s.keepTarget(old, ids)
-		}
-	}
-	title, body, _ := strings.Cut(string(Render(&next)), "\n## ")
-	return parse([]byte(title + "\n## " + renamed(body, ids)))
-}
-
-// keepTarget gives a scenario the file that it had, since a test may already stand there.
-func (s *Scenario) keepTarget(old *Scenario, ids map[string]string) {
-	if len(s.TargetFiles) != 1 || len(old.TargetFiles) != 1 || len(s.Skeletons) != 1 || len(old.Skeletons) != 1 {
-		return
-	}
-	was, now := old.TargetFiles[0], s.TargetFiles[0]
-	if was == now || path.Ext(was) != path.Ext(now) {
-		return
-	}
-	// A skeleton names its package and, in Java, its file.
-	stem := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-	code := strings.ReplaceAll(s.Skeletons[0].Code, "class "+stem(now), "class "+stem(was))
-	if path.Dir(was) != path.Dir(now) {
-		drafted := map[string]string{}
-		for from, to := range ids {
-			drafted[to] = from
-		}
-		code = renameIn(old.Skeletons[0].Code, drafted)
-	}
-	s.TargetFiles, s.Skeletons = old.TargetFiles, []Skeleton{{Code: code}}
-}
-
-func renamedID(id string, ids map[string]string) string {
-	scenario := planid.Scenario(id)
-	return cmp.Or(ids[scenario], scenario) + id[len(scenario):]
-}
-
-// renamed rewrites the ids in rendered Markdown, but for those in quotations and code spans.
-func renamed(text string, ids map[string]string) string {
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		quoted := false
-		for piece, isCode := range markdown.Spans(line) {
-			if isCode {
-				if id, rest := planid.Cut(strings.Trim(piece, "`")); id != "" && rest == "" && !quoted {
-					piece = renameIn(piece, ids)
-				}
-				out.WriteString(piece)
-				continue
-			}
-			for piece != "" {
-				mark := "“"
-				if quoted {
-					mark = "”"
-				}
-				before, after, found := strings.Cut(piece, mark)
-				if !quoted {
-					before = renameIn(before, ids)
-				}
-				if out.WriteString(before); found {
-					out.WriteString(mark)
-					quoted = !quoted
-				}
-				piece = after
-			}
-		}
-	}
-	return out.String()
-}
-
-func renameIn(text string, ids map[string]string) string {
-	var out strings.Builder
-	done := 0
-	for _, mention := range planid.Find(text) {
-		if now := mapped(mention.IDs, func(id string) string { return renamedID(id, ids) }); !slices.Equal(now, mention.IDs) {
-			out.WriteString(text[done:mention.Start] + commas(now))
-			done = mention.End
-		}
-	}
-	return out.String() + text[done:]
 }

@@ -13,15 +13,16 @@ import (
 
 // Collision is a place that both a person and a new draft changed. The person's version stands.
 type Collision struct {
-	// Block is the id of a claim, hypothesis or scenario, or else the heading of a section.
+	// Block is the id of a warning, claim, hypothesis or scenario, or else the heading of a section.
 	Block string
 	// Line is in the merged file. For a block that the person deleted, it is that of its section.
 	Line int
 }
 
 // Merge brings a new draft into a plan's previous text. What a person added, changed or deleted stays
-// so, and the rest becomes the draft's. Claims, hypotheses and scenarios keep their ids, and scenarios
-// their target files: the draft may number its own from 1. With no previous text, Merge is Render.
+// so, and the rest becomes the draft's. Warnings, claims, hypotheses and scenarios keep their ids, and
+// scenarios their target files and test names: the draft may number its own from 1. With no previous
+// text, Merge is Render.
 func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 	if len(bytes.TrimSpace(previous)) == 0 {
 		return Render(draft), nil, nil
@@ -45,7 +46,8 @@ func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 		collisions = append(collisions, s.write(&out)...)
 	}
 	if draft.Origin.Drafter != "" {
-		out.WriteString(out.newline + stateComment(next, draft.Origin, deletions(sections)) + out.newline)
+		history := state{origin: draft.Origin, deleted: deletions(sections), lastWarning: old.highestWarning()}
+		out.WriteString(out.newline + stateComment(next, history) + out.newline)
 	}
 	return old.file.encode(out.String()), slices.Compact(collisions), nil
 }

@@ -127,7 +127,7 @@ func reversed(t *testing.T, p *plan.Plan) *plan.Plan {
 }
 
 func TestMergeKeepsEveryEditAndEveryID(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range plantest.Rounds(40) {
 		random, first := rand.New(rand.NewPCG(seed, 2)), generated(plantest.Random(seed, 4))
 		lines := strings.Split(string(plan.Render(first)), "\n")
 		var edits []string
@@ -195,6 +195,9 @@ func TestADeletionOutlastsADraftThatLeavesTheBlockOut(t *testing.T) {
 }
 
 func TestPrettierIsNoEdit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("Prettier is slow to start")
+	}
 	drafts := []*plan.Plan{drafted(t)}
 	for seed := range uint64(4) {
 		drafts = append(drafts, generated(plantest.Random(seed, 3)))

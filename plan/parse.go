@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // minSections is how many of the method's sections make a plan of a file with another title.
@@ -57,6 +56,7 @@ func parse(source []byte) (*Plan, error) {
 			p.Mode = ProjectWide
 		}
 	}
+	p.readTypedFields()
 	f.state = readState(f.nodes)
 	p.Origin = f.state.origin
 	return p, nil
@@ -131,24 +131,15 @@ func (p *Plan) readHeader(in part) {
 }
 
 var (
-	warningLead = regexp.MustCompile(`^(?i)(?:\\?\[!(?:warning|caution)\]|[^\pL]*warning\b[*_]*[:.][*_]*)\s*`)
-	warningTail = regexp.MustCompile(` ` + shownBy + `(S\d[^.]*)\.$`)
-	leadName    = regexp.MustCompile("^`[^`]*`:? ?")
-	leadPlace   = regexp.MustCompile(" ?\\((`[^`]+`)\\)$")
+	leadName  = regexp.MustCompile("^`[^`]*`:? ?")
+	leadPlace = regexp.MustCompile(" ?\\((`[^`]+`)\\)$")
 )
 
 func (p *Plan) readStartHere(in part) {
-	start := &p.StartHere
-	for _, entry := range p.file.entries(in) {
+	for _, entry := range p.readWarnings(p.file.entries(in)) {
 		text := p.file.flatText(entry)
-		if lead := warningLead.FindString(head(text)); lead != "" {
-			start.Warning = text[len(lead):]
-			start.Warned = planid.List(start.Warning, "S")
-			if tail := warningTail.FindStringSubmatch(start.Warning); tail != nil {
-				start.Warning, start.Warned = strings.TrimSuffix(start.Warning, tail[0]), planid.List(tail[1], "S")
-			}
-		} else if id, rest := definition(markdown.Node{Text: text}); strings.HasPrefix(id, "S") {
-			start.Leads = append(start.Leads, readLead(id, text, rest, p.file.nodes[entry.first].Line()))
+		if id, rest := definition(markdown.Node{Text: text}); strings.HasPrefix(id, "S") {
+			p.StartHere.Leads = append(p.StartHere.Leads, readLead(id, text, rest, p.file.nodes[entry.first].Line()))
 		}
 	}
 }

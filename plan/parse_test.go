@@ -65,6 +65,7 @@ func TestParseReadsEveryField(t *testing.T) {
 		Workload: "eight publishers send numbered messages at 200 a second", Faults: "every 10 s, cut the leader's power and drop its unsynced writes",
 		Oracle: "the ids read back are a superset of the ids acknowledged, in each publisher's order", Observability: "the client history and the segment files",
 		Smoke: "3 nodes, 1 min, 5 faults, 1 seed", Hardening: "5 nodes, 20 min, 100 faults, 10 seeds", Release: "8 h over 50 seeds",
+		Test:        plan.Test{Path: "broker/auto_s1_power_loss_test.go", Name: "TestAckedMessagesSurvivePowerLoss"},
 		TargetFiles: ids("broker/auto_s1_power_loss_test.go"), Language: "Go",
 		Skeletons: []plan.Skeleton{{Code: "// AUTO-GENERATED from docs/testing-plans/batched-acks-with-tenant-quotas.md, scenario S1\npackage broker\n\n" +
 			"func TestAckedMessagesSurvivePowerLoss(t *testing.T) {\n\t// TODO workload, faults, oracle\n}\n"}},
@@ -145,14 +146,17 @@ func TestWindows1252IsRead(t *testing.T) {
 }
 
 func TestRenderThenParseIsTheIdentity(t *testing.T) {
-	for seed := range uint64(200) {
+	derived := cmp.Options{
+		cmpopts.IgnoreFields(plan.Scenario{}, "Expected", "Test"), cmpopts.IgnoreFields(plan.StartHere{}, "Warning", "Warned"),
+	}
+	for seed := range plantest.Rounds(200) {
 		want := plantest.Random(seed, 1+int(seed%4))
 		if seed%2 == 0 {
 			want.Origin = plan.Origin{Drafter: "model", Fingerprint: "a b--> c", Fallback: seed%4 == 0}
 		}
 		text := plan.Render(want)
 		got := parse(t, string(text))
-		if diff := cmp.Diff(want, got, anywhere, asShown); diff != "" {
+		if diff := cmp.Diff(want, got, anywhere, asShown, derived); diff != "" {
 			t.Fatalf("seed %d (-rendered +parsed):\n%s", seed, diff)
 		}
 		if again := plan.Render(got); !bytes.Equal(again, text) {
@@ -254,7 +258,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestScrambledPlansAreRead(t *testing.T) {
-	for text := range plantest.Scrambled(100) {
+	for text := range plantest.Scrambled(plantest.Rounds(100)) {
 		readAnything(t, []byte(text))
 	}
 }

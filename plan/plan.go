@@ -93,23 +93,11 @@ type Origin struct {
 type StartHere struct {
 	// Warnings are the serious failures that the plan predicts, the worst first.
 	Warnings []Warning
-	// Warning and Warned are the first of Warnings as text, and its scenarios. Parse fills them in,
-	// and Render uses them where Warnings is empty.
+	// Warning and Warned are the first of Warnings as text, and its scenarios. Parse fills them in.
+	// Where the caller has set or changed them, Render writes them in that warning's place.
 	Warning string
 	Warned  []string
 	Leads   []Lead
-}
-
-// Warning is a serious failure that a plan predicts.
-type Warning struct {
-	Place
-	// ID is like "W1". A later draft keeps it.
-	ID   string
-	Text string
-	// Scenarios would show the failure.
-	Scenarios []string
-	// At cites the code that leads to the failure, the line at fault first.
-	At []Citation
 }
 
 // Lead points to one of the first scenarios.

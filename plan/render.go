@@ -14,14 +14,18 @@ const (
 	none      = "None."
 )
 
-const (
-	warningMark = "[!WARNING]"
-	shownBy     = "Shown by "
-)
-
 // Render writes a plan afresh from its fields. A plan with an Origin also gets the comment by which
 // Merge tells edits from generated text. To keep a parsed plan's own bytes, use Source or Replace.
 func Render(p *Plan) []byte {
+	text := render(p.settled())
+	if p.Origin.Drafter == "" {
+		return text
+	}
+	return withState(text, p.Origin)
+}
+
+// render writes a settled plan, without the comment.
+func render(p *Plan) []byte {
 	var w writer
 	w.add("# Test Plan: " + markdown.Text(p.Slug))
 	w.fields(
@@ -39,24 +43,16 @@ func Render(p *Plan) []byte {
 		w.scenario(&p.Scenarios[i])
 	}
 	w.argument(p)
-	if p.Origin.Drafter == "" {
-		return w.bytes()
-	}
-	return withState(w.bytes(), p.Origin)
+	return w.bytes()
 }
 
 func (w *writer) startHere(p *Plan) {
 	start := p.StartHere
-	if start.Warning == "" && len(start.Leads) == 0 {
+	if len(start.Warnings) == 0 && len(start.Leads) == 0 {
 		return
 	}
 	w.section(SectionStartHere)
-	if warning := markdown.Inline(start.Warning); warning != "" {
-		if len(start.Warned) > 0 {
-			warning += " " + shownBy + markdown.Inline(commas(start.Warned)) + "."
-		}
-		w.add("> "+warningMark, "> "+warning)
-	}
+	w.warnings(start.Warnings)
 	var lines []string
 	for i, lead := range start.Leads {
 		line := strconv.Itoa(i+1) + ". **" + markdown.Text(lead.Scenario) + "**"

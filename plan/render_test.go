@@ -19,7 +19,7 @@ import (
 func appendToTexts(v reflect.Value, suffix string) {
 	switch v.Kind() {
 	case reflect.String:
-		if !regexp.MustCompile(`^[CHMS]\d|^$|^change-scoped$|^project-wide$`).MatchString(v.String()) {
+		if !regexp.MustCompile(`^[CHMSW]\d|^$|^change-scoped$|^project-wide$`).MatchString(v.String()) {
 			v.SetString(v.String() + suffix)
 		}
 	case reflect.Pointer:
@@ -53,7 +53,7 @@ func structureOf(t *testing.T, p *plan.Plan) string {
 }
 
 func TestTextStaysTextInEveryField(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range plantest.Rounds(4) {
 		build := func(suffix string) *plan.Plan {
 			p := plantest.Random(seed, 4)
 			p.Origin = plan.Origin{Drafter: "model"}

@@ -21,12 +21,13 @@ type Scenario struct {
 	Observability string
 	// Prediction says whether the test passes on this change and on its base, and why.
 	Prediction Prediction
-	// Expected is Prediction as it is written. Parse fills it in, and Render uses it where Prediction is zero.
+	// Expected is Prediction as text. Parse fills in both. Render writes Expected where the caller has
+	// set or changed it, and otherwise Prediction.
 	Expected string
-	// Test is the test that runs the scenario: the one that CoveredBy names, or else the skeleton's
-	// at the target. Parse fills in as much of it as the plan says.
+	// Test is the first of Tests. Render writes it as Covered by where the caller has set or changed it
+	// and not CoveredBy. Where only TargetFiles names the test, it is TargetFiles that counts.
 	Test Test
-	// CoveredBy names a test that the change itself brings.
+	// CoveredBy names, as text, the tests that the change itself brings.
 	CoveredBy string
 
 	Smoke     string
@@ -49,27 +50,6 @@ type Scenario struct {
 	Status string
 	// NegativeControl is an arm's own, beside those of its scenario's §7.M.S.
 	NegativeControl string
-}
-
-// Outcome is what a test is predicted to do on one commit. The zero value means that the plan does not say.
-type Outcome string
-
-// The outcomes that a plan can predict.
-const (
-	Pass Outcome = "pass"
-	Fail Outcome = "fail"
-)
-
-// Prediction is a scenario's expected result on the change and on its base.
-type Prediction struct {
-	Change, Base Outcome
-	Why          string
-}
-
-// Test names one test in the repository.
-type Test struct {
-	// Path is from the repository's root. Name is that of the function, or the title of the case.
-	Path, Name string
 }
 
 // Skeleton is the code that a scenario's test starts from.

@@ -47,9 +47,10 @@ type file struct {
 	lines []string
 	nodes []markdown.Node
 	parts []part
-	// blocks maps the index of a node that opens a claim, hypothesis or scenario to it.
-	blocks map[int]block
-	state  state
+	// blocks maps the index of a node that opens a warning, claim, hypothesis or scenario to it.
+	blocks   map[int]block
+	state    state
+	asParsed asParsed
 }
 
 // block is the nodes of one thing with an id.
@@ -162,7 +163,7 @@ func (p *Plan) Source() []byte {
 	return bytes.Clone(p.file.source)
 }
 
-// Replace returns the plan with other Markdown in place of one claim, hypothesis or scenario.
+// Replace returns the plan with other Markdown in place of one warning, claim, hypothesis or scenario.
 // Every other byte stays as it was.
 func (p *Plan) Replace(id, text string) (*Plan, error) {
 	if f := p.file; f != nil {

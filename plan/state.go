@@ -3,6 +3,7 @@ package plan
 import (
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -13,7 +14,8 @@ import (
 //	<!-- testplan format=1 drafter=rules fingerprint=… 1b=sum,sum,C1:name:sum 2=sum,sum -->
 //
 // Each section lists the hashes of its units as they were generated. "-7=" lists the blocks
-// that a person deleted from §7 before that.
+// that a person deleted from §7 before that. "warned=3" says that W3 has been used, where the
+// plan has dropped it: people refer to a warning by its id, so no other may get the same.
 const stateMark = "testplan format="
 
 // stateFormat changes when the hashes do. Those of an unknown format are ignored, so that all text
@@ -23,6 +25,8 @@ const stateFormat = "1"
 type state struct {
 	origin             Origin
 	generated, deleted map[SectionID][]record
+	// lastWarning is the highest number that a warning of an earlier draft had.
+	lastWarning int
 }
 
 // base is all that is known to have been generated for a section.
@@ -51,6 +55,8 @@ func readState(nodes []markdown.Node) state {
 			s.origin.Drafter = text
 		case key == "fingerprint":
 			s.origin.Fingerprint = text
+		case key == "warned":
+			s.lastWarning = warningNumber("W" + text)
 		case key == "fallback":
 			s.origin.Fallback = true
 		case words[0] == stateFormat && strings.HasPrefix(key, "-"):
@@ -69,8 +75,18 @@ func readRecord(text string) record {
 	return record{sum: text}
 }
 
-// stateComment records a freshly rendered plan.
-func stateComment(p *Plan, origin Origin, deleted map[SectionID][]record) string {
+// highestWarning is the highest number that a warning of a parsed plan has, or has had.
+func (p *Plan) highestWarning() int {
+	highest := p.file.state.lastWarning
+	for _, w := range p.StartHere.Warnings {
+		highest = max(highest, warningNumber(w.ID))
+	}
+	return highest
+}
+
+// stateComment records a freshly rendered plan, with what s holds of the drafts before it.
+func stateComment(p *Plan, s state) string {
+	origin := s.origin
 	words := []string{"<!--", stateMark + stateFormat, "drafter=" + url.QueryEscape(origin.Drafter)}
 	if origin.Fingerprint != "" {
 		words = append(words, "fingerprint="+url.QueryEscape(origin.Fingerprint))
@@ -78,15 +94,24 @@ func stateComment(p *Plan, origin Origin, deleted map[SectionID][]record) string
 	if origin.Fallback {
 		words = append(words, "fallback")
 	}
+	if s.lastWarning > p.highestWarning() {
+		words = append(words, "warned="+strconv.Itoa(s.lastWarning))
+	}
 	names := map[string]string{}
 	for _, thing := range p.identities() {
 		names[thing.id] = thing.name
 	}
 	for _, in := range p.file.parts {
-		records := mapped(p.file.units(in), func(u *unit) string { return joinNonEmpty(":", u.id, names[u.id], u.sum) })
+		records := mapped(p.file.units(in), func(u *unit) string {
+			if u.id == firstWarning && p.file.asParsed.warning.withoutID {
+				return u.sum
+			}
+			return joinNonEmpty(":", u.id, names[u.id], u.sum)
+		})
 		words = append(words, string(in.id)+"="+strings.Join(records, ","))
-		if records := mapped(deleted[in.id], func(r record) string { return r.id + ":" + r.name + ":" + r.sum }); records != nil {
-			words = append(words, "-"+string(in.id)+"="+strings.Join(records, ","))
+		deleted := mapped(s.deleted[in.id], func(r record) string { return r.id + ":" + r.name + ":" + r.sum })
+		if len(deleted) > 0 {
+			words = append(words, "-"+string(in.id)+"="+strings.Join(deleted, ","))
 		}
 	}
 	return strings.Join(append(words, "-->"), " ")
@@ -97,7 +122,7 @@ func withState(rendered []byte, origin Origin) []byte {
 	if err != nil {
 		return rendered // too large for anyone to read back
 	}
-	return append(rendered, "\n"+stateComment(p, origin, nil)+"\n"...)
+	return append(rendered, "\n"+stateComment(p, state{origin: origin})+"\n"...)
 }
 
 // Edited reports whether a parsed plan says anything other than what was generated. A formatter's

@@ -10,8 +10,8 @@ import (
 	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
-// unit is the smallest piece that Merge keeps or replaces: a claim, hypothesis or scenario, or else
-// one paragraph, list item or table row.
+// unit is the smallest piece that Merge keeps or replaces: a warning, claim, hypothesis or scenario, or
+// else one paragraph, list item or table row.
 type unit struct {
 	file       *file
 	first, end int // of its nodes
@@ -37,6 +37,10 @@ func (u *unit) content() string {
 		}
 		out.WriteString(canonical(strings.Join(node.Comments, "")))
 	}
+	if u.id == firstWarning {
+		// A warning with no id reads as W1, so it says the same with that id as without.
+		return strings.Replace(out.String(), warningMark+firstWarning, warningMark, 1)
+	}
 	return out.String()
 }
 
@@ -56,7 +60,8 @@ func (f *file) units(in part) []*unit {
 		case in.id == SectionHeader:
 			u.key = string(headerWords.labelAt(node.Text, true).label)
 		}
-		if i = u.end; !isState(node) {
+		i = u.end
+		if !isState(node) {
 			u.sum = shortHash(u.content())
 			units = append(units, u)
 		}

@@ -104,8 +104,10 @@ func commas(items []string) string { return strings.Join(items, ", ") }
 
 // joinNonEmpty joins the parts that have text.
 func joinNonEmpty(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	return strings.Join(slices.DeleteFunc(parts, isEmpty), separator)
 }
+
+func isEmpty(text string) bool { return text == "" }
 
 func mapped[T, U any](items []T, convert func(T) U) []U {
 	var out []U

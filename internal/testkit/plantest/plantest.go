@@ -49,6 +49,14 @@ func Plans(t testing.TB) map[string]string {
 	return plans
 }
 
+// Rounds is how many seeds a property test tries: all of them, or a twentieth under -short.
+func Rounds(all uint64) uint64 {
+	if testing.Short() {
+		return max(1, all/20)
+	}
+	return all
+}
+
 // Edit takes pairs of old and new text, and replaces the first place that has each old text.
 // In the old text, "…" stands for everything up to the words after it.
 func Edit(t testing.TB, text string, pairs ...string) string {

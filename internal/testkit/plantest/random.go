@@ -37,11 +37,25 @@ func Random(seed uint64, size int) *plan.Plan {
 		p.Techniques = append(p.Techniques, plan.Technique{Name: t.Name, Hypotheses: []string{"H1"}, Catches: g.prose(), Reference: t.Reference(), Cost: "hours"})
 	}
 	if g.IntN(2) == 0 {
-		p.StartHere = plan.StartHere{Warning: g.prose(), Warned: []string{"S1"}, Leads: []plan.Lead{
-			{Scenario: "S1", Trigger: g.prose(), At: plan.Citation{Path: "wal/wal.go", Line: 1 + g.IntN(99)}},
-		}}
+		g.addStartHere(p)
 	}
 	return p
+}
+
+func (g generator) addStartHere(p *plan.Plan) {
+	place := func() plan.Citation { return plan.Citation{Path: "wal/wal.go", Line: 1 + g.IntN(99)} }
+	p.StartHere.Leads = []plan.Lead{{Scenario: "S1", Trigger: g.prose(), At: place()}}
+	for i, s := range p.Scenarios[:min(len(p.Scenarios), 1+g.IntN(3))] {
+		p.StartHere.Warnings = append(p.StartHere.Warnings, plan.Warning{
+			ID: "W" + strconv.Itoa(i+1), Text: g.prose(), Scenarios: []string{s.ID},
+			At: []plan.Citation{place(), place()}[:g.IntN(3)],
+		})
+	}
+}
+
+func (g generator) prediction() plan.Prediction {
+	outcome := func() plan.Outcome { return pick(g, plan.Pass, plan.Fail, "") }
+	return plan.Prediction{Change: outcome(), Base: outcome(), Why: pick(g, "", g.prose())}
 }
 
 type generator struct{ *rand.Rand }
@@ -87,7 +101,7 @@ func (g generator) addThread(p *plan.Plan, n string) {
 	}
 	s := plan.Scenario{
 		ID: "S" + n, Name: g.name(), Falsifies: claims, Closes: hypotheses, Technique: g.prose(), Workload: g.prose(), Faults: g.prose(),
-		Oracle: "the state equals the model after " + g.prose(), Observability: g.prose(), Expected: pick(g, "", g.prose()),
+		Oracle: "the state equals the model after " + g.prose(), Observability: g.prose(), Prediction: g.prediction(),
 		Smoke: "1 min, 1 seed", Hardening: "20 min, 10 seeds", Language: "Go",
 		Release: pick(g, "8 h", "not provided — it is one path. Revisit when: a second is added."),
 	}
