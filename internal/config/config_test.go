@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
@@ -70,9 +71,11 @@ func TestFormat1OpensAsEditorsSaveIt(t *testing.T) {
 	}
 }
 
+var sameCatalog = cmp.Comparer(func(a, b *catalog.Catalog) bool { return a == b })
+
 func TestAnEmptyFileHasTheDefaults(t *testing.T) {
 	for _, content := range []string{"", "# nothing\n", "---\n", "ignore:\nlimits:\n"} {
-		if diff := cmp.Diff(Default(), mustParse(t, content)); diff != "" {
+		if diff := cmp.Diff(Default(), mustParse(t, content), sameCatalog); diff != "" {
 			t.Errorf("%q: %s", content, diff)
 		}
 	}
