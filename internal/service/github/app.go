@@ -6,8 +6,9 @@
 // Nothing is retried here, except once after a token is rejected: the caller knows what is
 // safe to repeat.
 //
-// Replies are decoded into the small structs of this package, because go-github's own fail on
-// a repository that has a multi-select custom property.
+// One go-github client makes all of an App's requests. Each passes through these transports, which
+// read who is calling from its context: limitTransport, cacheTransport, authTransport,
+// replyTransport and observeTransport.
 package github
 
 import (
@@ -15,10 +16,12 @@ import (
 	"crypto/rsa"
 	"fmt"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // Options says which App to act as, and where.
@@ -35,11 +38,10 @@ type Options struct {
 
 // App is a GitHub App. It is safe for concurrent use.
 type App struct {
-	id        int64
-	key       *rsa.PrivateKey
-	host      Host
-	transport http.RoundTripper
-	replies   *replyCache
+	id      int64
+	host    Host
+	client  *gogithub.Client
+	replies *replyCache
 
 	mu       sync.Mutex
 	tokens   map[scope]*tokenSource
@@ -53,22 +55,24 @@ func New(opts Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	replies := newReplyCache(replyCacheBytes)
+	var transport http.RoundTripper = replyTransport{next: observed(opts.Transport, opts.Observe)}
+	signer := ghinstallation.NewAppsTransportFromPrivateKey(transport, opts.AppID, opts.PrivateKey)
+	transport = authTransport{next: transport, asApp: signer}
+	transport = cacheTransport{next: transport, replies: replies}
+	client, err := newClient(host, limitTransport{next: transport})
+	if err != nil {
+		return nil, err
+	}
 	return &App{
-		id:        opts.AppID,
-		key:       opts.PrivateKey,
-		host:      host,
-		transport: observed(opts.Transport, opts.Observe),
-		replies:   newReplyCache(replyCacheBytes),
-		tokens:    map[scope]*tokenSource{},
-		limits:    map[int64]*limiter{},
+		id:      opts.AppID,
+		host:    host,
+		client:  client,
+		replies: replies,
+		tokens:  map[scope]*tokenSource{},
+		limits:  map[int64]*limiter{},
 	}, nil
 }
-
-// ID is the App's id.
-func (a *App) ID() int64 { return a.id }
-
-// Host is the server that the App lives on.
-func (a *App) Host() Host { return a.host }
 
 // Registration is the App as its owner registered it.
 type Registration struct {
@@ -91,9 +95,11 @@ func (a *App) Self(ctx context.Context) (Registration, error) {
 	if known != nil {
 		return *known, nil
 	}
-	self, err := get[Registration](ctx, a.asApp(), at("app"))
+	ctx = a.asApp().begin(ctx, "GET /app")
+	// The request is raw because go-github's permissions lack merge_queues.
+	self, _, err := raw[Registration](ctx, a.client, http.MethodGet, "app", nil)
 	if err != nil {
-		return Registration{}, err
+		return Registration{}, explain(ctx, err)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -101,13 +107,13 @@ func (a *App) Self(ctx context.Context) (Registration, error) {
 	return self, nil
 }
 
-// Installation is the App's presence in one account.
+// Installation is the App's presence in one account. It is read with raw requests, because
+// go-github's permissions lack merge_queues.
 type Installation struct {
 	ID          int64             `json:"id"`
 	Account     User              `json:"account"`
 	HTMLURL     string            `json:"html_url"`
 	Permissions map[string]string `json:"permissions"`
-	Events      []string          `json:"events"`
 	CreatedAt   time.Time         `json:"created_at"`
 	SuspendedAt time.Time         `json:"suspended_at"`
 }
@@ -117,33 +123,35 @@ func (i Installation) Suspended() bool { return !i.SuspendedAt.IsZero() }
 
 // Installations lists the App's installations, suspended ones included.
 func (a *App) Installations(ctx context.Context) ([]Installation, error) {
-	return list[Installation](ctx, a.asApp(), at("app/installations"))
+	ctx = a.asApp().begin(ctx, "GET /app/installations")
+	return allPages(ctx, func(page gogithub.ListOptions) ([]Installation, *gogithub.Response, error) {
+		address := "app/installations" + pageQuery(url.Values{}, page)
+		return raw[[]Installation](ctx, a.client, http.MethodGet, address, nil)
+	})
 }
 
 // Installation returns one installation, or ErrNotFound once it is removed.
 func (a *App) Installation(ctx context.Context, id int64) (Installation, error) {
-	return get[Installation](ctx, a.asApp(), at("app/installations/{installation_id}", number(id)))
+	ctx = a.asApp().begin(ctx, "GET /app/installations/{installation_id}")
+	found, _, err := raw[Installation](ctx, a.client, http.MethodGet, fmt.Sprintf("app/installations/%d", id), nil)
+	return found, explain(ctx, err)
 }
 
 // Repositories lists what an installation covers, with a token that can read only metadata.
 func (a *App) Repositories(ctx context.Context, installation int64) ([]Repository, error) {
-	return repositories(ctx, a.asInstallation(scope{installation: installation}))
+	return a.repositories(ctx, scope{installation: installation})
 }
 
-func repositories(ctx context.Context, c caller) ([]Repository, error) {
-	type page struct {
-		Repositories []Repository `json:"repositories"`
-	}
-	return listIn(ctx, c, at("installation/repositories"), func(p page) []Repository { return p.Repositories })
-}
-
-// Repo returns a client for a repository that was just listed. It makes no request.
-func (a *App) Repo(installation int64, repository Repository) *Repo {
-	return &Repo{
-		Repository: repository,
-		app:        a,
-		caller:     a.asInstallation(scope{installation: installation, repository: repository.ID}),
-	}
+func (a *App) repositories(ctx context.Context, s scope) ([]Repository, error) {
+	ctx = a.asInstallation(s).begin(ctx, "GET /installation/repositories")
+	found, err := allPages(ctx, func(page gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+		list, resp, err := a.client.Apps.ListRepos(ctx, &page)
+		if list == nil {
+			return nil, resp, err
+		}
+		return list.Repositories, resp, err
+	})
+	return convert(found, repositoryOf), err
 }
 
 // OpenRepo finds a repository by its id, so it is right after a rename, and when another
@@ -151,13 +159,13 @@ func (a *App) Repo(installation int64, repository Repository) *Repo {
 // or no longer covers the repository.
 func (a *App) OpenRepo(ctx context.Context, installation, repository int64) (*Repo, error) {
 	// A token for one repository lists exactly that one.
-	visible, err := repositories(ctx, a.asInstallation(scope{installation: installation, repository: repository}))
+	visible, err := a.repositories(ctx, scope{installation: installation, repository: repository})
 	if err != nil {
 		return nil, err
 	}
 	for _, found := range visible {
 		if found.ID == repository {
-			return a.Repo(installation, found), nil
+			return a.repo(installation, found), nil
 		}
 	}
 	return nil, fmt.Errorf("repository %d in installation %d: %w", repository, installation, ErrNotFound)
@@ -176,37 +184,23 @@ func (a *App) Forget(installation int64) {
 	}
 }
 
-// signer returns a transport that signs requests as the App. Each user gets its own, because
-// ghinstallation writes to it when it refreshes a token.
-func (a *App) signer() *ghinstallation.AppsTransport {
-	signer := ghinstallation.NewAppsTransportFromPrivateKey(a.transport, a.id, a.key)
-	signer.BaseURL = a.host.API
-	return signer
-}
-
 func (a *App) asApp() caller {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return caller{host: a.host, transport: a.signer(), replies: a.replies, limit: a.limiterOf(0)}
+	return caller{limit: a.limiterOf(0)}
 }
 
 func (a *App) asInstallation(s scope) caller {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	limit := a.limiterOf(s.installation)
 	if a.tokens[s] == nil {
-		a.tokens[s] = newTokenSource(s, a.signer)
+		a.tokens[s] = &tokenSource{client: a.client, scope: s, limit: limit, turn: make(chan struct{}, 1)}
 	}
-	return caller{
-		host:      a.host,
-		transport: a.transport,
-		replies:   a.replies,
-		limit:     a.limiterOf(s.installation),
-		scope:     s,
-		tokens:    a.tokens[s],
-	}
+	return caller{scope: s, limit: limit, tokens: a.tokens[s]}
 }
 
-// limiterOf needs a.mu.
+// limiterOf returns an installation's limiter or, for zero, the App's. The caller holds a.mu.
 func (a *App) limiterOf(installation int64) *limiter {
 	if a.limits[installation] == nil {
 		a.limits[installation] = &limiter{}

@@ -66,7 +66,7 @@ func TestTokenIsForOneRepository(t *testing.T) {
 	f := newFixture(t)
 	f.installation.CreateRepo("other", nil)
 	wantEqual(t, "repositories", len(must(f.app.Repositories(t.Context(), f.installation.ID))(t)), 2)
-	f.repo.FullName = "acme/other"
+	f.repo.name = "other"
 	wantErr(t, errOf(f.repo.OpenPullRequests(t.Context())), ErrNotFound)
 }
 

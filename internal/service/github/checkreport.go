@@ -3,6 +3,8 @@ package github
 import (
 	"cmp"
 	"slices"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // GitHub's limits on a check run. Whatever is over one is cut.
@@ -50,19 +52,19 @@ const (
 
 // Annotation is a message on some lines of a file. EndLine defaults to StartLine.
 type Annotation struct {
-	Path      string `json:"path"`
-	StartLine int    `json:"start_line"`
-	EndLine   int    `json:"end_line"`
-	Level     Level  `json:"annotation_level"`
-	Title     string `json:"title,omitempty"`
-	Message   string `json:"message"`
+	Path      string
+	StartLine int
+	EndLine   int
+	Level     Level
+	Title     string
+	Message   string
 }
 
 // Button sends a check_run event with its Identifier, which may have 20 characters.
 type Button struct {
-	Label       string `json:"label"`
-	Description string `json:"description"`
-	Identifier  string `json:"identifier"`
+	Label       string
+	Description string
+	Identifier  string
 }
 
 // fitted returns the report as GitHub will take it.
@@ -81,44 +83,55 @@ func (c CheckReport) fitted() CheckReport {
 	c.Buttons = slices.Clone(c.Buttons[:min(len(c.Buttons), maxButtons)])
 	for i := range c.Buttons {
 		b := &c.Buttons[i]
-		b.Label, b.Description = cutRunes(b.Label, maxButtonLabelRunes), cutRunes(b.Description, maxButtonHintRunes)
+		b.Label = cutRunes(b.Label, maxButtonLabelRunes)
+		b.Description = cutRunes(b.Description, maxButtonHintRunes)
 	}
 	return c
 }
 
-type checkRequest struct {
-	Name       string     `json:"name"`
-	HeadSHA    string     `json:"head_sha,omitempty"`
-	ExternalID string     `json:"external_id,omitempty"`
-	DetailsURL string     `json:"details_url,omitempty"`
-	Status     string     `json:"status"`
-	Conclusion Conclusion `json:"conclusion,omitempty"`
-	Output     struct {
-		Title       string       `json:"title"`
-		Summary     string       `json:"summary"`
-		Text        string       `json:"text"`
-		Annotations []Annotation `json:"annotations,omitempty"`
-	} `json:"output"`
-	// Buttons is sent even when empty, or the old ones would stay.
-	Buttons []Button `json:"actions"`
-}
-
 // requests splits the report by annotations. Each has the whole text, as an update replaces
 // it, and only the last completes the run.
-func (c CheckReport) requests() []checkRequest {
+func (c CheckReport) requests() []gogithub.UpdateCheckRunOptions {
 	batches := slices.Collect(slices.Chunk(c.Annotations, annotationsPerRequest))
-	requests := make([]checkRequest, max(len(batches), 1))
-	for i := range requests {
-		req := &requests[i]
-		req.Name, req.ExternalID, req.DetailsURL = c.Name, c.ExternalID, c.DetailsURL
-		req.Status, req.Buttons = statusInProgress, append([]Button{}, c.Buttons...)
-		req.Output.Title, req.Output.Summary, req.Output.Text = c.Title, c.Summary, c.Text
-		if i < len(batches) {
-			req.Output.Annotations = batches[i]
-		}
+	if len(batches) == 0 {
+		batches = append(batches, nil)
 	}
-	if last := &requests[len(requests)-1]; c.Conclusion != "" {
-		last.Status, last.Conclusion = statusCompleted, c.Conclusion
+	requests := convert(batches, func(batch []Annotation) gogithub.UpdateCheckRunOptions {
+		return gogithub.UpdateCheckRunOptions{
+			Name: c.Name, ExternalID: optional(c.ExternalID), DetailsURL: optional(c.DetailsURL),
+			Status: new(statusInProgress), Actions: convert(c.Buttons, Button.action),
+			Output: &gogithub.CheckRunOutput{
+				Title: &c.Title, Summary: &c.Summary, Text: &c.Text, Annotations: convert(batch, Annotation.request),
+			},
+		}
+	})
+	if c.Conclusion != "" {
+		last := &requests[len(requests)-1]
+		last.Status, last.Conclusion = new(statusCompleted), new(string(c.Conclusion))
 	}
 	return requests
+}
+
+func (b Button) action() *gogithub.CheckRunAction { return new(gogithub.CheckRunAction(b)) }
+
+func (a Annotation) request() *gogithub.CheckRunAnnotation {
+	return &gogithub.CheckRunAnnotation{
+		Path: &a.Path, StartLine: &a.StartLine, EndLine: &a.EndLine,
+		AnnotationLevel: new(string(a.Level)), Title: optional(a.Title), Message: &a.Message,
+	}
+}
+
+func annotationOf(a *gogithub.CheckRunAnnotation) Annotation {
+	return Annotation{
+		Path: a.GetPath(), StartLine: a.GetStartLine(), EndLine: a.GetEndLine(),
+		Level: Level(a.GetAnnotationLevel()), Title: a.GetTitle(), Message: a.GetMessage(),
+	}
+}
+
+// optional leaves an empty text out of a request.
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
 }

@@ -3,9 +3,12 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // Conclusion is the result of a completed check run.
@@ -22,24 +25,28 @@ const (
 
 // CheckRun is a check run as GitHub holds it.
 type CheckRun struct {
-	ID          int64       `json:"id"`
-	Name        string      `json:"name"`
-	HeadSHA     string      `json:"head_sha"`
-	ExternalID  string      `json:"external_id"`
-	HTMLURL     string      `json:"html_url"`
-	Status      string      `json:"status"`
-	Conclusion  Conclusion  `json:"conclusion"`
-	StartedAt   time.Time   `json:"started_at"`
-	CompletedAt time.Time   `json:"completed_at"`
-	Output      CheckOutput `json:"output"`
+	ID          int64
+	Name        string
+	HeadSHA     string
+	ExternalID  string
+	Status      string
+	Conclusion  Conclusion
+	CompletedAt time.Time
+	Output      CheckOutput
 }
 
-// CheckOutput is the text of a check run.
+// CheckOutput is what is read back of all that a check run shows.
 type CheckOutput struct {
-	Title            string `json:"title"`
-	Summary          string `json:"summary"`
-	Text             string `json:"text"`
-	AnnotationsCount int    `json:"annotations_count"`
+	Title            string
+	AnnotationsCount int
+}
+
+func checkRunOf(c *gogithub.CheckRun) CheckRun {
+	return CheckRun{
+		ID: c.GetID(), Name: c.GetName(), HeadSHA: c.GetHeadSHA(), ExternalID: c.GetExternalID(),
+		Status: c.GetStatus(), Conclusion: Conclusion(c.GetConclusion()), CompletedAt: c.GetCompletedAt().Time,
+		Output: CheckOutput{Title: c.GetOutput().GetTitle(), AnnotationsCount: c.GetOutput().GetAnnotationsCount()},
+	}
 }
 
 // Completed reports whether the run has its conclusion.
@@ -48,12 +55,15 @@ func (c CheckRun) Completed() bool { return c.Status == statusCompleted }
 // CheckRuns lists all of one App's runs of a name on a commit, newest first. Only the newest
 // counts for a required check.
 func (r *Repo) CheckRuns(ctx context.Context, sha, name string) ([]CheckRun, error) {
-	type page struct {
-		CheckRuns []CheckRun `json:"check_runs"`
-	}
-	from := r.at("commits/{ref}/check-runs", sha).
-		with("check_name", name).with("app_id", number(r.app.id)).with("filter", "all")
-	runs, err := listIn(ctx, r.caller, from, func(p page) []CheckRun { return p.CheckRuns })
+	ctx = r.begin(ctx, "GET", "commits/{ref}/check-runs")
+	runs, err := allPages(ctx, func(page gogithub.ListOptions) ([]CheckRun, *gogithub.Response, error) {
+		own := &gogithub.ListCheckRunsOptions{CheckName: &name, AppID: &r.app.id, Filter: new("all"), ListOptions: page}
+		list, resp, err := r.client.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, sha, own)
+		if list == nil {
+			return nil, resp, err
+		}
+		return convert(list.CheckRuns, checkRunOf), resp, err
+	})
 	slices.SortFunc(runs, func(a, b CheckRun) int { return cmp.Compare(b.ID, a.ID) })
 	return runs, err
 }
@@ -78,7 +88,7 @@ func (r *Repo) UpdateCheckRun(ctx context.Context, run CheckRun, report CheckRep
 	if run.Output.AnnotationsCount == 0 {
 		return r.sendReport(ctx, run, report)
 	}
-	stored, err := list[Annotation](ctx, r.caller, r.at("check-runs/{check_run_id}/annotations", number(run.ID)))
+	stored, err := r.annotations(ctx, run.ID)
 	if err != nil {
 		return CheckRun{}, err
 	}
@@ -87,6 +97,14 @@ func (r *Repo) UpdateCheckRun(ctx context.Context, run CheckRun, report CheckRep
 		return r.sendReport(ctx, run, report)
 	}
 	return r.replaceRun(ctx, run, report)
+}
+
+func (r *Repo) annotations(ctx context.Context, run int64) ([]Annotation, error) {
+	ctx = r.begin(ctx, "GET", "check-runs/{check_run_id}/annotations")
+	return allPages(ctx, func(page gogithub.ListOptions) ([]Annotation, *gogithub.Response, error) {
+		found, resp, err := r.client.Checks.ListCheckRunAnnotations(ctx, r.owner, r.name, run, &page)
+		return convert(found, annotationOf), resp, err
+	})
 }
 
 // replaceRun creates the new run first: until then, the old one holds the gate.
@@ -115,19 +133,43 @@ func without(wanted, stored []Annotation) ([]Annotation, bool) {
 
 // sendReport writes a report to a run, creating it if it has no id.
 func (r *Repo) sendReport(ctx context.Context, run CheckRun, report CheckReport) (CheckRun, error) {
-	for _, body := range report.requests() {
-		method, to := http.MethodPatch, r.at("check-runs/{check_run_id}", number(run.ID))
-		if run.ID == 0 {
-			method, to, body.HeadSHA = http.MethodPost, r.at("check-runs"), report.HeadSHA
-		}
+	for _, request := range report.requests() {
 		if run.Completed() {
-			body.Status, body.Conclusion = statusCompleted, report.Conclusion
+			request.Status, request.Conclusion = new(statusCompleted), optional(string(report.Conclusion))
 		}
 		var written CheckRun
-		if err := r.caller.write(ctx, method, to, body, &written); err != nil {
+		var err error
+		if run.ID == 0 {
+			written, err = r.createRun(ctx, report.HeadSHA, request)
+		} else {
+			written, err = r.updateRun(ctx, run.ID, request)
+		}
+		if err != nil {
 			return run, err
 		}
 		run = written
 	}
 	return run, nil
+}
+
+func (r *Repo) createRun(ctx context.Context, sha string, first gogithub.UpdateCheckRunOptions) (CheckRun, error) {
+	ctx = r.begin(ctx, "POST", "check-runs")
+	created, _, err := r.client.Checks.CreateCheckRun(ctx, r.owner, r.name, gogithub.CreateCheckRunOptions{
+		Name: first.Name, HeadSHA: sha, ExternalID: first.ExternalID, DetailsURL: first.DetailsURL,
+		Status: first.Status, Conclusion: first.Conclusion, Output: first.Output, Actions: first.Actions,
+	})
+	return checkRunOf(created), explain(ctx, err)
+}
+
+// updateRun makes a raw request, because go-github leaves out an empty list of buttons and the
+// old ones would stay.
+func (r *Repo) updateRun(ctx context.Context, id int64, update gogithub.UpdateCheckRunOptions) (CheckRun, error) {
+	ctx = r.begin(ctx, "PATCH", "check-runs/{check_run_id}")
+	body := struct {
+		gogithub.UpdateCheckRunOptions
+		Actions []*gogithub.CheckRunAction `json:"actions"`
+	}{update, append([]*gogithub.CheckRunAction{}, update.Actions...)}
+	address := r.address(fmt.Sprintf("check-runs/%d", id))
+	updated, _, err := raw[*gogithub.CheckRun](ctx, r.client, http.MethodPatch, address, body)
+	return checkRunOf(updated), explain(ctx, err)
 }

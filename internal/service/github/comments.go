@@ -3,10 +3,14 @@ package github
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"strconv"
 	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // MaxCommentBytes is the longest comment that GitHub is sure to take. A longer one is cut.
@@ -14,20 +18,22 @@ const MaxCommentBytes = 65536
 
 // Comment is a comment in the conversation of a pull request or an issue.
 type Comment struct {
-	ID        int64     `json:"id"`
-	Body      string    `json:"body"`
-	User      User      `json:"user"`
-	HTMLURL   string    `json:"html_url"`
-	IssueURL  string    `json:"issue_url"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
-	// App is the App that posted the comment, if one did.
-	App AppRef `json:"performed_via_github_app"`
+	ID        int64
+	Body      string
+	User      User
+	HTMLURL   string
+	IssueURL  string
+	CreatedAt time.Time
+	UpdatedAt time.Time
+	// appID is that of the App that posted the comment, if one did.
+	appID int64
 }
 
-// AppRef names the App behind a comment.
-type AppRef struct {
-	ID int64 `json:"id"`
+func commentOf(c *gogithub.IssueComment, appID int64) Comment {
+	return Comment{
+		ID: c.GetID(), Body: c.GetBody(), User: userOf(c.GetUser()), HTMLURL: c.GetHTMLURL(), IssueURL: c.GetIssueURL(),
+		CreatedAt: c.GetCreatedAt().Time, UpdatedAt: c.GetUpdatedAt().Time, appID: appID,
+	}
 }
 
 // Number is that of the pull request or issue that the comment is on.
@@ -40,48 +46,61 @@ func (c Comment) Number() int {
 func (c Comment) OnPullRequest() bool { return path.Base(path.Dir(c.HTMLURL)) == "pull" }
 
 // Wrote reports whether this App wrote the comment, which nobody can fake by copying its text.
-func (r *Repo) Wrote(c Comment) bool { return c.App.ID == r.app.id && c.User.IsBot() }
+func (r *Repo) Wrote(c Comment) bool { return c.appID == r.app.id && c.User.IsBot() }
 
 // Comments lists a pull request's comments, oldest first.
 func (r *Repo) Comments(ctx context.Context, pull int) ([]Comment, error) {
-	return list[Comment](ctx, r.caller, r.at("issues/{issue_number}/comments", number(pull)))
+	ctx = r.begin(ctx, "GET", "issues/{issue_number}/comments")
+	return r.listComments(ctx, fmt.Sprintf("issues/%d/comments", pull), url.Values{})
 }
 
 // CommentsSince lists the comments on all pull requests and issues that were written or edited
 // at or after a time, oldest first. Asking again with the same time is a conditional request.
 func (r *Repo) CommentsSince(ctx context.Context, since time.Time) ([]Comment, error) {
+	ctx = r.begin(ctx, "GET", "issues/comments")
 	// In order of creation, an edit made meanwhile cannot push a comment off the pages.
-	from := r.at("issues/comments").with("sort", "created").with("direction", "asc")
-	return list[Comment](ctx, r.caller, from.with("since", since.UTC().Format(time.RFC3339)))
+	query := url.Values{"sort": {"created"}, "direction": {"asc"}, "since": {since.UTC().Format(time.RFC3339)}}
+	return r.listComments(ctx, "issues/comments", query)
 }
 
-type commentText struct {
-	Body string `json:"body"`
+// listComments makes raw requests, because go-github's comment lacks the App that posted it.
+func (r *Repo) listComments(ctx context.Context, path string, query url.Values) ([]Comment, error) {
+	type listed struct {
+		gogithub.IssueComment
+		App *gogithub.App `json:"performed_via_github_app"`
+	}
+	found, err := allPages(ctx, func(page gogithub.ListOptions) ([]listed, *gogithub.Response, error) {
+		return raw[[]listed](ctx, r.client, http.MethodGet, r.address(path)+pageQuery(query, page), nil)
+	})
+	return convert(found, func(c listed) Comment { return commentOf(&c.IssueComment, c.App.GetID()) }), err
 }
 
 // CreateComment adds a comment to a pull request. After an error it may exist all the same.
 func (r *Repo) CreateComment(ctx context.Context, pull int, body string) (Comment, error) {
-	return r.writeComment(ctx, http.MethodPost, r.at("issues/{issue_number}/comments", number(pull)), body)
+	ctx = r.begin(ctx, "POST", "issues/{issue_number}/comments")
+	created, _, err := r.client.Issues.CreateComment(ctx, r.owner, r.name, pull, fittedComment(body))
+	return commentOf(created, r.app.id), explain(ctx, err)
 }
 
-// EditComment replaces a comment's text.
+// EditComment replaces the text of one of the App's comments.
 func (r *Repo) EditComment(ctx context.Context, id int64, body string) (Comment, error) {
-	return r.writeComment(ctx, http.MethodPatch, r.at("issues/comments/{comment_id}", number(id)), body)
+	ctx = r.begin(ctx, "PATCH", "issues/comments/{comment_id}")
+	edited, _, err := r.client.Issues.EditComment(ctx, r.owner, r.name, id, fittedComment(body))
+	return commentOf(edited, r.app.id), explain(ctx, err)
 }
 
-func (r *Repo) writeComment(ctx context.Context, method string, to route, body string) (Comment, error) {
-	var comment Comment
-	err := r.caller.write(ctx, method, to, commentText{Body: cutBytes(body, MaxCommentBytes)}, &comment)
-	return comment, err
+func fittedComment(body string) *gogithub.IssueComment {
+	return &gogithub.IssueComment{Body: new(cutBytes(body, MaxCommentBytes))}
 }
 
 // DeleteComment removes a comment. One that is already gone is no error.
 func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
-	err := r.caller.write(ctx, http.MethodDelete, r.at("issues/comments/{comment_id}", number(id)), nil, nil)
+	ctx = r.begin(ctx, "DELETE", "issues/comments/{comment_id}")
+	_, err := r.client.Issues.DeleteComment(ctx, r.owner, r.name, id)
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
-	return err
+	return explain(ctx, err)
 }
 
 // Reaction is an emoji on a comment.
@@ -89,14 +108,13 @@ type Reaction string
 
 // Reactions that acknowledge a command.
 const (
-	ReactionEyes       Reaction = "eyes"
-	ReactionThumbsUp   Reaction = "+1"
-	ReactionThumbsDown Reaction = "-1"
-	ReactionConfused   Reaction = "confused"
+	ReactionThumbsUp Reaction = "+1"
+	ReactionConfused Reaction = "confused"
 )
 
 // React puts a reaction on a comment. Repeating it changes nothing.
 func (r *Repo) React(ctx context.Context, comment int64, reaction Reaction) error {
-	body := map[string]Reaction{"content": reaction}
-	return r.caller.write(ctx, http.MethodPost, r.at("issues/comments/{comment_id}/reactions", number(comment)), body, nil)
+	ctx = r.begin(ctx, "POST", "issues/comments/{comment_id}/reactions")
+	_, _, err := r.client.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, comment, string(reaction))
+	return explain(ctx, err)
 }

@@ -2,11 +2,14 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // Change is one commit to make on a branch.
@@ -24,6 +27,11 @@ type Change struct {
 const commitMutation = `mutation($input: CreateCommitOnBranchInput!) {
   createCommitOnBranch(input: $input) { commit { oid } }
 }`
+
+type commitRequest struct {
+	Query     string                 `json:"query"`
+	Variables map[string]commitInput `json:"variables"`
+}
 
 type commitInput struct {
 	Branch struct {
@@ -67,16 +75,11 @@ func (r *Repo) Commit(ctx context.Context, change Change) (string, error) {
 	for _, path := range change.Delete {
 		input.FileChanges.Deletions = append(input.FileChanges.Deletions, fileDeletion{Path: path})
 	}
-	var result commitResult
-	_, err := r.caller.do(ctx, request{
-		operation: graphQLOperation,
-		method:    http.MethodPost,
-		url:       r.caller.host.GraphQL,
-		body:      map[string]any{"query": commitMutation, "variables": map[string]commitInput{"input": input}},
-		result:    &result,
-		inspect:   result.failure,
-	})
-	return result.Data.Created.Commit.OID, err
+	ctx = r.caller.begin(ctx, graphQLOperation)
+	// The request is raw because go-github has no GraphQL, and REST cannot insist on the branch's head.
+	request := commitRequest{Query: commitMutation, Variables: map[string]commitInput{"input": input}}
+	result, _, err := raw[commitResult](ctx, r.client, http.MethodPost, r.app.host.GraphQL, request)
+	return result.Data.Created.Commit.OID, explain(ctx, err)
 }
 
 const graphQLOperation = "POST /graphql"
@@ -95,8 +98,12 @@ type commitResult struct {
 	} `json:"errors"`
 }
 
-// failure reads the errors that GraphQL sends with status 200.
-func (c *commitResult) failure(header http.Header) error {
+// commitFailure reads the errors that GraphQL sends with status 200.
+func commitFailure(header http.Header, body []byte) error {
+	var c commitResult
+	if err := json.Unmarshal(body, &c); err != nil {
+		return err
+	}
 	if c.Data.Created.Commit.OID != "" {
 		return nil
 	}
@@ -123,31 +130,37 @@ func (c *commitResult) failure(header http.Header) error {
 // and returns its commit's id. The error is ErrStaleHead where the branch exists already, and
 // ErrRefused where a rule forbids it.
 func (r *Repo) CreateOrphanBranch(ctx context.Context, change Change) (string, error) {
-	var entries []map[string]string
-	for _, path := range slices.Sorted(maps.Keys(change.Write)) {
-		entries = append(entries, map[string]string{
-			"path": path, "mode": "100644", "type": "blob", "content": string(change.Write[path]),
-		})
-	}
-	var tree, commit gitObject
-	newTree := map[string][]map[string]string{"tree": entries}
-	if err := r.caller.write(ctx, http.MethodPost, r.at("git/trees"), newTree, &tree); err != nil {
+	sha, err := r.createRootCommit(ctx, change)
+	if err != nil {
 		return "", reclassify(err, ErrRefused)
 	}
-	// With no author or committer given, GitHub signs the commit.
-	newCommit := map[string]any{"message": change.Message, "tree": tree.SHA, "parents": []string{}}
-	if err := r.caller.write(ctx, http.MethodPost, r.at("git/commits"), newCommit, &commit); err != nil {
-		return "", reclassify(err, ErrRefused)
-	}
-	newRef := map[string]string{"ref": "refs/heads/" + change.Branch, "sha": commit.SHA}
-	err := r.caller.write(ctx, http.MethodPost, r.at("git/refs"), newRef, nil)
-	var failed *Error
+	ctx = r.begin(ctx, "POST", "git/refs")
+	ref := &gogithub.Reference{Ref: new("refs/heads/" + change.Branch), Object: &gogithub.GitObject{SHA: &sha}}
+	_, _, err = r.client.Git.CreateRef(ctx, r.owner, r.name, ref)
+	failed, answered := errors.AsType[*Error](err)
 	switch {
 	case err == nil:
-		return commit.SHA, nil
-	case errors.As(err, &failed) && mentions(failed.Message, "already exists"):
-		return "", reclassify(err, ErrStaleHead)
+		return sha, nil
+	case answered && mentions(failed.Message, "already exists"):
+		return "", reclassify(failed, ErrStaleHead)
 	default:
-		return "", reclassify(err, ErrRefused)
+		return "", reclassify(explain(ctx, err), ErrRefused)
 	}
+}
+
+func (r *Repo) createRootCommit(ctx context.Context, change Change) (string, error) {
+	entries := convert(slices.Sorted(maps.Keys(change.Write)), func(path string) *gogithub.TreeEntry {
+		content := string(change.Write[path])
+		return &gogithub.TreeEntry{Path: &path, Mode: new("100644"), Type: new("blob"), Content: &content}
+	})
+	ctx = r.begin(ctx, "POST", "git/trees")
+	tree, _, err := r.client.Git.CreateTree(ctx, r.owner, r.name, "", entries)
+	if err != nil {
+		return "", explain(ctx, err)
+	}
+	ctx = r.begin(ctx, "POST", "git/commits")
+	// With no author or committer given, GitHub signs the commit.
+	root := &gogithub.Commit{Message: &change.Message, Tree: tree}
+	created, _, err := r.client.Git.CreateCommit(ctx, r.owner, r.name, root, nil)
+	return created.GetSHA(), explain(ctx, err)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	gogithub "github.com/google/go-github/v60/github"
@@ -45,8 +44,7 @@ func (e *Error) Error() string {
 // Unwrap returns the sentinel or the *RateLimitError that the failure amounts to, if any.
 func (e *Error) Unwrap() error { return e.kind }
 
-// failure classifies a reply by status and headers. The types of go-github's errors will not
-// do: it reports a 429 as an ordinary error.
+// failure classifies a reply by its status and headers.
 func failure(operation string, resp *http.Response) *Error {
 	e := &Error{Operation: operation, Status: resp.StatusCode, Message: messageOf(resp)}
 	switch status := resp.StatusCode; {
@@ -96,13 +94,4 @@ func reclassify(err, kind error) error {
 
 func mentions(message, phrase string) bool {
 	return strings.Contains(strings.ToLower(message), phrase)
-}
-
-// withoutURL keeps a request's address, which may hold a one-time code, out of its error.
-func withoutURL(err error) error {
-	var failed *url.Error
-	if errors.As(err, &failed) {
-		return failed.Err
-	}
-	return err
 }

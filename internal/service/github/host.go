@@ -34,7 +34,8 @@ func ParseHost(address string) (Host, error) {
 	}
 	name := strings.TrimPrefix(strings.ToLower(u.Host), "api.")
 	if name == "github.com" || strings.HasSuffix(name, ".ghe.com") {
-		return Host{Web: "https://" + name, API: "https://api." + name, GraphQL: "https://api." + name + "/graphql"}, nil
+		api := "https://api." + name
+		return Host{Web: "https://" + name, API: api, GraphQL: api + "/graphql"}, nil
 	}
 	web := u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/api/v3")
 	return Host{Web: web, API: web + "/api/v3", GraphQL: web + "/api/graphql"}, nil
@@ -47,4 +48,16 @@ func (h Host) name() string {
 		return ""
 	}
 	return u.Hostname()
+}
+
+// EscapePath makes a file path or a branch name safe as part of a URL's path.
+func EscapePath(path string) string {
+	return strings.Join(convert(strings.Split(path, "/"), escapeSegment), "/")
+}
+
+func escapeSegment(segment string) string {
+	if segment == "." || segment == ".." {
+		return strings.Repeat("%2E", len(segment))
+	}
+	return url.PathEscape(segment)
 }

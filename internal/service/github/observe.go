@@ -1,7 +1,6 @@
 package github
 
 import (
-	"context"
 	"net/http"
 	"strconv"
 	"time"
@@ -20,13 +19,6 @@ type Call struct {
 	Remaining int
 }
 
-type callKey struct{}
-
-// labelled carries a request's name through ghinstallation and go-github to the observer.
-func labelled(ctx context.Context, operation string, installation int64) context.Context {
-	return context.WithValue(ctx, callKey{}, Call{Operation: operation, Installation: installation})
-}
-
 func observed(next http.RoundTripper, observe func(Call)) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
@@ -34,16 +26,18 @@ func observed(next http.RoundTripper, observe func(Call)) http.RoundTripper {
 	if observe == nil {
 		return next
 	}
-	return observer{next: next, observe: observe}
+	return observeTransport{next: next, observe: observe}
 }
 
-type observer struct {
+// observeTransport reports each request that is really sent.
+type observeTransport struct {
 	next    http.RoundTripper
 	observe func(Call)
 }
 
-func (o observer) RoundTrip(req *http.Request) (*http.Response, error) {
-	call, _ := req.Context().Value(callKey{}).(Call)
+func (o observeTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	info := infoOf(req.Context())
+	call := Call{Operation: info.operation, Installation: info.scope.installation}
 	start := time.Now()
 	resp, err := o.next.RoundTrip(req)
 	call.Duration, call.Remaining = time.Since(start), -1

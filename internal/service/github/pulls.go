@@ -5,37 +5,54 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // PullRequest is a pull request's present state.
 type PullRequest struct {
-	Number    int       `json:"number"`
-	State     string    `json:"state"`
-	Draft     bool      `json:"draft"`
-	Title     string    `json:"title"`
-	Body      string    `json:"body"`
-	HTMLURL   string    `json:"html_url"`
-	User      User      `json:"user"`
-	Labels    []Label   `json:"labels"`
-	Head      Branch    `json:"head"`
-	Base      Branch    `json:"base"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
-	MergedAt  time.Time `json:"merged_at"`
+	Number    int
+	State     string
+	Draft     bool
+	Title     string
+	Body      string
+	User      User
+	Labels    []Label
+	Head      Branch
+	Base      Branch
+	CreatedAt time.Time
+	UpdatedAt time.Time
+	MergedAt  time.Time
 }
 
 // Branch is one side of a pull request. The base's SHA is neither its tip nor the merge base:
 // fetch Ref and ask git.
 type Branch struct {
-	Ref string `json:"ref"`
-	SHA string `json:"sha"`
+	Ref string
+	SHA string
 	// Repo is the zero value once a fork is deleted.
-	Repo Repository `json:"repo"`
+	Repo Repository
 }
 
 // Label is a label on a pull request.
 type Label struct {
-	Name string `json:"name"`
+	Name string
+}
+
+func pullRequestOf(p *gogithub.PullRequest) PullRequest {
+	if p == nil {
+		return PullRequest{}
+	}
+	return PullRequest{
+		Number: p.GetNumber(), State: p.GetState(), Draft: p.GetDraft(), Title: p.GetTitle(), Body: p.GetBody(),
+		User: userOf(p.User), Head: branchOf(p.Head), Base: branchOf(p.Base),
+		Labels:    convert(p.Labels, func(l *gogithub.Label) Label { return Label{Name: l.GetName()} }),
+		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time, MergedAt: p.GetMergedAt().Time,
+	}
+}
+
+func branchOf(b *gogithub.PullRequestBranch) Branch {
+	return Branch{Ref: b.GetRef(), SHA: b.GetSHA(), Repo: repositoryOf(b.GetRepo())}
 }
 
 // IsOpen reports whether the pull request is neither closed nor merged.
@@ -51,14 +68,20 @@ func (p PullRequest) HasLabel(name string) bool {
 
 // PullRequest returns one pull request, open or not.
 func (r *Repo) PullRequest(ctx context.Context, pull int) (PullRequest, error) {
-	return get[PullRequest](ctx, r.caller, r.at("pulls/{pull_number}", number(pull)))
+	ctx = r.begin(ctx, "GET", "pulls/{pull_number}")
+	found, _, err := r.client.PullRequests.Get(ctx, r.owner, r.name, pull)
+	return pullRequestOf(found), explain(ctx, err)
 }
 
 // OpenPullRequests lists the open pull requests, oldest first, so that a new one changes only
 // the last page.
 func (r *Repo) OpenPullRequests(ctx context.Context) ([]PullRequest, error) {
-	from := r.at("pulls").with("state", "open").with("sort", "created").with("direction", "asc")
-	return list[PullRequest](ctx, r.caller, from)
+	ctx = r.begin(ctx, "GET", "pulls")
+	return allPages(ctx, func(page gogithub.ListOptions) ([]PullRequest, *gogithub.Response, error) {
+		open := &gogithub.PullRequestListOptions{State: "open", Sort: "created", Direction: "asc", ListOptions: page}
+		found, resp, err := r.client.PullRequests.List(ctx, r.owner, r.name, open)
+		return convert(found, pullRequestOf), resp, err
+	})
 }
 
 // MaxListedFiles is where GitHub's list of a pull request's files stops.
@@ -66,37 +89,50 @@ const MaxListedFiles = 3000
 
 // ChangedFile is a file that a pull request changes.
 type ChangedFile struct {
-	Path string `json:"filename"`
+	Path string
 	// OldPath is set for a renamed file.
-	OldPath string `json:"previous_filename"`
+	OldPath string
 }
 
 // Files lists what a pull request changes, for when git cannot. A list of MaxListedFiles may
 // be incomplete.
 func (r *Repo) Files(ctx context.Context, pull int) ([]ChangedFile, error) {
-	return list[ChangedFile](ctx, r.caller, r.at("pulls/{pull_number}/files", number(pull)))
+	ctx = r.begin(ctx, "GET", "pulls/{pull_number}/files")
+	found, err := allPages(ctx, func(page gogithub.ListOptions) ([]*gogithub.CommitFile, *gogithub.Response, error) {
+		return r.client.PullRequests.ListFiles(ctx, r.owner, r.name, pull, &page)
+	})
+	return convert(found, func(f *gogithub.CommitFile) ChangedFile {
+		return ChangedFile{Path: f.GetFilename(), OldPath: f.GetPreviousFilename()}
+	}), err
 }
 
-// The states of a Review.
+// The states of a Review that the bot tells apart.
 const (
-	ReviewApproved         = "APPROVED"
-	ReviewChangesRequested = "CHANGES_REQUESTED"
-	ReviewCommented        = "COMMENTED"
-	ReviewDismissed        = "DISMISSED"
+	ReviewApproved  = "APPROVED"
+	ReviewCommented = "COMMENTED"
 )
 
 // Review is one submitted review.
 type Review struct {
-	ID          int64     `json:"id"`
-	User        User      `json:"user"`
-	State       string    `json:"state"`
-	CommitID    string    `json:"commit_id"`
-	SubmittedAt time.Time `json:"submitted_at"`
+	User        User
+	State       string
+	CommitID    string
+	SubmittedAt time.Time
+}
+
+func reviewOf(r *gogithub.PullRequestReview) Review {
+	return Review{
+		User: userOf(r.GetUser()), State: r.GetState(), CommitID: r.GetCommitID(), SubmittedAt: r.GetSubmittedAt().Time,
+	}
 }
 
 // Reviews lists a pull request's reviews, oldest first.
 func (r *Repo) Reviews(ctx context.Context, pull int) ([]Review, error) {
-	return list[Review](ctx, r.caller, r.at("pulls/{pull_number}/reviews", number(pull)))
+	ctx = r.begin(ctx, "GET", "pulls/{pull_number}/reviews")
+	return allPages(ctx, func(page gogithub.ListOptions) ([]Review, *gogithub.Response, error) {
+		found, resp, err := r.client.PullRequests.ListReviews(ctx, r.owner, r.name, pull, &page)
+		return convert(found, reviewOf), resp, err
+	})
 }
 
 // Labeling is the act of putting a label on a pull request.
@@ -107,49 +143,14 @@ type Labeling struct {
 
 // LabeledBy says who last put a label on a pull request. It is the zero value if nobody did.
 func (r *Repo) LabeledBy(ctx context.Context, pull int, label string) (Labeling, error) {
-	type event struct {
-		Event     string    `json:"event"`
-		Actor     User      `json:"actor"`
-		Label     Label     `json:"label"`
-		CreatedAt time.Time `json:"created_at"`
-	}
-	events, err := list[event](ctx, r.caller, r.at("issues/{issue_number}/events", number(pull)))
+	ctx = r.begin(ctx, "GET", "issues/{issue_number}/events")
+	events, err := allPages(ctx, func(page gogithub.ListOptions) ([]*gogithub.IssueEvent, *gogithub.Response, error) {
+		return r.client.Issues.ListIssueEvents(ctx, r.owner, r.name, pull, &page)
+	})
 	for _, e := range slices.Backward(events) {
-		if e.Event == "labeled" && strings.EqualFold(e.Label.Name, label) {
-			return Labeling{By: e.Actor, At: e.CreatedAt}, nil
+		if e.GetEvent() == "labeled" && strings.EqualFold(e.GetLabel().GetName(), label) {
+			return Labeling{By: userOf(e.GetActor()), At: e.GetCreatedAt().Time}, nil
 		}
 	}
 	return Labeling{}, err
-}
-
-// Commit is one commit of a pull request.
-type Commit struct {
-	SHA     string
-	Message string
-	// Author is the account that GitHub matches with the author's address, if any.
-	Author User
-	// Verified reports a signature that GitHub accepts.
-	Verified bool
-}
-
-// Commits lists a pull request's commits, oldest first. GitHub stops at 250.
-func (r *Repo) Commits(ctx context.Context, pull int) ([]Commit, error) {
-	type listed struct {
-		SHA    string `json:"sha"`
-		Author User   `json:"author"`
-		Commit struct {
-			Message      string `json:"message"`
-			Verification struct {
-				Verified bool `json:"verified"`
-			} `json:"verification"`
-		} `json:"commit"`
-	}
-	found, err := list[listed](ctx, r.caller, r.at("pulls/{pull_number}/commits", number(pull)))
-	var commits []Commit
-	for _, c := range found {
-		commits = append(commits, Commit{
-			SHA: c.SHA, Message: c.Commit.Message, Author: c.Author, Verified: c.Commit.Verification.Verified,
-		})
-	}
-	return commits, err
 }

@@ -49,6 +49,25 @@ func waitAfter(header http.Header) time.Duration {
 	return min(max(time.Unix(reset, 0).Sub(now), time.Second), longestWait)
 }
 
+// limitTransport sends nothing while its caller is rate limited.
+type limitTransport struct{ next http.RoundTripper }
+
+func (t limitTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	limit := infoOf(req.Context()).limit
+	if err := limit.admit(time.Now()); err != nil {
+		return nil, err
+	}
+	resp, err := t.next.RoundTrip(req)
+	limit.record(time.Now(), err)
+	if err != nil {
+		return nil, err
+	}
+	// go-github keeps one count for all callers. If it knew when one installation's spent limit
+	// is reset, it would hold back the others until then.
+	resp.Header.Del("X-RateLimit-Reset")
+	return resp, nil
+}
+
 // limiter keeps an installation quiet while it is limited, as GitHub bans Apps that carry on.
 type limiter struct {
 	mu      sync.Mutex

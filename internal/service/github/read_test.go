@@ -31,7 +31,9 @@ func TestListsArePagedAndConditional(t *testing.T) {
 		wantEqual(t, "statuses", fmt.Sprint(seen), statuses)
 	}
 	expect(100, "[200]")
-	expect(101, "[200 200]") // The first page is as it was, yet no longer the last.
+	expect(100, "[304 200]")
+	expect(100, "[304 304]")
+	expect(101, "[304 200]") // The first page is as it was, yet no longer the last.
 	expect(101, "[304 304]")
 	expect(102, "[304 200]")
 }
@@ -62,7 +64,6 @@ func TestPullRequests(t *testing.T) {
 	wantEqual(t, "labeller", must(f.repo.LabeledBy(t.Context(), 1, "testplan:skip"))(t).By.Login, "triager")
 	wantEqual(t, "review", must(f.repo.Reviews(t.Context(), 1))(t)[0].State, ReviewApproved)
 	wantEqual(t, "file", must(f.repo.Files(t.Context(), 2))(t)[0], ChangedFile{Path: "docs/README.md", OldPath: "README.md"})
-	wantEqual(t, "commit", must(f.repo.Commits(t.Context(), 2))(t)[0].SHA, fork.Head())
 
 	fork.DeleteFork()
 	closed := must(f.repo.PullRequest(t.Context(), 2))(t)
@@ -131,6 +132,37 @@ func TestRateLimitsSilenceTheInstallation(t *testing.T) {
 	}
 }
 
+func TestLastRequestOfOneInstallationHoldsBackNoOther(t *testing.T) {
+	f := newFixture(t)
+	f.gh.Intercept(fakegithub.OpGetPull, 1, func(_ fakegithub.Call, serve func() fakegithub.Reply) fakegithub.Reply {
+		reply := serve()
+		reply.Header.Set("X-RateLimit-Remaining", "0")
+		return reply
+	})
+	must(f.repo.PullRequest(t.Context(), 1))(t)
+	other := f.gh.Install("rival")
+	must(f.app.OpenRepo(t.Context(), other.ID, other.CreateRepo("queue", nil).ID))(t)
+}
+
+func TestBrokenReplyIsNoEmptyList(t *testing.T) {
+	f := newFixture(t)
+	for _, body := range []string{"", "<html>", `[{"number": 1}`} {
+		f.gh.Intercept(fakegithub.OpListPulls, 1, func(_ fakegithub.Call, serve func() fakegithub.Reply) fakegithub.Reply {
+			return fakegithub.Reply{Status: http.StatusOK, Header: serve().Header, Body: []byte(body)}
+		})
+		const want = "GitHub: GET /repos/{owner}/{repo}/pulls: the reply is not JSON"
+		wantEqual(t, "error", fmt.Sprint(errOf(f.repo.OpenPullRequests(t.Context()))), want)
+	}
+	wantEqual(t, "pull requests afterwards", len(must(f.repo.OpenPullRequests(t.Context()))(t)), 1)
+}
+
+func TestTextAboutCustomPropertiesIsUntouched(t *testing.T) {
+	f := newFixture(t)
+	const title = `Read {"custom_properties": []} and "custom_properties`
+	pull := f.remote.Open(fakegithub.PullOptions{Title: title, Files: fakegithub.Files{"a.go": "package a\n"}})
+	wantEqual(t, "title", must(f.repo.PullRequest(t.Context(), pull.Number))(t).Title, title)
+}
+
 func TestUnstatedWaitsDouble(t *testing.T) {
 	var l limiter
 	now := time.Now()
@@ -164,10 +196,10 @@ func TestCredentialsStayOnTheHost(t *testing.T) {
 func TestObserve(t *testing.T) {
 	f := newFixture(t)
 	var seen []string
-	app := must(New(Options{URL: f.gh.URL, AppID: f.app.ID(), PrivateKey: f.gh.App().PrivateKey, Observe: func(c Call) {
+	app := must(New(Options{URL: f.gh.URL, AppID: f.app.id, PrivateKey: f.gh.App().PrivateKey, Observe: func(c Call) {
 		seen = append(seen, fmt.Sprint(c.Operation, " ", c.Status, c.Remaining))
 	}}))(t)
-	repo := app.Repo(f.installation.ID, f.repo.Repository)
+	repo := app.repo(f.installation.ID, f.repo.Repository)
 	must(repo.PullRequest(t.Context(), 1))(t)
 	must(repo.PullRequest(t.Context(), 1))(t)
 	const pull = "GET /repos/{owner}/{repo}/pulls/{pull_number}"

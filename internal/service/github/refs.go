@@ -3,6 +3,8 @@ package github
 import (
 	"context"
 	"strings"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // Ref is a branch and the commit at its tip.
@@ -12,30 +14,24 @@ type Ref struct {
 	SHA    string
 }
 
-type gitRef struct {
-	Ref    string    `json:"ref"`
-	Object gitObject `json:"object"`
-}
-
-type gitObject struct {
-	SHA string `json:"sha"`
-}
-
 // BranchTip returns the commit at a branch, or ErrNotFound.
 func (r *Repo) BranchTip(ctx context.Context, branch string) (string, error) {
-	ref, err := get[gitRef](ctx, r.caller, r.at("git/ref/{ref}", "heads/"+branch))
-	return ref.Object.SHA, err
+	ctx = r.begin(ctx, "GET", "git/ref/{ref}")
+	ref, _, err := r.client.Git.GetRef(ctx, r.owner, r.name, "heads/"+branch)
+	return ref.GetObject().GetSHA(), explain(ctx, err)
 }
 
 // Branches lists the branches whose names start with prefix.
 func (r *Repo) Branches(ctx context.Context, prefix string) ([]Ref, error) {
+	ctx = r.begin(ctx, "GET", "git/matching-refs/{ref}")
 	// This list is documented as one reply, with no pages.
-	found, err := get[[]gitRef](ctx, r.caller, r.at("git/matching-refs/{ref}", "heads/"+strings.TrimRight(prefix, "/")))
+	matching := &gogithub.ReferenceListOptions{Ref: "heads/" + strings.TrimRight(prefix, "/")}
+	found, _, err := r.client.Git.ListMatchingRefs(ctx, r.owner, r.name, matching)
 	var refs []Ref
 	for _, ref := range found {
-		if branch := strings.TrimPrefix(ref.Ref, "refs/heads/"); strings.HasPrefix(branch, prefix) {
-			refs = append(refs, Ref{Branch: branch, SHA: ref.Object.SHA})
+		if branch := strings.TrimPrefix(ref.GetRef(), "refs/heads/"); strings.HasPrefix(branch, prefix) {
+			refs = append(refs, Ref{Branch: branch, SHA: ref.GetObject().GetSHA()})
 		}
 	}
-	return refs, err
+	return refs, explain(ctx, err)
 }

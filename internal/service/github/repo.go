@@ -2,11 +2,12 @@ package github
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
 // gitTokenLife is how long a token for git must outlast the moment it is handed out.
@@ -22,54 +23,82 @@ type User struct {
 // IsBot reports whether the account is an App's.
 func (u User) IsBot() bool { return u.Type == "Bot" }
 
+func userOf(u *gogithub.User) User {
+	return User{ID: u.GetID(), Login: u.GetLogin(), Type: u.GetType()}
+}
+
 // Repository is what GitHub says of a repository.
 type Repository struct {
-	ID            int64  `json:"id"`
-	FullName      string `json:"full_name"`
-	Owner         User   `json:"owner"`
-	HTMLURL       string `json:"html_url"`
-	DefaultBranch string `json:"default_branch"`
-	Private       bool   `json:"private"`
-	Archived      bool   `json:"archived"`
-	SizeKB        int64  `json:"size"`
+	ID            int64
+	FullName      string
+	Owner         User
+	HTMLURL       string
+	DefaultBranch string
+	Archived      bool
+	SizeKB        int64
 	// SignoffRequired is the setting that makes commits from the web carry Signed-off-by.
-	SignoffRequired bool `json:"web_commit_signoff_required"`
+	SignoffRequired bool
+}
+
+func repositoryOf(r *gogithub.Repository) Repository {
+	return Repository{
+		ID: r.GetID(), FullName: r.GetFullName(), Owner: userOf(r.GetOwner()), HTMLURL: r.GetHTMLURL(),
+		DefaultBranch: r.GetDefaultBranch(), Archived: r.GetArchived(), SizeKB: int64(r.GetSize()),
+		SignoffRequired: r.GetWebCommitSignoffRequired(),
+	}
 }
 
 // Repo is a client for one repository, with a token for no other. It is safe for concurrent use.
 type Repo struct {
 	Repository
 	app    *App
+	client *gogithub.Client
 	caller caller
+	// owner and name are escaped, because go-github puts them into addresses as they are.
+	owner, name string
 }
+
+func (a *App) repo(installation int64, repository Repository) *Repo {
+	owner, name, _ := strings.Cut(repository.FullName, "/")
+	return &Repo{
+		Repository: repository,
+		app:        a,
+		client:     a.client,
+		caller:     a.asInstallation(scope{installation: installation, repository: repository.ID}),
+		owner:      escapeSegment(owner),
+		name:       escapeSegment(name),
+	}
+}
+
+// begin returns the context for an operation, which is named by its method and its route within the repository.
+func (r *Repo) begin(ctx context.Context, method, route string) context.Context {
+	return r.caller.begin(ctx, method+" /repos/{owner}/{repo}/"+route)
+}
+
+// address is where a raw request finds a path within the repository.
+func (r *Repo) address(path string) string { return "repos/" + r.owner + "/" + r.name + "/" + path }
 
 // Installation is the id of the installation that the client acts as.
 func (r *Repo) Installation() int64 { return r.caller.scope.installation }
 
 // CloneURL is the repository's address for git. It holds no credentials.
-func (r *Repo) CloneURL() string { return r.caller.host.Web + "/" + EscapePath(r.FullName) + ".git" }
+func (r *Repo) CloneURL() string { return r.app.host.Web + "/" + EscapePath(r.FullName) + ".git" }
 
 // GitToken returns a password for git's user x-access-token that outlasts a long fetch. Pass
 // the token that git last had refused, or "", and the result is another.
 func (r *Repo) GitToken(ctx context.Context, rejected string) (string, error) {
-	token, err := r.caller.tokens.get(ctx, gitTokenLife, rejected)
-	if err != nil {
-		r.caller.limit.record(time.Now(), err)
-	}
-	return token, err
+	return r.caller.tokens.get(ctx, gitTokenLife, rejected)
 }
 
 // CanWrite reports whether an account has write access or more. Nothing less means anything:
 // every stranger can read a public repository.
 func (r *Repo) CanWrite(ctx context.Context, login string) (bool, error) {
-	type access struct {
-		Permission string `json:"permission"`
-	}
-	got, err := get[access](ctx, r.caller, r.at("collaborators/{username}/permission", login))
+	ctx = r.begin(ctx, "GET", "collaborators/{username}/permission")
+	level, _, err := r.client.Repositories.GetPermissionLevel(ctx, r.owner, r.name, escapeSegment(login))
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}
-	return got.Permission == "write" || got.Permission == "admin", err
+	return level.GetPermission() == "write" || level.GetPermission() == "admin", explain(ctx, err)
 }
 
 // Identity is the author of the App's commits, as a Signed-off-by line must name it.
@@ -78,11 +107,12 @@ func (r *Repo) Identity(ctx context.Context) (name, email string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	bot, err := get[User](ctx, r.caller, at("users/{username}", self.BotLogin()))
+	ctx = r.caller.begin(ctx, "GET /users/{username}")
+	bot, _, err := r.client.Users.Get(ctx, escapeSegment(self.BotLogin()))
 	if err != nil {
-		return "", "", err
+		return "", "", explain(ctx, err)
 	}
-	return bot.Login, fmt.Sprintf("%d+%s@users.noreply.%s", bot.ID, bot.Login, r.caller.host.name()), nil
+	return bot.GetLogin(), fmt.Sprintf("%d+%s@users.noreply.%s", bot.GetID(), bot.GetLogin(), r.app.host.name()), nil
 }
 
 // ErrNotFile reports a path that holds something other than a regular file of at most 1 MB.
@@ -95,26 +125,17 @@ type File struct {
 }
 
 // File reads a file at a commit or branch without git. The error is ErrNotFound or ErrNotFile
-// where there is no such file.
+// where there is no such file. go-github refuses a path with two dots in a row.
 func (r *Repo) File(ctx context.Context, ref, path string) (File, error) {
-	type content struct {
-		Type     string `json:"type"`
-		SHA      string `json:"sha"`
-		Encoding string `json:"encoding"`
-		Content  []byte `json:"content"`
+	ctx = r.begin(ctx, "GET", "contents/{path}")
+	at := &gogithub.RepositoryContentGetOptions{Ref: ref}
+	file, _, _, err := r.client.Repositories.GetContents(ctx, r.owner, r.name, path, at)
+	if err != nil {
+		return File{}, explain(ctx, err)
 	}
-	got, err := get[content](ctx, r.caller, r.at("contents/{path}", path).with("ref", ref))
-	var mismatch *json.UnmarshalTypeError
-	switch isFolder := errors.As(err, &mismatch) && mismatch.Value == "array"; {
-	case err != nil && !isFolder:
-		return File{}, err
-	case got.Type != "file" || got.Encoding != "base64":
+	if file.GetType() != "file" || file.GetEncoding() != "base64" {
 		return File{}, fmt.Errorf("%s: %w", path, ErrNotFile)
 	}
-	return File{ID: got.SHA, Content: got.Content}, nil
-}
-
-func (r *Repo) at(template string, values ...string) route {
-	owner, name, _ := strings.Cut(r.FullName, "/")
-	return at("repos/{owner}/{repo}/"+template, append([]string{owner, name}, values...)...)
+	content, err := file.GetContent()
+	return File{ID: file.GetSHA(), Content: []byte(content)}, explain(ctx, err)
 }

@@ -27,7 +27,6 @@ func TestCommit(t *testing.T) {
 	made := f.pull.BotCommits()[0]
 	wantEqual(t, "message", made.Message, change.Message)
 	wantEqual(t, "changes", fmt.Sprint(made.Changes), "map[docs/plan.md:A empty:A log.go:D]")
-	wantEqual(t, "verified", must(f.repo.Commits(t.Context(), 1))(t)[1].Verified, true)
 	name, email, err := f.repo.Identity(t.Context())
 	if err != nil || name != made.Author || !strings.HasSuffix(email, "+testplan[bot]@users.noreply.127.0.0.1") {
 		t.Errorf("identity: got %s <%s>, %v", name, email, err)
@@ -125,6 +124,16 @@ func TestRunIsReplacedWhereItCannotBeChanged(t *testing.T) {
 	wantEqual(t, "runs, newest first", strings.Join(got, ", "), "completed with 1, completed with 2, completed with 0")
 }
 
+func TestUpdateRemovesButtons(t *testing.T) {
+	f := newFixture(t)
+	report := f.report(0)
+	report.Buttons = []Button{{Label: "Again", Description: "Run it again", Identifier: "again"}}
+	run := must(f.repo.CreateCheckRun(t.Context(), report))(t)
+	wantEqual(t, "buttons", len(f.pull.Check().Buttons), 1)
+	must(f.repo.UpdateCheckRun(t.Context(), run, f.report(0)))(t)
+	wantEqual(t, "buttons after the update", len(f.pull.Check().Buttons), 0)
+}
+
 func TestComments(t *testing.T) {
 	f := newFixture(t)
 	theirs := f.pull.Comment("other[bot]", "Hello")
@@ -133,9 +142,9 @@ func TestComments(t *testing.T) {
 	f.remote.CommentOnIssue("reader", "Elsewhere")
 	wantEqual(t, "edited", must(f.repo.EditComment(t.Context(), ours.ID, "Short"))(t).Body, "Short")
 	for range 2 {
-		wantErr(t, f.repo.React(t.Context(), theirs, ReactionEyes), nil)
+		wantErr(t, f.repo.React(t.Context(), theirs, ReactionConfused), nil)
 	}
-	wantEqual(t, "reactions", fmt.Sprint(f.pull.Reactions(theirs)), "[eyes]")
+	wantEqual(t, "reactions", fmt.Sprint(f.pull.Reactions(theirs)), "[confused]")
 
 	all := must(f.repo.Comments(t.Context(), 1))(t)
 	wantEqual(t, "ours", fmt.Sprint(f.repo.Wrote(all[0]), f.repo.Wrote(all[1])), "false true")
