@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // cargoManifest is the part of a Cargo.toml that says who uses a crate.
@@ -39,6 +41,8 @@ func (t *Tree) inTestOnlyCrate(folder string) bool {
 	return testOnly
 }
 
+var testCrateWords = words.Of("test tests testing testkit testutil testutils harness fuzz dst bench benches bencher")
+
 // isTestOnlyCrate needs a library that no crate ships with, and a sign that it is meant for tests.
 func (t *Tree) isTestOnlyCrate(folder string) bool {
 	crate := t.manifest(folder + "/Cargo.toml")
@@ -47,10 +51,8 @@ func (t *Tree) isTestOnlyCrate(folder string) bool {
 	if name == "" || shipped {
 		return false
 	}
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' }) {
-		if among(word, "test tests testing testkit testutil testutils harness fuzz dst bench benches bencher") {
-			return true
-		}
+	if testCrateWords.In(name) {
+		return true
 	}
 	isProgram := t.Has(folder+"/src/main.rs") || !t.Has(folder+"/src/lib.rs")
 	return tested && crate.Package.Publish == false && !isProgram
@@ -103,10 +105,12 @@ func (t *Tree) IsTestModule(file string) bool {
 	if !isRust && !strings.HasSuffix(file, "/mod.rs") {
 		return false
 	}
-	declaration := regexp.MustCompile(`(#\[cfg\(test\)\]\s*)?(?:#\[.*\]\s*)*(?:pub\S* )?mod ` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(module), "?")) + `;`)
+	name := regexp.QuoteMeta(strings.ToValidUTF8(path.Base(module), "?"))
+	declaration := regexp.MustCompile(`(#\[cfg\(test\)\]\s*)?(?:#\[.*\]\s*)*(?:pub\S* )?mod ` + name + `;`)
 	folder := path.Dir(module)
-	for _, parent := range []string{path.Join(folder, "mod.rs"), path.Join(folder, "lib.rs"), path.Join(folder, "main.rs"), folder + ".rs"} {
-		text, _ := t.Read(parent) // most of them do not exist
+	for _, ending := range []string{"/mod.rs", "/lib.rs", "/main.rs", ".rs"} {
+		parent := path.Clean(folder + ending)
+		text, _ := t.Read(parent) // Most of them do not exist.
 		if found := declaration.FindAllStringSubmatch(text, -1); parent != file && len(found) > 0 {
 			return len(found) == 1 && found[0][1] != ""
 		}

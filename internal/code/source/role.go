@@ -2,10 +2,10 @@ package source
 
 import (
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // Role is what a file is for.
@@ -34,7 +34,11 @@ const (
 
 // Ships reports whether files of this role can change what runs in production.
 func (r Role) Ships() bool {
-	return !slices.Contains([]Role{RoleTest, RoleBenchmark, RoleExample, RoleDocs, RoleWebsite, RoleCI, RoleTooling}, r)
+	switch r {
+	case RoleTest, RoleBenchmark, RoleExample, RoleDocs, RoleWebsite, RoleCI, RoleTooling:
+		return false
+	}
+	return true
 }
 
 // RoleOf tells a file's role from its path alone. Tree.Role knows more.
@@ -44,7 +48,10 @@ func RoleOf(file string) Role {
 	if role := roleOfFolders(folders, name); role != "" {
 		return role
 	}
-	return roleOfName(folders, name)
+	if isCode(name) {
+		return roleOfCode(file)
+	}
+	return roleOfData(folders, name)
 }
 
 // Role tells a file's role, and knows the packages that only tests use.
@@ -56,20 +63,10 @@ func (t *Tree) Role(file string) Role {
 	return role
 }
 
-func isCode(name string) bool { return syntax.LanguageOf(name) != "" }
+func isCode(name string) bool { return language.Of(name) != "" }
 
-// among reports whether word is one of the space-separated words of list.
-func among(word, list string) bool {
-	for from := 0; word != ""; {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			break
-		}
-		start, end := from+i, from+i+len(word)
-		if (start == 0 || list[start-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
-			return !strings.ContainsAny(word, " \t\n")
-		}
-		from = start + 1
-	}
-	return false
-}
+var toolFolders = words.Of("tools tool contrib hack scripts script extras devtools dev xtask stress")
+
+// IsToolFolder reports whether a top-level folder usually holds what helps to build or operate a system,
+// and is no part of it.
+func IsToolFolder(name string) bool { return toolFolders.Holds(name) }

@@ -1,152 +1,136 @@
 package source
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
-const (
-	proseExtensions = ".md .markdown .mdx .rst .adoc .asciidoc .rdoc .pod .texi"
-	imageExtensions = ".png .jpg .jpeg .gif .svg .webp .ico .pdf .drawio .excalidraw .puml .mmd"
-	noticeNames     = "readme license licence copying notice authors contributors contributing maintainers owners " +
-		"owners_aliases codeowners changelog changes history news releasenotes release-notes release_notes " +
-		"00-releasenotes dco patents thanks todo install bugs security governance adopters citation copyright"
-	ciNames = ".travis.yml .gitlab-ci.yml .cirrus.yml .drone.yml appveyor.yml .appveyor.yml azure-pipelines.yml jenkinsfile " +
-		"codecov.yml .codecov.yml codecov.yaml .codecov.yaml .coveralls.yml .mergify.yml renovate.json renovate.json5 " +
-		".renovaterc .renovaterc.json .asf.yaml .pre-commit-config.yaml bors.toml sonar-project.properties " +
-		".releaserc .releaserc.json release-please-config.json .release-please-manifest.json"
-	toolingNames = ".gitignore .gitattributes .mailmap .git-blame-ignore-revs .editorconfig .clang-format .clang-format-ignore " +
-		".clang-tidy rustfmt.toml .rustfmt.toml clippy.toml .clippy.toml deny.toml .flake8 .pylintrc mypy.ini ruff.toml " +
-		".ruff.toml .isort.cfg pyrightconfig.json .codespellrc typos.toml .typos.toml _typos.toml staticcheck.conf " +
-		".licenserc.yaml checkstyle.xml .shellcheckrc"
-	toolingPrefixes = ".golangci. .eslint eslint.config. .prettier prettier.config. .markdownlint .yamllint commitlint.config. .commitlintrc"
-	testNames       = "conftest.py pytest.ini tox.ini .coveragerc tests.py tests.rs test.rs"
-	testPrefixes    = "jest.config. vitest.config. vitest.setup. .mocharc karma.conf. playwright.config."
-	websiteNames    = "mkdocs.yml mkdocs.yaml book.toml .readthedocs.yml .readthedocs.yaml doxyfile netlify.toml cname"
-	dependencyNames = "go.mod go.sum go.work.sum cargo.toml cargo.lock package.json package-lock.json npm-shrinkwrap.json " +
-		"yarn.lock pnpm-lock.yaml bun.lock pom.xml build.gradle build.gradle.kts libs.versions.toml gradle.lockfile " +
-		"pyproject.toml poetry.lock uv.lock pdm.lock pipfile pipfile.lock vcpkg.json conanfile.txt"
-	buildNames = "makefile gnumakefile cmakelists.txt configure configure.ac makefile.am meson.build build build.bazel " +
-		"workspace module.bazel setup.py setup.cfg manifest.in gradle.properties settings.gradle settings.gradle.kts " +
-		"tsconfig.json rust-toolchain rust-toolchain.toml .go-version go.work .gitmodules .dockerignore justfile " +
-		".goreleaser.yml .goreleaser.yaml"
-	deploymentNames   = "chart.yaml chart.lock kustomization.yaml kustomization.yml procfile fly.toml skaffold.yaml"
-	deploymentFolders = "deploy deployment deployments helm chart charts k8s kubernetes kustomize manifests terraform ansible docker systemd"
-	dataExtensions    = ".yml .yaml .toml .json .ini .conf .cfg .properties .xml .env"
+var (
+	docsExtensions = words.Of(`
+		.md .markdown .mdx .rst .adoc .asciidoc .rdoc .pod .texi .png .jpg .jpeg .gif .svg .webp .ico .pdf .drawio
+		.excalidraw .puml .mmd`)
+	schemaExtensions     = words.Of(".proto .thrift .fbs .capnp .avsc .avdl .sql .cql .graphql")
+	buildExtensions      = words.Of(".mk .cmake .bzl .gradle")
+	deploymentExtensions = words.Of(".dockerfile .tf .tfvars .service .socket .nomad")
+	dataExtensions       = words.Of(".yml .yaml .toml .json .ini .conf .cfg .properties .xml .env")
+
+	noticeNames = words.Of(`
+		readme license licence copying notice authors contributors contributing maintainers owners owners_aliases
+		codeowners changelog changes history news releasenotes release-notes release_notes 00-releasenotes dco
+		patents thanks todo install bugs security governance adopters citation copyright license-* license.*
+		notice-* notice.* copying.* readme.*`)
+	ciNames = words.Of(`
+		.travis.yml .gitlab-ci.yml .cirrus.yml .drone.yml appveyor.yml .appveyor.yml azure-pipelines.yml jenkinsfile
+		codecov.yml .codecov.yml codecov.yaml .codecov.yaml .coveralls.yml .mergify.yml renovate.json renovate.json5
+		.renovaterc .renovaterc.json .asf.yaml .pre-commit-config.yaml bors.toml sonar-project.properties .releaserc
+		.releaserc.json release-please-config.json .release-please-manifest.json`)
+	toolingNames = words.Of(`
+		.gitignore .gitattributes .mailmap .git-blame-ignore-revs .editorconfig .codespellrc typos.toml .typos.toml
+		_typos.toml .licenserc.yaml .shellcheckrc .markdownlint* .yamllint* commitlint.config.* .commitlintrc*`)
+	websiteNames = words.Of(`
+		mkdocs.yml mkdocs.yaml book.toml .readthedocs.yml .readthedocs.yaml doxyfile netlify.toml cname`)
+	buildNames = words.Of(`
+		makefile gnumakefile build build.bazel workspace module.bazel .gitmodules .dockerignore justfile`)
+	deploymentNames = words.Of(`
+		chart.yaml chart.lock kustomization.yaml kustomization.yml procfile fly.toml skaffold.yaml dockerfile*
+		containerfile* docker-compose* compose.*`)
+	deploymentFolders = words.Of(`
+		deploy deployment deployments helm chart charts k8s kubernetes kustomize manifests terraform ansible docker
+		systemd`)
 )
 
-func roleOfName(folders []string, name string) Role {
-	if isCode(name) {
-		return roleOfCode(folders, name)
+// knownNames gives the role of each file whose whole name says what it is.
+var knownNames = []struct {
+	role  Role
+	names words.List
+}{
+	{RoleCI, ciNames},
+	{RoleTooling, words.Union(toolingNames, inAnyLanguage(func(f language.Files) words.List { return f.Tooling }))},
+	{RoleTest, inAnyLanguage(func(f language.Files) words.List { return f.Testing })},
+	{RoleWebsite, websiteNames},
+	{RoleDependency, inAnyLanguage(func(f language.Files) words.List { return f.Manifests })},
+	{RoleBuild, words.Union(buildNames, inAnyLanguage(func(f language.Files) words.List { return f.Build }))},
+}
+
+func inAnyLanguage(namesOf func(language.Files) words.List) words.List {
+	var all []words.List
+	for _, lang := range language.All() {
+		all = append(all, namesOf(lang.Facts().Files))
 	}
+	return words.Union(all...)
+}
+
+func roleOfKnownName(name string) Role {
+	for _, known := range knownNames {
+		if known.names.Holds(name) {
+			return known.role
+		}
+	}
+	return ""
+}
+
+// roleOfData judges a file that is in no language of the table.
+func roleOfData(folders []string, name string) Role {
 	lower := strings.ToLower(name)
 	if role := roleOfKnownName(lower); role != "" {
 		return role
 	}
 	extension := path.Ext(lower)
 	switch {
-	case among(extension, proseExtensions+" "+imageExtensions) || isNotice(name):
+	case docsExtensions.Holds(extension) || isNotice(name):
 		return RoleDocs
-	case among(extension, ".proto .thrift .fbs .capnp .avsc .avdl .sql .cql .graphql"):
+	case schemaExtensions.Holds(extension):
 		return RoleSchema
 	case extension == ".feature":
 		return RoleTest
-	case among(extension, ".mk .cmake .bzl .gradle"):
+	case buildExtensions.Holds(extension):
 		return RoleBuild
 	case isRequirements(folders, lower):
 		return RoleDependency
 	case isDeployment(folders, lower):
 		return RoleDeployment
-	case among(extension, dataExtensions):
+	case dataExtensions.Holds(extension):
 		return RoleConfig
 	}
 	return RoleSource
 }
 
-func roleOfKnownName(name string) Role {
+// roleOfCode follows each language's own conventions, so test_and_set.go is no test.
+func roleOfCode(file string) Role {
+	_, isBenchmark := language.AffixOf(file, language.Of(file).Facts().Files.Benchmarks)
 	switch {
-	case among(name, ciNames):
-		return RoleCI
-	case among(name, toolingNames) || startsWithOneOf(name, toolingPrefixes):
-		return RoleTooling
-	case among(name, testNames) || startsWithOneOf(name, testPrefixes):
+	case language.IsTestFile(file):
 		return RoleTest
-	case among(name, websiteNames):
-		return RoleWebsite
-	case among(name, dependencyNames):
-		return RoleDependency
-	case among(name, buildNames):
-		return RoleBuild
-	}
-	return ""
-}
-
-func roleOfCode(folders []string, name string) Role {
-	extension := path.Ext(name)
-	stem := strings.TrimSuffix(name, extension)
-	switch {
-	case isTestCode(folders, stem, extension):
-		return RoleTest
-	case hasAnySuffix(stem, ".pb", ".pb.gw", "_pb2", "_pb2_grpc", "_pb", "_generated", ".generated", ".gen", "_gen", ".min") ||
-		strings.HasPrefix(stem, "zz_generated"):
+	case isGenerated(language.Stem(file)):
 		return RoleGenerated
-	case extension == ".go" || extension == ".java":
-		return RoleSource
-	case hasAnySuffix(stem, "_bench", "_benchmark", ".bench") && extension != ".rs" && extension != ".py":
+	case isBenchmark:
 		return RoleBenchmark
 	}
-	if role := roleOfKnownName(name); role != "" {
-		return role
-	}
-	return RoleSource
+	return cmp.Or(roleOfKnownName(path.Base(file)), RoleSource)
 }
 
-// isTestCode follows each language's own convention, so test_and_set.go and ABTest.java under src/main are not tests.
-func isTestCode(folders []string, stem, extension string) bool {
-	switch extension {
-	case ".go":
-		return strings.HasSuffix(stem, "_test")
-	case ".java":
-		return hasAnySuffix(stem, "Test", "Tests") && !slices.Contains(folders, "main")
-	case ".py":
-		if stem != "" && stem[0] >= '0' && stem[0] <= '9' {
-			return false // a numbered migration
-		}
-		isBehave := folders[0] == "features" && (stem == "environment" || slices.Contains(folders, "steps"))
-		return isBehave || strings.HasPrefix(stem, "test_") && !strings.HasPrefix(stem, "test_and_") || strings.HasSuffix(stem, "_test")
-	case ".rs":
-		return hasAnySuffix(stem, "_test", "_tests")
-	}
-	return hasAnySuffix(stem, ".test", ".spec", "_test", "-test", "_tests", "_unittest", "_fuzzer")
+func isGenerated(stem string) bool {
+	return strings.HasPrefix(stem, "zz_generated") ||
+		hasAnySuffix(stem, ".pb", ".pb.gw", "_pb2", "_pb2_grpc", "_pb", "_generated", ".generated", ".gen", "_gen", ".min")
 }
 
 // isNotice knows LICENSE, NOTICE.txt and LICENSE-MIT, but not a script called install.
 func isNotice(name string) bool {
 	stem, isText := strings.CutSuffix(name, ".txt")
-	if !isText && stem != strings.ToUpper(stem) {
-		return false
-	}
-	stem = strings.ToLower(stem)
-	return among(stem, noticeNames) || startsWithOneOf(stem, "license- license. notice- notice. copying. readme.")
+	return (isText || stem == strings.ToUpper(stem)) && noticeNames.Holds(strings.ToLower(stem))
 }
 
 func isRequirements(folders []string, name string) bool {
-	return path.Ext(name) == ".txt" &&
-		(strings.Contains(name, "requirements") || strings.HasPrefix(name, "constraints") || folders[len(folders)-1] == "requirements")
+	isNamed := strings.Contains(name, "requirements") || strings.HasPrefix(name, "constraints")
+	return path.Ext(name) == ".txt" && (isNamed || folders[len(folders)-1] == "requirements")
 }
 
 func isDeployment(folders []string, name string) bool {
-	return among(name, deploymentNames) || among(path.Ext(name), ".dockerfile .tf .tfvars .service .socket .nomad") ||
-		startsWithOneOf(name, "dockerfile containerfile docker-compose compose.") ||
-		slices.ContainsFunc(folders, func(folder string) bool { return among(folder, deploymentFolders) })
-}
-
-func startsWithOneOf(name, prefixes string) bool {
-	for prefix := range strings.FieldsSeq(prefixes) {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return false
+	return deploymentNames.Holds(name) || deploymentExtensions.Holds(path.Ext(name)) ||
+		slices.ContainsFunc(folders, deploymentFolders.Holds)
 }

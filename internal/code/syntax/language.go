@@ -2,57 +2,27 @@ package syntax
 
 import (
 	"iter"
-	"path"
+
+	"github.com/testplan/testplan/internal/code/language"
 )
 
-// Language is a language that has a parser. The zero value is any other.
-type Language string
+// Language is a language of the table.
+type Language = language.Language
 
-// The languages.
+// The languages that have a grammar reader.
 const (
-	Go         Language = "go"
-	Rust       Language = "rust"
-	Java       Language = "java"
-	Python     Language = "python"
-	TypeScript Language = "typescript"
-	JavaScript Language = "javascript"
-	C          Language = "c"
-	CPP        Language = "cpp"
+	Go         = language.Go
+	Rust       = language.Rust
+	Java       = language.Java
+	Python     = language.Python
+	TypeScript = language.TypeScript
+	JavaScript = language.JavaScript
+	C          = language.C
+	CPP        = language.CPP
 )
 
-// LanguageOf names a file's language from its extension. A .h file counts as C, though it may be parsed as C++.
-func LanguageOf(file string) Language {
-	switch path.Ext(file) {
-	case ".go":
-		return Go
-	case ".rs":
-		return Rust
-	case ".java":
-		return Java
-	case ".py", ".pyi":
-		return Python
-	case ".ts", ".tsx", ".mts", ".cts":
-		return TypeScript
-	case ".js", ".jsx", ".mjs", ".cjs":
-		return JavaScript
-	case ".c", ".h":
-		return C
-	case ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tcc":
-		return CPP
-	}
-	return ""
-}
-
-// Family is the same for languages that call each other directly: C with C++, and JavaScript with TypeScript.
-func (l Language) Family() Language {
-	switch l {
-	case CPP:
-		return C
-	case TypeScript:
-		return JavaScript
-	}
-	return l
-}
+// LanguageOf is language.Of.
+func LanguageOf(file string) Language { return language.Of(file) }
 
 // Identifiers yields the text of each identifier.
 func (ts Tokens) Identifiers() iter.Seq[string] {

@@ -1,0 +1,53 @@
+package language
+
+import "github.com/testplan/testplan/internal/code/words"
+
+// C and C++ are one family. A .h file counts as C, though it may be parsed as C++.
+const (
+	C   Language = "c"
+	CPP Language = "cpp"
+)
+
+var c = Facts{
+	ID: C, Name: "C", Extensions: []string{".c", ".h"},
+	Files: Files{
+		Manifests: words.Of("vcpkg.json conanfile.txt"),
+		Build:     words.Of("cmakelists.txt configure configure.ac makefile.am meson.build"),
+		Tooling:   words.Of(".clang-format .clang-format-ignore .clang-tidy"),
+
+		Declarations: []string{".h"},
+		Benchmarks:   benchmarkFiles,
+	},
+	Comments:  cComments,
+	Tests:     cTests,
+	Semantics: Semantics{Locking: LockFunctions},
+	Skeleton:  "c",
+}
+
+var cppHeaders = []string{".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tcc"}
+
+var cpp = Facts{
+	ID: CPP, Name: "C++", Extensions: append([]string{".cc", ".cpp", ".cxx", ".c++"}, cppHeaders...), Family: C,
+	Files:     Files{Declarations: cppHeaders, Benchmarks: benchmarkFiles},
+	Comments:  cComments,
+	Tests:     cTests,
+	Semantics: Semantics{Locking: LockDeclarations},
+	Skeleton:  "cpp",
+}
+
+var cComments = Comments{Line: "//", Open: "/*", Close: "*/"}
+
+var cTests = Tests{
+	Files:    testFiles,
+	Programs: true,
+
+	Opener:      pattern(`^[A-Z_]*TEST[A-Z_]*$`),
+	Name:        pattern(`^(test|Test|TEST)`, `(_test|Test)$`),
+	Declaration: pattern(`\bTEST(_[FP])? \(`),
+
+	// Automake, Meson and CTest take the exit status 77 for a skip.
+	Skip: pattern(`\bDISABLED_`, `\bGTEST_SKIP\b`, `^return\s+77\b`),
+	Check: pattern(
+		`\b[A-Z_]*(CHECK|FAIL)[A-Z_]* \(`, `\w[aA]ssert\w* \(`, `\babort \(`,
+		`\b(return\s|exit \() (-? 1\b|EXIT_FAILURE)`, namedCheck),
+}

@@ -1,0 +1,60 @@
+package language
+
+import "github.com/testplan/testplan/internal/code/words"
+
+// JavaScript and TypeScript are one family.
+const (
+	JavaScript Language = "javascript"
+	TypeScript Language = "typescript"
+)
+
+var javaScript = Facts{
+	ID: JavaScript, Name: "JavaScript", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"},
+	Files: Files{
+		Manifests: words.Of("package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock"),
+		Tooling:   words.Of(".eslint* eslint.config.* .prettier* prettier.config.*"),
+		Testing:   words.Of("jest.config.* vitest.config.* vitest.setup.* .mocharc* karma.conf.* playwright.config.*"),
+
+		Benchmarks: benchmarkFiles, BuildsWebsites: true, BuildsManuals: true,
+	},
+	Comments:  scriptComments,
+	Tests:     scriptTests,
+	Semantics: scriptSemantics,
+	Skeleton:  "script",
+}
+
+var typeScript = Facts{
+	ID: TypeScript, Name: "TypeScript", Extensions: []string{".ts", ".tsx", ".mts", ".cts"}, Family: JavaScript,
+	Files: Files{
+		Build: words.Of("tsconfig.json"),
+
+		Benchmarks: benchmarkFiles, BuildsWebsites: true, BuildsManuals: true,
+	},
+	Comments:  scriptComments,
+	Tests:     scriptTests,
+	Semantics: scriptSemantics,
+	Skeleton:  "script",
+}
+
+var scriptSemantics = Semantics{Printers: words.Of("toString"), Constructors: words.Of("constructor")}
+
+var scriptComments = Comments{
+	Line: "//", Open: "/*", Close: "*/",
+	Directive: pattern(
+		`^#!`, `^/// <`, `@jsx`, `[@#]__(PURE|NO_SIDE_EFFECTS|INLINE)__`, `webpack[A-Z]`, `@vite-ignore`, `@ngInject`,
+		`\B#(if|ifdef|else|endif)\b`),
+}
+
+var scriptTests = Tests{
+	Files: testFiles,
+
+	Opener:      pattern(`^(it|test)$`),
+	Declaration: pattern(`\b(it|test) \(`),
+
+	Skip:      pattern(`\b(it|test|this|t|ctx|context) \. (skip|todo|fails|failing)\b`, `\bxit \(`),
+	SkipGroup: pattern(`\b(describe|suite|context) \. skip \(`, `\bxdescribe \(`),
+	MaySkip:   pattern(`\b(it|test|describe) \. (only|skipIf|runIf)\b`),
+	Check: pattern(
+		`\b(assert|expect|should) \.`, `\. should\b`, `\b(ok|fail|throws|rejects|\w*[eE]qual) \(`,
+		`\bt \. (is|not|true|false|same) \(`, namedCheck),
+}

@@ -1,0 +1,36 @@
+package language
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Pattern is a regular expression that is compiled on its first use. The zero value matches nothing.
+type Pattern struct{ compiled func() *regexp.Regexp }
+
+// pattern matches any of the alternatives. A space in one stands for any white space or none, so that
+// it matches code however that is laid out.
+func pattern(alternatives ...string) Pattern {
+	return Pattern{sync.OnceValue(func() *regexp.Regexp {
+		expression := "(?:" + strings.Join(alternatives, ")|(?:") + ")"
+		return regexp.MustCompile(strings.ReplaceAll(expression, " ", `\s*`))
+	})}
+}
+
+// Matches reports whether the pattern occurs in text.
+func (p Pattern) Matches(text string) bool {
+	return p.compiled != nil && p.compiled().MatchString(text)
+}
+
+// MatchesAny reports whether the pattern occurs in one of the texts.
+func (p Pattern) MatchesAny(texts []string) bool { return slices.ContainsFunc(texts, p.Matches) }
+
+// Count says how often the pattern occurs in text.
+func (p Pattern) Count(text string) int {
+	if p.compiled == nil {
+		return 0
+	}
+	return len(p.compiled().FindAllStringIndex(text, -1))
+}

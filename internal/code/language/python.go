@@ -1,0 +1,42 @@
+package language
+
+import "github.com/testplan/testplan/internal/code/words"
+
+// Python is the Python language.
+const Python Language = "python"
+
+var python = Facts{
+	ID: Python, Name: "Python", Extensions: []string{".py", ".pyi"},
+	Files: Files{
+		Manifests: words.Of("pyproject.toml poetry.lock uv.lock pdm.lock pipfile pipfile.lock"),
+		Build:     words.Of("setup.py setup.cfg manifest.in"),
+		Tooling:   words.Of(".flake8 .pylintrc mypy.ini ruff.toml .ruff.toml .isort.cfg pyrightconfig.json"),
+		Testing:   words.Of("conftest.py pytest.ini tox.ini .coveragerc tests.py"),
+
+		Declarations: []string{".pyi"}, BuildsManuals: true,
+	},
+	Comments: Comments{
+		Line: "#", Open: `"""`, Close: `"""`, DocFollows: true,
+		Directive: pattern(`^#!`, `coding[:=] [\w-]+`, `^# (cython|distutils|pythran)\b`),
+	},
+	Tests: Tests{
+		Files: []Affix{{Prefix: "test_"}, {Suffix: "_test"}},
+		// These are test-and-set operations, and numbered migrations.
+		NotFiles: pattern(`(^|/)(test_and_|\d)[^/]*$`),
+		// This is the layout of behave.
+		OtherFiles: pattern(`^features/(.*/)?(environment\.py$|steps/)`),
+
+		Name:        pattern(`^test`, `_test$`),
+		NotCase:     pattern(`^@(\w+\.)?fixture\b`),
+		Declaration: pattern(`\bdef\s+test`),
+
+		Skip: pattern(
+			`@ (\w+ \. )*(skip|xfail|expectedFailure)\b`, `@ (\w+ \. )*skip(if|If) \( True\b`,
+			`\b(pytest \. (skip|xfail)|self \. skipTest) \(`, `\braise\s+(unittest \. )?SkipTest\b`),
+		SkipFile: pattern(`^pytestmark =.*\bmark \. (skip|xfail)\b`, `^pytest \. skip \(`),
+		MaySkip:  pattern(`\b(mark \. skipif|unittest \. skip(If|Unless))\b`),
+		Check:    pattern(`\bassert\b`, `\b(raises|warns|fail) \(`, `\braise\s+AssertionError\b`, namedCheck),
+	},
+	Semantics: Semantics{ReentrantLocks: true, Printers: words.Of("__repr__ __str__"), Constructors: words.Of("__init__")},
+	Skeleton:  "python",
+}

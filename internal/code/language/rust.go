@@ -1,0 +1,34 @@
+package language
+
+import "github.com/testplan/testplan/internal/code/words"
+
+// Rust is the Rust language.
+const Rust Language = "rust"
+
+var rust = Facts{
+	ID: Rust, Name: "Rust", Extensions: []string{".rs"},
+	Files: Files{
+		Manifests: words.Of("cargo.toml cargo.lock"),
+		Build:     words.Of("rust-toolchain rust-toolchain.toml"),
+		Tooling:   words.Of("rustfmt.toml .rustfmt.toml clippy.toml .clippy.toml deny.toml"),
+		Testing:   words.Of("tests.rs test.rs"),
+	},
+	Comments: Comments{Line: "//", Open: "/*", Close: "*/"},
+	Tests: Tests{
+		Files:  suffixes("_test", "_tests"),
+		Inline: true,
+
+		Attribute:   pattern(`^# \[ (\w+ :: )*\w*(test|test_case|quickcheck)\b`),
+		Declaration: pattern(`# \[ (\w+ :: )?test\b`),
+
+		Skip:    pattern(`# \[ ignore\b`),
+		MaySkip: pattern(`# \[ cfg_attr \(.*\bignore\b`),
+		Check:   pattern(`\bpanic !`, `\. (unwrap|unwrap_err) \(`, `\) (\. await )?\?`, `# \[ should_panic\b`, namedCheck),
+	},
+	Semantics: Semantics{
+		Locking: LockGuards, LocksOwnData: true, ReleasesOnExit: true,
+		PrivateByDefault: true, DecodingNeedsEveryField: true,
+		Printers: words.Of("fmt"), Constructors: words.Of("new"),
+	},
+	Skeleton: "rust",
+}
