@@ -27,7 +27,7 @@ func armIDs(s *plan.Scenario) []string {
 	return ids
 }
 
-func notRun(arm *plan.Scenario) bool { return hasPhrase(words(arm.Status), "not run") }
+func notRun(arm *plan.Scenario) bool { return hasPhrase(plainWords(arm.Status), "not run") }
 
 var splitArms = Rule{
 	ID: "split-arms", Severity: Error,
@@ -48,13 +48,15 @@ var (
 	camelHump      = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 )
 
-func nameWords(s *plan.Scenario) string { return words(camelHump.ReplaceAllString(s.Name, "$1 $2")) }
+func nameWords(s *plan.Scenario) string {
+	return plainWords(camelHump.ReplaceAllString(s.Name, "$1 $2"))
+}
 
 // promisesArms reports a name that speaks of several surfaces.
 func promisesArms(s *plan.Scenario) bool {
 	name := nameWords(s)
-	named := slices.DeleteFunc(readSurfaces(s).names, func(surface string) bool { return !hasPhrase(name, words(surface)) })
-	return allSurfaces.MatchString(name) || severalNamed.MatchString(name) || severalNamed.MatchString(words(s.Name)) || len(named) > 1
+	named := slices.DeleteFunc(readSurfaces(s).names, func(surface string) bool { return !hasPhrase(name, plainWords(surface)) })
+	return allSurfaces.MatchString(name) || severalNamed.MatchString(name) || severalNamed.MatchString(plainWords(s.Name)) || len(named) > 1
 }
 
 func checkSplitArms(p *pass, s *plan.Scenario) {
@@ -85,7 +87,7 @@ func checkSplitArms(p *pass, s *plan.Scenario) {
 	case p.claimOf(s, catalog.NeedsSurfaces) == "":
 	case len(categories) > most:
 		p.report(s.LineOf(plan.LabelFalsifies), s.ID, "%s spans %d claim categories under one verdict. %s", s.ID, len(categories), edit)
-	case severalOracles.MatchString(words(s.Oracle)):
+	case severalOracles.MatchString(plainWords(s.Oracle)):
 		p.warn(s.LineOf(plan.LabelOracle), s.ID, "%s seems to have several independent oracles under one verdict. %s", s.ID, edit)
 	}
 }

@@ -40,9 +40,9 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 	if !hasRelease(s) && (planid.IsArm(s.ID) || anyArm(s, hasRelease) || hasOnlyExitCriteria(s)) {
 		return
 	}
-	line, text := s.LineOf(plan.LabelRelease), words(s.Release)
+	line, text := s.LineOf(plan.LabelRelease), plainWords(s.Release)
 	const edit = `Give a duration or a count, or write "` + disclosure + `"`
-	hasQuantity := quantity.MatchString(words(pointer.ReplaceAllString(s.Release, " ")))
+	hasQuantity := quantity.MatchString(plainWords(pointer.ReplaceAllString(s.Release, " ")))
 	switch disclosed := notProvided.FindStringSubmatch(text); {
 	case text == "":
 		p.report(line, s.ID, "%s has no release budget. %s", s.ID, edit)
@@ -55,10 +55,10 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 			p.reportIf(sure, line, s.ID, `The release budget of %s is not provided, with no time to revisit that. Add "Revisit when: <condition>."`, s.ID)
 		}
 	case putOff.MatchString(text), declined.MatchString(text) && !strings.HasPrefix(text, "none of ") && !anyArm(s, hasRelease):
-		p.reportIf(!strings.Contains(text, "revisit when"), line, s.ID, "The release budget of %s, %s, is neither a budget nor a disclosure. %s", s.ID, quote(s.Release), edit)
+		p.reportIf(!strings.Contains(text, "revisit when"), line, s.ID, "The release budget of %s, %s, is neither a budget nor a disclosure. %s", s.ID, quoted(s.Release), edit)
 	case !hasQuantity && !anyArm(s, hasRelease):
 		p.reportIf(wordCount(text) <= fewWords && !mayBeConcrete.MatchString(text), line, s.ID,
-			"The release budget of %s, %s, has no quantity. %s", s.ID, quote(s.Release), edit)
+			"The release budget of %s, %s, has no quantity. %s", s.ID, quoted(s.Release), edit)
 	}
 }
 
@@ -86,11 +86,11 @@ func checkBudgetOrder(p *pass, s *plan.Scenario) {
 			equal++
 		}
 	}
-	line, text := s.LineOf(plan.LabelHardening), words(s.Hardening)
+	line, text := s.LineOf(plan.LabelHardening), plainWords(s.Hardening)
 	switch {
 	case len(weaker) > 0:
 		p.report(line, s.ID, "The hardening budget of %s is weaker than its smoke budget: %s. Raise it.", s.ID, series(weaker))
-	case equal > 0 && equal == len(hardening), text == words(s.Smoke), text == "same as smoke", text == "as smoke":
+	case equal > 0 && equal == len(hardening), text == plainWords(s.Smoke), text == "same as smoke", text == "as smoke":
 		p.report(line, s.ID, "The hardening budget of %s is no stronger than its smoke budget. Raise its duration, faults and seeds.", s.ID)
 	}
 }

@@ -39,11 +39,16 @@ type Finding struct {
 type Request struct {
 	Path     string
 	Markdown []byte
+	// Parsed, where set, is what plan.Parse made of Markdown, which is then not parsed again.
+	Parsed *plan.Plan
 	// Dir is a repository, and Base and Head the merge base and head of the change in it. Without Dir,
 	// citations are not checked. Without Head it is HEAD, and scaffolded tests are read from the work tree.
 	Dir, Base, Head string
 	// Scope is the change that the plan must be about. It may be nil.
 	Scope *diffscope.Scope
+	// ForChange says that the file is meant as the plan of that change, so it may not be project-wide.
+	// A plan that was drafted for a change says so by itself.
+	ForChange bool
 	// Levels maps a rule's id to "error", "warning" or "off".
 	Levels map[string]string
 	// Catalog defaults to the built-in one.
@@ -82,33 +87,37 @@ func Rules() []Rule {
 // Run checks a plan and returns its findings in the order of their lines. A file that is no plan gets
 // one finding. The error is plan.ErrTooLarge, or a failure to read the repository.
 func Run(ctx context.Context, request Request) ([]Finding, error) {
-	if c := request.Change; c != nil {
-		request.Dir, request.Base, request.Head = c.Repo.Dir(), c.Range.Base, c.Range.Head
-		request.Scope, request.Levels, request.Catalog = c.Scope, c.RuleLevels, c.Catalog
-	}
-	parsed, err := plan.Parse(request.Markdown)
-	if errors.Is(err, plan.ErrTooLarge) {
-		return nil, err
-	} else if err != nil {
-		return []Finding{unreadable(request.Path, err)}, nil
-	}
-	p := newPass(parsed, request)
-	if request.Dir != "" {
-		if p.repo, err = openRepository(ctx, request); err != nil {
+	if request.Parsed == nil {
+		parsed, err := plan.Parse(request.Markdown)
+		if errors.Is(err, plan.ErrTooLarge) {
 			return nil, err
 		}
-		defer p.repo.close()
+		if err != nil {
+			return []Finding{unreadable(request.Path, err)}, nil
+		}
+		request.Parsed = parsed
 	}
-	for _, rule := range Rules() {
-		p.ruleIDs = append(p.ruleIDs, rule.ID)
+	if request.Change == nil && request.Dir != "" {
+		return runInDir(ctx, request)
 	}
-	for _, p.rule = range Rules() {
-		if p.rule.check != nil && request.Levels[p.rule.ID] != "off" {
-			p.rule.check(p)
+	if request.Change == nil {
+		request.Change = &change.Change{Options: request.options(), Scope: request.Scope}
+	}
+	return runRules(request)
+}
+
+// runRules needs the request's Parsed and Change. The latter has no trees where there is no repository.
+func runRules(request Request) ([]Finding, error) {
+	rules := Rules()
+	p := newPass(request, rules)
+	for _, rule := range rules {
+		if rule.check != nil && p.change.RuleLevels[rule.ID] != "off" {
+			p.rule = rule
+			rule.check(p)
 		}
 	}
-	if p.repo != nil && p.repo.err != nil {
-		return nil, p.repo.err
+	if p.err != nil {
+		return nil, p.err
 	}
 	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	return p.findings, nil

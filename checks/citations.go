@@ -1,19 +1,22 @@
 package checks
 
 import (
+	"cmp"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/quote"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 	"github.com/testplan/testplan/plan"
 )
 
 var citation = Rule{
-	ID: "citation", Severity: Error,
+	ID: ruleid.Citation, Severity: Error,
 	Summary: "A cited file does not exist, or nowhere holds the quoted words.",
 	Doc: "The rule needs the repository. It reads each claim's sources and every `path:line` outside code blocks. A quotation " +
 		"that has moved within its file is no finding, and neither is one that differs in spacing, case, punctuation or comment " +
@@ -23,9 +26,20 @@ var citation = Rule{
 }
 
 func checkCitations(p *pass) {
-	if p.repo == nil {
+	if p.change.Pair == nil {
 		return
 	}
+	c := citationCheck{pass: p, head: quote.NewChecker(p.change.Head), judged: map[plan.Citation]bool{}}
+	if p.change.Base != nil {
+		c.base = sync.OnceValue(func() *quote.Checker { return quote.NewChecker(p.change.Base) })
+	}
+	for _, cited := range p.citations() {
+		c.judge(cited)
+	}
+}
+
+// citations lists the claims' sources, and every path:line outside code blocks.
+func (p *pass) citations() []plan.Cited {
 	var all []plan.Cited
 	for _, c := range p.Claims {
 		for _, source := range c.Sources {
@@ -39,89 +53,74 @@ func checkCitations(p *pass) {
 			}
 		}
 	}
-	// One missing file or lost quotation is one finding, however often it is cited.
-	judged := map[plan.Citation]bool{}
-	for _, cited := range all {
-		file := strings.TrimPrefix(path.Clean(cited.Path), "/")
-		commit := p.repo.head
-		if cited.AtBase {
-			commit = p.repo.base
-		}
-		if commit == "" || !p.repo.couldBeFile(file, cited.Line > 0) {
-			continue
-		}
-		key := plan.Citation{Path: file, AtBase: cited.AtBase}
-		exists := len(p.repo.tree(commit).find(file)) > 0 || p.repo.tree(commit).folders[file]
-		if exists {
-			key.Quote = cited.Quote
-		}
-		if judged[key] || exists && p.repo.holds(commit, file, cited.Quote) {
-			continue
-		}
-		judged[key] = true
-		switch {
-		case !cited.AtBase && p.repo.base != "" && p.repo.holds(p.repo.base, file, cited.Quote):
-			p.report(cited.PlanLine, "", "%s cites what this change removes. Write %s@base, or cite the code as it now is.", cited.Location(), cited.Location())
-		case exists:
-			p.report(cited.PlanLine, "", "%s nowhere holds %s. Quote the file as it now reads, or cite the file that has those words.", file, quote(cited.Quote))
-		default:
-			// Without a line, the name may be that of a document elsewhere.
-			p.reportIf(cited.Line > 0 || cited.Quote != "" || p.repo.tree(commit).extensions[path.Ext(file)], cited.PlanLine, "",
-				"%s does not exist at commit %.10s. Correct the path, or remove the citation.", file, commit)
-		}
+	return all
+}
+
+// citationCheck is the citation rule at work on one plan.
+type citationCheck struct {
+	*pass
+	head *quote.Checker
+	// base is nil where the change has none. Most plans never need it.
+	base func() *quote.Checker
+	// judged makes one finding of a missing file or a lost quotation, however often it is cited.
+	judged map[plan.Citation]bool
+}
+
+func (c citationCheck) judge(cited plan.Cited) {
+	file := strings.TrimPrefix(path.Clean(cited.Path), "/")
+	if cited.AtBase && c.base == nil || !c.couldBeFile(file, cited.Line > 0) {
+		return
+	}
+	tree, commit := c.head, c.change.Range.Head
+	if cited.AtBase {
+		tree, commit = c.base(), c.change.Range.Base
+	}
+	key := plan.Citation{Path: file, AtBase: cited.AtBase}
+	exists := tree.HasFile(file) || tree.HasFolder(file)
+	if exists {
+		key.Quote = cited.Quote
+	}
+	if c.judged[key] {
+		return
+	}
+	c.judged[key] = true
+	switch {
+	case c.holds(tree, file, cited.Quote):
+	case !cited.AtBase && c.base != nil && c.holds(c.base(), file, cited.Quote):
+		c.report(cited.PlanLine, "",
+			"%[1]s cites what this change removes. Write %[1]s@base, or cite the code as it now is.", cited.Location())
+	case exists:
+		c.report(cited.PlanLine, "",
+			"%s nowhere holds %s. Quote the file as it now reads, or cite the file that has those words.",
+			file, quoted(cited.Quote))
+	default:
+		// Without a line, the name may be that of a document elsewhere.
+		sure := cited.Line > 0 || cited.Quote != "" || tree.HasExtension(path.Ext(file))
+		c.reportIf(sure, cited.PlanLine, "",
+			"%s does not exist at commit %.10s. Correct the path, or remove the citation.", file, commit)
 	}
 }
 
-var commonExtensions = strings.Fields(".go .rs .py .java .kt .scala .ts .js .c .h .cc .cpp .hpp .proto .sql .md .rst .txt .yml .yaml .toml .json .sh")
+func (c citationCheck) holds(tree *quote.Checker, file, quotation string) bool {
+	held, err := tree.Holds(file, quotation)
+	c.err = cmp.Or(c.err, err)
+	return held
+}
+
+// otherExtensions are those of common files that are in none of the known languages.
+var otherExtensions = words.Of(".kt .scala .proto .sql .md .rst .txt .yml .yaml .toml .json .sh")
 
 // couldBeFile tells a path from a host with its port, a qualified name or a page of the catalog.
-func (r *repository) couldBeFile(file string, hasLine bool) bool {
-	extension := path.Ext(file)
-	if _, isPage := catalog.Reference(file); isPage || strings.ContainsAny(file, "*{<…") {
+func (c citationCheck) couldBeFile(file string, hasLine bool) bool {
+	extension, dir := path.Ext(file), path.Dir(file)
+	_, isPage := catalog.Reference(file)
+	switch {
+	case isPage || strings.ContainsAny(file, "*{<…"):
 		return false
-	}
-	if extension == ".js" && !hasLine && unicode.IsUpper(rune(file[0])) && !strings.Contains(file, "/") {
+	case extension == ".js" && !hasLine && dir == "." && unicode.IsUpper(rune(file[0])):
 		return false // a product, such as Node.js
+	case extension == "":
+		return hasLine && (dir != "." && c.head.HasFolder(dir) || c.head.HasFile(file))
 	}
-	if extension == "" {
-		return hasLine && (r.tree(r.head).folders[path.Dir(file)] && path.Dir(file) != "." || len(r.tree(r.head).find(file)) > 0)
-	}
-	return slices.Contains(commonExtensions, extension) || r.tree(r.head).extensions[extension]
-}
-
-// elision is what a writer puts in a quotation that the file does not have.
-var elision = regexp.MustCompile(`…|\.\.\.|\[[^\[\]]*\]`)
-
-// holds reports whether the commit has the file, and the file the quotation.
-func (r *repository) holds(commit, file, quotation string) bool {
-	return slices.ContainsFunc(r.tree(commit).find(file), func(entry git.Entry) bool {
-		if quotation == "" || !entry.Mode.Regular() {
-			return true
-		}
-		text, known := r.letters[entry.ID]
-		if !known {
-			content := r.read(entry.ID)
-			if content == nil {
-				return true // too large to search
-			}
-			text = letters(string(content))
-			r.letters[entry.ID] = text
-		}
-		for _, piece := range elision.Split(quotation, -1) {
-			found := false
-			if _, text, found = strings.Cut(text, letters(piece)); !found {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-func letters(text string) string {
-	return strings.Map(func(r rune) rune {
-		if isSeparator(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, text)
+	return language.Of(file) != "" || otherExtensions.Holds(extension) || c.head.HasExtension(extension)
 }

@@ -28,7 +28,7 @@ var claimCategory = Rule{
 				p.report(c.LineOf(plan.LabelCategory), c.ID, "%s has no category. Give it one of: %s.", c.ID, choices)
 			case !slices.Contains(known, c.Categories[0]):
 				p.report(c.LineOf(plan.LabelCategory), c.ID, "%s has the category %s, which is not one of the method's. Use one of: %s.",
-					c.ID, quote(c.Categories[0]), choices)
+					c.ID, quoted(c.Categories[0]), choices)
 			}
 		}
 	},

@@ -56,7 +56,7 @@ func checkDisclosure(p *pass) {
 	leadIn := false
 	for _, passage := range p.passages(plan.SectionConfidence) {
 		for _, text := range sentence.Split(passage.Text, -1) {
-			list, admits := strings.Fields(words(text)), leadIn || untested.MatchString(words(text))
+			list, admits := strings.Fields(plainWords(text)), leadIn || untested.MatchString(plainWords(text))
 			for i := range list {
 				for _, phrase := range []string{list[i], strings.Join(list[i:min(i+2, len(list))], " ")} {
 					phrase = strings.TrimSuffix(phrase, "s")
@@ -65,20 +65,20 @@ func checkDisclosure(p *pass) {
 			}
 		}
 		if end := strings.TrimRight(passage.Text, "*_"); passage.Frame || strings.HasSuffix(end, ":") {
-			leadIn = untested.MatchString(words(end))
+			leadIn = untested.MatchString(plainWords(end))
 		}
 	}
 	for i := range p.Scenarios {
 		s := &p.Scenarios[i]
 		boundary := p.claimOf(s, isBoundary) != ""
 		for _, arm := range s.Arms {
-			name := strings.Fields(words(arm.ID[len(s.ID):]))
+			name := strings.Fields(plainWords(arm.ID[len(s.ID):]))
 			surface := strings.TrimSuffix(strings.Join(name[:min(2, len(name))], " "), "s")
-			if !notInFull.MatchString(words(arm.Status)) || disclosed[surface] {
+			if !notInFull.MatchString(plainWords(arm.Status)) || disclosed[surface] {
 				continue
 			}
 			p.reportIf(boundary && !named[surface], arm.LineOf(plan.LabelStatus), arm.ID,
-				"Arm %s has the status %s, but §7d does not say that its surface is untested. Name %[1]s there as untested.", arm.ID, quote(arm.Status))
+				"Arm %s has the status %s, but §7d does not say that its surface is untested. Name %[1]s there as untested.", arm.ID, quoted(arm.Status))
 		}
 	}
 }

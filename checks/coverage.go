@@ -47,15 +47,15 @@ func checkCoverageMatrix(p *pass) {
 		for _, id := range row.Claims {
 			listed[id], mistyped = true, mistyped || id[0] == 'C' && p.claims[id] == nil
 		}
-		subject, gap := strings.Join(row.Claims, ", "), words(row.Gap)
-		covered := strings.HasSuffix(verdict.FindString(words(row.Verdict)), "covered") && !strings.ContainsAny(words(row.Verdict)[:1], "pnu")
+		subject, gap := strings.Join(row.Claims, ", "), plainWords(row.Gap)
+		covered := strings.HasSuffix(verdict.FindString(plainWords(row.Verdict)), "covered") && !strings.ContainsAny(plainWords(row.Verdict)[:1], "pnu")
 		switch {
 		case !hasVerdicts:
-		case !verdict.MatchString(words(row.Verdict)):
-			p.report(row.Line, subject, "The verdict %s is not one of the method's. Write %s.", quote(row.Verdict), verdicts)
+		case !verdict.MatchString(plainWords(row.Verdict)):
+			p.report(row.Line, subject, "The verdict %s is not one of the method's. Write %s.", quoted(row.Verdict), verdicts)
 		case i < len(p.ClaimCoverage), gapKind.MatchString(gap), covered && noGap.MatchString(gap):
 		case hasGaps:
-			p.report(row.Line, subject, "The gap kind %s is not one of the method's. Write %s.", quote(row.Gap), gapKinds)
+			p.report(row.Line, subject, "The gap kind %s is not one of the method's. Write %s.", quoted(row.Gap), gapKinds)
 		default:
 			p.report(row.Line, "", "The matrix has no gap kinds. Add a Gap kind column with %s.", gapKinds)
 			hasVerdicts = false

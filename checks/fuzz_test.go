@@ -20,7 +20,7 @@ func FuzzRun(f *testing.F) {
 }
 
 func TestScrambledPlansAreChecked(t *testing.T) {
-	for text := range plantest.Scrambled(300) {
+	for text := range plantest.Scrambled(plantest.Rounds(300)) {
 		checkAnything(t, text)
 	}
 }

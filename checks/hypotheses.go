@@ -40,7 +40,7 @@ var hypothesisWithoutScenario = Rule{
 		for _, row := range p.Coverage {
 			for _, id := range row.Hypotheses {
 				inMatrix[id], recommended[id] = true, recommended[id] || len(planid.List(row.Recommended, "S")) > 0
-				settled[id] = settled[id] || words(row.Verdict) == "covered" || strings.Contains(row.Recommended, "§9")
+				settled[id] = settled[id] || plainWords(row.Verdict) == "covered" || strings.Contains(row.Recommended, "§9")
 			}
 		}
 		for _, h := range p.unclosed() {

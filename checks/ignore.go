@@ -24,8 +24,8 @@ var ignoreComment = Rule{
 				case comment.rule == "" || unfilled(comment.reason):
 					p.report(line, "", `This comment silences nothing without a rule and a reason. Write "<!-- testplan-ignore %s: the reason -->".`,
 						cmp.Or(comment.rule, "rule-id"))
-				case !slices.Contains(p.ruleIDs, comment.rule):
-					p.report(line, "", "There is no rule %s, so this comment silences nothing. Use the id that the warning has.", quote(comment.rule))
+				case !slices.ContainsFunc(p.rules, func(rule Rule) bool { return rule.ID == comment.rule }):
+					p.report(line, "", "There is no rule %s, so this comment silences nothing. Use the id that the warning has.", quoted(comment.rule))
 				case comment.metError:
 					p.report(line, "", "A comment cannot silence the %s error here. Fix it, or ask a maintainer for a waiver.", comment.rule)
 				}

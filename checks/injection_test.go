@@ -62,6 +62,9 @@ func TestEachDefectFiresItsRuleAlone(t *testing.T) {
 			for _, d := range defects {
 				for _, bad := range d.in(t, text) {
 					sites[d.name]++
+					if testing.Short() && sites[d.name] > 1 {
+						break
+					}
 					total++
 					d.expectAlone(t, before, bad)
 				}
@@ -78,7 +81,7 @@ func TestEachDefectFiresItsRuleAlone(t *testing.T) {
 
 func TestEachDefectFiresItsRuleAloneInRandomPlans(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(25) {
+	for seed := range plantest.Rounds(25) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			text, random := string(plan.Render(plantest.Random(seed, 2+int(seed%4)))), rand.New(rand.NewPCG(seed, 1))
 			if findings := run(t, text); len(findings) > 0 {
@@ -118,7 +121,11 @@ func TestEverySpellingGetsTheSameFindings(t *testing.T) {
 	compared := 0
 	for name, text := range plantest.Plans(t) {
 		failed := map[string]bool{}
-		for i, bad := range withDefects(t, text) {
+		cases := []damaged{{text: text, edit: "no defect"}}
+		if !testing.Short() {
+			cases = withDefects(t, text)
+		}
+		for i, bad := range cases {
 			want := gist(run(t, bad.text))
 			for j, spelling := range spellings {
 				// The valid plan meets every spelling, and each defect a different few.
@@ -141,6 +148,9 @@ func TestEverySpellingGetsTheSameFindings(t *testing.T) {
 }
 
 func TestPrettierChangesNoFinding(t *testing.T) {
+	if testing.Short() {
+		t.Skip("Prettier is slow to start")
+	}
 	t.Parallel()
 	var plans []string
 	for _, text := range plantest.Plans(t) {

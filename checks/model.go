@@ -72,7 +72,7 @@ func (p *pass) modelInProse(s *plan.Scenario) bool {
 		return false
 	}
 	for below := range linesBelow + 1 {
-		topics := modelTopic.FindAllString(words(p.textAt[s.LineOf(plan.LabelModelBlock)+below]), -1)
+		topics := modelTopic.FindAllString(plainWords(p.textAt[s.LineOf(plan.LabelModelBlock)+below]), -1)
 		if slices.Sort(topics); len(slices.Compact(topics)) >= fewestTopics {
 			return true
 		}

@@ -18,7 +18,7 @@ var vagueOracle = Rule{
 		if vague, sure := judgeOracle(s.Oracle); vague && hasOracle(s) {
 			p.reportIf(sure, s.LineOf(plan.LabelOracle), s.ID,
 				"The oracle of %s, %s, gives a machine too little to check. Say what is compared with what, name a checker, or give a formula with a threshold.",
-				s.ID, quote(s.Oracle))
+				s.ID, quoted(s.Oracle))
 		}
 	}),
 }
@@ -42,7 +42,7 @@ var (
 // judgeOracle reports whether an oracle is vague, and whether that is beyond dispute.
 func judgeOracle(oracle string) (vague, sure bool) {
 	const fewWords, fewOtherWords, shortSentence = 3, 8, 20
-	text := words(oracle)
+	text := plainWords(oracle)
 	count := wordCount(text)
 	concrete := strings.ContainsAny(oracle, "=<>≤≥⊆∅") || checkable.MatchString(text)
 	switch {
@@ -79,7 +79,7 @@ var (
 )
 
 func isFormula(oracle string) bool {
-	return (perGroup.MatchString(words(oracle)) || overGroups.MatchString(oracle)) && threshold.MatchString(oracle)
+	return (perGroup.MatchString(plainWords(oracle)) || overGroups.MatchString(oracle)) && threshold.MatchString(oracle)
 }
 
 func checkFairnessFormula(p *pass, s *plan.Scenario) {
@@ -98,13 +98,13 @@ func checkFairnessFormula(p *pass, s *plan.Scenario) {
 		return
 	}
 	at := judged[0]
-	if len(judged) > 1 && pointsElsewhere.MatchString(words(at.Oracle)) {
+	if len(judged) > 1 && pointsElsewhere.MatchString(plainWords(at.Oracle)) {
 		at = judged[1]
 	}
 	if _, sure := judgeOracle(at.Oracle); sure && p.blocks(vagueOracle.ID) {
 		return
 	}
-	text := words(at.Oracle)
+	text := plainWords(at.Oracle)
 	inChecker := at.Model != nil && isFormula(at.Model.Checker)
 	if inChecker && pointsElsewhere.MatchString(text) {
 		return

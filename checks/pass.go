@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
@@ -12,8 +13,12 @@ import (
 // pass is one run of the rules over one plan.
 type pass struct {
 	*plan.Plan
-	request Request
-	repo    *repository // nil without one
+	path      string
+	forChange bool
+	// change has no Pair where there is no repository.
+	change   *change.Change
+	workTree string
+	catalog  *catalog.Catalog
 
 	sections []plan.Section
 	claims   map[string]*plan.Claim
@@ -30,33 +35,37 @@ type pass struct {
 	sharedInProse map[plan.Label]bool
 	// arms has the ids of each scenario's arms.
 	arms map[*plan.Scenario][]string
-	// ruleIDs is passed in, as a rule that called Rules would be defined by itself.
-	ruleIDs []string
+	// rules is passed in, as a rule that called Rules would be defined by itself.
+	rules []Rule
 	// ignores has the comments that stand at each line.
 	ignores map[int][]*ignore
 
 	rule     Rule
 	findings []Finding
+	// err is the first failure to read the repository.
+	err error
 }
 
-func newPass(parsed *plan.Plan, request Request) *pass {
-	if request.Catalog == nil {
-		request.Catalog = catalog.Default()
-	}
+func newPass(request Request, rules []Rule) *pass {
 	p := &pass{
-		Plan: parsed, request: request, sections: parsed.Sections(),
-		claims: map[string]*plan.Claim{}, scenarios: map[string]*plan.Scenario{}, lacking: map[plan.SectionID]bool{},
+		Plan: request.Parsed, sections: request.Parsed.Sections(), rules: rules,
+		path: request.Path, forChange: request.ForChange, change: request.Change, workTree: request.WorkTree,
+		catalog: cmp.Or(request.Change.Catalog, catalog.Default()),
+		claims:  map[string]*plan.Claim{}, scenarios: map[string]*plan.Scenario{}, lacking: map[plan.SectionID]bool{},
 		modelsWithout: map[plan.Label]int{}, textAt: map[int]string{}, arms: map[*plan.Scenario][]string{},
 	}
+	// Going backward lets the first of two with the same id win.
 	for i, c := range slices.Backward(p.Claims) {
 		p.claims[c.ID] = &p.Claims[i]
 	}
 	for _, s := range slices.Backward(p.ScenariosAndArms()) {
-		if p.scenarios[s.ID], p.arms[s] = s, armIDs(s); s.Model != nil {
-			for _, f := range modelFields(s.Model) {
-				if !s.Model.Has(f.label) {
-					p.modelsWithout[f.label]++
-				}
+		p.scenarios[s.ID], p.arms[s] = s, armIDs(s)
+		if s.Model == nil {
+			continue
+		}
+		for _, f := range modelFields(s.Model) {
+			if !s.Model.Has(f.label) {
+				p.modelsWithout[f.label]++
 			}
 		}
 	}
@@ -86,10 +95,10 @@ func (p *pass) warn(line int, subject, format string, args ...any) {
 // reportIf is report where sure is set, and warn otherwise.
 func (p *pass) reportIf(sure bool, line int, subject, format string, args ...any) {
 	finding := Finding{
-		Rule: p.rule.ID, Severity: Warning, Path: p.request.Path, Line: max(1, line),
+		Rule: p.rule.ID, Severity: Warning, Path: p.path, Line: max(1, line),
 		Message: fmt.Sprintf(format, args...), Subject: subject,
 	}
-	if level := Severity(p.request.Levels[p.rule.ID]); level == Error || level == Warning {
+	if level := Severity(p.change.RuleLevels[p.rule.ID]); level == Error || level == Warning {
 		finding.Severity = level
 	} else if sure {
 		finding.Severity = p.rule.Severity
@@ -167,5 +176,5 @@ func eachScenarioAndArm(check func(*pass, *plan.Scenario)) func(*pass) {
 
 // blocks reports whether config leaves a rule an error, so that another may leave a defect to it.
 func (p *pass) blocks(rule string) bool {
-	return cmp.Or(Severity(p.request.Levels[rule]), Error) == Error
+	return cmp.Or(Severity(p.change.RuleLevels[rule]), Error) == Error
 }

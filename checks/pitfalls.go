@@ -27,7 +27,7 @@ func checkPitfallWalk(p *pass) {
 	line := p.lineOf(plan.SectionHypotheses)
 	walked, blank, strangers, restWalked := map[string]bool{}, map[string]int{}, 0, false
 	linked, inProse := map[string]bool{}, p.pitfallsInProse()
-	for _, pitfall := range p.request.Catalog.Pitfalls {
+	for _, pitfall := range p.catalog.Pitfalls {
 		linked[pitfall.ID] = p.hypothesisNames(pitfall.ID)
 	}
 	tested := map[string]bool{}
@@ -49,15 +49,15 @@ func checkPitfallWalk(p *pass) {
 		}
 		if len(ids) == 0 && v.Applies != "" {
 			strangers++
-			restWalked = restWalked || allOthers.MatchString(words(strings.Join(v.Pitfalls, " ")))
+			restWalked = restWalked || allOthers.MatchString(plainWords(strings.Join(v.Pitfalls, " ")))
 		}
 		if v.Applies == plan.Yes && len(v.Hypotheses) == 0 && len(v.Pitfalls) > 0 && !p.sharesHypothesis(i, tested) {
 			p.reportIf(len(ids) > 0 && !linked[ids[0]], v.Line, "",
-				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.", quote(series(v.Pitfalls)))
+				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.", quoted(series(v.Pitfalls)))
 		}
 	}
 	var absent []string
-	for _, pitfall := range p.request.Catalog.Pitfalls {
+	for _, pitfall := range p.catalog.Pitfalls {
 		switch {
 		case !pitfall.Core || walked[pitfall.ID] || restWalked:
 		case blank[pitfall.ID] > 0 && !inProse[pitfall.ID]:
@@ -87,7 +87,7 @@ var (
 
 // sharesHypothesis reports whether a verdict points to another one that has a hypothesis.
 func (p *pass) sharesHypothesis(verdict int, tested map[string]bool) bool {
-	reason := words(p.Pitfalls[verdict].Reason)
+	reason := plainWords(p.Pitfalls[verdict].Reason)
 	if seeAbove.MatchString(reason) {
 		return verdict > 0 && p.Pitfalls[verdict-1].Applies == plan.Yes
 	}
@@ -115,13 +115,13 @@ func (p *pass) pitfallsInProse() map[string]bool {
 func (p *pass) pitfallsNamed(names []string) []string {
 	var ids []string
 	for _, name := range names {
-		name = words(name)
+		name = plainWords(name)
 		// An exact id means no other pitfall, whatever words it shares with one.
-		if pitfall, exact := p.request.Catalog.Pitfall(strings.ReplaceAll(name, " ", "-")); exact {
+		if pitfall, exact := p.catalog.Pitfall(strings.ReplaceAll(name, " ", "-")); exact {
 			ids = append(ids, pitfall.ID)
 			continue
 		}
-		for _, pitfall := range p.request.Catalog.Pitfalls {
+		for _, pitfall := range p.catalog.Pitfalls {
 			opensWord := func(alias string) bool { return strings.HasPrefix(name, alias) || strings.Contains(name, " "+alias) }
 			if opensWord(strings.ReplaceAll(pitfall.ID, "-", " ")) || slices.ContainsFunc(pitfall.Aliases, opensWord) {
 				ids = append(ids, pitfall.ID)

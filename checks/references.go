@@ -138,7 +138,7 @@ func (p *pass) listedUses() []use {
 	return all
 }
 
-var quoted = regexp.MustCompile(`“[^”]*”|"[^"]*"`)
+var quotation = regexp.MustCompile(`“[^”]*”|"[^"]*"`)
 
 // proseUses lists the sure ones first.
 func (p *pass) proseUses() []use {
@@ -183,5 +183,5 @@ func ownWords(text string) string {
 	if !strings.ContainsAny(text, `“"`) {
 		return out.String()
 	}
-	return quoted.ReplaceAllStringFunc(out.String(), blank)
+	return quotation.ReplaceAllStringFunc(out.String(), blank)
 }

@@ -166,7 +166,7 @@ func lackedByHeader(code, id string) []string {
 		absent = append(absent, "the plan's path")
 	}
 	header, scenario := planPath.ReplaceAllString(header, " "), planid.Scenario(id)
-	if !hasPhrase(words(header), strings.ToLower(scenario)) &&
+	if !hasPhrase(plainWords(header), strings.ToLower(scenario)) &&
 		!slices.ContainsFunc(planid.List(planid.FromWords(header), "S"), func(named string) bool { return planid.Scenario(named) == scenario }) {
 		absent = append(absent, "the id "+id)
 	}

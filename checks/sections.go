@@ -7,15 +7,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/planning/ruleid"
 	"github.com/testplan/testplan/plan"
 )
 
 var unreadablePlan = Rule{
-	ID: "unreadable-plan", Severity: Error,
+	ID: ruleid.UnreadablePlan, Severity: Error,
 	Summary: "The file is no test plan, or a code fence that is never closed hides part of it.",
 	Doc: "A file counts as a plan when it has five of the method's sections, or the title `# Test Plan:` and " +
 		"claims, hypotheses or scenarios. No other rule runs on a file that fails, so config cannot lower this one.",
 	Fix: "Close the fence, or start from the output of `testplan draft`.",
+}
+
+// TooLarge is the finding for a file that is over plan.MaxSize, or for which Run returns plan.ErrTooLarge.
+func TooLarge(path string) Finding {
+	return Finding{
+		Rule: unreadablePlan.ID, Severity: Error, Path: path, Line: 1,
+		Message: fmt.Sprintf("This file is %v. Keep a plan within %d MiB, its lists shallow and its ranges of ids short.",
+			plan.ErrTooLarge, plan.MaxSize>>20),
+	}
 }
 
 func unreadable(path string, err error) Finding {

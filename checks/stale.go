@@ -9,21 +9,31 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 	"github.com/testplan/testplan/plan"
 )
 
 var stalePlan = Rule{
-	ID: "stale-plan", Severity: Error,
+	ID: ruleid.StalePlan, Severity: Error,
 	Summary: "A change-scoped plan names neither the riskiest changed symbol nor its file, or leaves out a changed wire or disk format.",
 	Doc: "The rule needs the change, as `testplan scope` shows it. A format counts as named when the plan has its name or its file. " +
-		"Where no symbol changed, the plan must name one of the files that need it.",
+		"Where no symbol changed, the plan must name one of the files that need it. " +
+		"A change's own plan may not have its mode set to project-wide.",
 	Fix:   "Draft the plan again, or add the change to §1 and the scenarios that it calls for.",
 	check: checkStalePlan,
 }
 
 func checkStalePlan(p *pass) {
-	scope := p.request.Scope
-	if scope == nil || scope.Verdict == diffscope.VerdictSkip || p.Mode != plan.ChangeScoped {
+	scope := p.change.Scope
+	if scope == nil || scope.Verdict == diffscope.VerdictSkip {
+		return
+	}
+	if p.Mode == plan.ProjectWide {
+		// Only a plan that was drafted for a change has its fingerprint.
+		if p.forChange || p.Origin.Fingerprint != "" {
+			p.report(p.Line, "",
+				"A project-wide plan says nothing about this change. Set the plan mode back to change-scoped.")
+		}
 		return
 	}
 	var all strings.Builder
@@ -78,11 +88,11 @@ var staleTest = Rule{
 		"repository. Reformatting the plan changes no hash, and a test without one is not judged.",
 	Fix: "Bring the test up to date and put the new hash in its header, or delete it and scaffold again.",
 	check: eachScenarioAndArm(func(p *pass, s *plan.Scenario) {
-		if p.repo == nil {
+		if p.change.Pair == nil {
 			return
 		}
 		for _, file := range s.TargetFiles {
-			if p.ChangedSince(s, p.repo.readTest(file)) {
+			if p.ChangedSince(s, p.readTest(file)) {
 				p.report(s.LineOf(plan.LabelTarget), s.ID,
 					"%s has changed since %s was scaffolded. Bring the test up to date and write%s in its header, or delete it and run `testplan scaffold`.",
 					s.ID, file, strings.TrimPrefix(p.Stamp(s, generatedMark), generatedMark))

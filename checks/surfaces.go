@@ -80,7 +80,7 @@ func readSurfaces(s *plan.Scenario) surfaceList {
 		return surfaceList{}
 	}
 	text := s.Surfaces.Surfaces
-	if arms := len(armIDs(s)); defersToArms.MatchString(words(text)) {
+	if arms := len(armIDs(s)); defersToArms.MatchString(plainWords(text)) {
 		return surfaceList{atLeast: arms, atMost: arms}
 	}
 	const shortestReason = 6 // words
@@ -113,7 +113,7 @@ func readSurfaces(s *plan.Scenario) surfaceList {
 }
 
 func nonEmpty(items []string) []string {
-	return slices.DeleteFunc(items, func(item string) bool { return words(item) == "" })
+	return slices.DeleteFunc(items, func(item string) bool { return plainWords(item) == "" })
 }
 
 var negativeControls = Rule{
@@ -127,7 +127,7 @@ var negativeControls = Rule{
 			return
 		}
 		controls := s.Surfaces.NegativeControls
-		if empty := saysNothing(controls); empty || declinesControls.MatchString(words(controls)) {
+		if empty := saysNothing(controls); empty || declinesControls.MatchString(plainWords(controls)) {
 			p.reportIf(empty, s.Surfaces.LineOf(plan.LabelNegativeControls), s.ID,
 				`%s falsifies %s, but has no negative controls. Under "Negative controls" in §7.M.S, say which access must be denied and leave no trace.`, s.ID, claim)
 		}

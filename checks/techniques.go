@@ -26,9 +26,9 @@ var techniqueReference = Rule{
 				continue
 			}
 			if path.Ext(name) == ".md" {
-				p.warn(t.Line, "", "The catalog has no page %s. Cite one that it has, such as %s.", quote(t.Reference), p.likelyReference(t))
+				p.warn(t.Line, "", "The catalog has no page %s. Cite one that it has, such as %s.", quoted(t.Reference), p.likelyReference(t))
 			} else {
-				p.report(t.Line, "", "The technique %s cites no reference file. Add one, such as %s.", quote(t.Name), p.likelyReference(t))
+				p.report(t.Line, "", "The technique %s cites no reference file. Add one, such as %s.", quoted(t.Name), p.likelyReference(t))
 			}
 		}
 	},
@@ -36,13 +36,13 @@ var techniqueReference = Rule{
 
 // likelyReference is the page whose name shares the most words with the technique's.
 func (p *pass) likelyReference(t plan.Technique) string {
-	name := words(t.Name + " " + t.Reference)
+	name := plainWords(t.Name + " " + t.Reference)
 	shared := func(known catalog.Technique) int {
-		return len(slices.DeleteFunc(strings.Fields(words(known.ID+" "+known.Name)), func(word string) bool {
+		return len(slices.DeleteFunc(strings.Fields(plainWords(known.ID+" "+known.Name)), func(word string) bool {
 			return len(word) < 4 || word == "testing" || !strings.Contains(name, word[:4])
 		}))
 	}
-	return slices.MaxFunc(p.request.Catalog.Techniques, func(a, b catalog.Technique) int { return shared(a) - shared(b) }).Reference()
+	return slices.MaxFunc(p.catalog.Techniques, func(a, b catalog.Technique) int { return shared(a) - shared(b) }).Reference()
 }
 
 var techniqueCount = Rule{

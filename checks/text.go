@@ -10,8 +10,8 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
-// words is text in lower case, with one space between its runs of letters and digits.
-func words(text string) string {
+// plainWords is text in lower case, with one space between its runs of letters and digits.
+func plainWords(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), " ")
 }
 
@@ -36,13 +36,13 @@ func unfilled(value string) bool {
 	if len(value) > longestStandIn {
 		return false
 	}
-	plain := words(value)
+	plain := plainWords(value)
 	return plain == "" || putOff.MatchString(plain) || template.MatchString(value)
 }
 
 // saysNothing is unfilled for a field to which "none" is no answer.
 func saysNothing(value string) bool {
-	return unfilled(value) || len(value) < 30 && nothing.MatchString(words(value))
+	return unfilled(value) || len(value) < 30 && nothing.MatchString(plainWords(value))
 }
 
 // series joins names as a sentence would, and cuts a long list short.
@@ -57,8 +57,8 @@ func series(names []string) string {
 	return strings.Join(names, "")
 }
 
-// quote shows a value in a message.
-func quote(value string) string {
+// quoted shows a value in a message.
+func quoted(value string) string {
 	const most = 60
 	text := []rune(strings.Join(strings.Fields(markdown.Plain(value)), " "))
 	if len(text) > most {

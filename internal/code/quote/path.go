@@ -1,7 +1,6 @@
 package quote
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
@@ -17,7 +16,21 @@ func Resolve(tree *source.Tree, path string) []string {
 	if tree.Has(path) {
 		return []string{path}
 	}
-	return slices.DeleteFunc(tree.Paths(), func(whole string) bool { return !EndsIn(whole, path) })
+	return meantBy(path, tree.Paths())
+}
+
+// meantBy picks the paths that a short one could mean.
+func meantBy(short string, paths []string) []string {
+	var meant []string
+	for _, whole := range paths {
+		if whole == short {
+			return []string{whole}
+		}
+		if EndsIn(whole, short) {
+			meant = append(meant, whole)
+		}
+	}
+	return meant
 }
 
 // EndsIn reports whether short is the whole path, or that path without some of its leading folders.

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -80,7 +80,7 @@ func Shorten(text string) string {
 
 // withoutSecret cuts a quotation off where its line starts to be masked.
 func withoutSecret(quotation, wholeLine string) string {
-	masked := llm.Mask(wholeLine)
+	masked := secret.Mask(wholeLine)
 	for quotation != "" && !strings.Contains(masked, quotation) {
 		quotation = quotation[:max(0, strings.LastIndexAny(quotation, " \t"))]
 	}
