@@ -21,7 +21,7 @@ var c = Facts{
 	Comments:  cComments,
 	Tests:     cTests,
 	Semantics: Semantics{Locking: LockFunctions},
-	Skeleton:  "c",
+	Skeleton:  Skeleton{Template: "c"},
 }
 
 var cppHeaders = []string{".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tcc"}
@@ -32,7 +32,7 @@ var cpp = Facts{
 	Comments:  cComments,
 	Tests:     cTests,
 	Semantics: Semantics{Locking: LockDeclarations},
-	Skeleton:  "cpp",
+	Skeleton:  Skeleton{Template: "cpp", Test: "{Camel}"},
 }
 
 var cComments = Comments{Line: "//", Open: "/*", Close: "*/"}
@@ -43,7 +43,7 @@ var cTests = Tests{
 
 	Opener:      pattern(`^[A-Z_]*TEST[A-Z_]*$`),
 	Name:        pattern(`^(test|Test|TEST)`, `(_test|Test)$`),
-	Declaration: pattern(`\bTEST(_[FP])? \(`),
+	Declaration: pattern(`\bTEST(?:_[FP])? \((?: \w+ , (\w+))?`),
 
 	// Automake, Meson and CTest take the exit status 77 for a skip.
 	Skip: pattern(`\bDISABLED_`, `\bGTEST_SKIP\b`, `^return\s+77\b`),

@@ -23,7 +23,7 @@ var golang = Facts{
 		Name:               pattern(`^(Test|Fuzz)($|\P{Ll})`),
 		NotCase:            pattern(`^TestMain$`),
 		NameNeedsSignature: true,
-		Declaration:        pattern(`\bfunc\s+(\([^()]*\) )?(Test|Fuzz)`),
+		Declaration:        pattern(`\bfunc\s+(?:\([^()]*\) )?((?:Test|Fuzz)\w*)`),
 
 		Skip: pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),
 		Check: pattern(
@@ -37,5 +37,5 @@ var golang = Facts{
 		PrivateByDefault: true, EncodesOnlyPublicFields: true, WideInt: true,
 		Printers: words.Of("String GoString"),
 	},
-	Skeleton: "go",
+	Skeleton: Skeleton{Template: "go", Test: "Test{Camel}"},
 }

@@ -27,7 +27,7 @@ var java = Facts{
 		Name:               pattern(`^test`),
 		NotCase:            pattern(`^@([\w.]+\.)?(Before|After|DataProvider)`),
 		NameNeedsSignature: true,
-		Declaration:        pattern(`@ (Parameterized)?Test\b`),
+		Declaration:        pattern(`@ (?:Parameterized)?Test\b(?:[^{]*?\bvoid\s+(\w+))?`),
 
 		Skip: pattern(
 			`@ ([\w.]+\.)?(Ignore|Disabled)\b`, `@ Test \(.*\benabled = false`,
@@ -38,5 +38,5 @@ var java = Facts{
 			`\. until\w* \(`, namedCheck),
 	},
 	Semantics: Semantics{ReentrantLocks: true, Printers: words.Of("toString")},
-	Skeleton:  "java",
+	Skeleton:  Skeleton{Template: "java", Test: "test{Camel}"},
 }

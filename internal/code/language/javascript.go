@@ -20,7 +20,7 @@ var javaScript = Facts{
 	Comments:  scriptComments,
 	Tests:     scriptTests,
 	Semantics: scriptSemantics,
-	Skeleton:  "script",
+	Skeleton:  scriptSkeleton,
 }
 
 var typeScript = Facts{
@@ -33,8 +33,10 @@ var typeScript = Facts{
 	Comments:  scriptComments,
 	Tests:     scriptTests,
 	Semantics: scriptSemantics,
-	Skeleton:  "script",
+	Skeleton:  scriptSkeleton,
 }
+
+var scriptSkeleton = Skeleton{Template: "script", Test: "{snake}", File: "test/{snake}.test"}
 
 var scriptSemantics = Semantics{Printers: words.Of("toString"), Constructors: words.Of("constructor")}
 
@@ -49,7 +51,7 @@ var scriptTests = Tests{
 	Files: testFiles,
 
 	Opener:      pattern(`^(it|test)$`),
-	Declaration: pattern(`\b(it|test) \(`),
+	Declaration: pattern(`(?:^|[^.\w])(?:it|test) (?:\. \w+ )?\( (?:['"\x60]([^'"\x60\n]+))?`),
 
 	Skip:      pattern(`\b(it|test|this|t|ctx|context) \. (skip|todo|fails|failing)\b`, `\bxit \(`),
 	SkipGroup: pattern(`\b(describe|suite|context) \. skip \(`, `\bxdescribe \(`),

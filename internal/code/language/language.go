@@ -28,8 +28,18 @@ type Facts struct {
 	Comments  Comments
 	Tests     Tests
 	Semantics Semantics
-	// Skeleton names the template in templates/skeletons from which a new test starts.
-	Skeleton string
+	Skeleton  Skeleton
+}
+
+// Skeleton is how a new test starts. A language with no Template gets its tests in the nearest one that has.
+type Skeleton struct {
+	// Template names a file in templates/skeletons, without its extension.
+	Template string
+	// Test is the name of the test, in which {snake} and {Camel} stand for the scenario's name in those styles.
+	Test string
+	// File is the test's path in a repository that has no test to follow, with {snake} and no extension.
+	// It is empty where the skeleton package has a rule of its own for the language.
+	File string
 }
 
 // Files tells what a file is for from its name. Its lists hold whole names in lower case.

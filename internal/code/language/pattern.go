@@ -34,3 +34,15 @@ func (p Pattern) Count(text string) int {
 	}
 	return len(p.compiled().FindAllStringIndex(text, -1))
 }
+
+func (p Pattern) firstGroup(text string) (group string, offset int) {
+	if p.compiled == nil {
+		return "", 0
+	}
+	for _, at := range p.compiled().FindAllStringSubmatchIndex(text, -1) {
+		if len(at) > 2 && at[2] >= 0 {
+			return text[at[2]:at[3]], at[2]
+		}
+	}
+	return "", 0
+}

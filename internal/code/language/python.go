@@ -28,7 +28,7 @@ var python = Facts{
 
 		Name:        pattern(`^test`, `_test$`),
 		NotCase:     pattern(`^@(\w+\.)?fixture\b`),
-		Declaration: pattern(`\bdef\s+test`),
+		Declaration: pattern(`\bdef\s+(test\w*)`),
 
 		Skip: pattern(
 			`@ (\w+ \. )*(skip|xfail|expectedFailure)\b`, `@ (\w+ \. )*skip(if|If) \( True\b`,
@@ -38,5 +38,5 @@ var python = Facts{
 		Check:    pattern(`\bassert\b`, `\b(raises|warns|fail) \(`, `\braise\s+AssertionError\b`, namedCheck),
 	},
 	Semantics: Semantics{ReentrantLocks: true, Printers: words.Of("__repr__ __str__"), Constructors: words.Of("__init__")},
-	Skeleton:  "python",
+	Skeleton:  Skeleton{Template: "python", Test: "test_{snake}", File: "tests/test_{snake}"},
 }

@@ -19,7 +19,7 @@ var rust = Facts{
 		Inline: true,
 
 		Attribute:   pattern(`^# \[ (\w+ :: )*\w*(test|test_case|quickcheck)\b`),
-		Declaration: pattern(`# \[ (\w+ :: )?test\b`),
+		Declaration: pattern(`# \[ (?:\w+ :: )?test\b(?:[^{]*?\bfn\s+(\w+))?`),
 
 		Skip:    pattern(`# \[ ignore\b`),
 		MaySkip: pattern(`# \[ cfg_attr \(.*\bignore\b`),
@@ -30,5 +30,5 @@ var rust = Facts{
 		PrivateByDefault: true, DecodingNeedsEveryField: true,
 		Printers: words.Of("fmt"), Constructors: words.Of("new"),
 	},
-	Skeleton: "rust",
+	Skeleton: Skeleton{Template: "rust", Test: "{snake}"},
 }

@@ -25,7 +25,7 @@ type Tests struct {
 	Attribute, Opener, Name, NotCase Pattern
 	// NameNeedsSignature is set where a function that is a test by its name takes no arguments of its own.
 	NameNeedsSignature bool
-	// Declaration matches the start of a test case in text that has not been parsed.
+	// Declaration matches the start of a test case in text that has not been parsed. Its one group is the name.
 	Declaration Pattern
 
 	// Skip matches an attribute, a statement or the start of a declaration that turns a test off.
@@ -78,6 +78,12 @@ func IsTestFile(file string) bool {
 	tests := &Of(file).Facts().Tests
 	_, named := AffixOf(file, tests.Files)
 	return named && !tests.NotFiles.Matches(file) || tests.OtherFiles.Matches(file)
+}
+
+// FirstTest returns the name of the first test in a file's code, and its offset, with no parser.
+// The name is empty where there is none.
+func FirstTest(file, code string) (name string, offset int) {
+	return Of(file).Facts().Tests.Declaration.firstGroup(code)
 }
 
 // namedCheck matches a call that is named like an assertion, which means the same in every language.

@@ -14,6 +14,9 @@ const jars = "/usr/share/java/"
 
 // TestSkeletonsCompileAndSkip builds each frame with its language's own tools, and runs it.
 func TestSkeletonsCompileAndSkip(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the compilers of eight languages")
+	}
 	for name, c := range map[string]struct {
 		tree            files
 		anchor          string

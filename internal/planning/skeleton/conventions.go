@@ -8,10 +8,49 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/testplan/testplan/internal/code/language"
 )
+
+// conventions holds what only a look at the repository can tell about a new test.
+type conventions struct {
+	// place proposes the path of a test of the code in anchor.
+	place func(p *Placer, anchor, name string) string
+	// describe fills in what the frame of a test at that path needs. It may be nil.
+	describe func(p *Placer, file string, f *frame)
+}
+
+// conventionsOf needs a case only for a language whose entry in the table does not say enough.
+func conventionsOf(file string) conventions {
+	switch language.Of(file) {
+	case language.Go:
+		return conventions{placeGo, describeGo}
+	case language.Rust:
+		return conventions{placeRust, describeRust}
+	case language.Java:
+		return conventions{placeJava, describeJava}
+	case language.Python:
+		return conventions{placeBesideTests, describePython}
+	case language.JavaScript, language.TypeScript:
+		return conventions{placeBesideTests, describeScript}
+	case language.C:
+		return conventions{place: placeProgram}
+	case language.CPP:
+		return conventions{placeCPP, describeCPP}
+	}
+	return conventions{place: placeBesideTests}
+}
+
+func placeBesideTests(p *Placer, anchor, name string) string {
+	if test := p.nearestTest(anchor); test != "" {
+		return beside(test, name)
+	}
+	return fillName(language.Of(anchor).Facts().Skeleton.File, name) + path.Ext(anchor)
+}
 
 func placeGo(_ *Placer, anchor, name string) string {
 	file := snake(name) + "_test.go"
@@ -68,18 +107,14 @@ func (p *Placer) crate(file string) (dir, library string) {
 		dir = path.Dir(manifest)
 		library = strings.ReplaceAll(cmp.Or(cargo.Lib.Name, cargo.Package.Name), "-", "_")
 		root := path.Join(dir, cmp.Or(cargo.Lib.Path, "src/lib.rs"))
-		kinds := " " + strings.Join(cargo.Lib.CrateType, " ") + " "
-		importable := len(cargo.Lib.CrateType) == 0 || strings.Contains(kinds, " lib ") || strings.Contains(kinds, " rlib ")
+		kinds := cargo.Lib.CrateType
+		importable := len(kinds) == 0 || slices.Contains(kinds, "lib") || slices.Contains(kinds, "rlib")
 		if !p.atHead[strings.ToLower(root)] || !importable || !identifier.MatchString(library) {
 			library = ""
 		}
 		return dir, library
 	}
 	return ".", ""
-}
-
-func placePython(p *Placer, anchor, name string) string {
-	return beside(cmp.Or(p.nearestTest(anchor), "tests/test_.py"), snake(name))
 }
 
 func describePython(p *Placer, file string, f *frame) {
@@ -119,10 +154,6 @@ func describeJava(p *Placer, file string, f *frame) {
 	}
 }
 
-func placeScript(p *Placer, anchor, name string) string {
-	return beside(cmp.Or(p.nearestTest(anchor), "test/.test"+path.Ext(anchor)), snake(name))
-}
-
 var (
 	importStatement = regexp.MustCompile(`(?m)^import\s`)
 	moduleType      = regexp.MustCompile(`"type"\s*:\s*"module"`)
@@ -157,12 +188,12 @@ func placeProgram(p *Placer, anchor, name string) string {
 	if !p.hasFolder("tests") && p.hasFolder("test") {
 		root = "test"
 	}
-	return path.Join(root, "auto", "test_"+snake(name)+strings.Replace(path.Ext(anchor), "h", "c", 1))
+	return path.Join(root, "auto", "test_"+snake(name)+path.Ext(anchor))
 }
 
 func placeCPP(p *Placer, anchor, name string) string {
 	if test := p.nearestTest(anchor); usesGoogleTest(p.text(test)) {
-		return beside(test, snake(name))
+		return beside(test, name)
 	}
 	return placeProgram(p, anchor, name)
 }
@@ -170,6 +201,8 @@ func placeCPP(p *Placer, anchor, name string) string {
 func describeCPP(p *Placer, file string, f *frame) {
 	if usesGoogleTest(p.text(p.nearestTest(file))) {
 		f.Framework = "gtest"
+	} else {
+		f.Test = ""
 	}
 }
 
@@ -178,5 +211,5 @@ var googleTest = regexp.MustCompile(`gtest/gtest\.h|(?m)^TEST(_[FP])?\(\w+, *\w+
 func usesGoogleTest(code string) bool { return googleTest.MatchString(code) }
 
 func (p *Placer) hasFolder(dir string) bool {
-	return p.nearest(dir, func(file string) bool { return strings.HasPrefix(file, dir+"/") }) != ""
+	return slices.ContainsFunc(p.own, func(file string) bool { return strings.HasPrefix(file, dir+"/") })
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -20,8 +21,8 @@ type File struct {
 	Content  []byte
 }
 
-// Files returns a plan's skeletons. Anyone can edit a plan, so a target that is no plain path
-// within the repository is left out, and the error names each one.
+// Files returns a plan's skeletons. Anyone can edit a plan, so a target that is not the plain path
+// of a test file within the repository is left out, and the error names each one.
 func Files(p *plan.Plan) ([]File, error) {
 	var files []File
 	var refused []error
@@ -50,6 +51,16 @@ func Files(p *plan.Plan) ([]File, error) {
 }
 
 func checkTarget(target string) error {
+	if err := checkPath(target); err != nil {
+		return err
+	}
+	if source.RoleOf(target) != source.RoleTest {
+		return errors.New("is not a test file: put it in a test folder, or name it as its language names tests")
+	}
+	return nil
+}
+
+func checkPath(target string) error {
 	odd := func(r rune) bool { return r == '\\' || r == ':' || r == '~' || !unicode.IsPrint(r) }
 	if !fs.ValidPath(target) || strings.ContainsFunc(target, odd) {
 		return errors.New("is not a plain path within the repository")
@@ -64,7 +75,7 @@ func checkTarget(target string) error {
 // Write creates the file in the checkout at dir. It follows no symbolic link, and its error
 // is fs.ErrExist where a file is already there.
 func Write(dir string, file File) error {
-	if err := checkTarget(file.Path); err != nil {
+	if err := checkPath(file.Path); err != nil {
 		return fmt.Errorf("%q %w", file.Path, err)
 	}
 	root, err := os.OpenRoot(dir)

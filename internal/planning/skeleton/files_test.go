@@ -27,6 +27,15 @@ func TestFilesRefusesWhatIsNoPlainPath(t *testing.T) {
 	}
 }
 
+func TestFilesRefusesWhatIsNoTestFile(t *testing.T) {
+	for _, target := range []string{"wal/init.go", "src/lib.rs", "Makefile", "ci/a_test.go", "vendor/a/a_test.go"} {
+		files, err := Files(&plan.Plan{Scenarios: []plan.Scenario{scenarioAt("S1", target)}})
+		if len(files) > 0 || err == nil || !strings.Contains(err.Error(), "is not a test file") {
+			t.Errorf("%q: got %v and the error %v", target, files, err)
+		}
+	}
+}
+
 func TestFilesStampsScenariosAndArms(t *testing.T) {
 	p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1", Workload: "write", Arms: []plan.Scenario{scenarioAt("S1/api", "api_test.go")}}}}
 	files, err := Files(p)

@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/plan"
 )
 
 // Tree is the files of one commit.
@@ -20,16 +24,23 @@ type Tree struct {
 // Placer gives the scenarios of one plan their target files.
 type Placer struct {
 	head Tree
-	// own is the head's files, without those of other projects and of fixtures.
+	// own is the head's code and tests, without those of other projects and of fixtures.
 	own []string
 	// Paths are compared in lower case, as some file systems do.
 	atBase, atHead, given map[string]bool
 }
 
-var foreignDir = regexp.MustCompile(`(^|/)(vendor|node_modules|deps|third[_-]?party|testdata|fixtures)/`)
+// foreignFolders hold other projects' code or the input of tests, at any depth.
+var foreignFolders = words.Of("vendor node_modules deps third_party third-party thirdparty testdata fixtures")
 
 // isForeign reports whether a file lies where no test may be put.
-func isForeign(file string) bool { return foreignDir.MatchString(file) || checkTarget(file) != nil }
+func isForeign(file string) bool {
+	switch source.RoleOf(file) {
+	case source.RoleSource, source.RoleGenerated, source.RoleTest:
+		return checkPath(file) != nil || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), foreignFolders.Holds)
+	}
+	return true
+}
 
 // NewPlacer returns a Placer for a change whose merge base has the given paths.
 func NewPlacer(head Tree, basePaths []string) *Placer {
@@ -43,49 +54,68 @@ func NewPlacer(head Tree, basePaths []string) *Placer {
 }
 
 // Place returns a new target for the scenario of that name, whose subject lies in the file anchor.
+// A scenario that continues an earlier one gets that one's target back in plan.Merge.
 func (p *Placer) Place(anchor, name string) Target {
 	anchor = p.codeNear(anchor)
-	language, _ := languageOf(anchor)
+	place := conventionsOf(anchor).place
 	for attempt, numbered := 2, name; ; attempt++ {
-		if file := language.place(p, anchor, numbered); !p.declares(file, numbered) {
-			if target, ok := p.Keep(file); ok {
-				return target
-			}
+		file := place(p, anchor, numbered)
+		if checkTarget(file) != nil {
+			file = path.Join("tests", path.Base(file))
+		}
+		if p.free(file) && !p.declaredBeside(file) {
+			return p.take(file)
 		}
 		numbered = name + "_" + strconv.Itoa(attempt)
 	}
 }
 
 // Keep returns the target at a path that an earlier draft chose, if that is still free.
+//
+// Deprecated: plan.Merge keeps targets.
 func (p *Placer) Keep(file string) (Target, bool) {
-	language, known := languageOf(file)
-	if !known || checkTarget(file) != nil || !p.free(file) {
+	if !hasSkeleton(file) || checkTarget(file) != nil || !p.free(file) {
 		return Target{}, false
 	}
-	p.given[strings.ToLower(file)] = true
-	// The file's name is unique in its folder, so a test named after it collides with no other plan's.
-	name := stem(file)
-	if affix, ok := affixOf(file); ok {
-		name = affix.strip(name)
-	}
-	target := Target{Path: file, Language: language.name, template: language.template}
-	target.frame = frame{Stem: stem(file), Snake: snake(name), Camel: camel(name)}
-	if language.describe != nil {
-		language.describe(p, file, &target.frame)
-	}
-	return target, true
+	return p.take(file), true
 }
 
-// declares reports whether another file of a Go package has a test of that name, which would not compile twice.
-func (p *Placer) declares(file, name string) bool {
-	declaration := []byte("func Test" + camel(name) + "(")
-	return path.Ext(file) == ".go" && slices.ContainsFunc(p.own, func(other string) bool {
-		sibling := other != file && strings.HasSuffix(other, "_test.go") && path.Dir(other) == path.Dir(file)
+func (p *Placer) take(file string) Target {
+	p.given[strings.ToLower(file)] = true
+	f := frameOf(file)
+	if describe := conventionsOf(file).describe; describe != nil {
+		describe(p, file, &f)
+	}
+	facts := language.Of(file).Facts()
+	return Target{
+		Path: file, Test: plan.Test{Path: file, Name: f.Test}, Language: facts.Name,
+		template: facts.Skeleton.Template, frame: f,
+	}
+}
+
+// frameOf names a test after its file. That name is unique in its folder, so no other plan's test has it.
+func frameOf(file string) frame {
+	affix, _ := affixOf(file)
+	stem := language.Stem(file)
+	name := affix.Strip(stem)
+	test := fillName(language.Of(file).Facts().Skeleton.Test, name)
+	return frame{Test: test, Stem: stem, Snake: snake(name), Camel: camel(name)}
+}
+
+// declaredBeside reports whether another test file of the package has a test of the name that file's would have.
+// The two would not compile together.
+func (p *Placer) declaredBeside(file string) bool {
+	if !language.Of(file).Facts().Tests.BesideCode {
+		return false
+	}
+	declaration := []byte(" " + frameOf(file).Test + "(")
+	return slices.ContainsFunc(p.own, func(other string) bool {
+		sibling := other != file && path.Dir(other) == path.Dir(file) && language.IsTestFile(other)
 		return sibling && bytes.Contains(p.head.Read(other), declaration)
 	})
 }
 
-// free allows a file that the change itself has scaffolded, so that a target survives a redraft.
+// free allows a file that the change itself has scaffolded, since that is the same scenario's test.
 func (p *Placer) free(file string) bool {
 	key := strings.ToLower(file)
 	if p.given[key] || p.atBase[key] {
@@ -97,16 +127,26 @@ func (p *Placer) free(file string) bool {
 // codeNear returns anchor where it is code. For a schema, a migration or another language it
 // returns the nearest code, and in a repository with none a Python file, which needs no build.
 func (p *Placer) codeNear(anchor string) string {
-	if path.Ext(anchor) == ".h" {
-		near := p.nearest(anchor, func(file string) bool { return isLanguage(file, "C") || isLanguage(file, "C++") })
-		return strings.TrimSuffix(anchor, ".h") + path.Ext(cmp.Or(near, ".c"))
+	if !hasSkeleton(anchor) || isForeign(anchor) {
+		anchor = cmp.Or(p.nearest(anchor, hasSkeleton), "main.py")
 	}
-	isCode := func(file string) bool { _, ok := languageOf(file); return ok }
-	if isCode(anchor) && !isForeign(anchor) {
+	if !language.IsDeclarations(anchor) {
 		return anchor
 	}
-	return cmp.Or(p.nearest(anchor, isCode), "main.py")
+	// A header takes the extension of the code around it, which for a C header may be C++.
+	lang := language.Of(anchor)
+	near := cmp.Or(p.nearest(anchor, func(file string) bool {
+		other := language.Of(file)
+		return path.Ext(file) != path.Ext(anchor) && (other == lang || other.Family() == lang)
+	}), anchor)
+	extension := path.Ext(near)
+	if language.IsDeclarations(near) {
+		extension = language.Of(near).Facts().Extensions[0]
+	}
+	return strings.TrimSuffix(anchor, path.Ext(anchor)) + extension
 }
+
+func hasSkeleton(file string) bool { return language.Of(file).Facts().Skeleton.Template != "" }
 
 // nearest returns the file that fits and shares most folders with anchor. Among equals, one
 // named after anchor wins, and then the shallowest.
@@ -117,7 +157,7 @@ func (p *Placer) nearest(anchor string, fits func(file string) bool) string {
 			continue
 		}
 		score := 1000*sharedFolders(anchor, file) - strings.Count(file, "/")
-		if strings.Contains(path.Base(file), stem(anchor)) {
+		if strings.Contains(path.Base(file), language.Stem(anchor)) {
 			score += 100
 		}
 		if best == "" || score > bestScore {
@@ -129,13 +169,12 @@ func (p *Placer) nearest(anchor string, fits func(file string) bool) string {
 
 // nearestTest returns the test in anchor's language that shows the conventions around anchor.
 func (p *Placer) nearestTest(anchor string) string {
-	language, _ := languageOf(anchor)
 	return p.nearest(anchor, func(file string) bool {
-		if !isLanguage(file, language.name) {
+		if language.Of(file) != language.Of(anchor) || language.IsDeclarations(file) {
 			return false
 		}
 		_, named := affixOf(file)
-		return named
+		return named && source.RoleOf(file) == source.RoleTest
 	})
 }
 

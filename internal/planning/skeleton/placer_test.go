@@ -1,10 +1,16 @@
 package skeleton
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 type files = map[string]string
@@ -68,6 +74,17 @@ func TestPlaceFollowsTheRepositorysConventions(t *testing.T) {
 		"an odd folder, by a plain one": {
 			files{"a:b/x.go": "package x", "main.go": "package main"}, "a:b/x.go", "acks_survive_test.go", "package main",
 		},
+		"an example, by the product's code": {
+			files{"examples/kv/main.go": "package main", "kv.go": "package kv"},
+			"examples/kv/main.go", "acks_survive_test.go", "package kv",
+		},
+		"a C++ header": {files{"log.hh": ""}, "log.hh", "tests/auto/test_acks_survive.cc", "return 77"},
+		"beside no production file that is named like a test": {
+			files{"src/log.js": "", "src/test_mode.js": ""}, "src/log.js", "test/acks_survive.test.js", "node:test",
+		},
+		"in a test folder, where the name alone would make no test": {
+			files{"main/Log.java": ""}, "main/Log.java", "tests/AcksSurviveTest.java", "class AcksSurviveTest",
+		},
 		"no code at all": {files{"001.sql": ""}, "001.sql", "tests/test_acks_survive.py", "unittest.skip"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,15 +102,45 @@ func TestGoNameIsNoBuildConstraint(t *testing.T) {
 	}
 }
 
-func TestKeep(t *testing.T) {
-	head := files{"a.go": "package a", "old_test.go": "AUTO-GENERATED", "ours_test.go": "// AUTO-GENERATED", "theirs_test.go": "package a"}
-	placer := NewPlacer(placerOf(head).head, []string{"a.go", "old_test.go"})
-	for _, c := range []struct {
-		file string
-		want bool
-	}{{"ours_test.go", true}, {"ours_test.go", false}, {"new_test.go", true}, {"old_test.go", false}, {"theirs_test.go", false}, {"", false}, {"../x_test.go", false}} {
-		if _, kept := placer.Keep(c.file); kept != c.want {
-			t.Errorf("Keep(%q) = %t, want %t", c.file, kept, c.want)
+func TestPlaceGivesOnlyFreePaths(t *testing.T) {
+	head := files{
+		"a.go": "package a", "on_base_test.go": "// AUTO-GENERATED",
+		"our_own_test.go": "// AUTO-GENERATED", "by_hand_test.go": "package a",
+	}
+	placer := NewPlacer(placerOf(head).head, []string{"a.go", "on_base_test.go"})
+	for _, c := range []struct{ name, want string }{
+		{"our_own", "our_own_test.go"}, {"our_own", "our_own_2_test.go"},
+		{"on_base", "on_base_2_test.go"}, {"by_hand", "by_hand_2_test.go"},
+	} {
+		if got := placer.Place("a.go", c.name).Path; got != c.want {
+			t.Errorf("%s is placed at %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+// The skeleton, the plan that holds it and the gate that judges it must agree on what the test is.
+func TestEachLanguagesSkeletonIsATestOfTheGivenName(t *testing.T) {
+	var parser syntax.Parser
+	defer parser.Close()
+	for _, lang := range language.All() {
+		anchor := "src/log" + lang.Facts().Extensions[0]
+		target := placerOf(files{anchor: ""}).Place(anchor, "acks_survive")
+		code := codeOf(t, target)
+		if err := checkTarget(target.Path); err != nil || target.Test.Path != target.Path {
+			t.Errorf("%s: the test %v at %s: %v", lang, target.Test, target.Path, err)
+		}
+		if got, _ := language.FirstTest(target.Path, code); got != target.Test.Name {
+			t.Errorf("%s: the first test is %q, want %q", lang, got, target.Test.Name)
+		}
+		file, err := parser.Parse(t.Context(), target.Path, code)
+		if errors.Is(err, syntax.ErrNoParser) {
+			continue
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		cases := source.Cases(file, source.RoleTest)
+		if len(cases) != 1 || cases[0].Name != cmp.Or(target.Test.Name, "main") {
+			t.Errorf("%s: found %d cases, want only %q, in:\n%s", lang, len(cases), target.Test.Name, code)
 		}
 	}
 }

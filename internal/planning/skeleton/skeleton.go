@@ -4,18 +4,20 @@ package skeleton
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 	"text/template"
 	"unicode"
 
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/templates"
 )
 
 // Target is a test file that a scenario can have, with what its frame must know of the repository.
 type Target struct {
 	Path string
+	// Test is the test that the skeleton declares. It has no name where the whole file is a program.
+	Test plan.Test
 	// Language is spelt as a plan shows it, such as "Go" or "C++".
 	Language string
 
@@ -27,8 +29,10 @@ type Target struct {
 type frame struct {
 	Header  string
 	Regions []string
-	// Stem is the file's name without its extension. Snake and Camel name the test.
-	Stem, Snake, Camel string
+	// Test is the test's name, and Stem the file's without its extension.
+	Test, Stem string
+	// Snake and Camel are the scenario's name in those styles.
+	Snake, Camel string
 
 	Package, Import, Framework string
 	CommonJS                   bool
@@ -76,30 +80,3 @@ var todoRegion = regexp.MustCompile(`(?i)\bTODO\W{0,3}(workload|faults?|oracle)\
 
 // Unfinished reports whether a test still has a TODO region of its skeleton.
 func Unfinished(content []byte) bool { return todoRegion.Match(content) }
-
-var wordPattern = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
-
-// words splits a name in any case style, and makes sure that the result starts an identifier.
-func words(name string) []string {
-	parts := wordPattern.FindAllString(name, -1)
-	for i := range parts {
-		parts[i] = strings.ToLower(parts[i])
-	}
-	// A single word may be a keyword.
-	if len(parts) < 2 || unicode.IsDigit(rune(parts[0][0])) {
-		parts = append([]string{"scenario"}, parts...)
-	}
-	return parts
-}
-
-func snake(name string) string { return strings.Join(words(name), "_") }
-
-func camel(name string) string {
-	var joined strings.Builder
-	for _, word := range words(name) {
-		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
-	}
-	return joined.String()
-}
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
