@@ -6,105 +6,123 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/checks"
-	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-// attempt is an outline, written out and checked.
+// version is an outline and who wrote it.
+type version struct {
+	outline *outline.Outline
+	by      author
+}
+
+// attempt is a version, written out and checked.
 type attempt struct {
+	version
+	assemble.Result
 	path     string
-	plan     *plan.Plan
 	markdown []byte
+
+	// readBack is the markdown as a reader's parser sees it.
+	readBack *plan.Plan
 	findings []checks.Finding
-	// faults are the errors that lie in one part of the outline, and stray counts the others.
-	faults []outline.Problem
-	stray  int
+	// faults are the errors that lie in one part of the outline, and otherErrors counts the rest.
+	faults      []outline.Problem
+	otherErrors int
 }
 
 func (a *attempt) sound() bool {
-	return len(a.faults) == 0 && a.stray == 0 && len(a.plan.Scenarios) > 0
+	return len(a.faults) == 0 && a.otherErrors == 0 && len(a.Plan.Scenarios) > 0
 }
 
-// try writes an outline out, in proportion to the change, and runs the self-check on it.
-func (d *drafting) try(ctx context.Context, o *outline.Outline, by author) (*attempt, error) {
-	slug, path := d.place(o.Topic)
-	var built assemble.Result
-	var markdown []byte
-	for o != nil {
-		var err error
-		if built, err = assemble.Plan(d.assemblyInput(path), o); err != nil {
-			return nil, err
+// writer writes a version out as a plan of one mode. The attempt is not yet checked.
+type writer func(version) (*attempt, error)
+
+// remedy offers a better version than that of an unsound attempt, or nil where it has none.
+type remedy func(*attempt) *version
+
+// settle writes a version out and checks it. While that is unsound, each remedy in turn gets one try.
+// The attempt that it returns may still be unsound.
+func (d *drafting) settle(ctx context.Context, write writer, v version, remedies ...remedy) (*attempt, error) {
+	draft, err := d.try(ctx, write, v)
+	for _, remedy := range remedies {
+		if err != nil || draft.sound() {
+			break
 		}
-		d.describe(built.Plan, o, slug, by)
-		d.reviewed.linkFrom(built.Plan, path)
-		markdown = plan.Render(built.Plan)
-		o = d.shortened(o, len(markdown))
+		if next := remedy(draft); next != nil {
+			draft, err = d.try(ctx, write, *next)
+		}
 	}
-	findings, err := d.check(ctx, path, markdown)
+	return draft, err
+}
+
+// try writes a version out, and traces each error of the self-check to its part of the outline.
+func (d *drafting) try(ctx context.Context, write writer, v version) (*attempt, error) {
+	draft, err := write(v)
 	if err != nil {
 		return nil, err
 	}
-	result := &attempt{path: path, plan: built.Plan, markdown: markdown, findings: findings, faults: built.Problems}
-	for _, finding := range findings {
-		switch part, known := built.Parts[planid.Scenario(finding.Subject)]; {
-		case finding.Severity != checks.Error:
-		case known:
-			part.Message = finding.Message
-			result.faults = append(result.faults, part)
-		default:
-			result.stray++
+	draft.version, draft.faults = v, slices.Clone(draft.Problems)
+	// A draft that cannot be read back is a finding of the self-check, which a remedy may cure.
+	draft.readBack, _ = plan.Parse(draft.markdown)
+	draft.findings, err = d.check(ctx, draft.path, draft.markdown, draft.readBack)
+	if err != nil {
+		return nil, err
+	}
+	for _, finding := range draft.findings {
+		if finding.Severity != checks.Error {
+			continue
+		}
+		if part, known := draft.Parts[planid.Scenario(finding.Subject)]; known {
+			draft.faults = append(draft.faults, outline.Problem{Part: part, Message: finding.Message})
+		} else {
+			draft.otherErrors++
 		}
 	}
-	return result, nil
+	return draft, nil
 }
 
-func (d *drafting) assemblyInput(path string) assemble.Input {
-	const mostSuspected = 5
-	return assemble.Input{
-		Mode: d.Mode, Path: path, Head: d.head, Base: d.base, Evidence: d.evidence, Catalog: d.Catalog, Previous: d.previous,
-		SystemLinked: d.reviewed != nil,
-		Anchor:       d.anchor(),
-		OwnTests:     slices.DeleteFunc(slices.Clone(d.Scope.Tests), func(test diffscope.Test) bool { return !test.InChange }),
-		Suspected:    first(d.Scope.Pitfalls, mostSuspected),
-	}
-}
-
-func (d *drafting) check(ctx context.Context, path string, markdown []byte) ([]checks.Finding, error) {
+func (d *drafting) check(ctx context.Context, path string, text []byte, parsed *plan.Plan) ([]checks.Finding, error) {
 	d.progress("running the self-check")
-	findings, err := checks.Run(ctx, checks.Request{
-		Path: path, Markdown: markdown, Dir: d.Dir, Base: d.Scope.Base, Head: d.Head, Scope: d.Scope,
-		Levels: d.Levels, Catalog: d.Catalog,
-	})
+	findings, err := checks.Run(ctx, checks.Request{Path: path, Markdown: text, Parsed: parsed, Change: d.Change})
 	if err != nil {
 		return nil, fmt.Errorf("checking the draft: %w", err)
 	}
 	return findings, nil
 }
 
-// without returns an outline that lacks the faulty parts, and the scenarios that rest on them.
-func without(o *outline.Outline, faults []outline.Problem) *outline.Outline {
-	gone := map[outline.Problem]bool{}
-	for _, fault := range faults {
-		gone[outline.Problem{Kind: fault.Kind, Key: fault.Key}] = true
+// finish makes a result of an attempt. Where there is a previous plan, it merges the two and checks that.
+func (d *drafting) finish(ctx context.Context, draft *attempt) (*Result, error) {
+	result := &Result{
+		Path: draft.path, Markdown: draft.markdown, Plan: draft.readBack, Findings: draft.findings,
+		Drafter: draft.by.drafter, Fallback: draft.by.fallback,
 	}
-	allGone := func(kind outline.Kind, keys ...string) bool {
-		return !slices.ContainsFunc(keys, func(key string) bool { return !gone[outline.Problem{Kind: kind, Key: key}] })
+	if d.previous == nil && draft.readBack != nil {
+		return result, nil
 	}
-	rest := *o
-	rest.Claims = slices.DeleteFunc(slices.Clone(o.Claims), func(c outline.Claim) bool { return allGone(outline.KindClaim, c.Key) })
-	for _, h := range o.Hypotheses {
-		if allGone(outline.KindClaim, h.Claims...) {
-			gone[outline.Problem{Kind: outline.KindHypothesis, Key: h.Key}] = true
-		}
+	var err error
+	result.Markdown, result.Collisions, err = plan.Merge(d.request.Previous, draft.Plan)
+	if err != nil {
+		return nil, fmt.Errorf("merging with the previous plan: %w", err)
 	}
-	rest.Hypotheses = slices.DeleteFunc(slices.Clone(o.Hypotheses), func(h outline.Hypothesis) bool { return allGone(outline.KindHypothesis, h.Key) })
-	rest.Scenarios = slices.DeleteFunc(slices.Clone(o.Scenarios), func(s outline.Scenario) bool {
-		return allGone(outline.KindScenario, s.Key) || allGone(outline.KindHypothesis, s.Hypotheses...)
-	})
-	return &rest
+	result.Plan, err = plan.Parse(result.Markdown)
+	if err != nil {
+		return nil, fmt.Errorf("reading the draft back: %w", err)
+	}
+	result.Findings, err = d.check(ctx, result.Path, result.Markdown, result.Plan)
+	return result, err
 }
 
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+// keepPrevious makes a result of the previous plan as it stands. why is the model's failure.
+func (d *drafting) keepPrevious(ctx context.Context, path string, why error) (*Result, error) {
+	findings, err := d.check(ctx, path, d.request.Previous, d.previous)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{
+		Path: path, Markdown: d.request.Previous, Plan: d.previous, Findings: findings,
+		Drafter: d.previous.Origin.Drafter, Fallback: why, Kept: true,
+	}, nil
+}

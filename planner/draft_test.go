@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -23,37 +24,40 @@ func (l *Log) Append(record []byte) error {
 }
 
 func (l *Log) HandlePut(r *PutRequest) error { return l.Append(r.Value) }
+
+type Log struct{ file *os.File }
 `
 
 var store = gittest.Files{
 	"README.md":       "# Ledger\n\nLedger is a replicated key-value store for small records, with a focus on being:\n\n- simple\n",
 	"go.mod":          "module example.com/ledger\n",
 	"wal/log.go":      wal,
-	"wal/log_test.go": "package wal\n\nfunc TestAppend(t *testing.T) { open().Append(nil) }\n",
+	"wal/log_test.go": "package wal\n\nfunc TestAppend(t *testing.T) { var l Log; l.Append(nil) }\n",
 }
 
 var unsynced = gittest.Files{"wal/log.go": strings.Replace(wal, "\tl.file.Sync()\n", "", 1)}
 
-// draft plans a change by rules, and fails the test on any finding.
-func draft(t *testing.T, base, change gittest.Files, request planner.Request) *planner.Result {
+// changeRequest commits base and then change to the store, and asks for a plan of the last commit.
+func changeRequest(t *testing.T, base, change gittest.Files) planner.Request {
 	t.Helper()
 	repo := gittest.New(t)
-	repo.Commit("Start", store)
-	repo.Commit("Prepare", base)
+	files := maps.Clone(store)
+	maps.Copy(files, base)
+	repo.Commit("Start", files)
 	repo.Commit("Change", change)
-	var err error
-	request.Dir = repo.Dir
-	if request.Scope, err = diffscope.Analyze(t.Context(), diffscope.Request{Dir: repo.Dir}); err != nil {
-		t.Fatal(err)
-	}
-	result, err := planner.Draft(t.Context(), request)
+	scope, err := diffscope.Analyze(t.Context(), diffscope.Request{Dir: repo.Dir})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(result.Findings) > 0 {
-		t.Fatalf("%+v in\n%s", result.Findings, result.Markdown)
-	}
-	return result
+	return planner.Request{Dir: repo.Dir, Scope: scope}
+}
+
+// draft plans a change, and fails the test on any finding.
+func draft(t *testing.T, base, change gittest.Files, request planner.Request) *planner.Result {
+	t.Helper()
+	located := changeRequest(t, base, change)
+	request.Dir, request.Scope = located.Dir, located.Scope
+	return draftSound(t, request)
 }
 
 func wantText(t *testing.T, text string, parts ...string) {
@@ -68,8 +72,8 @@ func wantText(t *testing.T, text string, parts ...string) {
 func TestRulesAimAtTheChangedLineInTheRepositorysOwnNames(t *testing.T) {
 	result := draft(t, nil, unsynced, planner.Request{Title: "wal: batch syncs", Number: 7})
 	p := result.Plan
-	if result.Path != "docs/testing-plans/wal-batch-syncs-7.md" || result.Drafter != planner.DrafterRules || p.StartHere.Warning != "" || len(result.Markdown) > 10_000 {
-		t.Errorf("%s by %s, %d bytes, warning %q", result.Path, result.Drafter, len(result.Markdown), p.StartHere.Warning)
+	if result.Path != "docs/testing-plans/wal-batch-syncs-7.md" || result.Drafter != planner.DrafterRules || len(p.StartHere.Warnings) > 0 || len(result.Markdown) > 10_000 {
+		t.Errorf("%s by %s, %d bytes, warnings %v", result.Path, result.Drafter, len(result.Markdown), p.StartHere.Warnings)
 	}
 	wantText(t, p.Architecture, "Ledger is a replicated key-value store for small records")
 	wantText(t, p.Hypotheses[0].Because, "`l.file.Sync` is no longer called", "wal/log.go:6@base")
@@ -81,10 +85,16 @@ func TestRulesAimAtTheChangedLineInTheRepositorysOwnNames(t *testing.T) {
 }
 
 func TestEveryPitfallGivesASoundPlan(t *testing.T) {
-	for _, pitfall := range catalog.Default().Pitfalls {
+	shared, pitfalls := changeRequest(t, nil, unsynced), catalog.Default().Pitfalls
+	if testing.Short() {
+		pitfalls = pitfalls[:2]
+	}
+	for _, pitfall := range pitfalls {
 		t.Run(pitfall.ID, func(t *testing.T) {
 			t.Parallel()
-			p := draft(t, nil, unsynced, planner.Request{Notes: []string{"Think of " + pitfall.ID}}).Plan
+			request := shared
+			request.Notes = []string{"Think of " + pitfall.ID}
+			p := draftSound(t, request).Plan
 			if p.Scenarios[0].Name != pitfall.Scenario {
 				t.Errorf("the first scenario is %s", p.Scenarios[0].Name)
 			}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
 
@@ -22,7 +24,7 @@ func auditLedger(overrides llmtest.Values) func(llmtest.Call) llmtest.Response {
 		for subsystem, where := range map[string][2]string{
 			"wal": {"wal/wal.go:18", "break"}, "lease": {"lease/lease.go:8", "expired := now > l.deadline"}, "dedup": {"dedup/dedup.go:11", "w.seen[id] = true"},
 		} {
-			if strings.Contains(call.Prompt, "## Subsystem "+subsystem+"\n") {
+			if strings.Contains(call.Prompt, "under review: "+subsystem+"\n") {
 				values["where"] = map[string]string{"at": where[0], "quote": where[1]}
 				values["title"], values["claim"], values["name"] = "The model doubts "+subsystem, "The state of "+subsystem+" survives a restart", subsystem+"_state_survives"
 			}
@@ -44,7 +46,7 @@ func modelRequest(t *testing.T, overrides llmtest.Values) (planner.Request, *llm
 	return request, server
 }
 
-func TestModelsVerdictsAreHeldToTheSurvey(t *testing.T) {
+func TestModelsVerdictsAreHeldToTheInventory(t *testing.T) {
 	t.Parallel()
 	request, _ := modelRequest(t, llmtest.Values{"gap": "none", "existing_tests": []string{"TestSecondRecordIsDropped", "TestInvented"}})
 	result := draftSound(t, request)
@@ -114,5 +116,20 @@ func TestProjectFallsBackToRules(t *testing.T) {
 	before := server.Calls()
 	if result := draftSound(t, request); !result.Kept || string(result.Markdown) != string(byModel.Markdown) || server.Calls() != before+1 {
 		t.Errorf("in an outage: kept %v after %d calls", result.Kept, server.Calls()-before)
+	}
+}
+
+func TestProjectFindingMayCiteInBackticksOrByRange(t *testing.T) {
+	t.Parallel()
+	for _, where := range []map[string]string{
+		{"at": "`wal/wal.go:18`", "quote": "break"},
+		{"at": "wal/wal.go:18-19", "quote": ""},
+	} {
+		request, _ := modelRequest(t, llmtest.Values{"where": where})
+		hypotheses := draftSound(t, request).Plan.Hypotheses
+		i := slices.IndexFunc(hypotheses, func(h plan.Hypothesis) bool { return h.Title == "The model doubts wal" })
+		if i < 0 || !strings.Contains(hypotheses[i].Because, "`wal/wal.go:18`") {
+			t.Errorf("%v: got %+v", where, hypotheses)
+		}
 	}
 }

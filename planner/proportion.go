@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -15,7 +16,7 @@ const (
 
 // shortened returns an outline with less in it, where its plan has more bytes than the change
 // warrants. It returns nil where the plan fits, or holds nothing more that can go.
-func (d *drafting) shortened(o *outline.Outline, size int) *outline.Outline {
+func (d *changeDraft) shortened(o *outline.Outline, size int) *outline.Outline {
 	lines := 0
 	for _, file := range d.Scope.Files {
 		if file.Harmless == "" {
@@ -32,20 +33,21 @@ func (d *drafting) shortened(o *outline.Outline, size int) *outline.Outline {
 	}
 	// A scenario that is dropped leaves its hypothesis in §9. One that is expected to fail stays.
 	for i, s := range slices.Backward(o.Scenarios) {
-		if len(o.Scenarios) > leastScenarios && s.Expected.Change != outline.Fail && !d.wasDrafted(s.Name) {
+		if len(o.Scenarios) > leastScenarios && s.Expected.Change != plan.Fail && !d.wasDrafted(s.Name) {
 			shorter.Scenarios = slices.Delete(slices.Clone(o.Scenarios), i, i+1)
 			return &shorter
 		}
 	}
-	return withoutAsides(o)
+	return withOneOfEach(o)
 }
 
-// withoutAsides keeps one of each thing that a plan can have several of and still test the same.
+// withOneOfEach keeps one of each thing that a plan can have several of and still test the same.
 // It returns nil where there is no more than that.
-func withoutAsides(o *outline.Outline) *outline.Outline {
+func withOneOfEach(o *outline.Outline) *outline.Outline {
 	shorter := *o
 	cut := len(o.Architecture) > 1 || len(o.Missing) > 1 || len(o.Questions) > 1
-	shorter.Architecture, shorter.Missing, shorter.Questions = first(o.Architecture, 1), first(o.Missing, 1), first(o.Questions, 1)
+	shorter.Architecture = first(o.Architecture, 1)
+	shorter.Missing, shorter.Questions = first(o.Missing, 1), first(o.Questions, 1)
 	shorter.Hypotheses = slices.Clone(o.Hypotheses)
 	for i, h := range o.Hypotheses {
 		shorter.Hypotheses[i].Where, cut = first(h.Where, 1), cut || len(h.Where) > 1
@@ -57,9 +59,11 @@ func withoutAsides(o *outline.Outline) *outline.Outline {
 }
 
 // wasDrafted reports whether the previous plan has a scenario of that name.
-func (d *drafting) wasDrafted(name string) bool { return slices.Contains(d.earlierScenarios(), name) }
+func (d *changeDraft) wasDrafted(name string) bool {
+	return slices.Contains(d.earlierScenarios(), name)
+}
 
-func (d *drafting) earlierScenarios() []string {
+func (d *changeDraft) earlierScenarios() []string {
 	if d.previous == nil {
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
@@ -23,7 +22,8 @@ type Request struct {
 	Scope *diffscope.Scope
 	// Project takes Scope's place in a project-wide plan, where Head defaults to HEAD.
 	Project ProjectScope
-	// Change is for this module's own commands. It takes the place of Dir, Head, Scope, ClaimsFile, Catalog and Levels.
+	// Change is for this module's own commands. It takes the place of Dir, Head, Scope, ClaimsFile,
+	// Catalog and Levels.
 	Change *change.Change
 
 	// Name is the repository's, and Title and Description are the change's.
@@ -49,11 +49,12 @@ type Request struct {
 	// Fresh asks the model again where a reply is cached.
 	Fresh bool
 
-	// Model is nil for the rule drafter. A zero Budget is the default one.
-	Model  *llm.Model
-	Budget llm.Budget
+	// Model comes from NewModel or ModelFromEnv, and is nil for the rule drafter.
+	// A zero Budget is the default one.
+	Model  *Model
+	Budget Budget
 	// Catalog defaults to the built-in one. Levels are those of checks.Request.
-	Catalog *catalog.Catalog
+	Catalog *Catalog
 	Levels  map[string]string
 
 	// Date defaults to today.
@@ -61,6 +62,15 @@ type Request struct {
 	// Progress, if set, is told each step as it starts. total is 0 where it is not known.
 	Progress func(step string, done, total int)
 }
+
+// Catalog is the pitfalls and techniques from which plans are built. Its Extend method adds a pitfall.
+type Catalog = catalog.Catalog
+
+// Pitfall is an entry of a Catalog: one way in which stateful systems fail.
+type Pitfall = catalog.Pitfall
+
+// DefaultCatalog returns the built-in catalog. It is shared, and must not be changed.
+func DefaultCatalog() *Catalog { return catalog.Default() }
 
 // The drafters that can write a plan.
 const (
@@ -74,7 +84,8 @@ type Result struct {
 	Markdown []byte
 	Plan     *plan.Plan
 	Drafter  string
-	// Fallback is why the request's model was not used. It wraps the model client's error.
+	// Fallback is why the request's model was not used. It wraps one of the ErrModel errors, or the
+	// error that the model's Completer returned.
 	Fallback error
 	// Unfinished is why a model reviewed only some subsystems of a project. Drafting again goes on.
 	Unfinished error
@@ -90,5 +101,5 @@ type Result struct {
 	Collisions []plan.Collision
 	// Findings is the self-check of Markdown.
 	Findings []checks.Finding
-	Usage    llm.Usage
+	Usage    Usage
 }

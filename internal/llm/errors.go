@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Why a question went unanswered. Errors from this package wrap one of these, a [*ContextError],
-// or the error of the caller's context.
+// Why a question went unanswered. Errors from this package wrap one of these, or the error of the
+// caller's context.
 var (
 	// ErrUnavailable is an outage, a rate limit or a timeout: asking later may work.
 	ErrUnavailable = errors.New("the model is unavailable")
@@ -17,6 +17,8 @@ var (
 	ErrTruncated = errors.New("the model's reply was cut off")
 	ErrBadReply  = errors.New("the model's reply is not valid")
 	ErrBudget    = errors.New("the model spend cap is reached")
+	// ErrContextTooSmall is wrapped by every [*ContextError].
+	ErrContextTooSmall = errors.New("the model's context is too small")
 )
 
 // errTimeout marks an attempt whose cost is unknown.
@@ -39,6 +41,8 @@ func (e *ContextError) Error() string {
 	}
 	return fmt.Sprintf("the prompt does not fit the model's context of %d tokens", e.Limit)
 }
+
+func (e *ContextError) Unwrap() error { return ErrContextTooSmall }
 
 // throttled is an outage with the server's word on when to come back.
 type throttled struct {

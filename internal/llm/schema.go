@@ -63,8 +63,9 @@ func describeType(t reflect.Type, allowed []string, enums Enums) (string, error)
 
 func describeStruct(t reflect.Type, enums Enums) (string, error) {
 	var names, properties []string
-	for field := range t.Fields() {
-		if !field.IsExported() {
+	// As in encoding/json, the fields of an embedded struct count as the outer one's.
+	for _, field := range reflect.VisibleFields(t) {
+		if !field.IsExported() || field.Anonymous {
 			continue
 		}
 		list := field.Tag.Get("enum")
@@ -75,7 +76,8 @@ func describeStruct(t reflect.Type, enums Enums) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		name := `"` + field.Tag.Get("json") + `"`
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name := `"` + key + `"`
 		names, properties = append(names, name), append(properties, name+":"+property)
 	}
 	return fmt.Sprintf(`{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`,

@@ -119,6 +119,8 @@ func (s *Session) attempt(ctx context.Context, req Request) (Reply, error) {
 	used.Calls = 1
 	if overflow, ok := errors.AsType[*ContextError](err); ok {
 		s.shrink(most.Tokens(), overflow.Limit)
+	} else if errors.Is(err, ErrContextTooSmall) {
+		s.shrink(most.Tokens(), 0)
 	}
 	if err != nil && (errors.Is(err, errTimeout) || ctx.Err() != nil) {
 		// The server may have gone on working, so the reservation stands.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
@@ -20,12 +20,9 @@ type Input struct {
 	Mode plan.Mode
 	// Path is where the plan will lie, for the skeletons' headers.
 	Path string
-	// Base is the merge base. A project-wide plan gives Head for both.
-	Head, Base *source.Tree
-	Evidence   *evidence.Evidence
-	Catalog    *catalog.Catalog
-	// Previous is the last draft, whose target files are kept. It may be nil.
-	Previous *plan.Plan
+	// Change has no base in a project-wide plan.
+	*change.Change
+	Evidence *evidence.Evidence
 
 	// SystemLinked is set where the caller links §0 and §2 to another plan, which also holds their open questions.
 	SystemLinked bool
@@ -44,7 +41,7 @@ type Result struct {
 	// Problems are the parts of the outline that could not be used.
 	Problems []outline.Problem
 	// Parts maps the id of each claim, hypothesis and scenario to its kind and key.
-	Parts map[string]outline.Problem
+	Parts map[string]outline.Part
 }
 
 type assembly struct {
@@ -76,6 +73,8 @@ type scenario struct {
 	claims     []*claim
 	technique  catalog.Technique
 	language   string
+	// covering is the change's own test that runs the scenario, if there is one.
+	covering plan.Test
 	// chain is set on a serious scenario.
 	chain *chain
 	arms  []string
@@ -84,7 +83,7 @@ type scenario struct {
 // Plan assembles an outline, which it leaves as it is.
 func Plan(in Input, o *outline.Outline) (Result, error) {
 	a := &assembly{Input: in, outline: o}
-	a.Result = Result{Plan: &plan.Plan{Mode: in.Mode}, Parts: map[string]outline.Problem{}}
+	a.Result = Result{Plan: &plan.Plan{Mode: in.Mode}, Parts: map[string]outline.Part{}}
 	a.link()
 	a.number()
 
@@ -99,6 +98,7 @@ func Plan(in Input, o *outline.Outline) (Result, error) {
 	}
 	a.writeTechniques()
 	a.writeStartHere()
+	a.writeWarnings()
 	a.writeArgument()
 	return a.Result, nil
 }
@@ -106,7 +106,7 @@ func Plan(in Input, o *outline.Outline) (Result, error) {
 // number gives ids in the order of the scenarios, so that S1 closes H1 and tests C1.
 func (a *assembly) number() {
 	id := func(letter string, n int, kind outline.Kind, key string) string {
-		a.Parts[letter+strconv.Itoa(n)] = outline.Problem{Kind: kind, Key: key}
+		a.Parts[letter+strconv.Itoa(n)] = outline.Part{Kind: kind, Key: key}
 		return letter + strconv.Itoa(n)
 	}
 	for i, s := range a.scenarios {
@@ -124,7 +124,7 @@ func (a *assembly) number() {
 }
 
 func (a *assembly) fault(kind outline.Kind, key, message string) {
-	a.Problems = append(a.Problems, outline.Problem{Kind: kind, Key: key, Message: message})
+	a.Problems = append(a.Problems, outline.Problem{Part: outline.Part{Kind: kind, Key: key}, Message: message})
 }
 
 func (c *claim) ident() string      { return c.id }

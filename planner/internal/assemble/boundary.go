@@ -12,15 +12,16 @@ import (
 )
 
 const (
-	leastArms       = 3
-	fairnessFormula = "Per group: the worst group's p99 over the overall p99 stays under 3, and the lowest group throughput above 50% of the mean."
+	leastArms, mostArms = 3, 5
+	fairnessFormula     = "Per group: the worst group's p99 over the overall p99 stays under 3, and the lowest group throughput above 50% of the mean."
 )
 
 // splitBySurface writes §7.M.S, and an arm for each surface.
 func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 	var given outline.Boundary
-	if s.Boundary != nil {
-		given = *s.Boundary
+	if len(s.Boundary) > 0 {
+		given = s.Boundary[0]
+		given.Arms = given.Arms[:min(len(given.Arms), mostArms)]
 	}
 	defaults := a.boundaryDefaults(s)
 	fair := slices.Contains(s.categories(), catalog.Fairness)
@@ -45,8 +46,8 @@ func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 	written.Surfaces = &plan.SurfaceBlock{
 		Surfaces: commas(surfaces), Operations: strings.Join(operations, "; "),
 		Adversarial:      sentence(cmp.Or(given.Inputs, defaults.Inputs)),
-		PositiveControls: sentence(cmp.Or(given.PositiveControls, defaults.PositiveControls)),
-		NegativeControls: sentence(cmp.Or(given.NegativeControls, defaults.NegativeControls)),
+		PositiveControls: sentence(cmp.Or(given.MustSucceed, defaults.MustSucceed)),
+		NegativeControls: sentence(cmp.Or(given.MustBeDenied, defaults.MustBeDenied)),
 		DelayedPaths:     sentence(cmp.Or(given.DelayedPaths, "Retries, reconnects and background jobs: check again once they have run")),
 		Observability:    "Logs, metrics and error replies that the other party can read.",
 	}
@@ -55,14 +56,14 @@ func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 // boundaryDefaults stands in for whatever the drafter left out.
 func (a *assembly) boundaryDefaults(s *scenario) outline.Boundary {
 	defaults := outline.Boundary{
-		Inputs:           "One group at 100 times the others' rate, and one with the largest requests allowed",
-		PositiveControls: "With no heavy group, every group meets the threshold",
-		NegativeControls: "A heavy group gets no more than its share, and no other group's error rate rises",
+		Inputs:       "One group at 100 times the others' rate, and one with the largest requests allowed",
+		MustSucceed:  "With no heavy group, every group meets the threshold",
+		MustBeDenied: "A heavy group gets no more than its share, and no other group's error rate rises",
 	}
 	if slices.Contains(s.categories(), catalog.Boundary) {
 		defaults.Inputs = "Try " + strings.Join(a.Catalog.Confusables[:min(len(a.Catalog.Confusables), 4)], "; ")
-		defaults.PositiveControls = "Everything that was granted still arrives"
-		defaults.NegativeControls = "A request outside the grant is denied, and 0 of the owner's markers appear in its replies, logs or metrics"
+		defaults.MustSucceed = "Everything that was granted still arrives"
+		defaults.MustBeDenied = "A request outside the grant is denied, and 0 of the owner's markers appear in its replies, logs or metrics"
 	}
 	kind := systemKind(a.Evidence.System.Summary.Quote)
 	for _, system := range a.Catalog.Systems {

@@ -26,7 +26,7 @@ func (a *assembly) chainOf(s *scenario) *chain {
 			c.checker = pitfall.Checker
 		}
 	}
-	c.checker = cmp.Or(s.Checker, c.checker, commas(a.Catalog.CheckersFor(c.model, category)))
+	c.checker = cmp.Or(c.checker, commas(a.Catalog.CheckersFor(c.model, category)))
 	if c.model == "other" {
 		c.model = "other(" + subsystemOf(a.anchorOf(s.hypotheses[0])) + " state)"
 	}

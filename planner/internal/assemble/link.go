@@ -7,9 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/catalog"
-	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -37,7 +35,10 @@ func (a *assembly) link() {
 			a.scenarios = append(a.scenarios, linked)
 		}
 	}
-	slices.SortStableFunc(a.scenarios, func(x, y *scenario) int { return min(len(x.CoveredBy), 1) - min(len(y.CoveredBy), 1) })
+	a.scenarios = append(
+		where(a.scenarios, func(s *scenario) bool { return s.covering.Name == "" }),
+		where(a.scenarios, func(s *scenario) bool { return s.covering.Name != "" })...,
+	)
 }
 
 func (a *assembly) linkHypothesis(h outline.Hypothesis, claims map[string]*claim) *hypothesis {
@@ -74,7 +75,7 @@ func (a *assembly) linkScenario(s outline.Scenario, hypotheses map[string]*hypot
 	}
 	pitfall := linked.pitfall()
 	linked.Name = a.freeName(cmp.Or(danglingWords.ReplaceAllString(joinWords(s.Name, "_", maxNameWords), ""), pitfall.Scenario, "claim_holds"))
-	linked.CoveredBy = a.coveringTest(s.CoveredBy)
+	linked.covering = a.coveringTest(s.CoveredBy)
 	for _, id := range slices.Concat([]string{s.Technique}, pitfall.Techniques, catalog.IDs(a.Catalog.Techniques)) {
 		if technique, ok := a.Catalog.Technique(id); ok {
 			linked.technique = technique
@@ -97,14 +98,14 @@ func (a *assembly) freeName(name string) string {
 	return free
 }
 
-// coveringTest spells out a test of the change's own, and returns nothing for any other name.
-func (a *assembly) coveringTest(name string) string {
-	name = strings.Trim(name, "` ")
-	i := slices.IndexFunc(a.OwnTests, func(test diffscope.Test) bool { return test.Name == name })
-	if name == "" || i < 0 {
-		return ""
+// coveringTest finds a test of the change's own, and returns nothing for any other name.
+func (a *assembly) coveringTest(name string) plan.Test {
+	for _, test := range a.OwnTests {
+		if test.Name != "" && test.Name == strings.Trim(name, "` ") {
+			return plan.Test{Path: test.Path, Name: test.Name}
+		}
 	}
-	return markdown.Code(name) + " (" + markdown.Code(a.OwnTests[i].Path+":"+strconv.Itoa(a.OwnTests[i].Line)) + ")"
+	return plan.Test{}
 }
 
 // pitfall is the one that fits the scenario best. It is zero where the drafter named none.

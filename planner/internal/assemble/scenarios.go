@@ -6,16 +6,17 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 func (a *assembly) writeScenarios() error {
+	placer := a.newPlacer()
 	for _, s := range a.scenarios {
 		written := plan.Scenario{
-			ID: s.id, Name: s.Name, Falsifies: ids(s.claims), Closes: ids(s.hypotheses), Technique: s.technique.Name,
+			ID: s.id, Name: s.Name, Technique: s.technique.Name,
+			Falsifies: ids(s.claims), Closes: ids(s.hypotheses),
 			Workload: sentence(s.Workload), Faults: cmp.Or(sentence(s.Faults), "None."), Oracle: sentence(s.Oracle),
-			Observability: cmp.Or(clause(s.Observability), "each call's result and timing"),
-			Expected:      s.expectation(), CoveredBy: s.CoveredBy,
+			Observability: "each call's result and timing",
+			Prediction:    s.prediction(), Test: s.covering,
 		}
 		written.Smoke, written.Hardening, written.Release = budgets(s.technique.ID)
 		categories := s.categories()
@@ -29,22 +30,22 @@ func (a *assembly) writeScenarios() error {
 		if slices.ContainsFunc(categories, catalog.Serious) {
 			written.Model = s.chain.block()
 		}
+		if err := a.placeTests(placer, s, &written); err != nil {
+			return err
+		}
 		a.Plan.Scenarios = append(a.Plan.Scenarios, written)
 	}
-	return a.placeTests()
+	return nil
 }
 
-func (s *scenario) expectation() string {
-	change, base := s.Expected.Change, s.Expected.Base
-	word := func(o outline.Outcome) string { return cmp.Or(string(o), "unknown") }
-	text := word(change) + " on this change, " + word(base) + " on its base."
-	if change == base {
-		text = word(change) + " on this change and on its base."
-	}
+func (s *scenario) prediction() plan.Prediction {
+	predicted := s.Expected
+	predicted.Why = sentence(predicted.Why)
 	if s.Substitute {
-		text += " Rules wrote this scenario, in place of a model's that failed the self-check."
+		const note = "Rules wrote this scenario, in place of a model's that failed the self-check."
+		predicted.Why = join(" ", note, predicted.Why)
 	}
-	return join(" ", text, sentence(s.Expected.Why))
+	return predicted
 }
 
 // budgets gives tiers that suit how a technique spends its time.
@@ -64,7 +65,7 @@ func budgets(technique string) (smoke, hardening, release string) {
 
 // writeStartHere leads with what the change's own tests miss.
 func (a *assembly) writeStartHere() {
-	const mostLeads, longestChain = 3, 5
+	const mostLeads = 3
 	for _, s := range a.scenarios[:min(len(a.scenarios), mostLeads)] {
 		lead := plan.Lead{Scenario: s.id, Trigger: clause(cmp.Or(s.Trigger, s.hypotheses[0].Title))}
 		if where := s.hypotheses[0].Where; len(where) > 0 {
@@ -72,13 +73,19 @@ func (a *assembly) writeStartHere() {
 		}
 		a.Plan.StartHere.Leads = append(a.Plan.StartHere.Leads, lead)
 	}
-	warning := a.outline.Warning
-	if warning == nil || isBlank(warning.Text) {
-		return
-	}
-	shownBy := where(a.scenarios, func(s *scenario) bool { return s.Key == warning.Scenario })
-	if chain := a.verifyAll(warning.Chain); len(shownBy) > 0 && len(chain) > 0 {
-		a.Plan.StartHere.Warning = sentence(warning.Text) + " Follow " + places(chain[:min(len(chain), longestChain)], " → ") + "."
-		a.Plan.StartHere.Warned = ids(shownBy)
+}
+
+// writeWarnings keeps the warnings that have a scenario to show them and a chain that the repository bears out.
+func (a *assembly) writeWarnings() {
+	const longestChain = 5
+	start := &a.Plan.StartHere
+	for _, w := range a.outline.Warnings {
+		shownBy := where(a.scenarios, func(s *scenario) bool { return s.Key == w.Scenario })
+		chain := a.verifyAll(w.Chain)
+		if !isBlank(w.Text) && len(shownBy) > 0 && len(chain) > 0 {
+			start.Warnings = append(start.Warnings, plan.Warning{
+				Text: sentence(w.Text), Scenarios: ids(shownBy), At: chain[:min(len(chain), longestChain)],
+			})
+		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // maxCodeBytes bounds the code whose comments are read.
@@ -18,7 +18,7 @@ const maxCodeBytes = 2 << 20
 func codeAround(tree *source.Tree, scope *diffscope.Scope) []string {
 	var files []string
 	add := func(file string) {
-		if syntax.LanguageOf(file) != "" && source.RoleOf(file) == source.RoleSource && !slices.Contains(files, file) {
+		if language.Of(file) != "" && source.RoleOf(file) == source.RoleSource && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}
@@ -63,23 +63,23 @@ func commentsAround(tree *source.Tree, scope *diffscope.Scope) []sentence {
 // commentsOf reads the comments that have lines of their own. It needs no parser, so every build finds the same.
 func commentsOf(file, code string) []sentence {
 	comments := paragraphs{path: file}
-	marker, opener, closer := "//", "/*", "*/"
-	if syntax.LanguageOf(file) == syntax.Python {
-		marker, opener, closer = "#", `"""`, `"""`
+	style := language.Of(file).Facts().Comments
+	if style.Line == "" {
+		return nil
 	}
 	inBlock, blockStart := false, 0
 	for i, l := range strings.Split(code, "\n") {
 		l = strings.TrimSpace(l)
 		switch {
-		case inBlock || strings.HasPrefix(l, opener):
+		case inBlock || style.Open != "" && strings.HasPrefix(l, style.Open):
 			if !inBlock {
-				l = l[len(opener):]
+				l = l[len(style.Open):]
 			}
-			text, _, closed := strings.Cut(l, closer)
+			text, _, closed := strings.Cut(l, style.Close)
 			inBlock = !closed
 			comments.add(i+1, withoutTags(strings.TrimLeft(text, "*!")))
-		case strings.HasPrefix(l, marker):
-			comments.add(i+1, strings.TrimLeft(l, "/!#"))
+		case strings.HasPrefix(l, style.Line):
+			comments.add(i+1, strings.TrimLeft(l, style.Line+"!"))
 		default:
 			comments.end()
 			// A comment of several paragraphs belongs as a whole to the line below it.

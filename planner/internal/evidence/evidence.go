@@ -1,22 +1,18 @@
 // Package evidence gathers what a repository says about itself: how the system is built,
-// what it promises and how it is tested. It also verifies quotations against the repository.
+// what it promises and how it is tested.
 package evidence
 
 import (
 	"context"
 
-	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/plan"
 )
 
 // Request names the change to gather evidence for.
 type Request struct {
-	Head, Base *source.Tree
-	Scope      *diffscope.Scope
-	Title      string
-	// ClaimsFile is the path of the maintainers' claims. The file may be absent.
-	ClaimsFile string
+	*change.Change
+	Title string
 	// Reviewed holds the claims of a reviewed project-wide plan. Those near the change are offered first.
 	Reviewed []Claim
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
@@ -27,25 +27,16 @@ var ledger = gittest.Files{
 	"wal/key.go":                "package wal\n\nvar token = \"ghp_" + strings.Repeat("aB3", 12) + "\"\n",
 }
 
-func open(t *testing.T, repo *gittest.Repo, commit string) *source.Tree {
-	t.Helper()
-	tree, err := source.Open(t.Context(), repo.Open(), commit)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = tree.Close() })
-	return tree
-}
-
 func TestGatherFindsWhatTheRepositorySaysAndNoMore(t *testing.T) {
 	repo := gittest.New(t)
 	base := repo.Commit("Start", ledger)
 	head := repo.Commit("Change", gittest.Files{"wal/log.go": strings.Replace(log, "sync(record)", "nil", 1)})
-	scope, err := diffscope.Analyze(t.Context(), diffscope.Request{Dir: repo.Dir})
+	c, err := change.Open(t.Context(), repo.Open(), git.Range{Base: base, Head: head}, change.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	found, err := evidence.Gather(t.Context(), evidence.Request{Head: open(t, repo, head), Base: open(t, repo, base), Scope: scope})
+	defer c.Close()
+	found, err := evidence.Gather(t.Context(), evidence.Request{Change: c})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
@@ -30,13 +31,12 @@ func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope)
 			continue
 		}
 		lines := strings.Split(parsed[file].Source, "\n")
-		inTestFile := tree.Role(file) == source.RoleTest
-		for _, symbol := range parsed[file].Symbols {
-			if !inTestFile && !symbol.Test {
-				continue
-			}
+		shared := source.Helpers(parsed[file], tree.Role(file))
+		for _, symbol := range slices.Concat(source.Cases(parsed[file], tree.Role(file)), shared) {
 			countCalls(calls, symbol, reachesChange(scope, file, symbol))
-			if isHelper(symbol) && symbol.Line >= 1 && symbol.Line <= len(lines) {
+		}
+		for _, symbol := range shared {
+			if setsUp(symbol) && symbol.Line >= 1 && symbol.Line <= len(lines) {
 				signature := strings.TrimRight(strings.TrimSpace(lines[symbol.Line-1]), " {")
 				helpers = append(helpers, Helper{Name: symbol.Name, Signature: signature, Path: file, Line: symbol.Line})
 			}
@@ -47,11 +47,11 @@ func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope)
 	return helpers[:min(len(helpers), maxHelpers)]
 }
 
-// isHelper leaves out methods, whose names alone do not tell them from those of production code.
-func isHelper(symbol *syntax.Symbol) bool {
-	parts := words.Split(symbol.Name)
-	free := symbol.Kind == syntax.Function || symbol.Kind == syntax.Type
-	return free && len(parts) > 1 && !slices.Contains([]string{"test", "benchmark", "assert", "require", "check"}, parts[0])
+var assertionWords = words.Of("assert require check")
+
+// setsUp leaves out assertions, and methods, whose names alone do not tell them from those of production code.
+func setsUp(helper *syntax.Symbol) bool {
+	return helper.Kind != syntax.Method && len(words.Split(helper.Name)) > 1 && !assertionWords.Starts(helper.Name)
 }
 
 func countCalls(calls map[string]int, caller *syntax.Symbol, reaches bool) {
@@ -69,7 +69,8 @@ func countCalls(calls map[string]int, caller *syntax.Symbol, reaches bool) {
 }
 
 func reachesChange(scope *diffscope.Scope, file string, symbol *syntax.Symbol) bool {
-	return slices.ContainsFunc(scope.Tests, func(t diffscope.Test) bool { return t.Path == file && t.Name == symbol.Name })
+	isIt := func(t diffscope.Test) bool { return t.Path == file && t.Name == symbol.Name }
+	return slices.ContainsFunc(scope.Tests, isIt)
 }
 
 // testFilesNear lists the files of the tests that reach the change, and the shared test code beside them.
@@ -90,7 +91,8 @@ func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
 			continue
 		}
 		name := path.Base(file)
-		if tree.Role(file) == source.RoleTest && (words.TextOf(name).Has(helperFiles) || strings.HasPrefix(name, subject+"_test.")) {
+		testsSubject := subject != "" && language.IsTestFile(file) && strings.Contains(name, subject)
+		if tree.Role(file) == source.RoleTest && (helperFiles.In(name) || testsSubject) {
 			files = append(files, file)
 		}
 	}

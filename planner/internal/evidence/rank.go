@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
 )
 
 // Near is the Nearness from which a claim is taken to be about the changed code.
@@ -77,11 +78,12 @@ func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string
 
 // placeBonus rewards a comment on changed code, or on code that is related to it.
 func placeBonus(c candidate, scope *diffscope.Scope) (float64, string) {
-	const attributeLines, closeLines = 3, 15
+	const attributeLines, signatureLines, closeLines = 3, 8, 15
 	documents := func(file string, line int) bool {
 		below := line - c.blockEnd
-		// A docstring comes just after its declaration.
-		return file == c.Source.Path && (below > 0 && below <= attributeLines || path.Ext(file) == ".py" && line < c.Source.Line && c.Source.Line-line <= 8)
+		precedes := below > 0 && below <= attributeLines
+		follows := line < c.Source.Line && c.Source.Line-line <= signatureLines
+		return file == c.Source.Path && (precedes || follows && language.Of(file).Facts().Comments.DocFollows)
 	}
 	for i, symbol := range scope.Symbols {
 		weight := 1 / (1 + float64(i)/3)

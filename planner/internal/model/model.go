@@ -2,7 +2,7 @@
 //
 // A draft has up to four steps. Investigate reasons freely about the change and asks for look-ups.
 // Design turns the suspects into claims and scenarios. Refute, which runs only where a serious
-// failure is predicted, tries to disprove it. Beside them, survey describes the system.
+// failure is predicted, tries to disprove it. Beside them, overview describes the system.
 package model
 
 import (
@@ -10,29 +10,21 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/internal/secret"
-	"github.com/testplan/testplan/planner/internal/dossier"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // Input is a change, and the model to ask about it.
 type Input struct {
-	Model  *llm.Model
-	Budget llm.Budget
-	// Fresh asks again where a reply is cached.
-	Fresh bool
-
-	Scope      *diffscope.Scope
-	Head, Base *source.Tree
-	Evidence   *evidence.Evidence
-	Catalog    *catalog.Catalog
+	Session  *llm.Session
+	Change   *change.Change
+	Evidence *evidence.Evidence
 
 	Title, Description string
 	// Notes are the maintainers' guidance.
@@ -48,12 +40,12 @@ type Input struct {
 // Drafter drafts one plan.
 type Drafter struct {
 	Input
-	asker   *asker
+	asker   *prompt.Asker
 	dossier *dossier.Dossier
 	diff    dossier.Diff
 
 	// What the steps have found so far.
-	system   survey
+	overview Overview
 	notes    *investigation
 	lookedUp []dossier.Piece
 	design   *design
@@ -64,35 +56,44 @@ type Drafter struct {
 	caveats []string
 }
 
+// mainSteps counts investigate, design and refute.
+const mainSteps = 3
+
 // New returns a drafter that has not yet called the model.
 func New(in Input) *Drafter {
-	return &Drafter{
-		Input:   in,
-		asker:   newAsker(in.Model.Start(in.Budget, in.Fresh), in.Catalog),
-		dossier: dossier.New(in.Head, in.Base, in.Scope, in.Evidence),
-	}
+	asker := &prompt.Asker{Session: in.Session, System: "system", Enums: Enums(in.Change.Catalog), LargeCalls: mainSteps}
+	return &Drafter{Input: in, asker: asker, dossier: dossier.New(in.Change)}
 }
-
-// Usage is what the drafter has spent, whether or not it succeeded.
-func (d *Drafter) Usage() llm.Usage { return d.asker.session.Usage() }
 
 // Draft returns an outline or, where that is allowed, the answer that lighter testing is enough.
 func (d *Drafter) Draft(ctx context.Context) (_ *outline.Outline, lighter string, _ error) {
-	// Nothing waits for the survey but the outline.
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		d.survey(groupCtx)
-		return nil
-	})
-	group.Go(func() error { return d.examine(groupCtx) })
-	if err := group.Wait(); err != nil {
+	if err := d.takeSteps(ctx); err != nil {
 		return nil, "", err
 	}
 	if answer := d.lighter(); answer != "" {
-		d.groundNames(ctx, []*string{&answer})
+		d.dossier.GroundNames(ctx, []*string{&answer})
 		return nil, answer, ctx.Err()
 	}
 	return d.outline(ctx), "", ctx.Err()
+}
+
+// takeSteps examines the change, and has the system described meanwhile.
+func (d *Drafter) takeSteps(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var steps parallel.Group
+	steps.Go(func() error {
+		d.describeSystem(ctx)
+		return nil
+	})
+	steps.Go(func() error {
+		err := d.examine(ctx)
+		if err != nil {
+			cancel() // an overview is of no use alone
+		}
+		return err
+	})
+	return steps.Wait()
 }
 
 // examine takes the steps that are about the change, each of which builds on the last.
@@ -128,7 +129,7 @@ func (d *Drafter) progress(step string) {
 // Room for each step's evidence, beyond the diff. With the instructions they come to some 65,000
 // tokens for a plan.
 const (
-	surveyTokens      = 4_000
+	overviewTokens    = 4_000
 	investigateTokens = 19_000
 	designTokens      = 17_000
 	refuteTokens      = 14_000
@@ -146,33 +147,13 @@ func (d *Drafter) opening() []dossier.Piece {
 	if len(description) > maxDescription {
 		description = strings.ToValidUTF8(secret.Mask(description[:maxDescription]), "") + "\n[the rest is cut]"
 	}
-	riskiest, others := split(d.diff.Core, 1)
+	riskiest := first(d.diff.Core, 1)
 	return slices.Concat(
 		riskiest,
 		dossier.Quoted(dossier.SectionGuidance, "the maintainers' notes", strings.Join(d.Notes, "\n")),
 		dossier.Quoted(dossier.SectionDescription, "the description", d.Title+"\n"+description),
-		others,
+		d.diff.Core[len(riskiest):],
 	)
 }
 
-func split[T any](items []T, n int) (head, tail []T) {
-	n = min(n, len(items))
-	return items[:n:n], items[n:]
-}
-
-func first[T any](items []T, n int) []T {
-	head, _ := split(items, n)
-	return head
-}
-
-// within splits pieces into those that fit in tokens and the others.
-func within(pieces []dossier.Piece, tokens int) (fitting, others []dossier.Piece) {
-	for _, piece := range pieces {
-		if size := piece.Tokens(); size <= tokens {
-			fitting, tokens = append(fitting, piece), tokens-size
-		} else {
-			others = append(others, piece)
-		}
-	}
-	return fitting, others
-}
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

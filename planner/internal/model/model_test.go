@@ -7,13 +7,13 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
-	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -40,23 +40,16 @@ func lazySync(t *testing.T, added gittest.Files) Input {
 	})
 	repo.Write(added)
 	head := repo.Commit("Sync lazily", gittest.Files{"wal/log.go": strings.Replace(logBefore, "l.sync()", "go l.sync()", 1)})
-	open := func(commit string) *source.Tree {
-		tree, err := source.Open(t.Context(), repo.Open(), commit)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = tree.Close() })
-		return tree
-	}
-	in := Input{Head: open(head), Base: open(base), Catalog: catalog.Default(), Title: "Sync lazily"}
-	var err error
-	if in.Scope, err = diffscope.Analyze(t.Context(), diffscope.Request{Dir: repo.Dir, Base: base, Head: head}); err != nil {
+	c, err := change.Open(t.Context(), repo.Open(), git.Range{Base: base, Head: head}, change.Options{})
+	if err != nil {
 		t.Fatal(err)
 	}
-	if in.Evidence, err = evidence.Gather(t.Context(), evidence.Request{Head: in.Head, Base: in.Base, Scope: in.Scope}); err != nil {
+	t.Cleanup(func() { _ = c.Close() })
+	found, err := evidence.Gather(t.Context(), evidence.Request{Change: c})
+	if err != nil {
 		t.Fatal(err)
 	}
-	return in
+	return Input{Change: c, Evidence: found, Title: "Sync lazily"}
 }
 
 type responder = func(llmtest.Call) llmtest.Response
@@ -80,9 +73,13 @@ func always(response llmtest.Response) responder {
 }
 
 func start(t *testing.T, in Input, respond responder) (*Drafter, *llmtest.Server) {
+	return startWithin(t, llm.Budget{}, in, respond)
+}
+
+func startWithin(t *testing.T, budget llm.Budget, in Input, respond responder) (*Drafter, *llmtest.Server) {
 	server := llmtest.New(t)
 	server.Respond(respond)
-	in.Model = server.Model()
+	in.Session = server.Model().Start(budget, false)
 	return New(in), server
 }
 
@@ -124,7 +121,7 @@ func TestReasoningAndLookUpsLeadToScenarios(t *testing.T) {
 		"analysis": "The sync no longer precedes the return.",
 		"lookups":  []dossier.Lookup{{Kind: "definition", Target: "flushToPlatter"}},
 	}))
-	if got := steps(server); got != "design investigate survey" {
+	if got := steps(server); got != "design investigate overview" {
 		t.Errorf("asked %s", got)
 	}
 	const diff = "6 - \tl.sync()\n6 + \tgo l.sync()\n"
@@ -135,18 +132,18 @@ func TestReasoningAndLookUpsLeadToScenarios(t *testing.T) {
 	}
 	wantIn(t, server.Received("design")[0].Prompt, diff, "The sync no longer precedes the return.", "waitForTheHead")
 
-	want := outline.Expected{Change: outline.Pass, Base: outline.Pass, Why: "The write still precedes its acknowledgement."}
-	if len(o.Scenarios) != 1 || o.Scenarios[0].Expected != want || o.Warning != nil || o.Hypotheses[0].Where[0].Location() != "wal/log.go:6" {
+	want := plan.Prediction{Change: plan.Pass, Base: plan.Pass, Why: "The write still precedes its acknowledgement."}
+	if len(o.Scenarios) != 1 || o.Scenarios[0].Expected != want || len(o.Warnings) > 0 || o.Hypotheses[0].Where[0].Location() != "wal/log.go:6" {
 		t.Errorf("got %+v", o)
 	}
 }
 
-func TestSurveyRunsBesideTheOtherSteps(t *testing.T) {
+func TestOverviewRunsBesideTheOtherSteps(t *testing.T) {
 	// Each waits for the other, so they finish only side by side.
 	var meeting sync.WaitGroup
 	meeting.Add(2)
 	o, _ := draft(t, lazySync(t, nil), func(call llmtest.Call) llmtest.Response {
-		if call.Step == "survey" || call.Step == "design" {
+		if call.Step == "overview" || call.Step == "design" {
 			meeting.Done()
 			meeting.Wait()
 		}
@@ -164,10 +161,10 @@ func TestRepeatedDraftCostsNothingUnlessFresh(t *testing.T) {
 	for i, want := range []int{4, 0, 4} {
 		// The change is analysed anew, as another process would.
 		in := lazySync(t, nil)
-		in.Model, in.Fresh = model, i == 2
+		in.Session = model.Start(llm.Budget{}, i == 2)
 		d := New(in)
-		if o := mustDraft(t, d); o.Warning == nil || d.Usage().Calls != want {
-			t.Errorf("draft %d: %d calls and the warning %v, want %d calls", i, d.Usage().Calls, o.Warning, want)
+		if o := mustDraft(t, d); len(o.Warnings) == 0 || d.Session.Usage().Calls != want {
+			t.Errorf("draft %d: %d calls and the warning %v, want %d calls", i, d.Session.Usage().Calls, o.Warnings, want)
 		}
 	}
 }
@@ -181,7 +178,7 @@ func TestLighterCountsOnlyWhereOfferedAndNothingIsSuspected(t *testing.T) {
 	draft(t, in, filled(llmtest.Values{"lighter": "A unit test is enough."}))
 
 	d, server := start(t, in, llmtest.Lighter)
-	if o, lighter, err := d.Draft(t.Context()); o != nil || lighter == "" || err != nil || steps(server) != "investigate survey" {
+	if o, lighter, err := d.Draft(t.Context()); o != nil || lighter == "" || err != nil || steps(server) != "investigate overview" {
 		t.Errorf("got %v, %q, %v after %s", o, lighter, err, steps(server))
 	}
 }
@@ -200,10 +197,10 @@ func TestValuesOutsideTheCatalogAreRejected(t *testing.T) {
 
 func TestOnlyTheMainStepsMustSucceed(t *testing.T) {
 	in := lazySync(t, nil)
-	for step, want := range map[string]error{"survey": nil, "investigate": llm.ErrRefused, "design": llm.ErrRefused, "refute": nil} {
+	for step, want := range map[string]error{"overview": nil, "investigate": llm.ErrRefused, "design": llm.ErrRefused, "refute": nil} {
 		d, _ := start(t, in, except(step, always(llmtest.Response{Refusal: "No."}), llmtest.Warn))
-		if _, _, err := d.Draft(t.Context()); !errors.Is(err, want) || d.Usage().InputTokens == 0 {
-			t.Errorf("%s refused: got %v with %+v, want %v", step, err, d.Usage(), want)
+		if _, _, err := d.Draft(t.Context()); !errors.Is(err, want) || d.Session.Usage().InputTokens == 0 {
+			t.Errorf("%s refused: got %v with %+v, want %v", step, err, d.Session.Usage(), want)
 		}
 	}
 }
@@ -211,15 +208,13 @@ func TestOnlyTheMainStepsMustSucceed(t *testing.T) {
 func TestTightCapGoesToTheMainSteps(t *testing.T) {
 	in := lazySync(t, gittest.Files{"wal/wide.go": wide()})
 	for _, budget := range []llm.Budget{{Calls: 3}, {Tokens: 20_000}} {
-		in.Budget = budget
-		d, server := start(t, in, llmtest.Warn)
+		d, server := startWithin(t, budget, in, llmtest.Warn)
 		o := mustDraft(t, d)
-		if o.Warning == nil || steps(server) != "design investigate refute" || d.Usage().Tokens() > d.asker.session.Budget().Tokens {
-			t.Errorf("%+v: got the warning %v after %s and %+v", budget, o.Warning, steps(server), d.Usage())
+		if len(o.Warnings) == 0 || steps(server) != "design investigate refute" || d.Session.Usage().Tokens() > d.Session.Budget().Tokens {
+			t.Errorf("%+v: got the warning %v after %s and %+v", budget, o.Warnings, steps(server), d.Session.Usage())
 		}
 	}
-	in.Budget = llm.Budget{Tokens: 2000}
-	d, server := start(t, in, llmtest.Answer)
+	d, server := startWithin(t, llm.Budget{Tokens: 2000}, in, llmtest.Answer)
 	if _, _, err := d.Draft(t.Context()); !errors.Is(err, llm.ErrBudget) || server.Calls() != 0 {
 		t.Errorf("got %v after %d calls", err, server.Calls())
 	}
@@ -239,7 +234,7 @@ func TestSmallContextIsFoundAndTheGapIsNamed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			o, server := draft(t, in, func(call llmtest.Call) llmtest.Response {
-				if llm.EstimateTokens(call.System+call.Prompt)+call.MaxTokens > 4096 && call.Step != "survey" {
+				if llm.EstimateTokens(call.System+call.Prompt)+call.MaxTokens > 4096 && call.Step != "overview" {
 					return overflow
 				}
 				return llmtest.Answer(call)

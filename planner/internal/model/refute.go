@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/dossier"
 )
 
 const maxPredictions = 3
@@ -17,7 +18,7 @@ const maxPredictions = 3
 // refute puts the predicted failures to a reader who has not seen the reasoning behind them. The
 // first that stands becomes the warning, and its scenario leads the plan.
 func (d *Drafter) refute(ctx context.Context) {
-	var predicted []*scenario
+	var predicted []*proposal
 	for i := range d.design.Scenarios {
 		if s := &d.design.Scenarios[i]; s.OnChange == fails && s.OnBase != fails && s.Harm != minor {
 			predicted = append(predicted, s)
@@ -40,11 +41,11 @@ func (d *Drafter) refute(ctx context.Context) {
 			s.warned, d.warning = true, &v
 		}
 	}
-	slices.SortStableFunc(d.design.Scenarios, func(a, b scenario) int { return cmp.Compare(a.urgency(), b.urgency()) })
+	slices.SortStableFunc(d.design.Scenarios, func(a, b proposal) int { return cmp.Compare(a.urgency(), b.urgency()) })
 }
 
 // urgency is lowest for the scenario to run first.
-func (s *scenario) urgency() int {
+func (s *proposal) urgency() int {
 	switch {
 	case s.warned:
 		return 0
@@ -55,7 +56,7 @@ func (s *scenario) urgency() int {
 }
 
 // judge asks for verdicts, and once more with look-ups where nothing stands and something is unsettled.
-func (d *Drafter) judge(ctx context.Context, predicted []*scenario) ([]verdict, error) {
+func (d *Drafter) judge(ctx context.Context, predicted []*proposal) ([]verdict, error) {
 	lookedUp := d.dossier.LookUp(ctx, d.design.Lookups)
 	answer, err := d.askRefute(ctx, predicted, lookedUp, dossier.MaxLookups)
 	if err != nil {
@@ -74,9 +75,9 @@ func (d *Drafter) judge(ctx context.Context, predicted []*scenario) ([]verdict, 
 	return answer.Verdicts, nil
 }
 
-func (d *Drafter) askRefute(ctx context.Context, predicted []*scenario, lookedUp []dossier.Piece, lookups int) (*refutation, error) {
+func (d *Drafter) askRefute(ctx context.Context, predicted []*proposal, lookedUp []dossier.Piece, lookups int) (*refutation, error) {
 	var text strings.Builder
-	var cited []citation
+	var cited []dossier.Cited
 	for i, s := range predicted {
 		fmt.Fprintf(&text, "Prediction %d: %s\nMechanism: %s (%s)\nTrigger: %s\nWorkload: %s\nFaults: %s\nViolated: %s\nWhy: %s\n",
 			i+1, s.Hypothesis, s.Because, places(s.Where), s.Trigger, s.Workload, s.Faults, s.Oracle, s.Why)
@@ -87,19 +88,19 @@ func (d *Drafter) askRefute(ctx context.Context, predicted []*scenario, lookedUp
 		// The last round must hold what the first one saw, and what it asked for.
 		tokens += refuteTokens / 2
 	}
-	functions, moreFunctions := within(d.dossier.Functions(), refuteTokens/3)
-	lookedUp, moreLookedUp := within(lookedUp, tokens*2/5)
-	tests, _ := within(d.diff.Tests, refuteTokens/10)
-	answer, _, err := ask(ctx, d.asker, step[refutation]{
-		name: "refute", limits: limits{Lookups: lookups},
-		evidence: [][]dossier.Piece{
+	functions, moreFunctions := dossier.Within(d.dossier.Functions(), refuteTokens/3)
+	lookedUp, moreLookedUp := dossier.Within(lookedUp, tokens*2/5)
+	tests, _ := dossier.Within(d.diff.Tests, refuteTokens/10)
+	answer, _, err := prompt.Ask(ctx, d.asker, prompt.Step[refutation]{
+		Name: "refute", Limits: prompt.Limits{Lookups: lookups},
+		Evidence: [][]dossier.Piece{
 			dossier.Quoted(dossier.SectionPredictions, "", text.String()), d.opening(), functions,
-			d.dossier.Around(ctx, d.citations(cited)), lookedUp, tests, d.lookedUp, moreLookedUp, moreFunctions,
+			d.dossier.Around(ctx, d.dossier.Citations(cited)), lookedUp, tests, d.lookedUp, moreLookedUp, moreFunctions,
 			d.dossier.Related(),
 		},
-		evidenceTokens: tokens + d.diff.CoreTokens,
-		replyTokens:    replyTokens,
-		check: func(answer *refutation) error {
+		EvidenceTokens: tokens + d.diff.CoreTokens,
+		ReplyTokens:    replyTokens,
+		Check: func(answer *refutation) error {
 			if verdictOn(answer.Verdicts, 1).Verdict == "" {
 				return fmt.Errorf("it needs a verdict on each prediction, numbered from 1 to %d", len(predicted))
 			}
@@ -117,7 +118,7 @@ func verdictOn(verdicts []verdict, prediction int) verdict {
 }
 
 // revise makes a scenario's expectation agree with the second reading.
-func (s *scenario) revise(v verdict) {
+func (s *proposal) revise(v verdict) {
 	switch v.Verdict {
 	case "", stands:
 		return
@@ -133,17 +134,17 @@ func (s *scenario) revise(v verdict) {
 
 // anchor keeps the links of a chain whose words are in the repository, and reports whether they
 // make a warning. One that is mostly invented does not, nor one with no link in a changed file.
-func (d *Drafter) anchor(v *verdict, s *scenario) bool {
+func (d *Drafter) anchor(v *verdict, s *proposal) bool {
 	inChange := func(c plan.Citation) bool {
-		return slices.ContainsFunc(d.Scope.Files, func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path })
+		return slices.ContainsFunc(d.Change.Scope.Files, func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path })
 	}
 	given := first(v.Chain, maxCitations)
-	v.verified = d.verified(given)
+	v.verified = d.dossier.Quotations(given)
 	if len(v.verified) == 0 || 2*len(v.verified) < len(given) || strings.TrimSpace(v.Reason) == "" {
 		return false
 	}
 	if !slices.ContainsFunc(v.verified, inChange) {
-		where := d.verified(first(s.Where, maxCitations))
+		where := d.dossier.Quotations(first(s.Where, maxCitations))
 		i := slices.IndexFunc(where, inChange)
 		if i < 0 {
 			return false

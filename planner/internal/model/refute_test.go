@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
-	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -20,19 +21,19 @@ func predicting(changes llmtest.Values) responder {
 
 func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
 	in := lazySync(t, nil)
-	for word, want := range map[string][2]outline.Outcome{
-		stands:      {outline.Fail, outline.Pass},
-		refuted:     {outline.Pass, outline.Pass},
-		preexisting: {outline.Fail, outline.Fail},
-		unsettled:   {outline.Unknown, outline.Pass},
-		minor:       {outline.Fail, outline.Pass},
-		"intended":  {outline.Fail, outline.Pass},
-		"misuse":    {outline.Fail, outline.Pass},
+	for word, want := range map[string][2]plan.Outcome{
+		stands:      {plan.Fail, plan.Pass},
+		refuted:     {plan.Pass, plan.Pass},
+		preexisting: {plan.Fail, plan.Fail},
+		unsettled:   {"", plan.Pass},
+		minor:       {plan.Fail, plan.Pass},
+		"intended":  {plan.Fail, plan.Pass},
+		"misuse":    {plan.Fail, plan.Pass},
 	} {
 		o, _ := draft(t, in, predicting(llmtest.Values{"verdict": word}))
 		got := o.Scenarios[0].Expected
-		if [2]outline.Outcome{got.Change, got.Base} != want || (o.Warning != nil) != (word == stands) {
-			t.Errorf("%s: got %+v and the warning %v", word, got, o.Warning)
+		if [2]plan.Outcome{got.Change, got.Base} != want || (len(o.Warnings) > 0) != (word == stands) {
+			t.Errorf("%s: got %+v and the warning %v", word, got, o.Warnings)
 		}
 	}
 }
@@ -40,8 +41,8 @@ func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
 func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
 	in := lazySync(t, nil)
 	for field, value := range (llmtest.Values{"on_change": unknown, "on_base": fails, "harm": minor}) {
-		if o, server := draft(t, in, predicting(llmtest.Values{field: value})); o.Warning != nil || len(server.Received("refute")) > 0 {
-			t.Errorf("%s %s: got the warning %v after %s", field, value, o.Warning, steps(server))
+		if o, server := draft(t, in, predicting(llmtest.Values{field: value})); len(o.Warnings) > 0 || len(server.Received("refute")) > 0 {
+			t.Errorf("%s %s: got the warning %v after %s", field, value, o.Warnings, steps(server))
 		}
 	}
 }
@@ -57,48 +58,48 @@ func TestRefuterSeesTheCodeAndNotTheReasoning(t *testing.T) {
 
 func TestWarningNeedsAChainThatHolds(t *testing.T) {
 	in := lazySync(t, nil)
-	changed, caller := citation{"wal/log.go:6", "go l.sync()"}, citation{"server/put.go:5", "acknowledge()"}
-	invented := citation{"wal/log.go:5", "dropEverything(now)"}
+	changed, caller := cite("wal/log.go:6", "go l.sync()"), cite("server/put.go:5", "acknowledge()")
+	invented := cite("wal/log.go:5", "dropEverything(now)")
 	for name, test := range map[string]struct {
-		chain []citation
+		chain []dossier.Cited
 		want  string
 	}{
-		"near misses":     {[]citation{{"log.go:60", "6 + go l.sync()"}, {"`put.go:1-9`", "acknowledge()"}}, "wal/log.go:6 server/put.go:5"},
-		"deleted line":    {[]citation{{"wal/log.go:6@base", "l.sync()"}}, "wal/log.go:6@base"},
-		"one false link":  {[]citation{changed, invented, caller}, "wal/log.go:6 server/put.go:5"},
-		"no changed line": {[]citation{caller}, "wal/log.go:6 server/put.go:5"},
-		"mostly false":    {[]citation{changed, invented, {"gone.go:1", "go l.sync()"}}, ""},
-		"no quotation":    {[]citation{{At: "wal/log.go:6"}}, ""},
-		"empty":           {[]citation{}, ""},
+		"near misses":     {[]dossier.Cited{cite("log.go:60", "6 + go l.sync()"), cite("`put.go:1-9`", "acknowledge()")}, "wal/log.go:6 server/put.go:5"},
+		"deleted line":    {[]dossier.Cited{cite("wal/log.go:6@base", "l.sync()")}, "wal/log.go:6@base"},
+		"one false link":  {[]dossier.Cited{changed, invented, caller}, "wal/log.go:6 server/put.go:5"},
+		"no changed line": {[]dossier.Cited{caller}, "wal/log.go:6 server/put.go:5"},
+		"mostly false":    {[]dossier.Cited{changed, invented, cite("gone.go:1", "go l.sync()")}, ""},
+		"no quotation":    {[]dossier.Cited{{At: "wal/log.go:6"}}, ""},
+		"empty":           {[]dossier.Cited{}, ""},
 	} {
 		o, _ := draft(t, in, predicting(llmtest.Values{"chain": test.chain}))
 		var got []string
-		if o.Warning != nil {
+		if len(o.Warnings) > 0 {
 			got = []string{}
-			for _, link := range o.Warning.Chain {
+			for _, link := range o.Warnings[0].Chain {
 				got = append(got, link.Location())
 			}
 		}
 		if strings.Join(got, " ") != test.want || (got == nil) != (test.want == "") {
-			t.Errorf("%s: got the warning %+v, want the chain %q", name, o.Warning, test.want)
+			t.Errorf("%s: got the warning %+v, want the chain %q", name, o.Warnings, test.want)
 		}
 	}
 }
 
 func TestWarnedScenarioLeadsAndRefutedOneTrails(t *testing.T) {
-	var scenarios []scenario
+	var scenarios []proposal
 	for _, name := range []string{"wrong", "open", "right"} {
 		s := sample(name)
 		s.OnChange = fails
 		scenarios = append(scenarios, s)
 	}
 	o, _ := draft(t, lazySync(t, nil), filled(llmtest.Values{"scenarios": scenarios, "verdicts": []verdict{
-		{Prediction: 3, Verdict: stands, Reason: "Lost.", Chain: []citation{{"wal/log.go:6", "go l.sync()"}}},
-		{Prediction: 1, Verdict: refuted, Chain: []citation{}},
-		{Prediction: 2, Verdict: unsettled, Chain: []citation{}},
+		{Prediction: 3, Verdict: stands, Reason: "Lost.", Chain: []dossier.Cited{cite("wal/log.go:6", "go l.sync()")}},
+		{Prediction: 1, Verdict: refuted, Chain: []dossier.Cited{}},
+		{Prediction: 2, Verdict: unsettled, Chain: []dossier.Cited{}},
 	}}))
-	if got := names(o); !slices.Equal(got, []string{"right", "open", "wrong"}) || o.Warning.Scenario != o.Scenarios[0].Key {
-		t.Errorf("got %v and %+v", got, o.Warning)
+	if got := names(o); !slices.Equal(got, []string{"right", "open", "wrong"}) || o.Warnings[0].Scenario != o.Scenarios[0].Key {
+		t.Errorf("got %v and %+v", got, o.Warnings)
 	}
 }
 
@@ -117,16 +118,20 @@ func TestPredictionWithNoSecondReadingIsNoWarning(t *testing.T) {
 	outage := always(llmtest.Response{Status: 503, Text: "gpu-7.internal is down", RetryAfter: "0"})
 	o, _ := draft(t, lazySync(t, nil), except("refute", outage, llmtest.Warn))
 	notes := strings.Join(o.NotCovered, "\n")
-	if o.Warning != nil || !strings.Contains(notes, "no second reading") || strings.Contains(notes, "gpu-7") {
-		t.Errorf("got the warning %v and %q", o.Warning, notes)
+	if len(o.Warnings) > 0 || !strings.Contains(notes, "no second reading") || strings.Contains(notes, "gpu-7") {
+		t.Errorf("got the warning %v and %q", o.Warnings, notes)
 	}
 }
 
 // sample is a valid scenario that is expected to pass.
-func sample(name string) scenario {
-	return scenario{
-		Name: name, Claims: []string{"durable"}, Where: []citation{}, Workload: "Write.", Oracle: "Read it back.",
-		OnChange: passes, OnBase: passes, Harm: "loss", Pitfalls: []string{}, Technique: "fuzzing", Model: "log", Boundary: []boundary{},
+func sample(name string) proposal {
+	return proposal{
+		Procedure: outline.Procedure{
+			Name: name, Workload: "Write.", Oracle: "Read it back.", Technique: "fuzzing", Model: "log",
+			Boundary: []outline.Boundary{},
+		},
+		Claims: []string{"durable"}, Where: []dossier.Cited{}, Pitfalls: []string{},
+		OnChange: passes, OnBase: passes, Harm: "loss",
 	}
 }
 
@@ -137,3 +142,5 @@ func names(o *outline.Outline) []string {
 	}
 	return list
 }
+
+func cite(at, words string) dossier.Cited { return dossier.Cited{At: at, Quote: words} }

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/planner/internal/dossier"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -43,14 +45,14 @@ func (d *Drafter) Repair(ctx context.Context, problems []outline.Problem) (*outl
 	if err != nil {
 		return nil, err
 	}
-	mended, _, err := ask(ctx, d.asker, step[repair]{
-		name: "repair",
-		evidence: [][]dossier.Piece{
+	mended, _, err := prompt.Ask(ctx, d.asker, prompt.Step[repair]{
+		Name: "repair",
+		Evidence: [][]dossier.Piece{
 			dossier.Quoted(dossier.SectionFaults, "", faults.String()),
 			dossier.Quoted(dossier.SectionNotes, "", string(draft)),
-			d.dossier.Claims(12), d.opening(), d.dossier.Functions(),
+			evidence.ClaimPieces(d.Evidence.Claims, 12), d.opening(), d.dossier.Functions(),
 		},
-		evidenceTokens: repairTokens, replyTokens: replyTokens,
+		EvidenceTokens: repairTokens, ReplyTokens: replyTokens,
 	})
 	if err != nil {
 		return nil, err
@@ -80,7 +82,7 @@ func (d *Drafter) mendClaims(mended []claim, faulty map[string]bool) {
 	}
 }
 
-func (d *Drafter) mendScenarios(mended []scenario, broken []int) {
+func (d *Drafter) mendScenarios(mended []proposal, broken []int) {
 	for n, s := range first(mended, len(broken)) {
 		// A name finds its scenario where the reply left another out. A new name goes by position.
 		if named := slices.IndexFunc(broken, func(i int) bool { return d.design.Scenarios[i].Name == s.Name }); named >= 0 {

@@ -3,30 +3,17 @@ package model
 import (
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/dossier"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
+// maxCitations is how many of one list of citations are read.
+const maxCitations = 4
+
 // These types are the replies' schemas. A model writes fields in this order, so reasons stand
 // before conclusions. templates/prompts says what each field means.
-
-type citation struct {
-	At    string `json:"at"`
-	Quote string `json:"quote"`
-}
-
-type survey struct {
-	Architecture []string `json:"architecture"`
-	Aspects      []aspect `json:"aspects"`
-}
-
-type aspect struct {
-	Name   string   `json:"name" enum:"aspect"`
-	Source citation `json:"source"`
-	Text   string   `json:"text"`
-}
 
 type investigation struct {
 	Analysis string           `json:"analysis"`
@@ -36,15 +23,15 @@ type investigation struct {
 }
 
 type suspect struct {
-	Trigger string     `json:"trigger"`
-	Effect  string     `json:"effect"`
-	Where   []citation `json:"where"`
+	Trigger string          `json:"trigger"`
+	Effect  string          `json:"effect"`
+	Where   []dossier.Cited `json:"where"`
 }
 
 type design struct {
 	Reasoning   string           `json:"reasoning"`
 	Claims      []claim          `json:"claims"`
-	Scenarios   []scenario       `json:"scenarios"`
+	Scenarios   []proposal       `json:"scenarios"`
 	Topic       string           `json:"topic"`
 	BlastRadius string           `json:"blast_radius"`
 	Missing     []missingClaim   `json:"missing"`
@@ -53,57 +40,35 @@ type design struct {
 }
 
 type claim struct {
-	ID         string   `json:"id"`
-	Text       string   `json:"text"`
-	Source     citation `json:"source"`
-	Inferred   bool     `json:"inferred"`
-	Categories []string `json:"categories" enum:"category"`
+	ID         string        `json:"id"`
+	Text       string        `json:"text"`
+	Source     dossier.Cited `json:"source"`
+	Inferred   bool          `json:"inferred"`
+	Categories []string      `json:"categories" enum:"category"`
 }
 
 type missingClaim struct {
-	Behaviour string   `json:"behaviour"`
-	Source    citation `json:"source"`
-	Action    string   `json:"action"`
+	Behaviour string        `json:"behaviour"`
+	Source    dossier.Cited `json:"source"`
+	Action    string        `json:"action"`
 }
 
-// scenario carries its own hypothesis, which spares the model a list of cross-references.
-type scenario struct {
-	Name       string     `json:"name"`
-	Claims     []string   `json:"claims"`
-	Hypothesis string     `json:"hypothesis"`
-	Because    string     `json:"because"`
-	Where      []citation `json:"where"`
-	Trigger    string     `json:"trigger"`
-	Workload   string     `json:"workload"`
-	Faults     string     `json:"faults"`
-	Oracle     string     `json:"oracle"`
-	Landing    string     `json:"landing"`
-	Why        string     `json:"why"`
-	OnChange   string     `json:"on_change" enum:"outcome"`
-	OnBase     string     `json:"on_base" enum:"outcome"`
-	Harm       string     `json:"harm" enum:"harm"`
-	CoveredBy  string     `json:"covered_by"`
-	Pitfalls   []string   `json:"pitfalls" enum:"pitfall"`
-	Technique  string     `json:"technique" enum:"technique"`
-	Model      string     `json:"model" enum:"model"`
-	Boundary   []boundary `json:"boundary"`
+// proposal is a scenario with its own hypothesis, which spares the model a list of cross-references.
+type proposal struct {
+	Claims     []string        `json:"claims"`
+	Hypothesis string          `json:"hypothesis"`
+	Because    string          `json:"because"`
+	Where      []dossier.Cited `json:"where"`
+	outline.Procedure
+	Why       string   `json:"why"`
+	OnChange  string   `json:"on_change" enum:"outcome"`
+	OnBase    string   `json:"on_base" enum:"outcome"`
+	Harm      string   `json:"harm" enum:"harm"`
+	CoveredBy string   `json:"covered_by"`
+	Pitfalls  []string `json:"pitfalls" enum:"pitfall"`
 
 	// warned is set where the plan's warning is about this scenario.
 	warned bool
-}
-
-type boundary struct {
-	Arms         []arm  `json:"arms"`
-	Inputs       string `json:"inputs"`
-	MustSucceed  string `json:"must_succeed"`
-	MustBeDenied string `json:"must_be_denied"`
-	DelayedPaths string `json:"delayed_paths"`
-}
-
-type arm struct {
-	Surface    string `json:"surface"`
-	Operations string `json:"operations"`
-	Oracle     string `json:"oracle"`
 }
 
 type refutation struct {
@@ -113,11 +78,11 @@ type refutation struct {
 
 type verdict struct {
 	// Prediction counts from 1.
-	Prediction int        `json:"prediction"`
-	Trace      string     `json:"trace"`
-	Verdict    string     `json:"verdict" enum:"verdict"`
-	Reason     string     `json:"reason"`
-	Chain      []citation `json:"chain"`
+	Prediction int             `json:"prediction"`
+	Trace      string          `json:"trace"`
+	Verdict    string          `json:"verdict" enum:"verdict"`
+	Reason     string          `json:"reason"`
+	Chain      []dossier.Cited `json:"chain"`
 
 	// verified is the part of Chain that the repository bears out.
 	verified []plan.Citation
@@ -125,12 +90,12 @@ type verdict struct {
 
 type repair struct {
 	Claims    []claim    `json:"claims"`
-	Scenarios []scenario `json:"scenarios"`
+	Scenarios []proposal `json:"scenarios"`
 }
 
 const (
-	passes  = string(outline.Pass)
-	fails   = string(outline.Fail)
+	passes  = string(plan.Pass)
+	fails   = string(plan.Fail)
 	unknown = "unknown"
 
 	// minor is both a harm and a verdict.
@@ -141,8 +106,8 @@ const (
 	stands      = "stands"
 )
 
-// enums holds a reply to the catalog: a value outside these lists makes it invalid.
-func enums(c *catalog.Catalog) llm.Enums {
+// Enums holds a reply to the catalog: a value outside these lists makes it invalid.
+func Enums(c *catalog.Catalog) llm.Enums {
 	return llm.Enums{
 		"pitfall":   catalog.IDs(c.Pitfalls),
 		"technique": catalog.IDs(c.Techniques),

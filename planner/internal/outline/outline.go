@@ -4,6 +4,8 @@
 // Text is plain, and may hold `code spans`; assembly escapes it and masks secrets. Parts refer
 // to each other by Key, any string that is unique among its kind. Keys never reach the plan, so
 // text must not mention them. Empty optional fields are filled in from the catalog.
+//
+// An outline is stored as a draft's memo, so a change to a JSON key needs a new version of the memo.
 package outline
 
 import "github.com/testplan/testplan/plan"
@@ -11,149 +13,138 @@ import "github.com/testplan/testplan/plan"
 // Outline is a drafter's judgement of one change, or of a whole project.
 type Outline struct {
 	// Topic is a few words on what is at stake. A new plan's slug is made from it. Optional.
-	Topic string
+	Topic string `json:"topic"`
 	// Architecture is §0, a few short lines. Optional.
-	Architecture []string
+	Architecture []string `json:"architecture"`
 	// Aspects replace what the evidence found for the aspects that they name. Optional.
-	Aspects []Aspect
+	Aspects []Aspect `json:"aspects"`
 	// BlastRadius is the paragraph of §1. Optional.
-	BlastRadius string
+	BlastRadius string `json:"blast_radius"`
 
 	// Claims that no scenario tests are left out, unless they are the maintainers'.
-	Claims  []Claim
-	Missing []MissingClaim
+	Claims  []Claim        `json:"claims"`
+	Missing []MissingClaim `json:"missing"`
 	// Hypotheses that no scenario closes become open questions.
-	Hypotheses []Hypothesis
+	Hypotheses []Hypothesis `json:"hypotheses"`
 	// Scenarios come most valuable first. Assembly moves those with CoveredBy to the end.
-	Scenarios []Scenario
-	Warning   *Warning
+	Scenarios []Scenario `json:"scenarios"`
+	Warnings  []Warning  `json:"warnings"`
 
 	// Residual is what the scenarios leave uncertain, for §7c.
-	Residual []Residual
+	Residual []Residual `json:"residual"`
 	// NotCovered is §8, which includes the evidence that did not fit a model's context.
-	NotCovered []string
-	Questions  []string
+	NotCovered []string `json:"not_covered"`
+	Questions  []string `json:"questions"`
 }
 
 // Aspect says how the system handles one of evidence.AspectNames.
 type Aspect struct {
-	Name string
-	Text string
+	Name string `json:"name"`
+	Text string `json:"text"`
 	// Source must hold, or the aspect is reported as unknown.
-	Source plan.Citation
+	Source plan.Citation `json:"source"`
 }
 
 // Claim is a promise under test.
 type Claim struct {
-	Key  string
-	Text string
+	Key  string `json:"key"`
+	Text string `json:"text"`
 	// Categories are among the method's eleven, in lower case.
-	Categories []string
+	Categories []string `json:"categories"`
 	// Source is verified by assembly. A claim whose quotation is not found becomes inferred.
-	Source   plan.Citation
-	Inferred bool
+	Source   plan.Citation `json:"source"`
+	Inferred bool          `json:"inferred"`
 }
 
 // MissingClaim is behaviour that the code relies on and no document promises.
 type MissingClaim struct {
-	Behaviour string
-	Source    plan.Citation
-	Action    string
+	Behaviour string        `json:"behaviour"`
+	Source    plan.Citation `json:"source"`
+	Action    string        `json:"action"`
 }
 
 // Hypothesis is one way in which the change could break a claim.
 type Hypothesis struct {
-	Key   string
-	Title string
+	Key   string `json:"key"`
+	Title string `json:"title"`
 	// Claims holds keys.
-	Claims  []string
-	Because string
+	Claims  []string `json:"claims"`
+	Because string   `json:"because"`
 	// Where lists the lines that raise the suspicion, the changed one first.
-	Where []plan.Citation
+	Where []plan.Citation `json:"where"`
 	// Pitfalls holds catalog ids, best fit first. They give the pitfall walk its "y".
-	Pitfalls []string
+	Pitfalls []string `json:"pitfalls"`
 	// Subsystem is optional.
-	Subsystem string
+	Subsystem string `json:"subsystem"`
 }
 
 // Scenario is a test that would show a hypothesis to be true.
 type Scenario struct {
-	Key string
-	// Name states the claim, in snake_case.
-	Name string
+	Key string `json:"key"`
 	// Hypotheses holds keys. The scenario falsifies their claims.
-	Hypotheses []string
-	// Trigger is one sentence for "Start here": the input, interleaving or fault.
-	Trigger string
-	// Technique is a catalog id. Optional.
-	Technique string
-	Workload  string
-	Faults    string
-	Oracle    string
-	// Observability is optional.
-	Observability string
-	Expected      Expected
+	Hypotheses []string `json:"hypotheses"`
+	Procedure
+	Expected plan.Prediction `json:"expected"`
 	// CoveredBy names a test of the change's own that already runs this scenario.
 	// Assembly ignores a name that is not among the scope's tests with InChange set.
-	CoveredBy string
-
-	// Model is the catalog's model for §7.M, such as register or log. Optional.
-	Model string
-	// Checker and Nemesis are catalog ids. They default to the picker's, and to the one that Faults speaks of.
-	Checker, Nemesis string
-	// Landing is what the system itself shows once the fault has landed. Optional.
-	Landing string
-	// Boundary is used where a boundary or fairness claim is at stake. Optional.
-	Boundary *Boundary
-
+	CoveredBy string `json:"covered_by"`
+	// Nemesis is a catalog id. It defaults to the one that Faults speaks of.
+	Nemesis string `json:"nemesis"`
 	// Substitute is set on a rule drafter's scenario that stands in for one that a model got wrong.
-	Substitute bool
+	Substitute bool `json:"substitute"`
 }
 
-// Outcome is what a scenario should do on one commit.
-type Outcome string
-
-// The zero Outcome means that the drafter cannot tell.
-const (
-	Unknown Outcome = ""
-	Pass    Outcome = "pass"
-	Fail    Outcome = "fail"
-)
-
-// Expected is a scenario's predicted result on the change and on its base.
-type Expected struct {
-	Change, Base Outcome
-	Why          string
+// Procedure is what a scenario does. A model's reply holds it as it stands, in this order.
+type Procedure struct {
+	// Name states the claim, in snake_case.
+	Name string `json:"name"`
+	// Trigger is one sentence for "Start here": the input, interleaving or fault.
+	Trigger  string `json:"trigger"`
+	Workload string `json:"workload"`
+	Faults   string `json:"faults"`
+	Oracle   string `json:"oracle"`
+	// Landing is what the system itself shows once the fault has landed. Optional.
+	Landing string `json:"landing"`
+	// Technique is a catalog id. Optional.
+	Technique string `json:"technique" enum:"technique"`
+	// Model is the catalog's model for §7.M, such as register or log. Optional.
+	Model string `json:"model" enum:"model"`
+	// Boundary has one entry where a boundary or fairness claim is at stake. It is a list because
+	// not every model server takes a schema with an optional object.
+	Boundary []Boundary `json:"boundary"`
 }
 
 // Boundary breaks a boundary or fairness scenario down by surface, for §7.M.S.
 // Each field is optional.
 type Boundary struct {
-	Arms             []Arm
-	Inputs           string
-	PositiveControls string
-	NegativeControls string
-	DelayedPaths     string
+	Arms         []Arm  `json:"arms"`
+	Inputs       string `json:"inputs"`
+	MustSucceed  string `json:"must_succeed"`
+	MustBeDenied string `json:"must_be_denied"`
+	DelayedPaths string `json:"delayed_paths"`
 }
 
 // Arm is a scenario's run against one surface.
 type Arm struct {
 	// Surface is a short name, such as "subscribe".
-	Surface    string
-	Operations string
-	Oracle     string
+	Surface    string `json:"surface"`
+	Operations string `json:"operations"`
+	Oracle     string `json:"oracle"`
 }
 
 // Warning is a serious failure that the drafter predicts, shown at the top of the plan.
 // Assembly drops one whose scenario is gone or whose chain is not in the repository.
 type Warning struct {
 	// Scenario is a key.
-	Scenario string
-	Text     string
-	Chain    []plan.Citation
+	Scenario string          `json:"scenario"`
+	Text     string          `json:"text"`
+	Chain    []plan.Citation `json:"chain"`
 }
 
 // Residual is something that the plan leaves uncertain.
 type Residual struct {
-	What, Why, Acceptable, Revisit string
+	What       string `json:"what"`
+	Why        string `json:"why"`
+	Acceptable string `json:"acceptable"`
+	Revisit    string `json:"revisit"`
 }

@@ -89,8 +89,8 @@ func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *invent
 		}
 		return sites[0]
 	}
-	home := a.Survey.SubsystemOf(claim.Source.Path)
-	if home == nil || a.Survey.FunctionAt(claim.Source.Path, claim.Source.Line) != nil {
+	home := a.Inventory.SubsystemOf(claim.Source.Path)
+	if home == nil || a.Inventory.FunctionAt(claim.Source.Path, claim.Source.Line) != nil {
 		return nil // a remark within a function promises its callers nothing
 	}
 	if claim.Symbol != "" {

@@ -24,14 +24,14 @@ const (
 
 func (a *Analysis) inventoryRows() []plan.InventoryRow {
 	groups := map[string][]*inventory.Test{}
-	for i, test := range a.Survey.Tests {
+	for i, test := range a.Inventory.Tests {
 		key := subsystemName(test)
 		switch special := test.Kind == inventory.Fuzz || test.Kind == inventory.Simulation; {
-		case len(a.Survey.Tests) <= listedSingly:
+		case len(a.Inventory.Tests) <= listedSingly:
 			key += fmt.Sprintf("\x00%03d", i)
 		case test.Oracle == inventory.History && test.RunsSystem:
 			key += "\x00checker"
-		case special || len(a.Survey.Tests) < summarisedWhole || test.Subsystem == nil:
+		case special || len(a.Inventory.Tests) < summarisedWhole || test.Subsystem == nil:
 			key += "\x00" + string(test.Kind)
 		}
 		groups[key] = append(groups[key], test)
@@ -40,7 +40,7 @@ func (a *Analysis) inventoryRows() []plan.InventoryRow {
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		rows = append(rows, a.groupRow(groups[key]))
 	}
-	if points := a.Survey.Failpoints; len(points) > 0 {
+	if points := a.Inventory.Failpoints; len(points) > 0 {
 		rows = append(rows, plan.InventoryRow{
 			Tests:     fmt.Sprintf("%s, such as %s (%s)", count(len(points), "failpoint"), markdown.Code(points[0].Name), markdown.Code(fmt.Sprintf("%s:%d", points[0].Path, points[0].Line))),
 			Subsystem: wholeSystem, Invariant: "None by themselves", Catches: "A crash, error or pause at a chosen line, where a test sets one",
@@ -108,7 +108,7 @@ func (a *Analysis) topicOf(title, body words.Text) (best catalog.Pitfall, ok boo
 
 func (a *Analysis) automationRows() []plan.InventoryRow {
 	const mostEachKind = 5
-	items := slices.Clone(a.Survey.Automation)
+	items := slices.Clone(a.Inventory.Automation)
 	slices.SortStableFunc(items, func(x, y inventory.Automation) int {
 		return cmp.Or(cmp.Compare(x.Kind, y.Kind), len(y.Runs)-len(x.Runs))
 	})

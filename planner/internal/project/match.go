@@ -31,7 +31,7 @@ func (a *Analysis) matches(pitfall catalog.Pitfall, site *inventory.Function) []
 		name: a.tellingWords(site.Name), home: a.tellingWords(path.Base(site.Subsystem.Name) + " " + file),
 	}
 	var matches []match
-	for _, test := range a.Survey.Tests {
+	for _, test := range a.Inventory.Tests {
 		if calls := reaching[test]; calls > 0 || test.RunsSystem {
 			if m, ok := t.match(test, calls, pitfall); ok {
 				matches = append(matches, m)
@@ -163,11 +163,11 @@ func (a *Analysis) tellingWords(name string) words.List {
 	const largeSuite = 50
 	return words.New(slices.DeleteFunc(distinctWords(name), func(word string) bool {
 		list, having := words.New(word), 0
-		for _, test := range a.Survey.Tests {
+		for _, test := range a.Inventory.Tests {
 			if words.Text(test.Title).Has(list) {
 				having++
 			}
 		}
-		return having > largeSuite && 3*having > len(a.Survey.Tests)
+		return having > largeSuite && 3*having > len(a.Inventory.Tests)
 	})...)
 }

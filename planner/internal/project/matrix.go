@@ -25,7 +25,7 @@ type matrixRow struct {
 }
 
 // writeMatrix writes §5, and sends the gaps that no scenario fills to §9.
-func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Problem]string) {
+func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 	severities := map[string]int{}
 	for _, claim := range p.Claims {
 		severities[claim.ID] = severity(claim.Categories)
@@ -33,12 +33,12 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Problem]string) {
 	var rows []matrixRow
 	var tail []string
 	for _, r := range a.worstFirst() {
-		id := ids[outline.Problem{Kind: outline.KindHypothesis, Key: r.key()}]
+		id := ids[outline.Part{Kind: outline.KindHypothesis, Key: r.key()}]
 		i := slices.IndexFunc(p.Hypotheses, func(h plan.Hypothesis) bool { return h.ID == id })
 		if i < 0 {
 			continue
 		}
-		recommended := ids[outline.Problem{Kind: outline.KindScenario, Key: r.key()}]
+		recommended := ids[outline.Part{Kind: outline.KindScenario, Key: r.key()}]
 		if recommended == "" && r.gap != noGap {
 			recommended = deferred
 			tail = append(tail, id+" has no scenario yet ("+gapKinds[r.gap]+"): "+lowerFirst(r.pitfall.Name)+" in "+markdown.Code(r.site.FullName())+".")

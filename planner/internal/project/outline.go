@@ -77,10 +77,11 @@ func scenariosFor(worstFirst []*risk) []outline.Scenario {
 
 func (r *risk) closingScenario() outline.Scenario {
 	name := markdown.Code(r.site.FullName())
-	s := outline.Scenario{
+	s := outline.Scenario{Procedure: outline.Procedure{
 		Name:     r.namePrefix() + r.pitfall.Scenario,
-		Workload: fill(r.pitfall.Workload, name), Faults: fill(r.pitfall.Faults, name), Oracle: fill(r.pitfall.Oracle, name),
-	}
+		Workload: fill(r.pitfall.Workload, name), Faults: fill(r.pitfall.Faults, name),
+		Oracle: fill(cmp.Or(r.pitfall.ProjectOracle, r.pitfall.Oracle), name),
+	}}
 	if r.scenario != nil {
 		s = *r.scenario
 	} else if len(r.pitfall.Nemeses) > 0 {
@@ -142,9 +143,10 @@ func codes[T any](items []T, name func(T) string) string {
 
 // withoutChange rewords the catalog's comparisons with a change's base, which a project does not have.
 var withoutChange = strings.NewReplacer(
-	"Each caller's result and stored state equal those on the base commit, except where the change means them to differ",
-	"Each injected failure comes back to its caller as an error, 0 as success, and the stored state equals that before the call",
-	"the base build", "the last release", "the base commit", "the last release", "the merge base", "the last release", "the change documents", "the release notes document",
+	"the base build", "the last release",
+	"the base commit", "the last release",
+	"the merge base", "the last release",
+	"the change documents", "the release notes document",
 )
 
 func fill(template, symbol string) string {

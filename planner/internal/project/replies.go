@@ -5,26 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
-
-type citation struct {
-	At    string `json:"at"`
-	Quote string `json:"quote"`
-}
-
-type overviewReply struct {
-	Architecture []string `json:"architecture"`
-	Aspects      []struct {
-		Name   string   `json:"name" enum:"aspect"`
-		Text   string   `json:"text"`
-		Source citation `json:"source"`
-	} `json:"aspects"`
-}
 
 type subsystemReply struct {
 	Hypotheses []finding `json:"hypotheses"`
@@ -32,40 +17,30 @@ type subsystemReply struct {
 
 // finding is a model's hypothesis. Its fields are in the order in which they are best thought through.
 type finding struct {
-	Where    citation `json:"where"`
-	Because  string   `json:"because"`
-	Title    string   `json:"title"`
-	Pitfall  string   `json:"pitfall" enum:"pitfall"`
-	Claim    string   `json:"claim"`
-	Category string   `json:"category" enum:"category"`
-	Promise  citation `json:"promise"`
-	Tests    []string `json:"existing_tests"`
-	Gap      string   `json:"gap" enum:"gap"`
-	Scenario struct {
-		Name      string `json:"name"`
-		Technique string `json:"technique" enum:"technique"`
-		Workload  string `json:"workload"`
-		Faults    string `json:"faults"`
-		Oracle    string `json:"oracle"`
-	} `json:"scenario"`
+	Where    dossier.Cited     `json:"where"`
+	Because  string            `json:"because"`
+	Title    string            `json:"title"`
+	Pitfall  string            `json:"pitfall" enum:"pitfall"`
+	Claim    string            `json:"claim"`
+	Category string            `json:"category" enum:"category"`
+	Promise  dossier.Cited     `json:"promise"`
+	Tests    []string          `json:"existing_tests"`
+	Gap      string            `json:"gap" enum:"gap"`
+	Scenario outline.Procedure `json:"scenario"`
 }
 
-func (a *Analysis) verify(c citation) (plan.Citation, bool) {
-	return quote.Verify(a.Tree, quote.Parse(c.At, c.Quote))
-}
-
-func (a *Analysis) adoptOverview(reply *overviewReply) {
-	a.architecture = reply.Architecture
-	for _, aspect := range reply.Aspects {
-		if source, ok := a.verify(aspect.Source); ok && source.Quote != "" {
-			a.aspects = append(a.aspects, outline.Aspect{Name: aspect.Name, Text: aspect.Text, Source: source})
-		}
+func (reply *subsystemReply) prose() []*string {
+	var texts []*string
+	for i := range reply.Hypotheses {
+		f := &reply.Hypotheses[i]
+		texts = append(append(texts, &f.Title, &f.Because, &f.Claim), f.Scenario.Prose()...)
 	}
+	return texts
 }
 
 // adopt takes the findings that point into the subsystem's code. Each replaces the rules' guess at
 // the same pitfall there, and takes over the promises that the repository made for it.
-func (a *Analysis) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) error {
+func (a *review) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) error {
 	const mostFindings = 6
 	adopted := 0
 	for _, f := range first(reply.Hypotheses, mostFindings) {
@@ -92,9 +67,9 @@ func (a *Analysis) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) 
 }
 
 // riskOf returns nil for a finding that the repository does not bear out.
-func (a *Analysis) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
-	where, found := a.verify(f.Where)
-	site := a.Survey.FunctionAt(where.Path, where.Line)
+func (a *review) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
+	where, found := a.dossier.Verify(f.Where)
+	site := a.Inventory.FunctionAt(where.Path, where.Line)
 	pitfall, known := a.Catalog.Pitfall(f.Pitfall)
 	if !found || !known || site == nil || site.Subsystem != subsystem || strings.TrimSpace(f.Title) == "" || strings.TrimSpace(f.Because) == "" {
 		return nil
@@ -102,13 +77,13 @@ func (a *Analysis) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
 	r := &risk{pitfall: pitfall, site: site, line: where.Line, title: f.Title, because: f.Because, byModel: true, claims: []outline.Claim{a.claimOf(f, site)}}
 	r.coverage = a.confirm(r, f)
 	if s := f.Scenario; strings.TrimSpace(s.Workload) != "" && strings.TrimSpace(s.Oracle) != "" {
-		r.scenario = &outline.Scenario{Name: s.Name, Technique: s.Technique, Workload: s.Workload, Faults: s.Faults, Oracle: s.Oracle}
+		r.scenario = &outline.Scenario{Procedure: s}
 	}
 	return r
 }
 
-func (a *Analysis) claimOf(f finding, site *inventory.Function) outline.Claim {
-	source, found := a.verify(f.Promise)
+func (a *review) claimOf(f finding, site *inventory.Function) outline.Claim {
+	source, found := a.dossier.Verify(f.Promise)
 	if !found || source.Quote == "" {
 		source = site.Place()
 		source.Quote = site.Name
@@ -120,11 +95,11 @@ func (a *Analysis) claimOf(f finding, site *inventory.Function) outline.Claim {
 		}
 	}
 	// Code implies a promise. Only a document or a comment makes one.
-	inferred := a.Survey.FunctionAt(source.Path, source.Line) != nil
+	inferred := a.Inventory.FunctionAt(source.Path, source.Line) != nil
 	return outline.Claim{Key: f.Claim, Text: f.Claim, Categories: []string{f.Category}, Source: source, Inferred: inferred}
 }
 
-// confirm holds a model's verdict to the survey: it may cite only tests that reach the code, and
+// confirm holds a model's verdict to the inventory: it may cite only tests that reach the code, and
 // may not call code untested that some test reaches.
 func (a *Analysis) confirm(r *risk, f finding) coverage {
 	cited := slices.DeleteFunc(a.matches(r.pitfall, r.site), func(m match) bool {

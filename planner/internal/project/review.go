@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"text/template"
 
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/planning/catalog"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/planner/internal/inventory"
-	"github.com/testplan/testplan/templates"
+	"github.com/testplan/testplan/planner/internal/model"
+	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // Progress says how far a model got.
@@ -23,42 +23,43 @@ type Progress struct {
 	Stopped error
 }
 
+// ReportFunc is told each step as it starts.
+type ReportFunc = func(step string, done, total int)
+
 // Review has a model go over the subsystems, those with the worst gaps first, until its budget ends.
 // A question depends on the repository alone, never on another's answer or on what is left to
 // spend. So a later run finds the answered ones in the cache, and spends its budget on the rest.
-func (a *Analysis) Review(ctx context.Context, session *llm.Session, progress func(step string, done, total int)) Progress {
-	asker := asker{session, template.Must(template.ParseFS(templates.Prompts(), "prompts/project_*.tmpl")), llm.Enums{
-		"category": catalog.ClaimCategories(), "pitfall": catalog.IDs(a.Catalog.Pitfalls), "technique": catalog.IDs(a.Catalog.Techniques),
-		"gap": gapKinds, "aspect": evidence.AspectNames(),
-	}}
+func (a *Analysis) Review(ctx context.Context, session *llm.Session, report ReportFunc) Progress {
+	enums := model.Enums(a.Catalog)
+	enums["gap"] = gapKinds
+	pass := &review{
+		Analysis: a, dossier: dossier.New(a.Change),
+		asker: &prompt.Asker{Session: session, System: "project_system", Enums: enums, LargeCalls: 2},
+	}
 	order := a.reviewOrder()
 	state := Progress{Total: len(order)}
 	var left []*inventory.Subsystem
-	down := false
 	for i, subsystem := range order {
-		err := state.Stopped
-		if !down {
-			progress("asking the model about "+subsystem.Name, i, len(order))
-			var reply *subsystemReply
-			if reply, err = ask[subsystemReply](ctx, asker, "project_subsystem", a.dossier(subsystem)); err == nil {
-				err = a.adopt(subsystem, reply)
+		report("asking the model about "+subsystem.Name, i, len(order))
+		err := pass.askAbout(ctx, subsystem)
+		if err == nil {
+			state.Done++
+			// The overview comes once the model has proved usable, and before the budget is gone.
+			if state.Done == 1 {
+				pass.askForOverview(ctx)
 			}
-		}
-		if err != nil {
-			left, state.Stopped = append(left, subsystem), err
-			// Past the cap, answers in the cache are still free. Past an outage, each try costs a long wait.
-			down = ctx.Err() != nil || errors.Is(err, llm.ErrUnavailable) || errors.Is(err, llm.ErrRejected)
 			continue
 		}
-		// The overview comes once the model has proved usable, and before the budget is gone.
-		if state.Done++; state.Done == 1 {
-			if reply, err := ask[overviewReply](ctx, asker, "project_overview", a.overview()); err == nil {
-				a.adoptOverview(reply)
-			}
+		left, state.Stopped = append(left, subsystem), err
+		// Past the cap, answers in the cache are still free. Past an outage, each try costs a long wait.
+		if ctx.Err() != nil || errors.Is(err, llm.ErrUnavailable) || errors.Is(err, llm.ErrRejected) {
+			left = append(left, order[i+1:]...)
+			break
 		}
 	}
 	if state.Done > 0 && len(left) > 0 {
-		a.limits = append(a.limits, "Rules alone judged "+codes(left, func(s *inventory.Subsystem) string { return s.Name })+". Draft again for the model to go on from there.")
+		const note = "Rules alone judged %s. Draft again for the model to go on from there."
+		a.limits = append(a.limits, fmt.Sprintf(note, subsystemNames(left)))
 	}
 	return state
 }
@@ -68,45 +69,54 @@ func (a *Analysis) reviewOrder() []*inventory.Subsystem {
 	for _, r := range a.risks {
 		weights[r.site.Subsystem] += r.severity() * (1 + int(r.gap))
 	}
-	order := slices.Clone(a.Survey.Subsystems)
+	order := slices.Clone(a.Inventory.Subsystems)
 	slices.SortStableFunc(order, func(x, y *inventory.Subsystem) int { return weights[y] - weights[x] })
 	return order
 }
 
-type asker struct {
-	session *llm.Session
-	prompts *template.Template
-	enums   llm.Enums
+// review is a model's pass over an analysis.
+type review struct {
+	*Analysis
+	asker   *prompt.Asker
+	dossier *dossier.Dossier
 }
 
-// ask sends as many of the pieces as fit, and fewer if the server has less room than was thought.
-func ask[T any](ctx context.Context, a asker, step string, pieces []string) (*T, error) {
-	const mostEvidence, longestReply, leastEvidence, mostShrinks = 14_000, 12_000, 300, 4
-	for shrinks := 0; ; shrinks++ {
-		room := min(a.session.ContextTokens(), a.session.Budget().Tokens/2)
-		reply := min(longestReply, room/3)
-		var system, instructions strings.Builder
-		size := struct{ Hypotheses int }{min(max(reply/1000, 1), 4)}
-		if err := errors.Join(a.prompts.ExecuteTemplate(&system, "project_system.tmpl", size), a.prompts.ExecuteTemplate(&instructions, step+".tmpl", size)); err != nil {
-			return nil, err
-		}
-		room = min(mostEvidence, room-reply-llm.EstimateTokens(system.String()+instructions.String())-llm.SchemaTokens[T](a.enums))
-		if room < leastEvidence {
-			return nil, fmt.Errorf("%w: the cap, or the model's context, leaves no room for a subsystem's code", llm.ErrBudget)
-		}
-		var shown strings.Builder
-		for _, piece := range pieces {
-			if tokens := llm.EstimateTokens(piece); tokens <= room {
-				room -= tokens
-				shown.WriteString(piece + "\n")
-			}
-		}
-		answer, err := llm.Ask(ctx, a.session, llm.Question[T]{
-			Step: step, System: system.String(), Enums: a.enums, MaxOutputTokens: reply,
-			Prompt: fmt.Sprintf("# Task: %s\n\n# Evidence\n%s\n# Instructions\n\n%s", step, shown.String(), instructions.String()),
-		})
-		if _, tooLong := errors.AsType[*llm.ContextError](err); !tooLong || shrinks == mostShrinks {
-			return answer, err
-		}
+// The room for each step's evidence and reply.
+const (
+	evidenceTokens = 14_000
+	replyTokens    = 12_000
+)
+
+func (a *review) askAbout(ctx context.Context, subsystem *inventory.Subsystem) error {
+	reply, _, err := prompt.Ask(ctx, a.asker, prompt.Step[subsystemReply]{
+		Name: "project_subsystem", Limits: prompt.Limits{Scenarios: 4},
+		Evidence: a.subsystemEvidence(subsystem), EvidenceTokens: evidenceTokens, ReplyTokens: replyTokens,
+	})
+	if err != nil {
+		return err
 	}
+	a.dossier.GroundNames(ctx, reply.prose())
+	return a.adopt(subsystem, reply)
+}
+
+// askForOverview leaves the rules' sketch of the system in place where it fails.
+func (a *review) askForOverview(ctx context.Context) {
+	overview, _, err := prompt.Ask(ctx, a.asker, prompt.Step[model.Overview]{
+		Name: "project_overview", Limits: prompt.Limits{Extras: 4},
+		Evidence: a.overviewEvidence(), EvidenceTokens: evidenceTokens, ReplyTokens: replyTokens,
+	})
+	if err != nil {
+		return
+	}
+	said := outline.Outline{Architecture: overview.Architecture, Aspects: overview.OutlineAspects(a.dossier)}
+	a.dossier.GroundNames(ctx, said.Prose())
+	a.architecture = said.Architecture
+	a.aspects = slices.DeleteFunc(said.Aspects, func(aspect outline.Aspect) bool {
+		source, found := quote.Verify(a.Head, aspect.Source)
+		return !found || source.Quote == ""
+	})
+}
+
+func subsystemNames(subsystems []*inventory.Subsystem) string {
+	return codes(subsystems, func(s *inventory.Subsystem) string { return s.Name })
 }

@@ -1,4 +1,4 @@
-// Package project works out a project-wide plan from a survey: which promises are at risk where,
+// Package project works out a project-wide plan from an inventory: which promises are at risk where,
 // how well existing tests cover each, and the scenarios that fill the worst gaps.
 package project
 
@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -18,13 +18,12 @@ import (
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-// Input is a repository, surveyed.
+// Input is a commit, and what has been read of it.
 type Input struct {
-	Tree     *source.Tree
-	Survey   *inventory.Inventory
-	Evidence *evidence.Evidence
-	Catalog  *catalog.Catalog
-	Notes    []string
+	*change.Change
+	Inventory *inventory.Inventory
+	Evidence  *evidence.Evidence
+	Notes     []string
 }
 
 // Analysis is a project's risks, and what is known of the system as a whole.
@@ -78,7 +77,7 @@ func ByRules(in Input) *Analysis {
 	}
 	if len(a.risks) == 0 {
 		// Any code can mishandle a failure, so the longest function stands for a project that shows no other risk.
-		longest := slices.MaxFunc(in.Survey.Functions, func(a, b *inventory.Function) int { return a.Lines() - b.Lines() })
+		longest := slices.MaxFunc(in.Inventory.Functions, func(a, b *inventory.Function) int { return a.Lines() - b.Lines() })
 		pitfall, _ := in.Catalog.Pitfall("error-swallowed")
 		a.riskAt(pitfall, longest)
 	}
@@ -101,7 +100,7 @@ func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*inventory.Function {
 func (a *Analysis) bestFits(fitOf func(*inventory.Function) float64) []*inventory.Function {
 	var sites []*inventory.Function
 	fits := map[*inventory.Function]float64{}
-	for _, subsystem := range a.Survey.Subsystems {
+	for _, subsystem := range a.Inventory.Subsystems {
 		var best *inventory.Function
 		for _, f := range subsystem.Functions {
 			if fit := fitOf(f); fit > fits[best] {

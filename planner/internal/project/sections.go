@@ -13,20 +13,18 @@ import (
 )
 
 // Complete writes what only a project-wide plan has into an assembled one. parts maps its ids to the outline's keys.
-func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Problem) {
-	ids := map[outline.Problem]string{}
+func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Part) {
+	ids := map[outline.Part]string{}
 	for id, part := range parts {
 		ids[part] = id
 	}
+	p.Change = "none: the whole project"
 	a.writeScope(p)
 	p.Inventory = a.inventoryRows()
 	a.writeMatrix(p, ids)
 	a.writeLimits(p)
 	for i, need := range p.Environment {
 		p.Environment[i].Name, p.Environment[i].Version = withoutChange.Replace(need.Name), withoutChange.Replace(need.Version)
-	}
-	for i := range p.Scenarios {
-		p.Scenarios[i].Expected = "" // there is no change, and no base, to expect a result on
 	}
 }
 
@@ -43,10 +41,9 @@ var invariants = map[inventory.SurfaceKind]string{
 
 func (a *Analysis) writeScope(p *plan.Plan) {
 	const mostEachKind, mostMembers = 3, 3
-	name := func(s *inventory.Subsystem) string { return s.Name }
-	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Survey.Files), "file"), count(len(a.Survey.Subsystems), "subsystem"), codes(a.Survey.Subsystems, name))
+	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Inventory.Files), "file"), count(len(a.Inventory.Subsystems), "subsystem"), subsystemNames(a.Inventory.Subsystems))
 	var out []string
-	for _, left := range a.Survey.Left {
+	for _, left := range a.Inventory.Left {
 		out = append(out, fmt.Sprintf("%s (%s in %s)", left.Reason, count(left.Files, "file"), codes(first(left.Places, 6), func(place string) string { return place })))
 	}
 	if len(out) == 0 {
@@ -55,7 +52,7 @@ func (a *Analysis) writeScope(p *plan.Plan) {
 	p.Scope += "\n\nOut of scope: " + strings.Join(out, "; ") + "."
 
 	listed := map[inventory.SurfaceKind]int{}
-	for _, surface := range a.Survey.Surfaces {
+	for _, surface := range a.Inventory.Surfaces {
 		if listed[surface.Kind]++; listed[surface.Kind] > mostEachKind {
 			continue
 		}
@@ -98,14 +95,14 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 	for _, text := range slices.Concat(a.limits, a.Evidence.Problems) {
 		p.NotCovered = append(p.NotCovered, markdown.Inline(secret.Mask(text)))
 	}
-	if unread := a.Survey.Unread; len(unread) > 0 {
+	if unread := a.Inventory.Unread; len(unread) > 0 {
 		p.NotCovered = append(p.NotCovered, fmt.Sprintf("%s that could not be parsed, such as %s.", count(len(unread), "file"), markdown.Code(unread[0])))
 	}
-	quiet := slices.DeleteFunc(slices.Clone(a.Survey.Subsystems), func(s *inventory.Subsystem) bool {
+	quiet := slices.DeleteFunc(slices.Clone(a.Inventory.Subsystems), func(s *inventory.Subsystem) bool {
 		return slices.ContainsFunc(a.risks, func(r *risk) bool { return r.site.Subsystem == s })
 	})
 	if len(quiet) > 0 {
-		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+codes(quiet, func(s *inventory.Subsystem) string { return s.Name })+".")
+		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+subsystemNames(quiet)+".")
 	}
 	p.NotCovered = append(p.NotCovered, "What §1 puts out of scope, and tests and dependencies that live in other repositories.")
 }

@@ -18,13 +18,13 @@ func (a *Analysis) sketch() []string {
 	if summary := a.Evidence.System.Summary; summary.Quote != "" {
 		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.Location())+")")
 	}
-	for _, subsystem := range first(a.Survey.Subsystems, mostSubsystems) {
+	for _, subsystem := range first(a.Inventory.Subsystems, mostSubsystems) {
 		line := fmt.Sprintf("%s, %d lines", markdown.Code(subsystem.Name), subsystem.Lines)
 		if roles := a.rolesOf(subsystem); len(roles) > 0 {
 			line += ": " + strings.Join(roles, ", ")
 		}
 		if uses := first(subsystem.Uses(), 3); len(uses) > 0 {
-			line += ". Calls " + codes(uses, func(s *inventory.Subsystem) string { return s.Name })
+			line += ". Calls " + subsystemNames(uses)
 		}
 		lines = append(lines, line)
 	}
@@ -33,7 +33,7 @@ func (a *Analysis) sketch() []string {
 
 func (a *Analysis) rolesOf(subsystem *inventory.Subsystem) []string {
 	var roles []string
-	for _, surface := range a.Survey.Surfaces {
+	for _, surface := range a.Inventory.Surfaces {
 		if surface.Where == subsystem.Name && len(surface.Members) > 1 {
 			roles = append(roles, lowerFirst(string(surface.Kind)))
 		}
@@ -55,7 +55,7 @@ func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.
 		if aspect.Source.Quote != "" || slices.ContainsFunc(settled, func(s outline.Aspect) bool { return s.Name == aspect.Name }) {
 			continue
 		}
-		surfaces := slices.DeleteFunc(slices.Clone(a.Survey.Surfaces), func(s inventory.Surface) bool {
+		surfaces := slices.DeleteFunc(slices.Clone(a.Inventory.Surfaces), func(s inventory.Surface) bool {
 			return !slices.Contains(aspectSurfaces[aspect.Name], s.Kind) || len(s.Members) < 2
 		})
 		if len(surfaces) == 0 {

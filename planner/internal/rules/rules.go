@@ -3,13 +3,11 @@
 package rules
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/planner/internal/evidence"
@@ -18,15 +16,14 @@ import (
 
 // Input is a change and what the repository says about it.
 type Input struct {
-	Scope      *diffscope.Scope
-	Head, Base *source.Tree
-	Evidence   *evidence.Evidence
-	Catalog    *catalog.Catalog
-	Notes      []string
+	Scope    *diffscope.Scope
+	Evidence *evidence.Evidence
+	Catalog  *catalog.Catalog
+	Notes    []string
 }
 
 // Draft outlines a plan with one scenario for each pitfall that the change gives a reason to suspect.
-func Draft(_ context.Context, in Input) *outline.Outline {
+func Draft(in Input) *outline.Outline {
 	o := &outline.Outline{BlastRadius: in.blastRadius()}
 	for _, s := range in.suspicions() {
 		key := "rule " + s.pitfall.ID
@@ -80,10 +77,13 @@ func (in Input) scenario(key string, s suspicion) outline.Scenario {
 		faults = "Each case above, together with this: " + faults
 	}
 	cases = append(cases, faults)
+	workload := append([]string{catalog.Fill(s.pitfall.Workload, first.symbol())}, in.hints(first)...)
 	scenario := outline.Scenario{
-		Key: key, Name: s.pitfall.Scenario, Hypotheses: []string{key}, Trigger: cases[0],
-		Workload: strings.Join(append([]string{catalog.Fill(s.pitfall.Workload, first.symbol())}, in.bearings(first)...), " "),
-		Faults:   lettered(cases), Oracle: catalog.Fill(s.pitfall.Oracle, first.symbol()) + " " + baseOracle,
+		Key: key, Hypotheses: []string{key},
+		Procedure: outline.Procedure{
+			Name: s.pitfall.Scenario, Trigger: cases[0], Workload: strings.Join(workload, " "),
+			Faults: lettered(cases), Oracle: catalog.Fill(s.pitfall.Oracle, first.symbol()) + " " + baseOracle,
+		},
 	}
 	if len(s.pitfall.Nemeses) > 0 {
 		scenario.Nemesis = s.pitfall.Nemeses[0]
@@ -102,8 +102,8 @@ func lettered(cases []string) string {
 	return strings.Join(text, " ")
 }
 
-// bearings says, in the repository's own names, how to get to a lead and what to run beside it.
-func (in Input) bearings(l lead) []string {
+// hints says, in the repository's own names, how to get to a lead and what to run beside it.
+func (in Input) hints(l lead) []string {
 	var hints []string
 	if at := slices.IndexFunc(in.Scope.Symbols, func(s diffscope.Symbol) bool { return s.Name == l.name && len(s.ReachedFrom) > 1 }); at >= 0 {
 		entry, _, _ := strings.Cut(in.Scope.Symbols[at].ReachedFrom[0], " ")
@@ -125,7 +125,7 @@ func (in Input) bearings(l lead) []string {
 func (in Input) usersOf(l lead) []diffscope.Related {
 	field := l.subject[strings.LastIndexAny(l.subject, ".>")+1:]
 	return slices.DeleteFunc(slices.Clone(in.Scope.Related), func(r diffscope.Related) bool {
-		return r.ByName || !strings.HasPrefix(r.Why, "uses "+field+",") && !strings.HasPrefix(r.Why, "writes "+field+",")
+		return !strings.HasPrefix(r.Why, "uses "+field+",") && !strings.HasPrefix(r.Why, "writes "+field+",")
 	})
 }
 

@@ -76,13 +76,13 @@ func (in Input) signalLeads(pitfall string) []lead {
 	var leads []lead
 	for _, s := range in.Scope.Signals {
 		if slices.Contains(s.Pitfalls, pitfall) {
-			leads = append(leads, leadOf(s))
+			leads = append(leads, in.leadOf(s))
 		}
 	}
 	return leads
 }
 
-func leadOf(s diffscope.Signal) lead {
+func (in Input) leadOf(s diffscope.Signal) lead {
 	l := lead{
 		at:   plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase},
 		name: cmp.Or(s.Symbol, s.Subject, s.Path), subject: s.Subject, detail: s.Detail,
@@ -90,7 +90,7 @@ func leadOf(s diffscope.Signal) lead {
 	if s.Symbol != "" {
 		l.detail = "in " + l.symbol() + ", " + s.Detail
 	}
-	l.probe = strings.NewReplacer("{symbol}", l.symbol(), "{subject}", markdown.Code(cmp.Or(s.Subject, l.name))).Replace(probes[s.ID])
+	l.probe = in.Catalog.Probe(s.ID, l.symbol(), markdown.Code(cmp.Or(s.Subject, l.name)))
 	return l
 }
 
@@ -121,7 +121,7 @@ func (in Input) riskiestLead() lead {
 	}
 	top := in.Scope.Symbols[0]
 	if at := slices.IndexFunc(in.Scope.Signals, func(s diffscope.Signal) bool { return s.Symbol == top.Name }); at >= 0 {
-		return leadOf(in.Scope.Signals[at])
+		return in.leadOf(in.Scope.Signals[at])
 	}
 	l := lead{at: plan.Citation{Path: top.Path, Line: top.ChangedLine, AtBase: top.Status == "deleted"}, name: top.Name}
 	l.detail = l.symbol() + " is " + top.Status + "; no known shape matched, so this rests on the names in its code"

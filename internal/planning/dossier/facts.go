@@ -5,7 +5,6 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Facts returns what the analysis of the diff found: signals, surfaces and earlier fixes.
@@ -24,44 +23,7 @@ func (d *Dossier) Facts() []Piece {
 	return pieces
 }
 
-// Introduction returns what the README says that the system is.
-func (d *Dossier) Introduction() []Piece {
-	if summary := d.evidence.System.Summary; summary.Quote != "" {
-		return []Piece{Item(SectionDocuments, "%s %s", summary.Location(), summary.Quote)}
-	}
-	return nil
-}
-
-// Aspects returns the sentences that seem to settle an aspect of the system. They may lie deeper in
-// a document than Documents reads.
-func (d *Dossier) Aspects() []Piece {
-	var pieces []Piece
-	for _, aspect := range d.evidence.System.Aspects {
-		if aspect.Source.Quote != "" {
-			pieces = append(pieces, Item(SectionDocuments, "%s %s", aspect.Source.Location(), aspect.Source.Quote))
-		}
-	}
-	return pieces
-}
-
-// Claims returns the first n of the repository's claims.
-func (d *Dossier) Claims(n int) []Piece {
-	var pieces []Piece
-	for _, c := range first(d.evidence.Claims, n) {
-		text := c.Text
-		if !strings.Contains(text, c.Source.Quote) {
-			text += ` The line has: "` + c.Source.Quote + `"`
-		}
-		origin := string(c.Origin)
-		if c.Origin == evidence.OriginMaintainers {
-			origin += ", " + strings.Join(c.Categories, " and ")
-		}
-		pieces = append(pieces, Item(SectionClaims, "%s (%s) %s", c.Source.Location(), origin, text))
-	}
-	return pieces
-}
-
-// Testing returns what a new test could build on, and the tests that already reach the change.
+// Testing returns the tests that already reach the change, and the tools that inject faults.
 func (d *Dossier) Testing() []Piece {
 	var pieces []Piece
 	for _, test := range first(d.scope.Tests, 10) {
@@ -73,9 +35,6 @@ func (d *Dossier) Testing() []Piece {
 	}
 	for _, tool := range first(d.scope.FaultTools, 8) {
 		pieces = append(pieces, Item(SectionTesting, "%s: %s (%s:%d)", tool.Kind, tool.Name, tool.Path, tool.Line))
-	}
-	for _, helper := range first(d.evidence.Helpers, 12) {
-		pieces = append(pieces, Item(SectionTesting, "helper: %s (%s:%d)", helper.Signature, helper.Path, helper.Line))
 	}
 	return pieces
 }

@@ -3,11 +3,11 @@ package dossier
 import (
 	"cmp"
 	"context"
-	"regexp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/graph"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/plan"
@@ -35,6 +35,7 @@ const MaxLookups = 8
 const (
 	lookupLines = 160
 	callerLines = 45
+	lookupFiles = 15
 	maxTarget   = 300
 )
 
@@ -48,7 +49,8 @@ func (d *Dossier) LookUp(ctx context.Context, lookups []Lookup) []Piece {
 		if target == "" || len(target) > maxTarget || strings.Contains(target, "\x00") {
 			continue
 		}
-		found := slices.DeleteFunc(d.answer(ctx, lookup.Kind, target), func(p Piece) bool { return len(p.Lines) == 0 })
+		found := d.answer(ctx, lookup.Kind, target)
+		found = slices.DeleteFunc(found, func(p Piece) bool { return len(p.Lines) == 0 })
 		if len(found) == 0 {
 			found = []Piece{Item(SectionLookups, "%s %s: nothing found", lookup.Kind, target)}
 		}
@@ -81,80 +83,89 @@ func (d *Dossier) answer(ctx context.Context, kind, target string) []Piece {
 	if pieces := find(ctx, name, qualifiers); len(pieces) > 0 {
 		return pieces
 	}
-	// The name may be a macro's, or lie in a language that has no parser.
+	// The name may be a field's or a macro's, or lie in a language that has no parser.
 	return d.search(ctx, name)
 }
 
-func (d *Dossier) query(name string) source.Query {
-	query := source.Query{Names: []string{name}, MaxFiles: 15}
+// changedPaths is where a look-up starts from: the files of the riskiest symbols.
+func (d *Dossier) changedPaths() []string {
+	var paths []string
 	for _, symbol := range first(d.scope.Symbols, 5) {
-		query.Near = append(query.Near, symbol.Path)
+		paths = append(paths, symbol.Path)
 	}
-	return query
+	return paths
 }
 
-func (d *Dossier) definitions(ctx context.Context, name string, qualifiers []string) []Piece {
-	query := d.query(name)
-	// A look-up that fails is answered by a search, or as not found.
-	matches, _ := d.head.Definitions(ctx, query)
-	if len(matches) == 0 {
+// declarations finds what a name may stand for. Those of the named owner come first, and abstract ones last.
+func (d *Dossier) declarations(ctx context.Context, name string, qualifiers []string) []graph.Decl {
+	query := source.Query{Near: d.changedPaths(), MaxFiles: lookupFiles}
+	found := graph.Of(d.head).Definitions(ctx, name, query)
+	if len(found) == 0 {
 		query.Tests = true
-		matches, _ = d.head.Definitions(ctx, query)
+		found = graph.Of(d.head).Definitions(ctx, name, query)
 	}
-	rank := func(m source.Match) int {
+	rank := func(decl graph.Decl) int {
 		switch {
-		case m.Symbol.Abstract:
+		case decl.Abstract:
 			return 2
-		case slices.Contains(qualifiers, m.Symbol.Owner):
+		case slices.Contains(qualifiers, decl.Owner):
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(matches, func(a, b source.Match) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(found, func(a, b graph.Decl) int { return cmp.Compare(rank(a), rank(b)) })
+	return first(found, 3)
+}
+
+func (d *Dossier) definitions(ctx context.Context, name string, qualifiers []string) []Piece {
 	var pieces []Piece
-	for _, m := range first(matches, 3) {
-		why := "definition of " + qualified(m.Symbol.Owner, name)
-		pieces = append(pieces, d.piece(SectionLookups, code(name), why, excerpt{path: m.Path, span: m.Symbol.Lines, most: lookupLines}))
+	for _, decl := range d.declarations(ctx, name, qualifiers) {
+		whole := excerpt{path: decl.Path, span: decl.Lines, most: lookupLines}
+		pieces = append(pieces, d.piece(SectionLookups, code(name), "definition of "+decl.FullName(), whole))
 	}
 	return pieces
 }
 
-// callers counts any use, since a field or a callback has users and no callers.
-func (d *Dossier) callers(ctx context.Context, name string, _ []string) []Piece {
-	matches, _ := d.head.Users(ctx, d.query(name))
-	if len(matches) == 0 {
-		return nil
+// callers counts any use, since a type or a callback has users and no callers.
+func (d *Dossier) callers(ctx context.Context, name string, qualifiers []string) []Piece {
+	targets := d.declarations(ctx, name, qualifiers)
+	if len(targets) > 0 && slices.Contains(qualifiers, targets[0].Owner) {
+		targets = targets[:1]
 	}
-	var users []string
-	for _, m := range matches {
-		users = append(users, m.Symbol.Name+" ("+m.Path+":"+strconv.Itoa(m.Line)+")")
+	links := graph.Of(d.head).Users(ctx, graph.Query{Targets: targets, MaxFiles: lookupFiles})
+	var pieces []Piece
+	for _, target := range targets {
+		var users []string
+		for _, link := range links {
+			if link.To.ID() == target.ID() {
+				users = append(users, fmt.Sprintf("%s (%s:%d)", link.From.Name, link.From.Path, link.Line))
+			}
+		}
+		if len(users) > 0 {
+			pieces = append(pieces, Item(SectionLookups, "%s is used by %s", target.FullName(), Enumerate(users, 15)))
+		}
 	}
-	pieces := []Piece{Item(SectionLookups, "%s is used by %s", name, Enumerate(users, 15))}
-	for _, m := range first(matches, 6) {
-		pieces = append(pieces, d.piece(SectionLookups, "", m.Symbol.Name+" uses "+name, excerpt{
-			path: m.Path, span: m.Symbol.Lines, most: callerLines,
+	for _, link := range first(links, 6) {
+		why := link.From.Name + " uses " + link.To.FullName()
+		if link.Through != "" {
+			why += " through " + link.Through
+		}
+		pieces = append(pieces, d.piece(SectionLookups, "", why, excerpt{
+			path: link.From.Path, span: link.From.Lines, most: callerLines,
 			focus: func(_ int, text string) bool { return syntax.IndexWord(text, name) >= 0 },
 		}))
 	}
 	return pieces
 }
 
-var rangeTarget = regexp.MustCompile(`^(.+?)(?::(\d{1,8})(?:\s*-\s*(\d{1,8}))?)?$`)
-
 func (d *Dossier) lineRange(target string) []Piece {
-	atBase := strings.Contains(target, "@base")
-	match := rangeTarget.FindStringSubmatch(strings.TrimSpace(strings.Replace(target, "@base", "", 1)))
-	if match == nil {
-		return nil
+	c := d.Citation(Cited{At: target})
+	span := syntax.Lines{Line: c.Line, EndLine: c.EndLine}
+	if c.EndLine == 0 {
+		span = syntax.Lines{Line: c.Line - callerLines/2, EndLine: c.Line + callerLines}
 	}
-	from, _ := strconv.Atoi(match[2])
-	to, err := strconv.Atoi(match[3])
-	if err != nil {
-		from, to = from-callerLines/2, from+callerLines
-	}
-	piece := d.piece(SectionLookups, code(target), "", excerpt{
-		path: match[1], atBase: atBase, span: syntax.Lines{Line: from, EndLine: to}, most: lookupLines,
-	})
+	lines := excerpt{path: c.Path, atBase: c.AtBase, span: span, most: lookupLines}
+	piece := d.piece(SectionLookups, code(target), "", lines)
 	piece.Divisible = true
 	return []Piece{piece}
 }
@@ -166,7 +177,7 @@ func (d *Dossier) search(ctx context.Context, text string) []Piece {
 		return nil
 	}
 	// What ships comes first, nearest to the change first.
-	origin := cmp.Or(append(d.query(text).Near, "")...)
+	origin := cmp.Or(d.changedPaths()...)
 	remoteness := func(hit source.Hit) int {
 		if source.RoleOf(hit.Path).Ships() {
 			return source.Distance(hit.Path, origin)
@@ -176,7 +187,8 @@ func (d *Dossier) search(ctx context.Context, text string) []Piece {
 	slices.SortStableFunc(hits, func(a, b source.Hit) int { return cmp.Compare(remoteness(a), remoteness(b)) })
 	piece := Item(SectionLookups, "search %s: %d of %d lines found", text, min(len(hits), shown), len(hits))
 	for _, hit := range first(hits, shown) {
-		line := "  - " + oneLine(hit.Path) + ":" + strconv.Itoa(hit.Line) + " " + shorten(strings.TrimSpace(hit.Text), maxCodeLine)
+		found := shorten(strings.TrimSpace(hit.Text), maxCodeLine)
+		line := fmt.Sprintf("  - %s:%d %s", oneLine(hit.Path), hit.Line, found)
 		piece.Lines = append(piece.Lines, Line{Text: line})
 	}
 	piece.Divisible = true

@@ -1,4 +1,4 @@
-package model
+package dossier
 
 import (
 	"context"
@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/secret"
-	"github.com/testplan/testplan/planner/internal/dossier"
 )
 
 // absent follows a name that a reader would otherwise go looking for.
@@ -31,11 +31,18 @@ var (
 	compound = regexp.MustCompile(`[a-z][A-Z]|\w_\w`)
 )
 
-const pathSyntax = `[\w.@/-]*\w\.(?:go|rs|py|java|ts|js|c|h|cc|cpp|cxx|hpp|hxx|proto|sql|lua|md)\b(?::\d+(?:-\d+)?)?(?:@base)?`
+// pathSyntax matches a path that may end in lines, where its extension is that of code, a schema or a document.
+var pathSyntax = func() string {
+	extensions := append(language.Extensions(), ".proto", ".sql", ".lua", ".md")
+	for i, extension := range extensions {
+		extensions[i] = regexp.QuoteMeta(extension)
+	}
+	return `[\w.@/-]*\w(?:` + strings.Join(extensions, "|") + `)\b(?::\d+(?:-\d+)?)?(?:@base)?`
+}()
 
-// groundNames masks secrets in a model's sentences, corrects the paths in them, and marks each path
+// GroundNames masks secrets in a model's sentences, corrects the paths in them, and marks each path
 // and `name` that the repository does not have.
-func (d *Drafter) groundNames(ctx context.Context, texts []*string) {
+func (d *Dossier) GroundNames(ctx context.Context, texts []*string) {
 	names := map[string]bool{}
 	for _, text := range texts {
 		*text = secret.Mask(*text)
@@ -46,16 +53,18 @@ func (d *Drafter) groundNames(ctx context.Context, texts []*string) {
 		}
 	}
 	missing := d.missingNames(ctx, slices.Sorted(maps.Keys(names)))
+	isMissing := func(name string) bool { return slices.Contains(missing, name) }
 	for _, text := range texts {
 		*text = mention.ReplaceAllStringFunc(*text, func(found string) string {
 			bare := strings.Trim(found, "`")
 			if namesFile(bare) {
 				path, exists := d.groundPath(bare)
-				if found = strings.Replace(found, bare, path, 1); !exists {
+				if !exists {
 					return path + absent
 				}
+				found = strings.Replace(found, bare, path, 1)
 			}
-			if found != bare && slices.ContainsFunc(namesIn(bare), func(name string) bool { return slices.Contains(missing, name) }) {
+			if found != bare && slices.ContainsFunc(namesIn(bare), isMissing) {
 				return strings.Trim(found, "`") + absent
 			}
 			return found
@@ -80,34 +89,34 @@ func namesIn(span string) []string {
 
 // groundPath returns a path as it should be written: in full where it has a line, and without a
 // line that cannot be right.
-func (d *Drafter) groundPath(written string) (text string, exists bool) {
-	cited := d.citation(citation{At: written})
-	if cited.Line > 0 {
-		content, err := d.tree(cited.AtBase).Read(cited.Path)
-		if err == nil && cited.Line <= strings.Count(strings.TrimSuffix(content, "\n"), "\n")+1 {
-			return cited.Location(), true
-		}
+func (d *Dossier) groundPath(written string) (text string, exists bool) {
+	cited := d.Citation(Cited{At: written})
+	if lines := len(d.lines(cited.Path, cited.AtBase)); cited.Line > 0 && cited.Line <= lines {
+		cited.EndLine = min(cited.EndLine, lines)
+		return cited.Location(), true
 	}
 	path, _, _ := strings.Cut(strings.TrimSuffix(written, "@base"), ":")
-	return path, len(d.resolve(path, false))+len(d.resolve(path, true)) > 0
+	short := strings.TrimPrefix(path, "./")
+	return path, len(d.resolve(short, false))+len(d.resolve(short, true)) > 0
 }
 
 // missingNames returns the names that are neither in the change nor anywhere at its head.
-func (d *Drafter) missingNames(ctx context.Context, names []string) []string {
+func (d *Dossier) missingNames(ctx context.Context, names []string) []string {
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.ContainsFunc(d.Scope.Files, func(f diffscope.File) bool {
-			return dossier.IsOwn(f.Path) && syntax.IndexWord(f.Patch, name) >= 0
+		return slices.ContainsFunc(d.scope.Files, func(f diffscope.File) bool {
+			return IsOwn(f.Path) && syntax.IndexWord(f.Patch, name) >= 0
 		})
 	})
 	// The index of the code settles most names. A search of every file settles the few that are left.
 	for _, tests := range []bool{false, true} {
-		counts, _ := d.Head.CountFiles(ctx, source.Query{Names: names, Tests: tests})
+		counts, _ := d.head.CountFiles(ctx, source.Query{Names: names, Tests: tests})
 		names = slices.DeleteFunc(names, func(name string) bool { return counts[name] > 0 })
 	}
 	const maxSearches = 20
-	searched, rest := split(names, maxSearches)
+	searched := first(names, maxSearches)
+	rest := slices.Clone(names[len(searched):])
 	return append(slices.DeleteFunc(searched, func(name string) bool {
-		hits, _ := d.Head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: dossier.IsOwn})
+		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: IsOwn})
 		return len(hits) > 0
 	}), rest...)
 }

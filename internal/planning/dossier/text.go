@@ -20,7 +20,8 @@ const (
 func Quoted(section Section, label, text string) []Piece {
 	piece := Piece{Section: section, Label: label, Divisible: true}
 	for line := range strings.Lines(secret.Mask(strings.TrimSpace(text))) {
-		for line = printable(line); line != ""; {
+		line = printable(line)
+		for line != "" {
 			var head string
 			head, line = wrap(line, maxProseLine)
 			piece.Lines = append(piece.Lines, Line{Text: "> " + head})
@@ -39,7 +40,8 @@ func oneLine(text string) string {
 }
 
 func shorten(line string, most int) string {
-	if line = printable(line); len(line) <= most {
+	line = printable(line)
+	if len(line) <= most {
 		return line
 	}
 	// A key that is cut in two would no longer look like one.

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/testkit/gittest"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 const logBefore = `package wal
@@ -43,15 +43,16 @@ func open(t *testing.T, before, after gittest.Files) *Dossier {
 			Path: path, Status: "modified", Kind: string(source.RoleOf(path)), Patch: repo.Git("diff", "HEAD~", "--", path),
 		})
 	}
-	return New(trees[1], trees[0], scope, &evidence.Evidence{})
+	return New(&change.Change{Pair: &source.Pair{Base: trees[0], Head: trees[1]}, Scope: scope})
 }
 
 // lazySync is a change that stops Append from syncing.
 func lazySync(t *testing.T) *Dossier {
 	return open(t, gittest.Files{
+		"go.mod":                    "module example.com/ledger\n",
 		"wal/log.go":                logBefore,
-		"wal/file.go":               "package wal\n\nfunc (f *File) sync() { f.flush() }\n\nfunc (l *Log) sync() { l.file.sync() }\n",
-		"server/put.go":             "package server\n\nfunc Put(l *Log) {\n\tl.Append(nil)\n\tacknowledge()\n}\n",
+		"wal/file.go":               "package wal\ntype Log struct{}\nfunc (f *File) sync() { f.flush() }\n\nfunc (l *Log) sync() { l.file.sync() }\n",
+		"server/put.go":             "package server\nimport \"example.com/ledger/wal\"\nfunc Put(l *wal.Log) {\n\tl.Append(nil)\n\tacknowledge()\n}\n",
 		"docs/testing-plans/old.md": "An invented promise.\n",
 	}, gittest.Files{
 		"wal/log.go":      strings.Replace(logBefore, "l.sync()", "go l.sync()", 1),
@@ -117,7 +118,7 @@ func TestLookUp(t *testing.T) {
 	for lookup, want := range map[Lookup]string{
 		{"definition", "`(*Log).sync()`"}: "## Looked up\n=== wal/file.go (definition of Log.sync)\n5 ",
 		{"definition", "acknowledge"}:     "server/put.go:5 acknowledge()",
-		{"callers", "Append"}:             "=== server/put.go (Put uses Append)\n3 ",
+		{"callers", "Append"}:             "=== server/put.go (Put uses Log.Append)\n3 ",
 		{"search", "f.flush("}:            "wal/file.go:3 func",
 		{"lines", "server/put.go:4-5"}:    "=== server/put.go\n4   \tl.Append(nil)\n5   \tacknowledge()\n",
 		{"lines", "wal/log.go:6-6@base"}:  "=== wal/log.go @base\n6   \tl.sync()\n",

@@ -1,30 +1,30 @@
 package dossier
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
-// Dossier makes pieces of one repository. It is safe for concurrent use.
+// Dossier makes pieces of one change, or of one commit. It is safe for concurrent use.
 type Dossier struct {
 	head, base *source.Tree
 	scope      *diffscope.Scope
-	evidence   *evidence.Evidence
 	patches    map[string]patch
 }
 
-// New returns the dossier of a change. With no base and an empty scope it is a whole project's.
-func New(head, base *source.Tree, scope *diffscope.Scope, found *evidence.Evidence) *Dossier {
-	d := &Dossier{head: head, base: base, scope: scope, evidence: found, patches: map[string]patch{}}
-	for _, file := range scope.Files {
+// New returns the dossier of a change. With no base and no scope it is a whole project's.
+func New(c *change.Change) *Dossier {
+	d := &Dossier{head: c.Head, base: c.Base, scope: cmp.Or(c.Scope, &diffscope.Scope{}), patches: map[string]patch{}}
+	for _, file := range d.scope.Files {
 		d.patches[file.Path] = parsePatch(file.Patch)
 	}
 	return d
@@ -44,9 +44,9 @@ type excerpt struct {
 func (d *Dossier) piece(section Section, label, why string, e excerpt) Piece {
 	piece := Piece{Section: section, Label: label, Why: why, Path: e.path, AtBase: e.atBase}
 	lines := d.lines(e.path, e.atBase)
-	var change patch
+	var marks patch
 	if !e.atBase {
-		change = d.patches[e.path]
+		marks = d.patches[e.path]
 	}
 	width := maxCodeLine
 	if source.RoleOf(e.path) == source.RoleDocs {
@@ -54,10 +54,10 @@ func (d *Dossier) piece(section Section, label, why string, e excerpt) Piece {
 	}
 	for _, number := range e.choose(lines) {
 		line := Line{Number: number, Text: shorten(lines[number-1], width)}
-		if change.added[number] {
+		if marks.added[number] {
 			line.Mark = Added
 		}
-		deleted := change.deleted[number]
+		deleted := marks.deleted[number]
 		piece.Lines = append(append(piece.Lines, deleted[:min(len(deleted), e.most)]...), line)
 	}
 	return piece
@@ -130,6 +130,11 @@ func commentAbove(lines []string, declaration int) []int {
 	return above
 }
 
+// Code returns lines of a file at the head, or where there are more than most, the first of them.
+func (d *Dossier) Code(section Section, why, path string, span syntax.Lines, most int) Piece {
+	return d.piece(section, "", why, excerpt{path: path, span: span, most: most})
+}
+
 // Around returns the functions that hold the cited lines.
 func (d *Dossier) Around(ctx context.Context, cited []plan.Citation) []Piece {
 	const most, loose = 120, 20
@@ -154,14 +159,15 @@ func at(line int) func(int, string) bool {
 	return func(number int, _ string) bool { return number == line }
 }
 
-// Documents returns the start of each document that describes the system, most useful first.
-func (d *Dossier) Documents() []Piece {
+// Documents returns the start of each of the first few documents.
+func (d *Dossier) Documents(paths []string) []Piece {
 	const documents, linesEach = 6, 250
 	var pieces []Piece
-	for _, path := range first(d.evidence.System.Documents, documents) {
+	for _, path := range first(paths, documents) {
 		piece := Piece{Section: SectionDocuments, Path: path, Divisible: true}
 		for i, text := range first(d.lines(path, false), linesEach) {
-			if text = strings.TrimSpace(text); !decoration.MatchString(text) {
+			text = strings.TrimSpace(text)
+			if !decoration.MatchString(text) {
 				piece.Lines = append(piece.Lines, Line{Number: i + 1, Text: shorten(text, maxProseLine)})
 			}
 		}

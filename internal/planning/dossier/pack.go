@@ -1,5 +1,6 @@
 // Package dossier turns a repository and a change into text for a model: pieces of evidence with
-// line numbers, packed by rank into a budget of tokens. It also answers the model's look-ups.
+// line numbers, packed by rank into a budget of tokens. It also answers the model's look-ups, and
+// holds the places and names in its replies to the repository.
 package dossier
 
 import (
@@ -19,6 +20,8 @@ const (
 	SectionDescription Section = iota
 	SectionGuidance
 	SectionDocuments
+	SectionSubsystems
+	SectionCode
 	SectionDiff
 	SectionFunctions
 	SectionRelated
@@ -29,6 +32,7 @@ const (
 	SectionClaims
 	SectionTestDiff
 	SectionTesting
+	SectionTestCode
 	SectionEarlier
 	SectionChecklist
 	SectionNotes
@@ -41,8 +45,12 @@ func (s Section) heading() string {
 		SectionDescription: "The author's description",
 		SectionGuidance:    "What the maintainers want the plan to look at",
 		SectionDocuments:   "Documents",
+		SectionSubsystems:  "Subsystems",
+		SectionCode:        "Code",
+		SectionTestCode:    "The code of existing tests",
 		SectionDiff:        "Diff",
-		SectionFunctions:   "The changed functions, whole: without the + lines as they were, without the - lines as they are",
+		SectionFunctions: "The changed functions, whole: " +
+			"without the + lines as they were, without the - lines as they are",
 		SectionRelated:     "Related code",
 		SectionLookups:     "Looked up",
 		SectionSignals:     "Signals",
@@ -123,7 +131,8 @@ func Pack(tokens int, ranked ...[]Piece) Packed {
 				continue
 			}
 			// Half is left for the pieces that follow.
-			if piece = piece.cut(free / 2); len(piece.Lines) == 0 {
+			piece = piece.cut(free / 2)
+			if len(piece.Lines) == 0 {
 				continue
 			}
 		}
@@ -190,7 +199,7 @@ func render(pieces []Piece) string {
 		if a.Section != SectionDiff || b.Section != SectionDiff {
 			return cmp.Compare(a.Section, b.Section)
 		}
-		return cmp.Or(cmp.Compare(fileOrder[a.Path], fileOrder[b.Path]), cmp.Compare(a.Lines[0].Number, b.Lines[0].Number))
+		return cmp.Or(fileOrder[a.Path]-fileOrder[b.Path], a.Lines[0].Number-b.Lines[0].Number)
 	})
 	var out strings.Builder
 	for i, piece := range pieces {
@@ -241,7 +250,8 @@ func (l Line) String() string {
 
 func omissionNote(omitted []string, tokens int) string {
 	for most := min(len(omitted), 15); most > 0; most-- {
-		if note := "\n## Left out for lack of room\n" + Enumerate(omitted, most) + "\n"; llm.EstimateTokens(note) <= tokens {
+		note := "\n## Left out for lack of room\n" + Enumerate(omitted, most) + "\n"
+		if llm.EstimateTokens(note) <= tokens {
 			return note
 		}
 	}
@@ -254,4 +264,16 @@ func Enumerate(labels []string, most int) string {
 		return strings.Join(labels, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(labels[:most], ", "), len(labels)-most)
+}
+
+// Within splits pieces into those that fit in tokens and the others.
+func Within(pieces []Piece, tokens int) (fitting, others []Piece) {
+	for _, piece := range pieces {
+		if size := piece.Tokens(); size <= tokens {
+			fitting, tokens = append(fitting, piece), tokens-size
+		} else {
+			others = append(others, piece)
+		}
+	}
+	return fitting, others
 }

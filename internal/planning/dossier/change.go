@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
@@ -42,10 +43,12 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 				Path: file.Path, Why: describe(file, h), Lines: h.lines, Divisible: true,
 			}
 			rank := d.riskOf(file.Path, h)
-			switch role := source.Role(file.Kind); {
+			role := source.Role(file.Kind)
+			changesNoSymbol := role == source.RoleSource && rank == len(d.scope.Symbols)
+			switch {
 			case !IsOwn(file.Path):
 				// Committing a plan must not change the next request for it.
-			case role == source.RoleTest || role == source.RoleSource && rank == len(d.scope.Symbols) && d.isInlineTest(ctx, file.Path, h):
+			case role == source.RoleTest || changesNoSymbol && d.isInlineTest(ctx, file.Path, h):
 				piece.Section, piece.Divisible = SectionTestDiff, false
 				diff.Tests = append(diff.Tests, piece)
 			case file.Harmless != "" || role == source.RoleGenerated || role == source.RoleVendored:
@@ -85,9 +88,9 @@ func describe(file diffscope.File, h hunk) string {
 	return ""
 }
 
-// isInlineTest recognises a hunk of the tests that Rust keeps in the file that they test.
+// isInlineTest recognises a hunk of the tests that a language such as Rust keeps in the file that they test.
 func (d *Dossier) isInlineTest(ctx context.Context, path string, h hunk) bool {
-	if !strings.HasSuffix(path, ".rs") {
+	if !language.Of(path).Facts().Tests.Inline {
 		return false
 	}
 	file, err := d.head.Parse(ctx, path)
@@ -97,9 +100,10 @@ func (d *Dossier) isInlineTest(ctx context.Context, path string, h hunk) bool {
 	inTest := false
 	for line := h.first; line <= h.last; line++ {
 		if symbol := file.SymbolAt(line); symbol != nil {
-			if inTest = symbol.Test; !inTest {
-				break
+			if !symbol.Test {
+				return false
 			}
+			inTest = true
 		}
 	}
 	return inTest
@@ -170,7 +174,7 @@ func (d *Dossier) Related() []Piece {
 var (
 	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 	// commonWord is a word that explains a link, and would match any comment.
-	commonWord = regexp.MustCompile(`^(\w{1,3}|calls?|called|which|that|with|from|same|also|this|change[sd]?|code|name|only)$`)
+	commonWord = regexp.MustCompile(`^(\w{1,3}|calls?|called|which|that|with|from|same|also|this|change[sd]?|code)$`)
 )
 
 func codeNames(why string) []string {

@@ -1,0 +1,28 @@
+package dossier
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNamesAndPathsExistOrAreMarked(t *testing.T) {
+	d := lazySync(t)
+	for written, want := range map[string]string{
+		"Call `Log.Append()` from `Put`.":      "Call `Log.Append()` from `Put`.",
+		"Hold `flush` in file.go.":             "Hold `flush` in file.go.",
+		"Assert `got == want` in Node.js.":     "Assert `got == want` in Node.js.",
+		"See log.go:6 and `put.go:4`.":         "See wal/log.go:6 and `server/put.go:4`.",
+		"See wal/log.go:6@base.":               "See wal/log.go:6@base.",
+		"See wal/log.go:600.":                  "See wal/log.go.",
+		"See `wal/segment.go:3`.":              "See wal/segment.go (not in the repository).",
+		"Use `killLeader`.":                    "Use killLeader (not in the repository).",
+		"Use `invented`.":                      "Use invented (not in the repository).",
+		"Set `l.maxBatchSize = 1`.":            "Set l.maxBatchSize = 1 (not in the repository).",
+		"Use ghp_" + strings.Repeat("a1B2", 9): "Use [masked]",
+	} {
+		got := written
+		if d.GroundNames(t.Context(), []*string{&got}); got != want {
+			t.Errorf("%s\n got %s\nwant %s", written, got, want)
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/assemble"
+	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/rules"
+)
+
+// changeDraft is the state of drafting the plan of a change.
+type changeDraft struct {
+	*drafting
+	evidence *evidence.Evidence
+	reviewed *reviewedPlan
+}
+
+func draftChange(ctx context.Context, shared *drafting) (*Result, error) {
+	shared.progress("reading the repository")
+	reviewed := findReviewed(shared.Base, shared.Head)
+	found, err := evidence.Gather(ctx, evidence.Request{
+		Change: shared.Change, Title: shared.request.Title, Reviewed: reviewed.offeredClaims(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	d := &changeDraft{drafting: shared, evidence: found, reviewed: reviewed}
+	if d.session == nil {
+		return d.byRules(ctx, nil)
+	}
+	return d.byModel(ctx)
+}
+
+// write writes a version out, with less in it until the plan is in proportion to the change.
+func (d *changeDraft) write(v version) (*attempt, error) {
+	const mostSuspected = 5
+	slug, path := d.slugAndPath(v.outline.Topic)
+	isOld := func(test diffscope.Test) bool { return !test.InChange }
+	input := assemble.Input{
+		Mode: plan.ChangeScoped, Path: path, Change: d.Change, Evidence: d.evidence,
+		SystemLinked: d.reviewed != nil,
+		Anchor:       d.anchor(),
+		OwnTests:     slices.DeleteFunc(slices.Clone(d.Scope.Tests), isOld),
+		Suspected:    first(d.Scope.Pitfalls, mostSuspected),
+	}
+	for o := v.outline; ; {
+		built, err := assemble.Plan(input, o)
+		if err != nil {
+			return nil, err
+		}
+		d.writeHeader(built.Plan, slug, v.by)
+		d.describe(built.Plan, o)
+		d.reviewed.linkFrom(built.Plan, path)
+		text := plan.Render(built.Plan)
+		o = d.shortened(o, len(text))
+		if o == nil {
+			return &attempt{Result: built, path: path, markdown: text}, nil
+		}
+	}
+}
+
+func (d *changeDraft) rulesOutline(scope *diffscope.Scope) *outline.Outline {
+	return rules.Draft(rules.Input{Scope: scope, Evidence: d.evidence, Catalog: d.Catalog, Notes: d.request.Notes})
+}
+
+// byRules drafts without a model. fallback is why the request's model is not used, if it has one.
+func (d *changeDraft) byRules(ctx context.Context, fallback error) (*Result, error) {
+	d.progress("drafting by rules")
+	drafted := version{d.rulesOutline(d.Scope), author{drafter: DrafterRules, fallback: fallback}}
+	draft, err := d.settle(ctx, d.write, drafted, dropFaults)
+	if err != nil {
+		return nil, err
+	}
+	return d.finish(ctx, draft)
+}
+
+// dropFaults does without the parts at fault, since names and comments from the repository can trip a rule.
+func dropFaults(draft *attempt) *version {
+	rest := draft.outline.Without(draft.faults)
+	if len(draft.faults) == 0 || len(rest.Scenarios) == 0 {
+		return nil
+	}
+	return &version{rest, draft.by}
+}

@@ -1,0 +1,54 @@
+package evidence
+
+import (
+	"strings"
+
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/plan"
+)
+
+// IntroductionPieces shows a model what the README says that the system is.
+func (e *Evidence) IntroductionPieces() []dossier.Piece { return quotations(e.System.Summary) }
+
+// AspectPieces shows a model the sentences that seem to settle an aspect of the system. They may
+// lie deeper in a document than a dossier reads.
+func (e *Evidence) AspectPieces() []dossier.Piece {
+	var pieces []dossier.Piece
+	for _, aspect := range e.System.Aspects {
+		pieces = append(pieces, quotations(aspect.Source)...)
+	}
+	return pieces
+}
+
+func quotations(source plan.Citation) []dossier.Piece {
+	if source.Quote == "" {
+		return nil
+	}
+	return []dossier.Piece{dossier.Item(dossier.SectionDocuments, "%s %s", source.Location(), source.Quote)}
+}
+
+// ClaimPieces shows a model the first n of the claims.
+func ClaimPieces(claims []Claim, n int) []dossier.Piece {
+	var pieces []dossier.Piece
+	for _, c := range claims[:min(n, len(claims))] {
+		text := c.Text
+		if !strings.Contains(text, c.Source.Quote) {
+			text += ` The line has: "` + c.Source.Quote + `"`
+		}
+		origin := string(c.Origin)
+		if c.Origin == OriginMaintainers {
+			origin += ", " + strings.Join(c.Categories, " and ")
+		}
+		pieces = append(pieces, dossier.Item(dossier.SectionClaims, "%s (%s) %s", c.Source.Location(), origin, text))
+	}
+	return pieces
+}
+
+// HelperPieces shows a model the test helpers that a new test could use.
+func (e *Evidence) HelperPieces() []dossier.Piece {
+	var pieces []dossier.Piece
+	for _, h := range e.Helpers {
+		pieces = append(pieces, dossier.Item(dossier.SectionTesting, "helper: %s (%s:%d)", h.Signature, h.Path, h.Line))
+	}
+	return pieces
+}
