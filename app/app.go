@@ -36,8 +36,11 @@ type Job struct {
 }
 
 // Fetch brings refs, given by full name, and one commit into a local repository. The tips leave
-// out refs that do not exist. The repository may be used until release is called.
-type Fetch func(ctx context.Context, refs []string, commit string) (repo *git.Repo, tips map[string]string, release func(), err error)
+// out refs that do not exist. The repository may be used until release is called, and a pass may
+// fetch again before it does so.
+type Fetch func(
+	ctx context.Context, refs []string, commit string,
+) (repo *git.Repo, tips map[string]string, release func(), err error)
 
 // Store keeps one pull request's record.
 type Store interface {

@@ -14,7 +14,7 @@ func (p *pass) takeCommands(ctx context.Context) error {
 	if len(p.Commands) == 0 {
 		return nil
 	}
-	if err := p.recoverShown(ctx); err != nil {
+	if err := p.check.recoverShown(ctx); err != nil {
 		return err
 	}
 	for _, comment := range p.Commands {
@@ -23,14 +23,14 @@ func (p *pass) takeCommands(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			p.rec.Obey(commands, record.Sender{
+			p.rec.TakeCommands(commands, record.Sender{
 				Key: comment.Key, CommentID: comment.CommentID, Author: comment.Author, Written: comment.Written,
 				CanWrite: canWrite, IsAuthor: strings.EqualFold(comment.Author, p.pr.User.Login),
-				Closed: !p.pr.IsOpen(), Labelled: p.terms.Labeller != "",
+				Closed: !p.pr.IsOpen(), Labelled: p.conditions.LabelledBy != "",
 			})
 		}
-		p.unsavedKeys = append(p.unsavedKeys, comment.Key)
+		p.doneCommands = append(p.doneCommands, comment.Key)
 	}
-	p.terms.Dormant = p.rec.Dormant != ""
+	p.conditions.Backlog = p.rec.BacklogHead != ""
 	return p.save(ctx)
 }

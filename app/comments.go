@@ -11,81 +11,91 @@ import (
 	"github.com/testplan/testplan/internal/service/github"
 )
 
+// conversation keeps the bot's comments on a pull request: its one summary, and its answers to commands.
+type conversation struct {
+	*journal
+	github *github.Repo
+	number int
+	// err collects failures to comment. They have the pass retried, but must not keep it from completing the check.
+	err error
+}
+
 // sendAnswers empties the outbox. What it cannot send stays there for the next pass.
-func (p *pass) sendAnswers(ctx context.Context) {
-	for len(p.rec.Outbox) > 0 {
+func (c *conversation) sendAnswers(ctx context.Context) {
+	for len(c.rec.Outbox) > 0 {
 		// A refusal means that the comment is deleted or the conversation locked.
-		if err := p.sendAnswer(ctx, p.rec.Outbox[0]); err != nil && !refused(err) {
-			p.lesser = errors.Join(p.lesser, err)
+		err := c.sendAnswer(ctx, c.rec.Outbox[0])
+		if err != nil && !isRefusal(err) {
+			c.err = errors.Join(c.err, err)
 			return
 		}
-		p.rec.Outbox = p.rec.Outbox[1:]
+		c.rec.Outbox = c.rec.Outbox[1:]
 	}
 }
 
-func (p *pass) sendAnswer(ctx context.Context, a record.Answer) error {
+func (c *conversation) sendAnswer(ctx context.Context, a record.Answer) error {
 	if a.CommentID != 0 {
-		if err := p.write(ctx, func() error { return p.GitHub.React(ctx, a.CommentID, a.Reaction) }); err != nil {
+		react := func() error { return c.github.React(ctx, a.CommentID, github.Reaction(a.Reaction)) }
+		if err := c.write(ctx, react); err != nil {
 			return err
 		}
 	}
 	if a.Text == "" {
 		return nil
 	}
-	return p.keepComment(ctx, report.AnswerMarker(a.Key), report.Answer(a.Key, a.To, a.Text))
+	return c.keepComment(ctx, report.AnswerMarker(a.Key), report.Answer(a.Key, a.To, a.Text))
 }
 
-// showComment makes body the pull request's one comment, or removes that if body is empty.
-func (p *pass) showComment(ctx context.Context, body string) {
-	p.rec.Comment = record.Digest(body)
-	p.rec.Commented = p.rec.Commented || body != "" || p.rec.Plan.Path != "" // a plan may be older than the record
-	if !p.rec.Commented {
+// showSummary makes body the pull request's one comment, or removes that if body is empty.
+func (c *conversation) showSummary(ctx context.Context, body string) {
+	c.rec.CommentDigest = record.Digest(body)
+	// A plan may be older than the record, and then so may a comment.
+	c.rec.Commented = c.rec.Commented || body != "" || c.rec.Plan.Path != ""
+	if !c.rec.Commented {
 		return
 	}
-	if err := p.keepComment(ctx, report.CommentMarker, body); err != nil && !refused(err) {
-		p.lesser = errors.Join(p.lesser, err)
+	if err := c.keepComment(ctx, report.CommentMarker, body); err != nil && !isRefusal(err) {
+		c.err = errors.Join(c.err, err)
 	}
 }
 
-func (p *pass) commentIsShown(ctx context.Context) (bool, error) {
-	if !p.rec.Commented || p.terms.Dormant {
+func (c *conversation) summaryIsShown(ctx context.Context) (bool, error) {
+	if !c.rec.Commented {
 		return true, nil
 	}
-	found, err := p.ownComments(ctx, report.CommentMarker)
+	found, err := c.ownComments(ctx, report.CommentMarker)
 	if len(found) == 0 {
-		return err == nil && p.rec.Comment == "", err
+		return err == nil && c.rec.CommentDigest == "", err
 	}
-	return len(found) == 1 && record.Digest(found[0].Body) == p.rec.Comment, nil
+	return len(found) == 1 && record.Digest(found[0].Body) == c.rec.CommentDigest, nil
 }
 
 // keepComment leaves exactly one of the bot's comments that open with marker, or none if body is
 // empty. A lost reply or a late worker may have left more.
-func (p *pass) keepComment(ctx context.Context, marker, body string) error {
-	found, err := p.ownComments(ctx, marker)
+func (c *conversation) keepComment(ctx context.Context, marker, body string) error {
+	found, err := c.ownComments(ctx, marker)
 	switch {
 	case err != nil:
 		return err
 	case body == "":
 	case len(found) == 0:
-		return p.write(ctx, func() error { return errorOf(p.GitHub.CreateComment(ctx, p.Number, body)) })
+		return c.write(ctx, func() error { return errorOf(c.github.CreateComment(ctx, c.number, body)) })
 	default:
 		kept := found[0]
 		found = found[1:]
 		if kept.Body != body {
-			err = p.write(ctx, func() error { return errorOf(p.GitHub.EditComment(ctx, kept.ID, body)) })
+			err = c.write(ctx, func() error { return errorOf(c.github.EditComment(ctx, kept.ID, body)) })
 		}
 	}
 	for _, extra := range found {
-		err = errors.Join(err, p.write(ctx, func() error { return p.GitHub.DeleteComment(ctx, extra.ID) }))
+		err = errors.Join(err, c.write(ctx, func() error { return c.github.DeleteComment(ctx, extra.ID) }))
 	}
 	return err
 }
 
-func (p *pass) ownComments(ctx context.Context, marker string) ([]github.Comment, error) {
-	comments, err := p.GitHub.Comments(ctx, p.Number)
-	return slices.DeleteFunc(comments, func(c github.Comment) bool {
-		return !p.GitHub.Wrote(c) || !strings.HasPrefix(c.Body, marker)
+func (c *conversation) ownComments(ctx context.Context, marker string) ([]github.Comment, error) {
+	comments, err := c.github.Comments(ctx, c.number)
+	return slices.DeleteFunc(comments, func(comment github.Comment) bool {
+		return !c.github.Wrote(comment) || !strings.HasPrefix(comment.Body, marker)
 	}), err
 }
-
-func errorOf[T any](_ T, err error) error { return err }

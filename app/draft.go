@@ -6,35 +6,33 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
 
 // draft calls the planner and saves the result, so that no later failure pays for it twice.
-// A retry after an outage shows no progress, and changes nothing unless the model answers.
+// A retry after an outage changes nothing unless the model answers.
 func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
-	if err := p.showProgress(ctx); err != nil {
+	if err := p.check.showProgress(ctx, p.conditions); err != nil {
 		return err
 	}
-	request, err := p.draftRequest(ctx, v)
+	model, err := p.allowedModel(ctx)
 	if err != nil {
 		return err
 	}
-	if retry && request.Model == nil {
-		p.rec.Plan.Draft.Draft, p.rec.Plan.Draft.Retry, p.rec.Recheck = report.Draft{}, time.Time{}, true
+	if retry && model == nil {
+		p.rec.StopAwaitingModel()
 		return nil
 	}
 	p.outcome.Drafted = true
-	result, err := planner.Draft(ctx, request)
+	result, err := planner.Draft(ctx, p.draftRequest(v, model))
 	if err != nil {
 		return fmt.Errorf("drafting the plan: %w", err)
 	}
 	p.outcome.Usage = p.outcome.Usage.Plus(result.Usage)
-	if err := p.keepDraft(request, result, retry); err != nil {
+	if err := p.keepDraft(describeDraft(result, model, v.Fingerprint), result, retry); err != nil {
 		return err
 	}
 	if err := p.save(ctx); err != nil {
@@ -43,82 +41,100 @@ func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
 	return p.readPullRequest(ctx)
 }
 
-func (p *pass) draftRequest(ctx context.Context, v *view) (planner.Request, error) {
-	limits := p.config.Limits
-	request := planner.Request{
-		Mode: plan.ChangeScoped, Dir: p.work.Dir(), Head: p.rec.Head, Scope: v.scope,
-		Name: p.GitHub.FullName, Title: p.pr.Title, Description: p.pr.Body, Number: p.Number, Date: p.Now(),
-		Path: p.rec.Plan.Path, Notes: p.rec.Notes, ClaimsFile: p.config.ClaimsFile,
-		Force:     p.rec.Asked || p.rec.Request.Stage != record.Unasked,
-		NoLighter: v.newest.text != "" || !gate.AcceptsLighter(v.Level),
-		Fresh:     p.rec.Request.Fresh,
-		Budget:    llm.Budget{Calls: limits.CallsPerPlan, Tokens: limits.TokensPerPlan},
-		Catalog:   p.config.Catalog, Levels: p.config.Rules,
-	}
-	if v.newest.parsed != nil {
-		request.Previous, request.Memo = []byte(v.newest.text), p.rec.Plan.Memo
-	}
+// allowedModel returns the model under this pull request's caps, or nil where rules draft.
+func (p *pass) allowedModel(ctx context.Context) (*llm.Model, error) {
 	if p.Model == nil {
-		return request, nil
+		return nil, nil
 	}
-	allowance := Allowance{Trusted: p.rec.Request.ByWriter, PullRequestTokens: limits.TokensPerPullRequest, DailyTokens: limits.TokensPerDay}
-	if !allowance.Trusted {
-		var err error
-		if allowance.Trusted, err = p.GitHub.CanWrite(ctx, p.pr.User.Login); err != nil {
-			return request, err
+	trusted := p.rec.Request.ByWriter
+	if !trusted {
+		authorCanWrite, err := p.GitHub.CanWrite(ctx, p.pr.User.Login)
+		if err != nil {
+			return nil, err
 		}
+		trusted = authorCanWrite
 	}
-	request.Model = p.Model(allowance)
-	return request, nil
+	limits := p.config.Limits
+	return p.Model(Allowance{
+		Trusted: trusted, PullRequestTokens: limits.TokensPerPullRequest, DailyTokens: limits.TokensPerDay,
+	}), nil
 }
 
-func (p *pass) keepDraft(request planner.Request, result *planner.Result, retry bool) error {
-	own, now := &p.rec.Plan, p.Now()
-	last := describeDraft(request, result)
-	if last.Fallback == report.Outage {
-		last.Outages = own.Draft.Outages + 1
-		last.Retry = now.Add(retryDelay(p.Quiet, last.Outages))
+func (p *pass) draftRequest(v *view, model *llm.Model) planner.Request {
+	request := planner.Request{
+		Mode: plan.ChangeScoped, Change: v.change, Date: p.Now(),
+		Name: p.GitHub.FullName, Title: p.pr.Title, Description: p.pr.Body, Number: p.Number,
+		Path: p.rec.Plan.Path, Notes: p.rec.Notes,
+		Force:     p.rec.Asked || p.rec.Request.Stage != record.Unasked,
+		NoLighter: v.newest.text != "" || !v.Level.AcceptsLighter(),
+		Fresh:     p.rec.Request.Fresh,
+		Model:     model,
+		Budget:    llm.Budget{Calls: p.config.Limits.CallsPerPlan, Tokens: p.config.Limits.TokensPerPlan},
 	}
-	// Nothing on GitHub has changed, so only this tells that the standing verdict is out of date.
-	p.rec.Recheck = p.rec.Recheck || retry && last.Fallback != report.Outage
+	request.Previous, request.Memo = v.previousDraft()
+	return request
+}
+
+// previousDraft returns the plan that a new draft is merged into, so that people's edits stay, and its memo.
+func (v *view) previousDraft() (markdown, memo []byte) {
+	if v.newest.parsed == nil {
+		return nil, nil
+	}
+	return []byte(v.newest.text), v.Rec.Plan.Memo
+}
+
+func (p *pass) keepDraft(draft record.Draft, result *planner.Result, retry bool) error {
+	own, now := &p.rec.Plan, p.Now()
+	if draft.Fallback == record.Outage {
+		draft.Outages = own.LastDraft.Outages + 1
+		draft.RetryAt = now.Add(retryDelay(p.Quiet, draft.Outages))
+	} else if retry {
+		// Nothing on GitHub has changed, so only this tells that the standing verdict is out of date.
+		p.rec.Recheck = true
+	}
 	if result.Memo != nil {
 		own.Memo = result.Memo
 	}
 	switch {
-	case retry && last.Fallback != "":
-		own.Draft.Fallback, own.Draft.Outages, own.Draft.Retry = last.Fallback, last.Outages, last.Retry
+	case retry && draft.Fallback != "":
+		last := &own.LastDraft
+		last.Fallback, last.Outages, last.RetryAt = draft.Fallback, draft.Outages, draft.RetryAt
 		return nil
 	case result.Lighter != "":
-	case result.Plan == nil || numberOf(result.Path) != p.Number:
+	case result.Plan == nil || pullNumberOf(result.Path) != p.Number:
 		return fmt.Errorf("the drafter gave no plan of this pull request's own in %s, but %q", plan.Dir, result.Path)
 	default:
-		own.Redrafted(result.Path, string(result.Markdown))
+		own.SetDraftedText(result.Path, string(result.Markdown))
 	}
-	own.Draft, p.rec.Busy = last, now
+	own.LastDraft, p.rec.LastActivity = draft, now
 	if p.rec.Request.Stage == record.Wanted {
 		p.rec.Request.Stage = record.Drafted
 	}
 	return nil
 }
 
-func describeDraft(request planner.Request, result *planner.Result) record.LastDraft {
-	last := record.LastDraft{Fingerprint: request.Scope.Fingerprint, Lighter: result.Lighter, Draft: report.Draft{Usage: result.Usage}}
-	if request.Model != nil {
-		last.Model = request.Model.Name
+func describeDraft(result *planner.Result, model *llm.Model, fingerprint string) record.Draft {
+	usage := result.Usage
+	draft := record.Draft{
+		Fingerprint: fingerprint, Lighter: result.Lighter,
+		Usage: record.Usage{Calls: usage.Calls, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens},
+	}
+	if model != nil {
+		draft.Model = model.Name
 	}
 	for _, collision := range result.Collisions {
-		last.Collisions = append(last.Collisions, collision.Block)
+		draft.Collisions = append(draft.Collisions, collision.Block)
 	}
 	switch why := result.Fallback; {
 	case why == nil:
 	case errors.Is(why, llm.ErrBudget):
-		last.Fallback = report.SpendCap
+		draft.Fallback = record.SpendCap
 	case errors.Is(why, llm.ErrUnavailable), errors.Is(why, llm.ErrRejected):
-		last.Fallback = report.Outage
+		draft.Fallback = record.Outage
 	default:
-		last.Fallback = report.BadReply
+		draft.Fallback = record.BadReply
 	}
-	return last
+	return draft
 }
 
 // retryDelay starts well after the events that the bot's own commit causes, and doubles.

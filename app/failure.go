@@ -9,9 +9,8 @@ import (
 
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/internal/service/github"
 )
 
@@ -32,79 +31,83 @@ func (p *pass) publishFailure(ctx context.Context, cause error) error {
 	defer cancel()
 	if p.pr.Number == 0 {
 		// The pull request could not be read, so only a run that is known to be open is completed.
-		if !slices.Contains(p.rec.Open, p.rec.Head) {
+		if !slices.Contains(p.rec.OpenRuns, p.rec.Head) {
 			return nil
 		}
-		p.terms = record.Terms{Base: p.rec.Verdict.Terms.Base}
+		p.conditions = record.Conditions{Base: p.rec.Verdict.Conditions.Base}
 	}
 	if p.rec.Head == "" {
 		return nil
 	}
-	if last := p.rec.Verdict.Terms; !p.config.known {
-		p.terms.Config, p.terms.Advisory = last.Config, last.Advisory && last.Base == p.terms.Base
+	if last := p.rec.Verdict.Conditions; !p.config.known {
+		p.conditions.ConfigID, p.conditions.Advisory = last.ConfigID, last.Advisory && last.Base == p.conditions.Base
 	}
-	if _, err := p.runsAt(ctx, p.rec.Head); err != nil || p.verdictStands() {
+	if _, err := p.check.runs.at(ctx, p.rec.Head); err != nil || p.check.verdictStands(p.conditions) {
 		return err
 	}
-	subject := record.Shown{Binding: p.unanalysed()}
+	fault := p.work.publicText(cause)
+	subject := record.ShownCheck{Binding: p.unanalysed()}
 	if last := p.rec.Verdict.Subject; subject.Binding.Covers(last.Binding) {
-		subject = last // the commits are those last analysed, so grants hold or have lapsed as they did then
+		// The commits are those last analysed, so grants hold or have lapsed as they did then.
+		subject = last
 	}
-	c := gate.Case{Level: p.levelWithoutAnalysis(ctx), Binding: subject.Binding, Labelled: p.terms.Labeller != "", InternalError: true}
+	c := gate.Case{
+		Level: p.levelWithoutAnalysis(ctx), Binding: subject.Binding,
+		Labelled: p.conditions.LabelledBy != "", InternalError: true,
+	}
 	if p.pr.Number != 0 {
 		c.Grants = p.rec.Grants
 	}
-	facts := p.facts(c)
-	facts.Fault = p.publicText(cause)
-	return p.conclude(ctx, report.Check(facts), subject, "")
+	facts := p.judge(c)
+	facts.Fault = fault
+	return p.conclude(ctx, facts, subject, "")
 }
 
 // levelWithoutAnalysis finds the gate's level by whatever means still work, the last
 // verdict's config among them. Where none does, it blocks.
 func (p *pass) levelWithoutAnalysis(ctx context.Context) config.Level {
-	if !p.config.known && p.readConfig(ctx) != nil && p.readConfigFromGit(ctx) != nil {
-		if p.terms.Advisory {
+	p.recoverConfig(ctx)
+	if !p.config.known {
+		if p.conditions.Advisory {
 			return config.Advisory
 		}
 		return config.Plan
 	}
 	if scope := p.work.scope; scope != nil && scope.Head == p.rec.Head {
-		return p.config.LevelFor(p.terms.Base, riskyPaths(scope))
+		return p.config.LevelForChange(p.conditions.Base, scope)
 	}
-	strictest := p.config.StrictestLevel(p.terms.Base)
+	strictest := p.config.StrictestLevel(p.conditions.Base)
 	if len(p.config.Overrides) == 0 {
 		return strictest
 	}
 	files, err := p.GitHub.Files(ctx, p.Number)
-	if err != nil || len(files) >= github.MaxListedFiles || p.terms.Base == "" {
+	if err != nil || len(files) >= github.MaxListedFiles || p.conditions.Base == "" {
 		return strictest
 	}
 	var paths []string
 	for _, file := range files {
-		if numberOf(file.Path) != p.Number {
+		if pullNumberOf(file.Path) != p.Number {
 			paths = append(paths, file.Path, file.OldPath)
 		}
 	}
-	return p.config.LevelFor(p.terms.Base, slices.DeleteFunc(paths, func(path string) bool { return path == "" }))
+	return p.config.LevelFor(p.conditions.Base, slices.DeleteFunc(paths, func(path string) bool { return path == "" }))
 }
 
-func (p *pass) readConfigFromGit(ctx context.Context) error {
-	p.work.close()
-	ref := branchRef(p.GitHub.DefaultBranch)
-	repo, tips, release, err := p.Fetch(ctx, []string{ref}, p.rec.Head)
-	if err != nil {
-		return err
+// recoverConfig tries the API and then git for a config that has not been read. It may stay unknown.
+func (p *pass) recoverConfig(ctx context.Context) {
+	if p.config.known {
+		return
 	}
-	defer release()
-	p.config, err = asRepoConfig(config.Load(ctx, repo, tips[ref]))
-	return err
+	if err := p.readConfig(ctx); err != nil {
+		p.config, _ = p.work.configOfBranch(ctx, p.GitHub.DefaultBranch, p.rec.Head)
+	}
 }
 
 // publicText is an error's first line, without secrets or the server's own paths.
-func (p *pass) publicText(err error) string {
+func (w *workspace) publicText(err error) string {
 	text, _, _ := strings.Cut(err.Error(), "\n")
-	if p.work.Repo != nil {
-		text = strings.ReplaceAll(text, p.work.Dir(), "<repository>")
+	if w.Repo != nil {
+		text = strings.ReplaceAll(text, w.Dir(), "<repository>")
 	}
-	return llm.Mask(github.Redact(text))
+	return secret.Mask(github.Redact(text))
 }

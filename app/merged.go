@@ -23,13 +23,12 @@ func (p *pass) wakeThoseBuiltOnIt(ctx context.Context) error {
 		}
 	}
 	if len(heads) > 0 {
-		p.work.close()
-		if p.work.Repo, _, p.work.release, err = p.Fetch(ctx, []string{pullRef(p.Number)}, p.pr.Head.SHA); err != nil {
+		if _, err := p.work.fetchRefs(ctx, p.pr.Head.SHA, pullRef(p.Number)); err != nil {
 			return fmt.Errorf("fetching the merged pull request: %w", err)
 		}
 	}
 	for number, head := range heads {
-		// A head that the clone lacks is an error here, and its own pass finds out.
+		// The clone may lack that head. Its pull request is then woken to find out for itself.
 		if shares, err := p.work.SharesCommits(ctx, forkPoint, p.pr.Head.SHA, head); shares || err != nil {
 			if err := p.Store.Wake(ctx, number); err != nil {
 				return err

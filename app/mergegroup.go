@@ -9,9 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 // ReconcileMergeGroup gives a merge queue's commit the verdicts of its pull requests at their own
@@ -25,7 +27,7 @@ func ReconcileMergeGroup(ctx context.Context, group MergeGroup) error {
 	check := report.MergeGroup(members)
 	check.HeadSHA = group.HeadSHA
 	check.ExternalID = "mq:" + record.Digest(fmt.Sprint(check))
-	runs, err := group.GitHub.CheckRuns(ctx, group.HeadSHA, report.CheckName)
+	runs, err := group.GitHub.CheckRuns(ctx, group.HeadSHA, names.Check)
 	if err != nil || len(runs) > 0 && runs[0].ExternalID == check.ExternalID {
 		return err
 	}
@@ -71,12 +73,12 @@ func looseNumbers(ref string) []int {
 	return []int{number}
 }
 
-func (g MergeGroup) members(ctx context.Context) ([]report.Member, error) {
+func (g MergeGroup) members(ctx context.Context) ([]report.PullVerdict, error) {
 	numbers, err := g.numbers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var members []report.Member
+	var members []report.PullVerdict
 	for _, number := range numbers {
 		member, err := g.member(ctx, number)
 		if err != nil {
@@ -90,28 +92,31 @@ func (g MergeGroup) members(ctx context.Context) ([]report.Member, error) {
 var errNoVerdict = errors.New("its head has no verdict yet")
 
 // member takes a verdict from the record or, where that was lost, from the head's own check.
-func (g MergeGroup) member(ctx context.Context, number int) (report.Member, error) {
+func (g MergeGroup) member(ctx context.Context, number int) (report.PullVerdict, error) {
 	pr, err := g.GitHub.PullRequest(ctx, number)
 	if err != nil {
-		return report.Member{}, err
+		return report.PullVerdict{}, err
 	}
 	data, err := g.Record(ctx, number)
 	if err != nil {
-		return report.Member{}, err
+		return report.PullVerdict{}, err
 	}
 	rec, err := record.Decode(data)
 	if err != nil {
-		return report.Member{}, err
+		return report.PullVerdict{}, err
 	}
-	if v := rec.Verdict; v.Head == pr.Head.SHA && v.Terms.Base == pr.Base.Ref {
-		return report.Member{Number: number, Conclusion: v.Conclusion, Title: v.Title}, nil
+	if v := rec.Verdict; v.Head == pr.Head.SHA && v.Conditions.Base == pr.Base.Ref {
+		return report.PullVerdict{Number: number, Conclusion: v.Conclusion, Title: v.Title}, nil
 	}
-	runs, err := g.GitHub.CheckRuns(ctx, pr.Head.SHA, report.CheckName)
+	runs, err := g.GitHub.CheckRuns(ctx, pr.Head.SHA, names.Check)
 	if err != nil {
-		return report.Member{}, err
+		return report.PullVerdict{}, err
 	}
-	if len(data) == 0 && len(runs) > 0 && isFor(number, runs[0]) && runs[0].Completed() && runs[0].Conclusion != github.Cancelled {
-		return report.Member{Number: number, Conclusion: runs[0].Conclusion, Title: runs[0].Output.Title}, nil
+	if len(data) == 0 && len(runs) > 0 {
+		if run := runs[0]; isFor(number, run) && run.Completed() && run.Conclusion != github.Cancelled {
+			conclusion := gate.Conclusion(run.Conclusion)
+			return report.PullVerdict{Number: number, Conclusion: conclusion, Title: run.Output.Title}, nil
+		}
 	}
-	return report.Member{}, errors.Join(errNoVerdict, g.Wake(ctx, number))
+	return report.PullVerdict{}, errors.Join(errNoVerdict, g.Wake(ctx, number))
 }

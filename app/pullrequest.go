@@ -2,14 +2,11 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 // readPullRequest learns the pull request's present state. It is called again after a draft,
@@ -19,18 +16,33 @@ func (p *pass) readPullRequest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.pr.Number == 0 && len(p.Record) == 0 && p.Backlog {
-		p.rec.Dormant = pr.Head.SHA
+	if firstLook := p.pr.Number == 0 && len(p.Record) == 0; firstLook && p.Backlog {
+		p.rec.BacklogHead = pr.Head.SHA
 	}
-	p.pr, p.work.fetched = pr, false
+	p.pr, p.work.upToDate = pr, false
 	if !pr.IsOpen() {
 		p.rec.MoveTo("")
 		return nil
 	}
-	p.terms = record.Terms{Base: pr.Base.Ref, Config: p.terms.Config, Draft: pr.Draft, Labelled: pr.HasLabel(report.SkipLabel)}
-	p.terms.Advisory = p.config.neverBlocks(pr.Base.Ref)
+	p.conditions = record.Conditions{
+		Base: pr.Base.Ref, Draft: pr.Draft, Labelled: pr.HasLabel(names.SkipLabel),
+		ConfigID: p.config.blobID, Advisory: p.config.neverBlocks(pr.Base.Ref),
+	}
 	p.noteHead(pr.Head.SHA)
-	return p.readLabeller(ctx)
+	if p.conditions.Labelled {
+		p.conditions.LabelledBy, err = writerWhoLabelled(ctx, p.GitHub, p.Number)
+	}
+	return err
+}
+
+// fetchCommits brings the workspace up to date, and takes git's word for the head.
+func (p *pass) fetchCommits(ctx context.Context) error {
+	if p.work.upToDate {
+		return nil
+	}
+	err := p.work.update(ctx, p.pr, p.rec.Head)
+	p.noteHead(p.work.head)
+	return err
 }
 
 // noteHead takes in a head that someone else may have pushed.
@@ -39,74 +51,36 @@ func (p *pass) noteHead(head string) {
 		p.rec.NotePush(p.Now(), p.Quiet)
 		p.rec.MoveTo(head)
 	}
-	if !p.Backlog || head != p.rec.Dormant {
-		p.rec.Dormant = ""
+	if !p.Backlog || head != p.rec.BacklogHead {
+		p.rec.BacklogHead = ""
 	}
-	p.terms.Dormant = p.rec.Dormant != ""
+	p.conditions.Backlog = p.rec.BacklogHead != ""
 }
 
-// readLabeller is needed because the triage role can put labels on.
-func (p *pass) readLabeller(ctx context.Context) error {
-	if !p.terms.Labelled {
-		return nil
-	}
-	labeling, err := p.GitHub.LabeledBy(ctx, p.Number, report.SkipLabel)
+// writerWhoLabelled returns who put the skip label on, or nobody if that person lacks write access,
+// as one with the triage role does.
+func writerWhoLabelled(ctx context.Context, repo *github.Repo, number int) (string, error) {
+	labeling, err := repo.LabeledBy(ctx, number, names.SkipLabel)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if labeling.By.Login == "" {
 		// The list of events can trail the label. Drafting now could spell out what is to stay unsaid.
-		return fmt.Errorf("GitHub does not say yet who put the %s label on", report.SkipLabel)
+		return "", fmt.Errorf("GitHub does not say yet who put the %s label on", names.SkipLabel)
 	}
-	canWrite, err := p.GitHub.CanWrite(ctx, labeling.By.Login)
-	if canWrite {
-		p.terms.Labeller = labeling.By.Login
+	canWrite, err := repo.CanWrite(ctx, labeling.By.Login)
+	if !canWrite {
+		return "", err
 	}
-	return err
+	return labeling.By.Login, err
 }
 
-// repoConfig is the default branch's config. With problems, it holds what could be read of it.
-type repoConfig struct {
-	config.Config
-	known    bool
-	problems []config.Problem
-}
-
-func (c repoConfig) neverBlocks(base string) bool {
-	return c.known && c.StrictestLevel(base) == config.Advisory
-}
-
-// readConfig asks GitHub and not git, so that the gate's level is known when a fetch fails.
 func (p *pass) readConfig(ctx context.Context) error {
-	file, err := p.GitHub.File(ctx, p.GitHub.DefaultBranch, config.Path)
-	switch {
-	case errors.Is(err, github.ErrNotFound):
-		p.config = repoConfig{Config: config.Default(), known: true}
-	case errors.Is(err, github.ErrNotFile):
-		problem := config.Problem{Line: 1, Message: "this must be an ordinary file of at most 1 MB"}
-		p.config, file.ID = repoConfig{Config: config.Default(), known: true, problems: []config.Problem{problem}}, "invalid"
-	case err != nil:
-		return fmt.Errorf("reading %s: %w", config.Path, err)
-	default:
-		if p.config, err = asRepoConfig(config.Parse(file.Content)); err != nil {
-			return err
-		}
-		if len(p.config.problems) > 0 && advisoryLine.Match(file.Content) {
-			p.config.Gate = config.Advisory
-		}
+	read, err := configFromAPI(ctx, p.GitHub)
+	if err != nil {
+		return err
 	}
-	p.terms.Config, p.terms.Advisory = file.ID, p.config.neverBlocks(p.terms.Base)
+	p.config = read
+	p.conditions.ConfigID, p.conditions.Advisory = read.blobID, read.neverBlocks(p.conditions.Base)
 	return nil
-}
-
-// advisoryLine keeps an advisory gate from blocking when its file is not even YAML.
-var advisoryLine = regexp.MustCompile(`(?m)^gate:[ \t]*["']?advisory\b`)
-
-// asRepoConfig tells an invalid config from one that could not be read.
-func asRepoConfig(parsed config.Config, err error) (repoConfig, error) {
-	var invalid *config.Error
-	if errors.As(err, &invalid) {
-		return repoConfig{Config: parsed, known: true, problems: invalid.Problems}, nil
-	}
-	return repoConfig{Config: parsed, known: err == nil}, err
 }

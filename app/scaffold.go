@@ -3,11 +3,9 @@ package app
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/skeleton"
@@ -24,10 +22,11 @@ func (p *pass) scaffold(ctx context.Context, v *view) error {
 		return err
 	}
 	if asked := p.rec.Scaffold; remark != "" {
-		p.rec.Outbox = append(p.rec.Outbox, record.Answer{Key: asked.Key + "/scaffold", To: asked.By, Text: remark})
+		answer := record.Answer{Key: asked.Key + "/scaffold", To: asked.By, Text: remark}
+		p.rec.Outbox = append(p.rec.Outbox, answer)
 	}
 	p.rec.Scaffold = record.Scaffold{}
-	p.sendAnswers(ctx)
+	p.comments.sendAnswers(ctx)
 	return p.save(ctx)
 }
 
@@ -37,7 +36,8 @@ func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err
 	mark := "Testplan-Command: " + p.rec.Scaffold.Key
 	var landed bool
 	if p.rec.Scaffold.Sent {
-		if landed, err = p.work.HasMessageLine(ctx, p.work.mergeBase, p.rec.Head, mark); err != nil {
+		landed, err = p.work.HasMessageLine(ctx, p.work.mergeBase, p.rec.Head, mark)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -48,7 +48,7 @@ func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err
 	if v.Fork || v.FromDefault || v.Commit == config.CommitNever {
 		return "testplan does not commit to this branch." + locally, nil
 	}
-	files, leftOut, err := p.missingSkeletons(ctx, v.judged.parsed)
+	files, leftOut, err := p.work.missingSkeletons(ctx, v.judged.parsed)
 	if leftOut {
 		remark = "Some skeletons were left out: their targets are not test files, or lie behind a link."
 	}
@@ -61,28 +61,29 @@ func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err
 		return "Every target test file is already there, so nothing was committed.", nil
 	}
 	p.rec.Scaffold.Sent = true
-	err = p.commitOnHead(ctx, false, github.Change{
+	err = p.commitOnHead(ctx, github.Change{
 		Message: "Add the test plan's skeletons\n\nEach skips until its TODO regions are filled in.\n\n" + mark,
 		Write:   files,
 	})
-	if refused(err) {
+	if isRefusal(err) {
 		return "This branch refused the commit." + locally, nil
 	}
 	return remark, err
 }
 
-// missingSkeletons returns the skeletons whose targets are free. Anyone can edit a plan, so
-// only a test file is a target: never the product's code, nor a workflow.
-func (p *pass) missingSkeletons(ctx context.Context, parsed *plan.Plan) (files map[string][]byte, leftOut bool, err error) {
+// missingSkeletons returns the skeletons whose targets are free, and whether any had to be left out.
+func (w *workspace) missingSkeletons(
+	ctx context.Context, parsed *plan.Plan,
+) (files map[string][]byte, leftOut bool, err error) {
 	all, badTargets := skeleton.Files(parsed)
 	files, leftOut = map[string][]byte{}, badTargets != nil
 	for _, file := range all {
-		occupant, err := p.work.OccupantOf(ctx, p.rec.Head, file.Path)
+		occupant, err := w.OccupantOf(ctx, w.head, file.Path)
 		switch {
 		case err != nil:
 			return nil, false, err
 		case occupant == clone.OrdinaryFile:
-		case occupant == clone.Blocked || source.RoleOf(file.Path) != source.RoleTest || strings.HasPrefix(file.Path, ".github/"):
+		case occupant == clone.Blocked:
 			leftOut = true
 		default:
 			files[file.Path] = file.Content

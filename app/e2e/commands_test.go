@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
-	"github.com/testplan/testplan/internal/testkit/harness/rig"
 )
 
 func TestWhoMayGiveWhichCommand(t *testing.T) {
@@ -111,21 +111,21 @@ func TestSkipLabel(t *testing.T) {
 	w.Repo.SetRole("triager", hub.RoleTriage)
 	pr := w.Open(hub.PullOptions{Commits: []hub.Commit{{Message: "An empty commit"}}})
 	pr.WantCheck("success", "No plan needed")
-	pr.Label(hub.Maintainer, skipLabel)
+	pr.Label(hub.Maintainer, names.SkipLabel)
 	pr.Push(revision(1))
 	w.wantReaction(pr, pr.Say(hub.Author, "/testplan"), "confused")
-	check := pr.WantCheck("success", skipLabel)
+	check := pr.WantCheck("success", names.SkipLabel)
 	w.wantText(check.Summary, hub.Maintainer)
 	w.wantNo(fmt.Sprint(check), harness.LogPath, "Append")
 	w.wantDrafts(0)
 	pr.WantCommits(0)
 
-	pr.Unlabel(hub.Maintainer, skipLabel)
-	pr.Label("triager", skipLabel)
+	pr.Unlabel(hub.Maintainer, names.SkipLabel)
+	pr.Label("triager", names.SkipLabel)
 	pr.WantCheck("failure", "needs approval", "only when someone with write access")
 
-	pr.Unlabel("triager", skipLabel)
-	pr.Label(hub.Maintainer, skipLabel)
+	pr.Unlabel("triager", names.SkipLabel)
+	pr.Label(hub.Maintainer, names.SkipLabel)
 	w.Settle()
 	w.wantComments(pr, 1) // the refusal, with the plan's comment taken down
 }
@@ -135,9 +135,9 @@ func TestSkipLabelDuringADraftPublishesNothing(t *testing.T) {
 	drafting, release := w.Model.Block()
 	pr := w.Begin(w.Repo, risky(1))
 	w.Await(drafting)
-	pr.Label(hub.Maintainer, skipLabel)
+	pr.Label(hub.Maintainer, names.SkipLabel)
 	release()
-	pr.WantCheck("success", skipLabel)
+	pr.WantCheck("success", names.SkipLabel)
 	pr.WantCommits(0)
 	w.wantComments(pr, 0)
 }
@@ -146,9 +146,9 @@ func TestSkipLabelStopsWritesToTheSideBranch(t *testing.T) {
 	w := start(t, harness.Options{})
 	pr := w.Open(forked(1))
 	w.wantPlan(pr.SidePlan())
-	pr.Label(hub.Maintainer, skipLabel)
+	pr.Label(hub.Maintainer, names.SkipLabel)
 	w.push(pr, revision(2))
-	if commits := len(w.Repo.Log(rig.SideBranch)); commits != 1 {
+	if commits := len(w.Repo.Log(names.SideBranch)); commits != 1 {
 		t.Errorf("the side branch has %d commits", commits)
 	}
 }

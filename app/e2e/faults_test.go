@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
-	"github.com/testplan/testplan/internal/testkit/harness/rig"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/plan"
 )
@@ -170,7 +170,7 @@ func TestEditSurvivesADraftThatWaitsToBeCommitted(t *testing.T) {
 			pr := w.Open(hub.PullOptions{Files: harness.Risky(1), Fork: test.fork})
 			branch, current := pr.Branch, pr.Plan
 			if test.fork {
-				branch, current = rig.SideBranch, pr.SidePlan
+				branch, current = names.SideBranch, pr.SidePlan
 			}
 			path, text := w.wantPlan(current())
 			w.Model.Respond(func(call llmtest.Call) llmtest.Response {

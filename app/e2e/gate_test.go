@@ -75,7 +75,7 @@ func TestTestsGate(t *testing.T) {
 }
 
 func TestTestsGateAcceptsACoveringTest(t *testing.T) {
-	w := start(t, harness.Options{Model: true, Config: "gate: tests"})
+	w := startEvenIfShort(t, harness.Options{Model: true, Config: "gate: tests"})
 	pr := w.Open(risky(1))
 	w.editPlan(pr, func(text string) string {
 		return workloadField.ReplaceAllString(text, "$0\n- **Covered by:** `TestAppendSurvivesRestart`")
@@ -172,4 +172,17 @@ func TestProjectWidePlanOpensNoGate(t *testing.T) {
 	options := risky(1)
 	options.Files[plan.Dir+"/project.md"] = projectWide(withoutState(text))
 	w.Open(options).WantCommits(1)
+}
+
+func TestPlansHaveTheSizeLimitOfTheCommandLine(t *testing.T) {
+	w := start(t, harness.Options{})
+	pr := w.Open(risky(1))
+	path, text := w.wantPlan(pr.Plan())
+	paddedTo := func(size int) hub.Files {
+		return hub.Files{path: text + "\n```\n" + strings.Repeat("history\n", size/8) + "```\n"}
+	}
+	pr.Commit(paddedTo(1 << 20))
+	pr.WantCheck("success", "Plan ready")
+	pr.Commit(paddedTo(plan.MaxSize))
+	pr.WantCheck("failure", "unreadable-plan")
 }

@@ -12,7 +12,7 @@ import (
 func TestPullRequestGetsItsPlanCommitAndCheck(t *testing.T) {
 	for _, drafter := range []string{"rules", "model"} {
 		t.Run(drafter, func(t *testing.T) {
-			w := start(t, harness.Options{Model: drafter == "model"})
+			w := startEvenIfShort(t, harness.Options{Model: drafter == "model"})
 			pr := w.Open(risky(1))
 
 			pr.WantCommits(1)
@@ -39,7 +39,7 @@ func TestPullRequestGetsItsPlanCommitAndCheck(t *testing.T) {
 }
 
 func TestPushDuringADraftIsKept(t *testing.T) {
-	w := start(t, harness.Options{Model: true})
+	w := startEvenIfShort(t, harness.Options{Model: true})
 	drafting, release := w.Model.Block()
 	pr := w.Begin(w.Repo, risky(1))
 	w.Await(drafting)
@@ -59,7 +59,7 @@ func TestPushDuringADraftIsKept(t *testing.T) {
 }
 
 func TestPushThatRacesTheCommitIsKept(t *testing.T) {
-	w := start(t, harness.Options{Model: true})
+	w := startEvenIfShort(t, harness.Options{Model: true})
 	commit := w.GitHub.Hold(hub.OpCommit)
 	pr := w.Begin(w.Repo, risky(1))
 	w.Await(commit.Arrived)
@@ -76,7 +76,7 @@ func TestPushThatRacesTheCommitIsKept(t *testing.T) {
 }
 
 func TestDocsOnlyChangeIsLeftAloneUntilAsked(t *testing.T) {
-	w := start(t, harness.Options{Model: true})
+	w := startEvenIfShort(t, harness.Options{Model: true})
 	pr := w.Open(harmless())
 	pr.WantCheck("success", "No plan needed", "Testing that fits")
 	pr.WantCommits(0)
@@ -94,7 +94,7 @@ func TestDocsOnlyChangeIsLeftAloneUntilAsked(t *testing.T) {
 
 func TestModelMayAnswerThatLighterTestingIsEnough(t *testing.T) {
 	const greeting = "package greet\n\nfunc greeting(name string) string { return \"Hello, \" + name }\n"
-	w := start(t, harness.Options{Model: true, Files: hub.Files{"greet/greet.go": greeting}})
+	w := startEvenIfShort(t, harness.Options{Model: true, Files: hub.Files{"greet/greet.go": greeting}})
 	w.Model.Respond(llmtest.Lighter)
 	pr := w.Open(hub.PullOptions{Files: hub.Files{"greet/greet.go": strings.Replace(greeting, "+ name", `+ name + "!"`, 1)}})
 	pr.WantCheck("success", "lighter testing is enough", "A unit test of its text")
@@ -107,7 +107,7 @@ func TestModelMayAnswerThatLighterTestingIsEnough(t *testing.T) {
 }
 
 func TestDiffIsFromTheMergeBase(t *testing.T) {
-	w := start(t, harness.Options{})
+	w := startEvenIfShort(t, harness.Options{})
 	forkPoint := w.Repo.Branches()["main"]
 	w.Repo.Push("main", revision(1))
 	w.Open(hub.PullOptions{From: forkPoint, Files: harness.Harmless(0)}).WantCheck("success", "No plan needed", forkPoint[:7])

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/harness"
-	"github.com/testplan/testplan/internal/testkit/harness/rig"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -49,7 +49,7 @@ func TestSideBranchTakesThePlan(t *testing.T) {
 			path, _ := w.wantPlan(pr.SidePlan())
 			pr.WantCheck("success", "Plan ready", why, path, "git fetch")
 			w.wantText(pr.Summary(), why)
-			log := w.Repo.Log(rig.SideBranch)
+			log := w.Repo.Log(names.SideBranch)
 			if len(log) != 1 || len(log[0].Changes) != 1 || !strings.Contains(log[0].Message, "[skip ci]") {
 				t.Errorf("the side branch's history is %+v", log)
 			}
@@ -65,7 +65,7 @@ func TestDraftThatIsMarkedReadyGetsItsCommit(t *testing.T) {
 	pr.MarkReady()
 	pr.WantCommits(1)
 	w.wantDrafts(1)
-	w.wantNo(pr.Summary(), rig.SideBranch)
+	w.wantNo(pr.Summary(), names.SideBranch)
 }
 
 func TestFourthUnaskedCommitGoesToTheSideBranch(t *testing.T) {
@@ -87,14 +87,14 @@ func TestSideBranchPlanIsEditedCheckedAndRemoved(t *testing.T) {
 	pr := w.Open(forked(1))
 	path, text := w.wantPlan(pr.SidePlan())
 
-	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: withVagueOracle(text)}})
+	w.Repo.Push(names.SideBranch, hub.Commit{Files: hub.Files{path: withVagueOracle(text)}})
 	w.Settle()
 	line := lineOf(withVagueOracle(text), vagueOracle)
 	pr.WantCheck("failure", "self-check error", "vague-oracle", fmt.Sprintf("%s?plain=1#L%d)", path, line))
 
-	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: text}})
+	w.Repo.Push(names.SideBranch, hub.Commit{Files: hub.Files{path: text}})
 	w.push(pr, reverted())
-	if left := w.Repo.Files(rig.SideBranch, plan.Dir); len(left) != 0 {
+	if left := w.Repo.Files(names.SideBranch, plan.Dir); len(left) != 0 {
 		t.Error("the side branch keeps a plan that is not needed")
 	}
 }
@@ -118,7 +118,7 @@ func TestTheCommandInTheCheckTakesThePlanIn(t *testing.T) {
 	}
 	w.Settle()
 	w.wantPlan(pr.Plan())
-	w.wantNo(pr.WantCheck("success", "Plan ready").Summary, rig.SideBranch)
+	w.wantNo(pr.WantCheck("success", "Plan ready").Summary, names.SideBranch)
 
 	w.push(pr, reverted())
 	pr.WantCommits(0)
@@ -138,14 +138,14 @@ func TestCheckCarriesThePlan(t *testing.T) {
 		t.Run(config, func(t *testing.T) {
 			w := start(t, harness.Options{Config: config})
 			if config != "commit: never" {
-				w.Repo.Protect(rig.SideBranch)
+				w.Repo.Protect(names.SideBranch)
 			}
 			pr := w.Open(risky(1))
 			pr.Say(hub.Maintainer, "/testplan scaffold")
 			check := pr.WantCheck("success", "Plan ready")
 			w.wantText(check.Summary, why)
 			w.wantText(check.Text, "# Test Plan:", "Scenario S1")
-			if _, made := w.Repo.Branches()[rig.SideBranch]; made {
+			if _, made := w.Repo.Branches()[names.SideBranch]; made {
 				t.Error("there is a side branch")
 			}
 			if writes := w.GitHub.Calls(hub.OpCommit, hub.OpCreateTree, hub.OpCreateRef); config == "commit: never" && len(writes) > 0 {
@@ -174,7 +174,7 @@ func TestCommitsAreSignedOffWhereTheRepositorysAre(t *testing.T) {
 	w.wantText(w.Open(risky(1)).BotCommits()[0].Message, "\nSigned-off-by: "+hub.Bot)
 
 	w.wantText(w.Open(forked(2)).Check().Summary, "git commit -s")
-	w.wantText(w.Repo.Log(rig.SideBranch)[0].Message, "\nSigned-off-by: "+hub.Bot)
+	w.wantText(w.Repo.Log(names.SideBranch)[0].Message, "\nSigned-off-by: "+hub.Bot)
 }
 
 func TestRemovalsCountAsUnaskedCommits(t *testing.T) {
@@ -203,11 +203,11 @@ func TestSideBranchKeepsEachPullRequestsPlan(t *testing.T) {
 	for _, pr := range pulls {
 		pr.WantCheck("success", "Plan ready", "git fetch")
 	}
-	if paths := w.Repo.Paths(rig.SideBranch, plan.Dir); len(paths) != len(pulls) || len(w.Repo.Log(rig.SideBranch)) != len(pulls) {
+	if paths := w.Repo.Paths(names.SideBranch, plan.Dir); len(paths) != len(pulls) || len(w.Repo.Log(names.SideBranch)) != len(pulls) {
 		t.Errorf("the side branch has %q", paths)
 	}
 
-	w.Repo.DeleteBranch(rig.SideBranch)
+	w.Repo.DeleteBranch(names.SideBranch)
 	w.Sweep()
 	for _, pr := range pulls {
 		w.wantPlan(pr.SidePlan())
@@ -219,9 +219,9 @@ func TestPlanPastGitHubsLimitIsCutAndSaysSo(t *testing.T) {
 	pr := w.Open(forked(1))
 	path, text := w.wantPlan(pr.SidePlan())
 	long := strings.Replace(text, "\n## 7c.", "\n"+strings.Repeat("Überlegungen zum Ausfall.\n", 3000)+"\n## 7c.", 1)
-	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: long}})
+	w.Repo.Push(names.SideBranch, hub.Commit{Files: hub.Files{path: long}})
 	w.Settle()
-	w.Repo.Protect(rig.SideBranch)
+	w.Repo.Protect(names.SideBranch)
 	w.push(pr, revision(2))
 	w.wantText(pr.WantCheck("success", "would not take it").Text, "# Test Plan:", "longer than GitHub allows")
 }
@@ -230,7 +230,7 @@ func TestSideBranchEditByAnotherBotIsChecked(t *testing.T) {
 	w := start(t, harness.Options{})
 	pr := w.Open(forked(1))
 	path, text := w.wantPlan(pr.SidePlan())
-	w.Repo.Push(rig.SideBranch, hub.Commit{Author: "merger[bot]", Files: hub.Files{path: withVagueOracle(text)}})
+	w.Repo.Push(names.SideBranch, hub.Commit{Author: "merger[bot]", Files: hub.Files{path: withVagueOracle(text)}})
 	pr.WantCheck("failure", "vague-oracle")
 
 	w.push(pr, revision(2))
@@ -257,7 +257,7 @@ func TestEditsToBothCopiesStayWhereTheyWereMade(t *testing.T) {
 
 	const onSide = "Ask the storage team about torn writes."
 	w.Stop()
-	w.Repo.Push(rig.SideBranch, hub.Commit{Files: hub.Files{path: replaceFirst(second, workloadField, "**Workload:** "+onSide)}})
+	w.Repo.Push(names.SideBranch, hub.Commit{Files: hub.Files{path: replaceFirst(second, workloadField, "**Workload:** "+onSide)}})
 	pr.Push(hub.Commit{Files: hub.Files{path: withWorkloadEdit(first)}})
 	w.Start()
 	w.Settle()
@@ -265,7 +265,7 @@ func TestEditsToBothCopiesStayWhereTheyWereMade(t *testing.T) {
 	w.wantText(pr.SidePlan().Text, onSide)
 	w.wantText(pr.WantCheck("success", "carries the plan").Text, handEdit)
 
-	w.Repo.Push(rig.SideBranch, hub.Commit{Delete: []string{path}})
+	w.Repo.Push(names.SideBranch, hub.Commit{Delete: []string{path}})
 	w.Settle()
 	w.wantText(pr.SidePlan().Text, handEdit)
 }

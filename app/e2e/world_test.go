@@ -14,16 +14,23 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
-const skipLabel = "testplan:skip"
-
 type world struct {
 	*harness.Harness
 	t *testing.T
 }
 
-// start runs the test in parallel with the others, and holds its end to the guarantees:
-// no run is left pending on any commit, and no pull request has two comments.
+// start skips under -short, since a story takes about a second.
 func start(t *testing.T, options harness.Options) *world {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs only the main stories")
+	}
+	return startEvenIfShort(t, options)
+}
+
+// startEvenIfShort runs the test in parallel with the others, and holds its end to the guarantees:
+// no run is left pending on any commit, and no pull request has two comments.
+func startEvenIfShort(t *testing.T, options harness.Options) *world {
 	t.Helper()
 	t.Parallel()
 	w := &world{harness.New(t, options), t}
@@ -111,11 +118,13 @@ func (w *world) push(pr harness.Pull, commit hub.Commit) {
 func (w *world) sweepUntil(done func() bool) {
 	w.t.Helper()
 	deadline := time.Now().Add(3 * time.Minute)
-	for w.Sweep(); !done(); w.Sweep() {
+	w.Sweep()
+	for !done() {
 		if time.Now().After(deadline) {
 			w.t.Fatal("the bot never took the work up again")
 		}
 		time.Sleep(100 * time.Millisecond)
+		w.Sweep()
 	}
 }
 

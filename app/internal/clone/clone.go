@@ -64,8 +64,8 @@ const folderMode = "040000"
 // the history of since, which may be empty or gone.
 func (c Clone) RemovedSince(ctx context.Context, base, since, head, file string) (bool, error) {
 	args := []string{
-		"log", "-1", "--ignore-missing", "--full-history", "-m", "--no-renames", "--diff-filter=D", "--no-patch", "--format=%H",
-		head, "^" + base,
+		"log", "-1", "--ignore-missing", "--full-history", "-m", "--no-renames", "--diff-filter=D",
+		"--no-patch", "--format=%H", head, "^" + base,
 	}
 	if since != "" {
 		args = append(args, "^"+since)
@@ -105,7 +105,8 @@ func (c Clone) LastChange(ctx context.Context, tip, file string) (string, error)
 
 // SignsOff reports whether most of the recent commits up to tip carry Signed-off-by.
 func (c Clone) SignsOff(ctx context.Context, tip string) (bool, error) {
-	out, err := c.Run(ctx, "log", "-20", "--no-merges", "--format=>%(trailers:key=Signed-off-by,separator=%x20,unfold)", tip)
+	const format = "--format=>%(trailers:key=Signed-off-by,separator=%x20,unfold)"
+	out, err := c.Run(ctx, "log", "-20", "--no-merges", format, tip)
 	commits := strings.Split(strings.TrimSpace(string(out)), "\n")
 	signed := 0
 	for _, trailers := range commits {

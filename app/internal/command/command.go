@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 // Verb says what a command asks for.
@@ -26,7 +28,6 @@ const (
 )
 
 const (
-	prefix = "/testplan"
 	// MaxText is the most characters in a note or a reason.
 	MaxText = 2000
 	// maxCommands bounds the work that one comment can ask for.
@@ -62,7 +63,7 @@ func Parse(comment string) []Command {
 
 func (l line) invocation() (rest string, ok bool) {
 	word, rest := firstWord(l.text)
-	return rest, l.ordinary && strings.EqualFold(word, prefix)
+	return rest, l.ordinary && strings.EqualFold(word, names.Command)
 }
 
 func parseOne(arguments string, following []line) Command {
@@ -118,7 +119,8 @@ func continued(first string, following []line, oneParagraph bool) string {
 
 func bounded(c Command) Command {
 	if length := utf8.RuneCountInString(c.Text); length > MaxText {
-		return Command{Mistake: fmt.Sprintf("`/testplan %s` takes at most %d characters, and this has %d.", c.Verb, MaxText, length)}
+		const tooLong = "`/testplan %s` takes at most %d characters, and this has %d."
+		return Command{Mistake: fmt.Sprintf(tooLong, c.Verb, MaxText, length)}
 	}
 	return c
 }

@@ -17,7 +17,8 @@ type line struct {
 
 var (
 	// Some mail programs quote the earlier message under such a line, with no ">".
-	forwarded = regexp.MustCompile(`(?im)^\s*(-{2,} ?(original|forwarded) message ?-{2,}|_{10,}|from: .*\n(sent|date): .*)\s*$`)
+	forwarded = regexp.MustCompile(
+		`(?im)^\s*(-{2,} ?(original|forwarded) message ?-{2,}|_{10,}|from: .*\n(sent|date): .*)\s*$`)
 	// What follows a person's own words in a reply: a quote, its attribution, or a signature.
 	trailer    = regexp.MustCompile(`^\s*(>|--\s*$|Sent from my |On .*(wrote:|\d:\d\d.*)\s*$)`)
 	quotingTag = regexp.MustCompile(`(?i)<(/?)(blockquote|pre|code)\b`)

@@ -4,9 +4,7 @@ package decide
 import (
 	"time"
 
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
 )
 
@@ -35,9 +33,9 @@ type State struct {
 	Rec record.Record
 
 	// The pull request.
-	Fork, Draft, ByBot, FromDefault bool
-	// Frozen is set for a dormant pull request and under a broken config: both get a check only.
-	Frozen bool
+	Fork, DraftPull, ByBot, FromDefault bool
+	// CheckOnly is set for a backlog pull request and under a broken config. Neither gets a draft or a comment.
+	CheckOnly bool
 
 	// The config.
 	Commit     config.Commit
@@ -58,12 +56,12 @@ type State struct {
 	Obstructed, SideObstructed bool
 
 	// Other plans in the pull request: one that is current, and one that its author wrote.
-	OtherCurrent, Authored bool
+	OtherCurrent, OtherByAuthor bool
 }
 
 // Next returns the next step. Taking steps until Publish or Wait ends a pass.
 func Next(s State) Step {
-	if s.Frozen {
+	if s.CheckOnly {
 		return Publish
 	}
 	next := s.planStep()
@@ -81,11 +79,11 @@ func (s State) planStep() Step {
 		return s.removal()
 	case s.Rec.Request.Stage == record.Unasked && s.leavesPlanAlone():
 		return Publish
-	case s.outdated() && s.mayDraftUnasked() && s.Rec.Plan.EverDrafted() && s.Now.Before(s.Rec.Calm):
+	case s.outdated() && s.mayDraftUnasked() && s.Rec.Plan.EverDrafted() && s.Now.Before(s.Rec.DraftAfter):
 		return Wait
 	case s.outdated() && s.mayDraftUnasked():
 		return Draft
-	case s.AwaitsModel() && !s.Now.Before(s.Rec.Plan.Draft.Retry):
+	case s.AwaitsModel() && !s.Now.Before(s.Rec.Plan.LastDraft.RetryAt):
 		return RetryModel
 	default:
 		return s.delivery()
@@ -94,7 +92,7 @@ func (s State) planStep() Step {
 
 // leavesPlanAlone reports whether people have taken the plan out of the bot's hands.
 func (s State) leavesPlanAlone() bool {
-	return s.Deleted || s.Rec.Plan.OnBranch == "" && (s.OtherCurrent || s.Authored && !s.Rec.Asked)
+	return s.Deleted || s.Rec.Plan.OnBranch == "" && (s.OtherCurrent || s.OtherByAuthor && !s.Rec.Asked)
 }
 
 // outdated reports whether the change needs a draft that has not been tried.
@@ -106,14 +104,14 @@ func (s State) outdated() bool {
 	case own.Text == "":
 		return !s.LighterApplies()
 	default:
-		return s.DraftedFor != s.Fingerprint && own.Draft.Fingerprint != s.Fingerprint
+		return s.DraftedFor != s.Fingerprint && own.LastDraft.Fingerprint != s.Fingerprint
 	}
 }
 
 // LighterApplies reports whether the model's answer that this change needs no plan counts.
 func (s State) LighterApplies() bool {
-	last := s.Rec.Plan.Draft
-	return last.Lighter != "" && last.Fingerprint == s.Fingerprint && gate.AcceptsLighter(s.Level)
+	last := s.Rec.Plan.LastDraft
+	return last.Lighter != "" && last.Fingerprint == s.Fingerprint && s.Level.AcceptsLighter()
 }
 
 // mayDraftUnasked is false under a waiver, which a new plan would end.
@@ -123,7 +121,8 @@ func (s State) mayDraftUnasked() bool { return !s.Waived && (!s.Fork || s.DraftF
 func (s State) AwaitsModel() bool {
 	own := s.Rec.Plan
 	settledByHand := s.Granted || s.Edited && s.DraftedFor == s.Fingerprint || s.leavesPlanAlone()
-	return own.Draft.Fallback == report.Outage && own.Text != "" && (s.NeedsPlan || s.Rec.Asked) && !s.Frozen && !settledByHand
+	standsIn := own.LastDraft.Fallback == record.Outage && own.Text != ""
+	return standsIn && (s.NeedsPlan || s.Rec.Asked) && !s.CheckOnly && !settledByHand
 }
 
 func (s State) delivery() Step {
@@ -131,10 +130,10 @@ func (s State) delivery() Step {
 	if own.Text == "" || own.IsOnBranch() {
 		return Publish
 	}
-	switch why := s.Diversion(); {
+	switch why := s.WhyOffBranch(); {
 	case why == "":
 		return CommitToBranch
-	case why == report.Never || own.IsOnSide() || own.SideRefused || s.SideObstructed:
+	case why == record.Never || own.IsOnSide() || own.SideRefused || s.SideObstructed:
 		return Publish
 	default:
 		return CommitToSide
@@ -144,10 +143,11 @@ func (s State) delivery() Step {
 // removal takes back the untouched copies of a plan that is no longer needed.
 func (s State) removal() Step {
 	own := s.Rec.Plan
+	mayCommit := s.obstacle() == "" && !s.DraftPull && s.Commit == config.CommitAuto
 	switch {
 	case s.Commit == config.CommitNever || s.Edited:
 		return Publish
-	case own.OnBranch != "" && !s.BranchEdited && s.obstacle() == "" && !s.Draft && s.Commit == config.CommitAuto:
+	case own.OnBranch != "" && !s.BranchEdited && mayCommit:
 		return RemoveFromBranch
 	case own.OnSide != "" && !s.SideEdited && !own.SideRefused:
 		return RemoveFromSide
@@ -157,40 +157,40 @@ func (s State) removal() Step {
 }
 
 // obstacle says why the bot makes no commit of its own accord on the pull request's branch.
-func (s State) obstacle() report.Diversion {
-	switch diverted := s.Rec.Plan.Diverted; {
+func (s State) obstacle() record.OffBranchReason {
+	switch keptOff := s.Rec.Plan.KeptOffBranch; {
 	case s.Commit == config.CommitNever:
-		return report.Never
+		return record.Never
 	case s.Fork:
-		return report.Fork
+		return record.Fork
 	case s.FromDefault:
-		return report.FromDefault
+		return record.FromDefault
 	case s.ByBot:
-		return report.BotPull
+		return record.BotPull
 	case s.Obstructed:
-		return report.Obstructed
-	case diverted == report.Refused || diverted == report.Approved:
-		return diverted
+		return record.Obstructed
+	case keptOff == record.Refused || keptOff == record.Approved:
+		return keptOff
 	default:
 		return ""
 	}
 }
 
-// Diversion says why the plan's newest version does not go on the pull request's branch.
-func (s State) Diversion() report.Diversion {
+// WhyOffBranch says why the plan's newest version does not go on the pull request's branch.
+func (s State) WhyOffBranch() record.OffBranchReason {
 	switch {
 	case s.obstacle() != "":
 		return s.obstacle()
-	case s.Draft:
-		return report.DraftPull
+	case s.DraftPull:
+		return record.DraftPull
 	case s.Commit == config.CommitOnCommand && !s.Rec.Asked:
-		return report.OnCommand
+		return record.OnCommand
 	case s.Rec.Request.Stage != record.Unasked:
 		return ""
-	case s.Rec.Plan.Diverted == report.Dropped:
-		return report.Dropped
+	case s.Rec.Plan.KeptOffBranch == record.Dropped:
+		return record.Dropped
 	case s.Rec.Plan.OtherCommits() >= maxUnaskedCommits:
-		return report.ManyCommits
+		return record.ManyCommits
 	default:
 		return ""
 	}

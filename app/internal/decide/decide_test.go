@@ -1,12 +1,15 @@
 package decide
 
 import (
+	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 
 // A fact changes the state of a new pull request that needs a plan, under the default config.
@@ -21,8 +24,8 @@ func given(facts []fact) State {
 }
 
 func drafted(s *State) {
-	s.Rec.Plan.Redrafted("docs/testing-plans/x-1.md", "plan for "+s.Fingerprint)
-	s.Rec.Plan.Draft.Fingerprint, s.DraftedFor = s.Fingerprint, s.Fingerprint
+	s.Rec.Plan.SetDraftedText("docs/testing-plans/x-1.md", "plan for "+s.Fingerprint)
+	s.Rec.Plan.LastDraft.Fingerprint, s.DraftedFor = s.Fingerprint, s.Fingerprint
 	if s.Rec.Request.Stage == record.Wanted {
 		s.Rec.Request.Stage = record.Drafted
 	}
@@ -34,23 +37,27 @@ func pushed(s *State)    { s.Fingerprint += "'" }
 func harmless(s *State)  { s.NeedsPlan, s.Fingerprint = false, "" }
 func asked(s *State)     { s.Rec.Asked, s.Rec.Request.Stage = true, record.Wanted }
 func answered(s *State)  { s.Rec.Request = record.Request{} }
-func busy(s *State)      { s.Rec.Calm = s.Now.Add(time.Second) }
+func busy(s *State)      { s.Rec.DraftAfter = s.Now.Add(time.Second) }
 func fork(s *State)      { s.Fork = true }
 func edited(s *State)    { s.Edited, s.BranchEdited = true, true }
 func never(s *State)     { s.Commit = config.CommitNever }
 func onCommand(s *State) { s.Commit = config.CommitOnCommand }
 func scaffold(s *State)  { s.Rec.Scaffold.Key = "comment-1" }
 func carries(s *State)   { s.OtherCurrent = true }
-func thrice(s *State)    { s.Rec.Plan.Commits = []string{"a", "b", "c"} }
+func thrice(s *State)    { s.Rec.Plan.UnaskedCommits = []string{"a", "b", "c"} }
 func lighter(s *State) {
-	s.Rec.Plan.Draft = record.LastDraft{Fingerprint: s.Fingerprint, Lighter: "a unit test"}
+	s.Rec.Plan.LastDraft = record.Draft{Fingerprint: s.Fingerprint, Lighter: "a unit test"}
 }
 
 func outage(retryIn time.Duration) fact {
-	return func(s *State) { s.Rec.Plan.Draft.Fallback, s.Rec.Plan.Draft.Retry = report.Outage, s.Now.Add(retryIn) }
+	return func(s *State) {
+		s.Rec.Plan.LastDraft.Fallback, s.Rec.Plan.LastDraft.RetryAt = record.Outage, s.Now.Add(retryIn)
+	}
 }
 
-func diverted(why report.Diversion) fact { return func(s *State) { s.Rec.Plan.Diverted = why } }
+func keptOff(why record.OffBranchReason) fact {
+	return func(s *State) { s.Rec.Plan.KeptOffBranch = why }
+}
 
 func TestNext(t *testing.T) {
 	for name, test := range map[string]struct {
@@ -65,7 +72,7 @@ func TestNext(t *testing.T) {
 		"still being pushed to":   {[]fact{committed, pushed, busy}, Wait},
 		"a command does not wait": {[]fact{committed, pushed, busy, asked}, Draft},
 		"a draft kept the old text": {
-			[]fact{committed, pushed, func(s *State) { s.Rec.Plan.Draft.Fingerprint = s.Fingerprint }}, Publish,
+			[]fact{committed, pushed, func(s *State) { s.Rec.Plan.LastDraft.Fingerprint = s.Fingerprint }}, Publish,
 		},
 
 		"harmless":                    {[]fact{harmless}, Publish},
@@ -76,7 +83,7 @@ func TestNext(t *testing.T) {
 		"became harmless, asked":      {[]fact{asked, committed, answered, harmless}, Publish},
 		"became harmless, in fork":    {[]fact{fork, committed, harmless}, Publish},
 		"became harmless, on command": {[]fact{onCommand, committed, harmless}, Publish},
-		"became harmless, as a draft": {[]fact{committed, harmless, func(s *State) { s.Draft = true }}, Publish},
+		"became harmless, as a draft": {[]fact{committed, harmless, func(s *State) { s.DraftPull = true }}, Publish},
 
 		"lighter":              {[]fact{lighter}, Publish},
 		"lighter, then pushed": {[]fact{lighter, pushed}, Draft},
@@ -84,10 +91,10 @@ func TestNext(t *testing.T) {
 
 		"carries a current plan":  {[]fact{carries}, Publish},
 		"carries one and has own": {[]fact{committed, carries, pushed}, Draft},
-		"author's stale plan":     {[]fact{func(s *State) { s.Authored = true }}, Publish},
+		"author's stale plan":     {[]fact{func(s *State) { s.OtherByAuthor = true }}, Publish},
 		"deleted":                 {[]fact{func(s *State) { s.Deleted = true }}, Publish},
 		"waived":                  {[]fact{func(s *State) { s.Waived = true }}, Publish},
-		"frozen":                  {[]fact{asked, scaffold, func(s *State) { s.Frozen = true }}, Publish},
+		"frozen":                  {[]fact{asked, scaffold, func(s *State) { s.CheckOnly = true }}, Publish},
 		"forks wait to be asked":  {[]fact{fork, func(s *State) { s.DraftForks = false }}, Publish},
 
 		"fork":                {[]fact{fork, drafted}, CommitToSide},
@@ -109,32 +116,45 @@ func TestNext(t *testing.T) {
 	}
 }
 
-func TestDiversion(t *testing.T) {
+func TestWhyOffBranch(t *testing.T) {
 	for name, test := range map[string]struct {
 		facts []fact
-		want  report.Diversion
+		want  record.OffBranchReason
 	}{
 		"none":                {nil, ""},
-		"fork, even if asked": {[]fact{fork, asked}, report.Fork},
-		"draft":               {[]fact{func(s *State) { s.Draft = true }}, report.DraftPull},
-		"a bot's":             {[]fact{func(s *State) { s.ByBot = true }}, report.BotPull},
-		"from main":           {[]fact{func(s *State) { s.FromDefault = true }}, report.FromDefault},
-		"obstructed":          {[]fact{func(s *State) { s.Obstructed = true }}, report.Obstructed},
-		"refused":             {[]fact{diverted(report.Refused), asked}, report.Refused},
-		"approved":            {[]fact{diverted(report.Approved)}, report.Approved},
-		"dropped":             {[]fact{diverted(report.Dropped)}, report.Dropped},
-		"dropped, asked":      {[]fact{diverted(report.Dropped), asked}, ""},
-		"fourth commit":       {[]fact{thrice, drafted}, report.ManyCommits},
+		"fork, even if asked": {[]fact{fork, asked}, record.Fork},
+		"draft":               {[]fact{func(s *State) { s.DraftPull = true }}, record.DraftPull},
+		"a bot's":             {[]fact{func(s *State) { s.ByBot = true }}, record.BotPull},
+		"from main":           {[]fact{func(s *State) { s.FromDefault = true }}, record.FromDefault},
+		"obstructed":          {[]fact{func(s *State) { s.Obstructed = true }}, record.Obstructed},
+		"refused":             {[]fact{keptOff(record.Refused), asked}, record.Refused},
+		"approved":            {[]fact{keptOff(record.Approved)}, record.Approved},
+		"dropped":             {[]fact{keptOff(record.Dropped)}, record.Dropped},
+		"dropped, asked":      {[]fact{keptOff(record.Dropped), asked}, ""},
+		"fourth commit":       {[]fact{thrice, drafted}, record.ManyCommits},
 		"fourth, asked":       {[]fact{thrice, asked, drafted}, ""},
 		"third, tried again": {
-			[]fact{drafted, func(s *State) { s.Rec.Plan.Commits = []string{"a", "b"}; s.Rec.Plan.CountCommit() }}, "",
+			[]fact{drafted, func(s *State) { s.Rec.Plan.UnaskedCommits = []string{"a", "b"}; s.Rec.Plan.CountCommit() }}, "",
 		},
-		"on command":        {[]fact{onCommand}, report.OnCommand},
+		"on command":        {[]fact{onCommand}, record.OnCommand},
 		"on command, asked": {[]fact{onCommand, asked, answered}, ""},
-		"never":             {[]fact{never, fork}, report.Never},
+		"never":             {[]fact{never, fork}, record.Never},
 	} {
-		if got := given(test.facts).Diversion(); got != test.want {
+		if got := given(test.facts).WhyOffBranch(); got != test.want {
 			t.Errorf("%s: diversion is %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestDecidingDependsOnNeitherGitHubNorWording(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-deps", ".", "../gate").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	linked := strings.Fields(string(out))
+	for suffix, want := range map[string]bool{"/record": true, "/service/github": false, "/report": false} {
+		if got := slices.ContainsFunc(linked, func(p string) bool { return strings.HasSuffix(p, suffix) }); got != want {
+			t.Errorf("%s is linked: %t, want %t", suffix, got, want)
 		}
 	}
 }

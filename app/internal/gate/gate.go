@@ -1,4 +1,5 @@
-// Package gate decides whether a pull request passes. It reads nothing and asks no model.
+// Package gate decides whether a pull request passes. Judge is a pure function of a Case, and
+// asks no model. Only ChangedTestFiles reads anything.
 package gate
 
 import (
@@ -6,7 +7,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 
 // Reason is why a pull request passes or does not.
@@ -39,6 +40,16 @@ func (r Reason) Passes() bool {
 	return slices.Contains([]Reason{Labelled, Waived, NotNeeded, Lighter, Ready}, r)
 }
 
+// Conclusion is what the gate makes of a reason at a level. The values are GitHub's, and are stored.
+type Conclusion string
+
+// The conclusions. Neutral stands for a failure at the advisory level.
+const (
+	Success Conclusion = "success"
+	Neutral Conclusion = "neutral"
+	Failure Conclusion = "failure"
+)
+
 // Case is all that the gate looks at. Its zero value fails.
 type Case struct {
 	Level   config.Level
@@ -59,11 +70,11 @@ type Case struct {
 // Verdict is the gate's answer.
 type Verdict struct {
 	Reason     Reason
-	Conclusion github.Conclusion
+	Conclusion Conclusion
 	// Holding and Lapsed are the case's grants.
 	Holding, Lapsed Grants
-	// Owed lists the required tests that are neither there nor waived.
-	Owed []Test
+	// MissingTests lists the required tests that are neither there nor waived.
+	MissingTests []Test
 }
 
 // Judge applies the gate.
@@ -71,16 +82,16 @@ func Judge(c Case) Verdict {
 	var v Verdict
 	v.Holding, v.Lapsed = c.Grants.Split(c.Binding)
 	if c.Level == config.Tests {
-		v.Owed = owed(c.Tests, v.Holding)
+		v.MissingTests = missingTests(c.Tests, v.Holding)
 	}
 	v.Reason = c.reason(v)
 	switch {
 	case v.Reason.Passes():
-		v.Conclusion = github.Success
+		v.Conclusion = Success
 	case c.Level == config.Advisory:
-		v.Conclusion = github.Neutral
+		v.Conclusion = Neutral
 	default:
-		v.Conclusion = github.Failure
+		v.Conclusion = Failure
 	}
 	return v
 }
@@ -103,7 +114,7 @@ func (c Case) reason(v Verdict) Reason {
 		return NotNeeded
 	case !c.HasPlan && c.Deleted:
 		return Deleted
-	case !c.HasPlan && c.Lighter && AcceptsLighter(c.Level):
+	case !c.HasPlan && c.Lighter && c.Level.AcceptsLighter():
 		return Lighter
 	case !c.HasPlan:
 		return Missing
@@ -113,21 +124,17 @@ func (c Case) reason(v Verdict) Reason {
 		return Faulty
 	case c.Level.AtLeast(config.Reviewed) && !approved:
 		return Unapproved
-	case len(v.Owed) > 0:
+	case len(v.MissingTests) > 0:
 		return Untested
 	default:
 		return Ready
 	}
 }
 
-// AcceptsLighter reports whether a model's answer that no plan is needed counts at a level.
-// It does only where any draft would have passed.
-func AcceptsLighter(level config.Level) bool { return !level.AtLeast(config.Reviewed) }
-
 // Current reports whether a plan with these findings still describes the change.
 func Current(findings []checks.Finding) bool {
 	return !slices.ContainsFunc(findings, func(f checks.Finding) bool {
-		return f.Severity == checks.Error && (f.Rule == "stale-plan" || f.Rule == "citation")
+		return f.Severity == checks.Error && (f.Rule == ruleid.StalePlan || f.Rule == ruleid.Citation)
 	})
 }
 
@@ -142,9 +149,8 @@ func Errors(findings []checks.Finding) int {
 	return count
 }
 
-// Stricter reports whether conclusion a is worse than b. Neutral stands for a failure at
-// the advisory level.
-func Stricter(a, b github.Conclusion) bool {
-	order := []github.Conclusion{github.Success, github.Neutral, github.Failure}
+// Stricter reports whether conclusion a is worse than b.
+func Stricter(a, b Conclusion) bool {
+	order := []Conclusion{Success, Neutral, Failure}
 	return slices.Index(order, a) > slices.Index(order, b)
 }

@@ -8,16 +8,15 @@ import (
 
 	"github.com/testplan/testplan/app/internal/command"
 	"github.com/testplan/testplan/app/internal/gate"
-	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 const (
 	maxNotes  = 30
 	maxGrants = 100
-	// maxOutsideAnswers keeps a stranger from filling the conversation through the bot.
-	maxOutsideAnswers = 10
+	// maxAnswersToStrangers keeps a stranger from filling the conversation through the bot.
+	maxAnswersToStrangers = 10
 )
 
 // Sender is who wrote a command, and in what circumstances.
@@ -34,12 +33,21 @@ type Sender struct {
 
 // Answer is what is owed for a command: a reaction, a reply, or both.
 type Answer struct {
-	Key       string          `json:"key"`
-	CommentID int64           `json:"comment_id,omitempty"`
-	Reaction  github.Reaction `json:"reaction,omitempty"`
-	To        string          `json:"to,omitempty"`
-	Text      string          `json:"text,omitempty"`
+	Key       string   `json:"key"`
+	CommentID int64    `json:"comment_id,omitempty"`
+	Reaction  Reaction `json:"reaction,omitempty"`
+	To        string   `json:"to,omitempty"`
+	Text      string   `json:"text,omitempty"`
 }
+
+// Reaction acknowledges a command. The values are GitHub's.
+type Reaction string
+
+// The reactions.
+const (
+	Accepted    Reaction = "+1"
+	NotAccepted Reaction = "confused"
+)
 
 // Scaffold is a /testplan scaffold that has yet to be carried out.
 type Scaffold struct {
@@ -49,13 +57,13 @@ type Scaffold struct {
 	Sent bool `json:"sent,omitempty"`
 }
 
-// Obey carries out the commands of one comment, and queues its acknowledgement.
-func (r *Record) Obey(commands []command.Command, from Sender) {
-	reply := Answer{Key: from.Key, CommentID: from.CommentID, To: from.Author, Reaction: github.ReactionThumbsUp}
+// TakeCommands carries out the commands of one comment, and queues its acknowledgement.
+func (r *Record) TakeCommands(commands []command.Command, from Sender) {
+	reply := Answer{Key: from.Key, CommentID: from.CommentID, To: from.Author, Reaction: Accepted}
 	var lines []string
 	for _, c := range commands {
 		if c.Verb == command.Help {
-			lines = append(lines, report.Help)
+			lines = append(lines, command.HelpText)
 			continue
 		}
 		refusal := from.refusal(c)
@@ -63,16 +71,16 @@ func (r *Record) Obey(commands []command.Command, from Sender) {
 			refusal = r.apply(c, from)
 		}
 		if refusal != "" {
-			lines, reply.Reaction = append(lines, refusal), github.ReactionConfused
+			lines, reply.Reaction = append(lines, refusal), NotAccepted
 			continue
 		}
-		r.Recheck, r.Dormant = true, ""
+		r.Recheck, r.BacklogHead = true, ""
 	}
 	stranger := !from.CanWrite && !from.IsAuthor
-	if len(lines) > 0 && (!stranger || r.Answered < maxOutsideAnswers) {
+	if len(lines) > 0 && (!stranger || r.AnswersToStrangers < maxAnswersToStrangers) {
 		reply.Text = strings.Join(slices.Compact(lines), "\n\n")
 		if stranger {
-			r.Answered++
+			r.AnswersToStrangers++
 		}
 	}
 	r.Outbox = append(r.Outbox, reply)
@@ -95,7 +103,7 @@ func (s Sender) refusal(c command.Command) string {
 	case s.Closed:
 		return "This pull request is closed."
 	case s.Labelled && c.Verb != command.Check:
-		return "Nothing is drafted or published while the `" + report.SkipLabel + "` label is on."
+		return "Nothing is drafted or published while the `" + names.SkipLabel + "` label is on."
 	default:
 		return ""
 	}
@@ -105,11 +113,12 @@ func (s Sender) refusal(c command.Command) string {
 func (r *Record) apply(c command.Command, from Sender) (refusal string) {
 	switch c.Verb {
 	case command.Draft:
-		r.Asked, r.Plan.Pardoned = true, true
+		r.Asked, r.Plan.RemovalExcused = true, true
 		r.want(true, from)
 	case command.Note:
 		if len(r.Notes) >= maxNotes {
-			return fmt.Sprintf("This pull request already has %d notes. Edit the plan instead: edits are kept.", maxNotes)
+			return fmt.Sprintf(
+				"This pull request already has %d notes. Edit the plan instead: edits are kept.", maxNotes)
 		}
 		r.Notes = append(r.Notes, c.Text)
 		if r.Plan.Text != "" {
@@ -120,7 +129,8 @@ func (r *Record) apply(c command.Command, from Sender) (refusal string) {
 	case command.Approve:
 		return r.grant(gate.Grant{Kind: gate.Approval, By: from.Author, Reason: c.Text}, from.Written)
 	case command.Waive:
-		return r.grant(gate.Grant{Kind: gate.Waiver, Scenario: c.Scenario, By: from.Author, Reason: c.Text}, from.Written)
+		waiver := gate.Grant{Kind: gate.Waiver, Scenario: c.Scenario, By: from.Author, Reason: c.Text}
+		return r.grant(waiver, from.Written)
 	}
 	return ""
 }
@@ -151,21 +161,21 @@ func (r *Record) grant(g gate.Grant, written time.Time) (refusal string) {
 
 // shownAt compares whole seconds, which is all that GitHub's times have. A check of the
 // comment's own second may have come after it, and nobody had time to read it.
-func (r *Record) shownAt(when time.Time) (Shown, bool) {
-	for _, s := range slices.Backward(r.Shown) {
+func (r *Record) shownAt(when time.Time) (ShownCheck, bool) {
+	for _, s := range slices.Backward(r.ShownChecks) {
 		if s.At.Unix() < when.Unix() {
 			return s, true
 		}
 	}
-	return Shown{}, false
+	return ShownCheck{}, false
 }
 
 // NoteShown remembers that the verdict could be read from that time on.
 func (r *Record) NoteShown(at time.Time) {
 	const remembered = 50
 	subject := r.Verdict.Subject
-	if len(r.Shown) == 0 || r.Shown[len(r.Shown)-1].Binding != subject.Binding {
+	if len(r.ShownChecks) == 0 || r.ShownChecks[len(r.ShownChecks)-1].Binding != subject.Binding {
 		subject.At = at
-		r.Shown = lastOf(append(r.Shown, subject), remembered)
+		r.ShownChecks = lastOf(append(r.ShownChecks, subject), remembered)
 	}
 }

@@ -3,39 +3,38 @@ package record
 import (
 	"encoding/json"
 	"slices"
-
-	"github.com/testplan/testplan/app/internal/report"
 )
 
 // Plan is the bot's plan for one pull request, which may have a copy on either branch.
 type Plan struct {
 	Path string `json:"path,omitempty"`
 	// Text is the newest version: the last draft or, if it came later, the last edit seen.
-	Text  string    `json:"text,omitempty"`
-	Draft LastDraft `json:"draft,omitzero"`
+	Text      string `json:"text,omitempty"`
+	LastDraft Draft  `json:"draft,omitzero"`
 	// Memo is what the planner asked to have kept of the model's last draft.
 	Memo json.RawMessage `json:"memo,omitempty"`
 
 	// OnBranch and OnSide are the digests of the copies as last seen.
 	OnBranch string `json:"on_branch,omitempty"`
 	OnSide   string `json:"on_side,omitempty"`
-	// Stranded is the digest of an edited side copy that lost to an edit on the branch.
-	Stranded string `json:"stranded,omitempty"`
-	// SeenAt is the last head that held a copy, and Earlier the copies before OnBranch.
-	SeenAt  string   `json:"seen_at,omitempty"`
-	Earlier []string `json:"earlier,omitempty"`
-	// Pardoned is set where the file's removal from the branch is not held against the pull request.
-	Pardoned bool `json:"pardoned,omitempty"`
+	// UnmergedSideEdit is the digest of a side copy that someone edited while the branch's copy was
+	// edited too. Drafts build on the branch's, so the bot must not overwrite this one.
+	UnmergedSideEdit string `json:"stranded,omitempty"`
+	// SeenAt is the last head that held a copy, and EarlierCopies the digests of those before OnBranch.
+	SeenAt        string   `json:"seen_at,omitempty"`
+	EarlierCopies []string `json:"earlier,omitempty"`
+	// RemovalExcused is set where the file's removal from the branch is not held against the pull request.
+	RemovalExcused bool `json:"pardoned,omitempty"`
 
-	// Commits holds the digests of the versions committed unasked, so that a retry counts once.
-	Commits []string `json:"commits,omitempty"`
-	// Diverted is a reason to keep off the branch that only an event or an attempt revealed.
-	Diverted    report.Diversion `json:"diverted,omitempty"`
-	SideRefused bool             `json:"side_refused,omitempty"`
+	// UnaskedCommits holds the digests of the versions committed unasked, so that a retry counts once.
+	UnaskedCommits []string `json:"commits,omitempty"`
+	// KeptOffBranch is a reason that cannot be observed again, such as a commit that was refused.
+	KeptOffBranch OffBranchReason `json:"diverted,omitempty"`
+	SideRefused   bool            `json:"side_refused,omitempty"`
 }
 
-// Sighting is what git shows of the bot's plan.
-type Sighting struct {
+// Copies is what git shows of the bot's plan on the two branches.
+type Copies struct {
 	Head string
 	// Branch and Side are the copies, empty where there is none.
 	Branch, Side string
@@ -46,7 +45,7 @@ type Sighting struct {
 }
 
 // Track brings the plan up to date with what people did to its copies.
-func (p *Plan) Track(seen Sighting) {
+func (p *Plan) Track(seen Copies) {
 	// Once the newest version is in the pull request, the side branch's copy is a leftover.
 	if side := Digest(seen.Side); side != p.OnSide {
 		p.OnSide = side
@@ -58,28 +57,28 @@ func (p *Plan) Track(seen Sighting) {
 	case seen.Branch != "":
 		p.trackCopy(seen)
 	case p.OnBranch != "" && seen.Removed:
-		p.OnBranch, p.Text, p.Draft = "", "", LastDraft{}
+		p.OnBranch, p.Text, p.LastDraft = "", "", Draft{}
 	case p.OnBranch != "":
-		p.OnBranch, p.Diverted = "", report.Dropped
+		p.OnBranch, p.KeptOffBranch = "", Dropped
 	}
 }
 
-func (p *Plan) trackCopy(seen Sighting) {
+func (p *Plan) trackCopy(seen Copies) {
 	if found := Digest(seen.Branch); found != p.OnBranch {
 		// A force-push from a clone that had pulled only an earlier version is no edit.
-		if seen.Rewritten && slices.Contains(p.Earlier, found) {
-			p.Diverted = report.Dropped
+		if seen.Rewritten && slices.Contains(p.EarlierCopies, found) {
+			p.KeptOffBranch = Dropped
 		} else {
 			if seen.SideEdited && p.IsOnSide() && found != p.OnSide {
-				p.Stranded = p.OnSide
+				p.UnmergedSideEdit = p.OnSide
 			}
 			p.adopt(seen.Branch)
 		}
 		p.NoteCopy(found, seen.Head)
 	}
-	p.SeenAt, p.Pardoned = seen.Head, false
+	p.SeenAt, p.RemovalExcused = seen.Head, false
 	if p.IsOnBranch() {
-		p.Diverted = ""
+		p.KeptOffBranch = ""
 	}
 }
 
@@ -87,7 +86,7 @@ func (p *Plan) trackCopy(seen Sighting) {
 func (p *Plan) NoteCopy(found, head string) {
 	const remembered = 20
 	if p.OnBranch != "" {
-		p.Earlier = lastOf(append(p.Earlier, p.OnBranch), remembered)
+		p.EarlierCopies = lastOf(append(p.EarlierCopies, p.OnBranch), remembered)
 	}
 	p.OnBranch, p.SeenAt = found, head
 }
@@ -95,15 +94,15 @@ func (p *Plan) NoteCopy(found, head string) {
 func (p *Plan) adopt(text string) {
 	if text != p.Text {
 		// The text may be older than the last draft. Its own state comment now says what it is for.
-		p.Text, p.Draft.Fingerprint = text, ""
+		p.Text, p.LastDraft.Fingerprint = text, ""
 	}
 }
 
-// Redrafted takes a new version, for which old refusals no longer count.
-func (p *Plan) Redrafted(path, text string) {
+// SetDraftedText takes a new version, for which old refusals no longer count.
+func (p *Plan) SetDraftedText(path, text string) {
 	p.Path, p.Text, p.SideRefused = path, text, false
-	if p.Diverted != report.Dropped {
-		p.Diverted = ""
+	if p.KeptOffBranch != Dropped {
+		p.KeptOffBranch = ""
 	}
 }
 
@@ -113,46 +112,76 @@ func (p *Plan) IsOnBranch() bool { return p.Text != "" && p.OnBranch == Digest(p
 // IsOnSide reports whether the side branch does.
 func (p *Plan) IsOnSide() bool { return p.Text != "" && p.OnSide == Digest(p.Text) }
 
-// SideIsStranded reports whether the side copy has an edit that the newest version may lack.
-func (p *Plan) SideIsStranded() bool { return p.Stranded != "" && p.Stranded == p.OnSide }
+// SideHasUnmergedEdit reports whether the side copy has an edit that the newest version may lack.
+func (p *Plan) SideHasUnmergedEdit() bool {
+	return p.UnmergedSideEdit != "" && p.UnmergedSideEdit == p.OnSide
+}
 
 // OtherCommits counts the unasked commits of versions other than the newest.
 func (p *Plan) OtherCommits() int {
-	if slices.Contains(p.Commits, Digest(p.Text)) {
-		return len(p.Commits) - 1
+	if slices.Contains(p.UnaskedCommits, Digest(p.Text)) {
+		return len(p.UnaskedCommits) - 1
 	}
-	return len(p.Commits)
+	return len(p.UnaskedCommits)
 }
 
 // CountCommit counts the newest version as committed unasked.
 func (p *Plan) CountCommit() {
 	p.UncountCommit()
-	p.Commits = append(p.Commits, Digest(p.Text))
+	p.UnaskedCommits = append(p.UnaskedCommits, Digest(p.Text))
 }
 
 // UncountCommit takes that back.
 func (p *Plan) UncountCommit() {
 	newest := Digest(p.Text)
-	p.Commits = slices.DeleteFunc(p.Commits, func(d string) bool { return d == newest })
+	p.UnaskedCommits = slices.DeleteFunc(p.UnaskedCommits, func(d string) bool { return d == newest })
 }
 
 // CountRemoval counts the commit that took the plan out. To put the same version back counts again.
 func (p *Plan) CountRemoval() {
 	const done = "done"
-	p.Commits = slices.Repeat([]string{done}, len(p.Commits)+1)
+	p.UnaskedCommits = slices.Repeat([]string{done}, len(p.UnaskedCommits)+1)
 }
 
-// Place is where the newest version is kept.
-func (p *Plan) Place() report.Place {
+// Place is where a plan is kept.
+type Place string
+
+// The places, in order of preference.
+const (
+	OnBranch Place = "branch"
+	OnSide   Place = "side"
+	InCheck  Place = "check"
+)
+
+// OffBranchReason is a reason to keep a plan off the pull request's branch.
+type OffBranchReason string
+
+// The reasons. The table in docs/gate.md explains each.
+const (
+	Fork        OffBranchReason = "fork"
+	Refused     OffBranchReason = "refused"
+	Obstructed  OffBranchReason = "obstructed"
+	DraftPull   OffBranchReason = "draft"
+	BotPull     OffBranchReason = "bot"
+	FromDefault OffBranchReason = "default-branch"
+	Approved    OffBranchReason = "approved"
+	Dropped     OffBranchReason = "dropped"
+	ManyCommits OffBranchReason = "many-commits"
+	OnCommand   OffBranchReason = "on-command"
+	Never       OffBranchReason = "never"
+)
+
+// Place returns where the newest version is kept.
+func (p *Plan) Place() Place {
 	switch {
 	case p.IsOnBranch():
-		return report.OnBranch
+		return OnBranch
 	case p.IsOnSide():
-		return report.OnSide
+		return OnSide
 	default:
-		return report.InCheck
+		return InCheck
 	}
 }
 
 // EverDrafted reports whether the planner has answered, with a plan or without.
-func (p *Plan) EverDrafted() bool { return p.Path != "" || p.Draft.Lighter != "" }
+func (p *Plan) EverDrafted() bool { return p.Path != "" || p.LastDraft.Lighter != "" }

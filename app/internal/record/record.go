@@ -10,10 +10,9 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/app/internal/gate"
-	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/service/github"
 )
 
+// version is the format that is written. It goes up when an older testplan would misread a record.
 const version = 1
 
 // Record is what the bot remembers of a pull request, stored as JSON. An intention is saved
@@ -21,11 +20,12 @@ const version = 1
 type Record struct {
 	Version int    `json:"version"`
 	Head    string `json:"head,omitempty"`
-	// Dormant is the head at which a backlog pull request was found, until a push or a command.
-	Dormant string `json:"dormant,omitempty"`
-	// Busy is the time of the last push or draft, and no unasked draft starts before Calm.
-	Busy time.Time `json:"busy,omitzero"`
-	Calm time.Time `json:"calm,omitzero"`
+	// BacklogHead is the head that the pull request had when the bot found it already open. Such a
+	// pull request gets a check and no draft. A push or a command clears the field.
+	BacklogHead string `json:"dormant,omitempty"`
+	// LastActivity is the time of the last push or draft. No unasked draft starts before DraftAfter.
+	LastActivity time.Time `json:"busy,omitzero"`
+	DraftAfter   time.Time `json:"calm,omitzero"`
 
 	Plan Plan `json:"plan,omitzero"`
 	// Asked is set for good by the first /testplan.
@@ -37,19 +37,19 @@ type Record struct {
 	Scaffold Scaffold    `json:"scaffold,omitzero"`
 	Grants   gate.Grants `json:"grants,omitempty"`
 	Outbox   []Answer    `json:"outbox,omitempty"`
-	// Answered counts the answers given to people other than the author who have no write access.
-	Answered int `json:"answered,omitempty"`
+	// AnswersToStrangers counts the answers given to people other than the author who have no write access.
+	AnswersToStrangers int `json:"answered,omitempty"`
 
 	Verdict Verdict `json:"verdict,omitzero"`
-	// Shown lists the completed checks that a grant can bind to, oldest first.
-	Shown []Shown `json:"shown,omitempty"`
-	// Open lists commits that may have an unfinished run, and Left those whose other pull
-	// requests have yet to hear that this one is gone.
-	Open []string `json:"open,omitempty"`
-	Left []string `json:"left,omitempty"`
-	// Comment is the digest of the comment that should be there. Commented is set once one may be.
-	Comment   string `json:"comment,omitempty"`
-	Commented bool   `json:"commented,omitempty"`
+	// ShownChecks lists the completed checks that a grant can bind to, oldest first.
+	ShownChecks []ShownCheck `json:"shown,omitempty"`
+	// OpenRuns lists the commits that may have an unfinished check run.
+	OpenRuns []string `json:"open,omitempty"`
+	// FormerHeads lists commits whose other pull requests have yet to hear that this one has moved on.
+	FormerHeads []string `json:"left,omitempty"`
+	// CommentDigest is that of the comment which should be there. Commented is set once one may be.
+	CommentDigest string `json:"comment,omitempty"`
+	Commented     bool   `json:"commented,omitempty"`
 }
 
 // Request is a draft that someone asked for, until it is delivered.
@@ -72,50 +72,43 @@ const (
 
 // Verdict is this pull request's own result, whatever others on its commit make of the check.
 type Verdict struct {
-	Head       string            `json:"head"`
-	Conclusion github.Conclusion `json:"conclusion"`
-	Title      string            `json:"title"`
+	Head       string          `json:"head"`
+	Conclusion gate.Conclusion `json:"conclusion"`
+	Title      string          `json:"title"`
 	// Digest is that of the whole check, and starts the run's external id.
 	Digest string `json:"digest"`
-	// Terms and Sources are what it rests on: from GitHub's API, and from git.
-	Terms   Terms  `json:"terms"`
-	Sources string `json:"sources,omitempty"`
-	Subject Shown  `json:"subject"`
-	Posted  bool   `json:"posted,omitempty"`
+	// Conditions and GitDigest are what it rests on: from GitHub's API, and from git.
+	Conditions Conditions `json:"terms"`
+	GitDigest  string     `json:"sources,omitempty"`
+	// Subject is what was judged.
+	Subject ShownCheck `json:"subject"`
+	// Posted is set once the check shows the verdict.
+	Posted bool `json:"posted,omitempty"`
 	// MergeBase tells the pull request's own commits from its base's, as git cannot once it is merged.
 	MergeBase string `json:"merge_base,omitempty"`
 }
 
-// Terms is all that bears on a verdict and can change while the commits stay as they are.
-type Terms struct {
+// Conditions is all that bears on a verdict and can change while the commits stay as they are.
+type Conditions struct {
 	Base string `json:"base"`
-	// Config is the id of the config's blob.
-	Config string `json:"config,omitempty"`
+	// ConfigID is the id of the config's blob.
+	ConfigID string `json:"config,omitempty"`
 	// Advisory is set where that config blocks no change to Base.
 	Advisory bool `json:"advisory,omitempty"`
-	Draft    bool `json:"draft,omitempty"`
-	Dormant  bool `json:"dormant,omitempty"`
-	// Labelled is set while the skip label is on, and Labeller only if that person has write access.
-	Labelled bool   `json:"labelled,omitempty"`
-	Labeller string `json:"labeller,omitempty"`
+	// Draft is set for a draft pull request.
+	Draft bool `json:"draft,omitempty"`
+	// Backlog is set while the record has a BacklogHead.
+	Backlog bool `json:"dormant,omitempty"`
+	// Labelled is set while the skip label is on, and LabelledBy only if that person has write access.
+	Labelled   bool   `json:"labelled,omitempty"`
+	LabelledBy string `json:"labeller,omitempty"`
 }
 
-// Shown is what a check showed, from when it was completed.
-type Shown struct {
+// ShownCheck is what a check showed, from when it was completed.
+type ShownCheck struct {
 	At        time.Time    `json:"at,omitzero"`
 	Binding   gate.Binding `json:"binding"`
 	Scenarios []string     `json:"scenarios,omitempty"`
-}
-
-// LastDraft is the outcome of the last call to the planner.
-type LastDraft struct {
-	report.Draft
-	Fingerprint string `json:"fingerprint,omitempty"`
-	// Lighter is the model's answer that the change with that fingerprint needs no plan.
-	Lighter string `json:"lighter,omitempty"`
-	// Outages counts the attempts in a row that found the model down. The next is due at Retry.
-	Outages int       `json:"outages,omitempty"`
-	Retry   time.Time `json:"retry,omitzero"`
 }
 
 // Decode reads a stored record. No data is the record of a pull request that is new to the bot.
@@ -124,29 +117,44 @@ func Decode(data []byte) (Record, error) {
 	if len(data) == 0 {
 		return rec, nil
 	}
-	if err := json.Unmarshal(data, &rec); err != nil {
+	// The version is judged first, since a field of another format may not decode.
+	err := json.Unmarshal(data, &rec)
+	switch {
+	case rec.Version > version:
+		return Record{}, fmt.Errorf(
+			"the pull request's record has format %d, and this testplan reads up to format %d: upgrade testplan",
+			rec.Version, version)
+	case err != nil:
 		return Record{}, fmt.Errorf("reading the pull request's record: %w", err)
+	case rec.Version < 1:
+		return Record{}, fmt.Errorf("the pull request's record has format %d, which no testplan writes", rec.Version)
+	default:
+		return rec, nil
 	}
-	if rec.Version != version {
-		return Record{}, fmt.Errorf("the pull request's record has format %d, and this testplan reads format %d", rec.Version, version)
-	}
-	return rec, nil
 }
 
 // MoveTo notes the pull request's head, which is empty once it is closed.
 func (r *Record) MoveTo(head string) {
 	if r.Head != head && r.Head != "" {
-		r.Left = append(r.Left, r.Head)
+		r.FormerHeads = append(r.FormerHeads, r.Head)
 	}
 	r.Head = head
 }
 
 // NotePush holds back the next draft where this push follows closely on another, or on a draft.
 func (r *Record) NotePush(now time.Time, quiet time.Duration) {
-	if now.Before(r.Busy.Add(quiet)) {
-		r.Calm = now.Add(quiet)
+	if now.Before(r.LastActivity.Add(quiet)) {
+		r.DraftAfter = now.Add(quiet)
 	}
-	r.Busy = now
+	r.LastActivity = now
+}
+
+// HasUnfinishedWork reports whether a command, a check run or a retry of the model is waiting.
+func (r *Record) HasUnfinishedWork(now time.Time) bool {
+	commandWaits := r.Request.Stage != Unasked || r.Scaffold.Key != ""
+	retryAt := r.Plan.LastDraft.RetryAt
+	retryIsDue := !retryAt.IsZero() && !now.Before(retryAt)
+	return commandWaits || retryIsDue || len(r.OpenRuns) > 0 || len(r.FormerHeads) > 0
 }
 
 // Digest identifies a text. The empty text has the empty digest.

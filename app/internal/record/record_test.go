@@ -3,6 +3,8 @@ package record
 import (
 	"encoding/json"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +13,6 @@ import (
 
 	"github.com/testplan/testplan/app/internal/command"
 	"github.com/testplan/testplan/app/internal/gate"
-	"github.com/testplan/testplan/app/internal/report"
 )
 
 // The fixture stands for records that are in databases: add to it, and never change it.
@@ -30,8 +31,45 @@ func TestFormat1LosesNothing(t *testing.T) {
 	}
 }
 
+// A field without a tag, or a type from another part of the program, would let a rename change the format.
+func TestEveryStoredFieldIsNamedHere(t *testing.T) {
+	homes := []string{reflect.TypeFor[Record]().PkgPath(), reflect.TypeFor[gate.Grant]().PkgPath()}
+	var visit func(typ reflect.Type)
+	visit = func(typ reflect.Type) {
+		switch kind := typ.Kind(); {
+		case typ == reflect.TypeFor[time.Time](), typ == reflect.TypeFor[json.RawMessage]():
+		case typ.PkgPath() != "" && !slices.Contains(homes, typ.PkgPath()):
+			t.Errorf("%s is stored, but belongs to another package", typ)
+		case kind == reflect.Slice, kind == reflect.Pointer, kind == reflect.Map:
+			visit(typ.Elem())
+		case kind == reflect.Struct:
+			for i := range typ.NumField() {
+				field := typ.Field(i)
+				if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key == "" {
+					t.Errorf("%s.%s has no JSON key", typ, field.Name)
+				}
+				visit(field.Type)
+			}
+		}
+	}
+	visit(reflect.TypeFor[Record]())
+}
+
+func TestFormat1KeysThatTheFixtureLacks(t *testing.T) {
+	rec, err := Decode([]byte(`{"version":1,"plan":{"memo":{"a":1},"stranded":"d1"},"verdict":{"merge_base":"c0"}}`))
+	if err != nil || string(rec.Plan.Memo) != `{"a":1}` || rec.Plan.UnmergedSideEdit != "d1" || rec.Verdict.MergeBase != "c0" {
+		t.Errorf("got %+v, %v", rec, err)
+	}
+}
+
 func TestDecodeRefusesWhatItCannotRead(t *testing.T) {
-	for data, want := range map[string]string{`{"version":2}`: "format 2", `{"version"`: "reading the pull request's record"} {
+	for data, want := range map[string]string{
+		`{"version":2}`:           "format 2, and this testplan reads up to format 1: upgrade",
+		`{"head":[],"version":2}`: "upgrade testplan",
+		`{"version":0}`:           "format 0",
+		`{"version":1,"head":[]}`: "reading the pull request's record",
+		`{"version"`:              "reading the pull request's record",
+	} {
 		if _, err := Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Decode(%s): %v, want %q", data, err, want)
 		}
@@ -40,25 +78,25 @@ func TestDecodeRefusesWhatItCannotRead(t *testing.T) {
 
 func TestTrack(t *testing.T) {
 	for name, test := range map[string]struct {
-		seen     Sighting
-		text     string
-		diverted report.Diversion
+		seen    Copies
+		text    string
+		keptOff OffBranchReason
 	}{
-		"as committed":                {Sighting{Branch: "second"}, "second", ""},
-		"edited":                      {Sighting{Branch: "edit"}, "edit", ""},
-		"edited in an amended commit": {Sighting{Branch: "edit", Rewritten: true}, "edit", ""},
-		"reverted by a commit":        {Sighting{Branch: "first"}, "first", ""},
-		"force-pushed from behind":    {Sighting{Branch: "first", Rewritten: true}, "second", report.Dropped},
-		"force-pushed away":           {Sighting{}, "second", report.Dropped},
-		"removed by a commit":         {Sighting{Removed: true}, "", ""},
-		"leftover on the side":        {Sighting{Branch: "second", Side: "old"}, "second", ""},
+		"as committed":                {Copies{Branch: "second"}, "second", ""},
+		"edited":                      {Copies{Branch: "edit"}, "edit", ""},
+		"edited in an amended commit": {Copies{Branch: "edit", Rewritten: true}, "edit", ""},
+		"reverted by a commit":        {Copies{Branch: "first"}, "first", ""},
+		"force-pushed from behind":    {Copies{Branch: "first", Rewritten: true}, "second", Dropped},
+		"force-pushed away":           {Copies{}, "second", Dropped},
+		"removed by a commit":         {Copies{Removed: true}, "", ""},
+		"leftover on the side":        {Copies{Branch: "second", Side: "old"}, "second", ""},
 	} {
 		var plan Plan
-		plan.Track(Sighting{Head: "a", Branch: "first"})
-		plan.Track(Sighting{Head: "b", Branch: "second"})
+		plan.Track(Copies{Head: "a", Branch: "first"})
+		plan.Track(Copies{Head: "b", Branch: "second"})
 		plan.Track(test.seen)
-		if plan.Text != test.text || plan.Diverted != test.diverted {
-			t.Errorf("%s: text %q, diverted %q; want %q, %q", name, plan.Text, plan.Diverted, test.text, test.diverted)
+		if plan.Text != test.text || plan.KeptOffBranch != test.keptOff {
+			t.Errorf("%s: text %q, kept off the branch for %q; want %q, %q", name, plan.Text, plan.KeptOffBranch, test.text, test.keptOff)
 		}
 	}
 }
@@ -66,12 +104,12 @@ func TestTrack(t *testing.T) {
 func TestGrantBindsToTheLastCheckBeforeItsComment(t *testing.T) {
 	var rec Record
 	for at, plan := range []string{"first", "second"} {
-		rec.Verdict.Subject = Shown{Binding: gate.Binding{Analysed: true, Plan: plan}}
+		rec.Verdict.Subject = ShownCheck{Binding: gate.Binding{Analysed: true, Plan: plan}}
 		rec.NoteShown(time.Unix(int64(10+10*at), 0))
 	}
 	for written, want := range map[int64]string{10: "", 11: "first", 20: "first", 21: "second"} {
 		rec := rec
-		rec.Obey(command.Parse("/testplan approve"), Sender{Author: "m", CanWrite: true, Written: time.Unix(written, 0)})
+		rec.TakeCommands(command.Parse("/testplan approve"), Sender{Author: "m", CanWrite: true, Written: time.Unix(written, 0)})
 		if grant, _ := rec.Grants.Find(gate.Approval, ""); grant.For.Plan != want {
 			t.Errorf("written at %d: bound to %q, want %q", written, grant.For.Plan, want)
 		}
@@ -81,12 +119,12 @@ func TestGrantBindsToTheLastCheckBeforeItsComment(t *testing.T) {
 func TestStrangersCannotFillTheConversation(t *testing.T) {
 	var rec Record
 	help := command.Parse("/testplan help")
-	for range maxOutsideAnswers + 1 {
-		rec.Obey(help, Sender{Author: "stranger"})
+	for range maxAnswersToStrangers + 1 {
+		rec.TakeCommands(help, Sender{Author: "stranger"})
 	}
-	rec.Obey(help, Sender{Author: "maintainer", CanWrite: true})
-	rec.Obey(help, Sender{Author: "author", IsAuthor: true})
-	for _, answer := range rec.Outbox[maxOutsideAnswers:] {
+	rec.TakeCommands(help, Sender{Author: "maintainer", CanWrite: true})
+	rec.TakeCommands(help, Sender{Author: "author", IsAuthor: true})
+	for _, answer := range rec.Outbox[maxAnswersToStrangers:] {
 		if (answer.Text == "") != (answer.To == "stranger") {
 			t.Errorf("answer to %s: %q", answer.To, answer.Text)
 		}
@@ -98,7 +136,7 @@ func TestOnlyARunOfPushesHoldsBackADraft(t *testing.T) {
 	var rec Record
 	for _, push := range []struct{ at, calm int64 }{{100, 0}, {120, 0}, {125, 135}, {130, 140}} {
 		rec.NotePush(time.Unix(push.at, 0), quiet)
-		if got := max(rec.Calm.Unix(), 0); got != push.calm {
+		if got := max(rec.DraftAfter.Unix(), 0); got != push.calm {
 			t.Errorf("push at %d: calm at %d, want %d", push.at, got, push.calm)
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 const maxTitle = 255
@@ -15,7 +17,7 @@ const maxTitle = 255
 // InProgress is the check while a commit is being looked at.
 func InProgress() github.CheckReport {
 	return github.CheckReport{
-		Name:    CheckName,
+		Name:    names.Check,
 		Title:   "Working out what this change could break",
 		Summary: "testplan is reading the change, and drafts a plan if it needs one.",
 	}
@@ -24,10 +26,11 @@ func InProgress() github.CheckReport {
 // Superseded closes a run that will get no verdict of its own.
 func Superseded(conclusion github.Conclusion) github.CheckReport {
 	return github.CheckReport{
-		Name:       CheckName,
+		Name:       names.Check,
 		Conclusion: conclusion,
 		Title:      "Superseded",
-		Summary:    "The result that counts is the newest `" + CheckName + "` check on the pull request's newest commit.",
+		Summary: "The result that counts is the newest `" + names.Check + "` check " +
+			"on the pull request's newest commit.",
 	}
 }
 
@@ -35,15 +38,18 @@ func Superseded(conclusion github.Conclusion) github.CheckReport {
 func Check(f Facts) github.CheckReport {
 	annotations, leftOut := f.annotations()
 	check := github.CheckReport{
-		Name:        CheckName,
-		Conclusion:  f.Verdict.Conclusion,
+		Name:        names.Check,
+		Conclusion:  github.Conclusion(f.Verdict.Conclusion),
 		Title:       f.title(),
 		Annotations: annotations,
-		Summary: paragraphs(f.warning(), f.explanation(), f.findingList(), leftOut, f.owedTests(), f.grants(),
+		Summary: paragraphs(f.warning(), f.explanation(), f.findingList(), leftOut, f.missingTests(), f.grants(),
 			f.planSummary(), f.advisoryNote(), f.footer()),
 		Buttons: []github.Button{
-			{Label: "Draft again", Description: "Draft the plan afresh, keeping edits", Identifier: "draft"},
-			{Label: "Check again", Description: "Run the check again, with no new draft", Identifier: "check"},
+			{Label: "Draft again", Description: "Draft the plan afresh, keeping edits", Identifier: names.DraftButton},
+			{
+				Label: "Check again", Description: "Run the check again, with no new draft",
+				Identifier: names.CheckButton,
+			},
 		},
 	}
 	switch {
@@ -51,27 +57,28 @@ func Check(f Facts) github.CheckReport {
 		check.Buttons = nil
 	case f.Plan == nil:
 		check.Buttons[0].Label, check.Buttons[0].Description = "Draft a plan", "Draft a test plan for this change"
-	case f.Plan.Place == InCheck:
-		check.Text = carried(f.Plan.Text)
+	case f.Plan.Place == record.InCheck:
+		check.Text = planAsText(f.Plan.Text)
 	default:
 		check.DetailsURL = f.fileURL(f.Plan.Commit, f.Plan.Path)
 	}
 	return check
 }
 
-// Outranked is a check that takes the stricter result of another pull request on the same commit.
-func Outranked(own github.CheckReport, other Member) github.CheckReport {
+// WithStricter returns a check that takes the stricter result of another pull request on the same commit.
+func WithStricter(own github.CheckReport, other PullVerdict) github.CheckReport {
 	own.Summary = paragraphs(fmt.Sprintf(
 		"#%d has the same head commit, and GitHub shows both pull requests one check. "+
 			"Its stricter result stands until it passes, moves on or closes. By itself, this one has: **%s**.",
 		other.Number, markdown.Text(own.Title)), own.Summary)
-	own.Conclusion, own.Title = other.Conclusion, clip(fmt.Sprintf("#%d, on the same commit: %s", other.Number, other.Title), maxTitle)
+	own.Conclusion = github.Conclusion(other.Conclusion)
+	own.Title = clip(fmt.Sprintf("#%d, on the same commit: %s", other.Number, other.Title), maxTitle)
 	return own
 }
 
 func (f Facts) title() string {
 	title := f.result()
-	if f.Verdict.Conclusion == github.Neutral {
+	if f.Verdict.Conclusion == gate.Neutral {
 		title += " (advisory)"
 	}
 	if f.Plan != nil && f.Plan.StartHere.Warning != "" {
@@ -85,14 +92,14 @@ func (f Facts) planSummary() string {
 		return ""
 	}
 	heading := "**Plan:** " + f.planLink(markdown.Code(f.Plan.Path), 0)
-	if f.Plan.Place == InCheck {
+	if f.Plan.Place == record.InCheck {
 		heading = "**Plan:** under Details, below"
 	}
-	return paragraphs(heading, f.leads(), f.collisions(), f.whereabouts())
+	return paragraphs(heading, f.leads(), f.collisions(), f.whereItIs())
 }
 
 func (f Facts) advisoryNote() string {
-	if f.Verdict.Conclusion != github.Neutral {
+	if f.Verdict.Conclusion != gate.Neutral {
 		return ""
 	}
 	return "The gate is `advisory` here, so this does not block the merge."
@@ -100,12 +107,12 @@ func (f Facts) advisoryNote() string {
 
 // footer gives the drafter, its cost, and what the verdict rests on.
 func (f Facts) footer() string {
-	judged := []string{"Gate `" + string(f.Level) + "`", "base " + markdown.Code(f.Base)}
+	judged := []string{"Gate `" + string(f.Level) + "`", "base " + markdown.Code(f.Conditions.Base)}
 	if f.Scope != nil {
 		judged[1] += fmt.Sprintf(" at `%.7s`", f.Scope.Base)
 	}
-	if f.ConfigID != "" {
-		judged = append(judged, fmt.Sprintf("config `%.7s`", f.ConfigID))
+	if f.Conditions.ConfigID != "" {
+		judged = append(judged, fmt.Sprintf("config `%.7s`", f.Conditions.ConfigID))
 	}
 	if f.Scope != nil && f.Scope.Fingerprint != "" {
 		judged = append(judged, fmt.Sprintf("fingerprint `%.12s`", f.Scope.Fingerprint))
@@ -123,31 +130,33 @@ func (f Facts) drafter() string {
 	}
 	cost := "no model call"
 	if u := f.Draft.Usage; u.Calls > 0 {
-		cost = fmt.Sprintf("%s, %s tokens in and %s out", count(u.Calls, "model call"), thousands(u.InputTokens), thousands(u.OutputTokens))
+		cost = fmt.Sprintf("%s, %s tokens in and %s out",
+			count(u.Calls, "model call"), thousands(u.InputTokens), thousands(u.OutputTokens))
 	}
 	if f.Draft.Fallback == "" {
 		return "Drafted by " + cmp.Or(markdown.Code(f.Draft.Model), "rules") + " (" + cost + ")."
 	}
-	why := map[Fallback]string{
-		Outage:   "was unavailable",
-		SpendCap: "has reached its spend cap",
-		BadReply: "gave no usable answer",
+	why := map[record.Fallback]string{
+		record.Outage:   "was unavailable",
+		record.SpendCap: "has reached its spend cap",
+		record.BadReply: "gave no usable answer",
 	}[f.Draft.Fallback]
 	who := "rules drafted the plan"
 	if f.Plan != nil && f.Plan.Origin.Drafter == "model" {
 		who = "its earlier text stays and rules drafted the rest"
 	}
 	text := fmt.Sprintf("%s %s, so %s (%s).", markdown.Code(f.Draft.Model), why, who, cost)
-	if f.Draft.Fallback == Outage {
+	if f.Draft.Fallback == record.Outage {
 		text += " testplan asks it again later, unless the plan is edited or approved first."
 	}
 	return text
 }
 
-// carried is the plan as the check's text. It is fenced, so that it can be copied and so
+// planAsText is the plan as the check's text. It is fenced, so that it can be copied and so
 // that nothing in it acts as Markdown.
-func carried(source string) string {
-	const cutNote = "\n\nThe plan is longer than GitHub allows here, so its last %s left out. `testplan draft` writes all of it."
+func planAsText(source string) string {
+	const cutNote = "\n\nThe plan is longer than GitHub allows here, so its last %s left out. " +
+		"`testplan draft` writes all of it."
 	const room = github.MaxCheckTextBytes - len(cutNote) - 32
 	whole := markdown.Fence("markdown", source)
 	if len(whole) <= github.MaxCheckTextBytes {
@@ -165,18 +174,18 @@ func carried(source string) string {
 	return markdown.Fence("markdown", kept) + fmt.Sprintf(cutNote, count(lost, "line")+verb)
 }
 
-// Member is a pull request that shares a check with others, and its own verdict.
-type Member struct {
+// PullVerdict is a pull request that shares a check with others, and its own verdict.
+type PullVerdict struct {
 	Number     int
-	Conclusion github.Conclusion
+	Conclusion gate.Conclusion
 	Title      string
 }
 
 // MergeGroup is the check on a merge queue's commit. It passes only if there are members and all do.
-func MergeGroup(members []Member) github.CheckReport {
+func MergeGroup(members []PullVerdict) github.CheckReport {
 	if len(members) == 0 {
 		return github.CheckReport{
-			Name: CheckName, Conclusion: github.Failure,
+			Name: names.Check, Conclusion: github.Failure,
 			Title:   "Could not tell which pull requests are in this merge group",
 			Summary: next("Add the pull request to the queue again."),
 		}
@@ -190,8 +199,9 @@ func MergeGroup(members []Member) github.CheckReport {
 		lines = append(lines, fmt.Sprintf("#%d (%s): %s", m.Number, m.Conclusion, markdown.Text(m.Title)))
 	}
 	return github.CheckReport{
-		Name: CheckName, Conclusion: strictest.Conclusion,
-		Title:   clip(fmt.Sprintf("#%d: %s", strictest.Number, strictest.Title), maxTitle),
-		Summary: paragraphs("Each pull request in this merge group keeps the verdict on its own head commit.", bullets(lines, 100)),
+		Name: names.Check, Conclusion: github.Conclusion(strictest.Conclusion),
+		Title: clip(fmt.Sprintf("#%d: %s", strictest.Number, strictest.Title), maxTitle),
+		Summary: paragraphs("Each pull request in this merge group keeps the verdict on its own head commit.",
+			bullets(lines, 100)),
 	}
 }

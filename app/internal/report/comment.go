@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -24,7 +26,7 @@ func Comment(f Facts) string {
 	}
 	heading := "**" + f.planLink("Test plan", 0) + "** · " + markdown.Text(f.status())
 	return CommentMarker + "\n" + paragraphs(
-		f.warning(), heading, f.leads(), f.questions(), f.collisions(), f.whereabouts(),
+		f.warning(), heading, f.leads(), f.questions(), f.collisions(), f.whereItIs(),
 		folded("Blast radius", blastRadius(f.Scope)),
 		"<sub>"+f.byline()+" · <code>/testplan help</code> lists the commands</sub>",
 	)
@@ -113,31 +115,32 @@ func (f Facts) collisions() string {
 		markdown.Text(clip(strings.Join(f.Draft.Collisions, ", "), 300)) + "."
 }
 
-// whereabouts says why the plan is not in the pull request, and how to bring it in.
-func (f Facts) whereabouts() string {
-	why := map[Diversion]string{
-		Fork:        "testplan cannot push to a fork",
-		Refused:     "this branch refused the commit",
-		Obstructed:  "something else is at its path on this branch",
-		DraftPull:   "this pull request is a draft",
-		BotPull:     "a commit would get in the way of the bot that opened this pull request",
-		FromDefault: "this pull request comes from the default branch",
-		Approved:    "a commit could dismiss this pull request's approval",
-		Dropped:     "a force-push dropped it from this branch",
-		ManyCommits: "each further commit would restart this pull request's CI",
-		OnCommand:   "this repository commits plans only on `/testplan`",
-		Never:       "this repository has `commit: never`",
-	}[f.Plan.Why]
+// whereItIs says why the plan is not in the pull request, and how to bring it in.
+func (f Facts) whereItIs() string {
+	why := map[record.OffBranchReason]string{
+		record.Fork:        "testplan cannot push to a fork",
+		record.Refused:     "this branch refused the commit",
+		record.Obstructed:  "something else is at its path on this branch",
+		record.DraftPull:   "this pull request is a draft",
+		record.BotPull:     "a commit would get in the way of the bot that opened this pull request",
+		record.FromDefault: "this pull request comes from the default branch",
+		record.Approved:    "a commit could dismiss this pull request's approval",
+		record.Dropped:     "a force-push dropped it from this branch",
+		record.ManyCommits: "each further commit would restart this pull request's CI",
+		record.OnCommand:   "this repository commits plans only on `/testplan`",
+		record.Never:       "this repository has `commit: never`",
+	}[f.Plan.WhyOffBranch]
 	switch {
-	case f.Plan.Place == OnBranch:
+	case f.Plan.Place == record.OnBranch:
 		return ""
-	case f.Plan.Why == Never:
-		return "The `" + CheckName + "` check carries the plan, because " + why + "."
-	case f.Plan.Place == InCheck:
-		return "The `" + CheckName + "` check carries the plan, because " + why + " and `" + SideBranch + "` would not take it."
+	case f.Plan.WhyOffBranch == record.Never:
+		return "The `" + names.Check + "` check carries the plan, because " + why + "."
+	case f.Plan.Place == record.InCheck:
+		return "The `" + names.Check + "` check carries the plan, because " + why +
+			" and `" + names.SideBranch + "` would not take it."
 	default:
-		return "The plan is on `" + SideBranch + "`, because " + why + ". It counts there. To take it into this pull request:\n" +
-			markdown.Fence("sh", f.takeCommand())
+		return "The plan is on `" + names.SideBranch + "`, because " + why + ". It counts there. " +
+			"To take it into this pull request:\n" + markdown.Fence("sh", f.takeCommand())
 	}
 }
 
@@ -147,8 +150,9 @@ func (f Facts) takeCommand() string {
 	if f.Plan.SignOff {
 		commit += " -s"
 	}
-	return fmt.Sprintf("git fetch %s %s &&\n  git checkout FETCH_HEAD -- %s &&\n  %s -m 'Add the test plan' -- %s && git push",
-		shellWord(f.CloneURL), SideBranch, path, commit, path)
+	return fmt.Sprintf("git fetch %s %s &&\n  git checkout FETCH_HEAD -- %s &&\n"+
+		"  %s -m 'Add the test plan' -- %s && git push",
+		shellWord(f.CloneURL), names.SideBranch, path, commit, path)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:@-]+$`)
@@ -165,14 +169,3 @@ func AnswerMarker(key string) string { return fmt.Sprintf("<!-- testplan:answer 
 
 // Answer is the reply to someone's command.
 func Answer(key, to, text string) string { return AnswerMarker(key) + "\n" + login(to) + ": " + text }
-
-// Help lists the commands.
-const Help = "start a line of a comment with one of these.\n\n" +
-	"| Command | What it does | Who may |\n|---|---|---|\n" +
-	"| `/testplan` | Drafts the plan again, keeping edits | Author, write access |\n" +
-	"| `/testplan note <text>` | Guides the drafter or answers an open question; it is remembered | Author, write access |\n" +
-	"| `/testplan check` | Runs the check again, with no new draft | Author, write access |\n" +
-	"| `/testplan approve` | Approves the plan as last checked | Write access, not the author |\n" +
-	"| `/testplan waive [S2] <reason>` | Waives the gate, or one scenario's test | Write access |\n" +
-	"| `/testplan scaffold` | Commits the scenarios' test skeletons | Write access |\n" +
-	"| `/testplan help` | Shows this | Anyone |"

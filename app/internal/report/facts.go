@@ -7,44 +7,32 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/plan"
-)
-
-// Names that people type.
-const (
-	CheckName  = "testplan"
-	SideBranch = "testplan-plans"
-	SkipLabel  = "testplan:skip"
 )
 
 // Facts is a judged pull request.
 type Facts struct {
 	// RepoURL is the repository's page, and CloneURL its address for git.
 	RepoURL, CloneURL string
-	// Base is the base branch's name, and ConfigID the id of the config's blob, if there is one.
-	Base, ConfigID string
-	Level          config.Level
-	Verdict        gate.Verdict
+	Conditions        record.Conditions
+	Level             config.Level
+	Verdict           gate.Verdict
 
 	// Scope is nil where the change was not analysed, and Plan where there is none to show.
 	Scope *diffscope.Scope
 	Plan  *Plan
-	// Others holds the findings in plans that a harmless change adds or edits.
-	Others []checks.Finding
+	// OtherFindings holds the findings in plans that a harmless change adds or edits.
+	OtherFindings []checks.Finding
 	// Draft is the bot's last draft, where the plan or the lighter-testing answer came from it.
-	Draft   *Draft
-	Lighter string
-	// Undrafted says why the bot drafts nothing unasked, where that is so.
-	Undrafted Undrafted
+	Draft *record.Draft
+	// ForkMustAsk is set for a fork where the repository drafts plans for forks only on request.
+	ForkMustAsk bool
 
-	LabelledBy string
-	// LabelIgnored is set where someone without write access put the skip label on.
-	LabelIgnored   bool
 	ConfigProblems []config.Problem
 	// Fault is the text of an internal error.
 	Fault string
@@ -59,70 +47,13 @@ type Plan struct {
 	Findings []checks.Finding
 	// Own is set for the bot's plan for this pull request.
 	Own   bool
-	Place Place
-	// Why says why the plan is not on the pull request's branch.
-	Why Diversion
+	Place record.Place
+	// WhyOffBranch says why the plan is not on the pull request's branch.
+	WhyOffBranch record.OffBranchReason
 	// Commit is the last to change the file. It is empty where the check carries the plan.
 	Commit string
 	// SignOff is set where the repository's commits carry Signed-off-by.
 	SignOff bool
-}
-
-// Place is where a plan is kept.
-type Place string
-
-// The places, in order of preference.
-const (
-	OnBranch Place = "branch"
-	OnSide   Place = "side"
-	InCheck  Place = "check"
-)
-
-// Diversion is a reason to keep a plan off the pull request's branch. It is stored.
-type Diversion string
-
-// The reasons.
-const (
-	Fork        Diversion = "fork"
-	Refused     Diversion = "refused"
-	Obstructed  Diversion = "obstructed"
-	DraftPull   Diversion = "draft"
-	BotPull     Diversion = "bot"
-	FromDefault Diversion = "default-branch"
-	Approved    Diversion = "approved"
-	Dropped     Diversion = "dropped"
-	ManyCommits Diversion = "many-commits"
-	OnCommand   Diversion = "on-command"
-	Never       Diversion = "never"
-)
-
-// Undrafted is a reason to wait for /testplan.
-type Undrafted string
-
-// The reasons.
-const (
-	Backlog    Undrafted = "backlog"
-	ForkPolicy Undrafted = "fork-policy"
-)
-
-// Fallback is why rules stood in for the model. It is stored.
-type Fallback string
-
-// The reasons. Only an outage is tried again unasked.
-const (
-	Outage   Fallback = "outage"
-	SpendCap Fallback = "cap"
-	BadReply Fallback = "bad-reply"
-)
-
-// Draft is how a draft was made. It is stored.
-type Draft struct {
-	// Model is the name of the model that was asked, if one was.
-	Model    string    `json:"model,omitempty"`
-	Fallback Fallback  `json:"fallback,omitempty"`
-	Usage    llm.Usage `json:"usage,omitzero"`
-	// Collisions names the blocks where a person's edit won over the draft.
-	Collisions []string `json:"collisions,omitempty"`
 }
 
 func (f Facts) fileURL(commit, path string) string {
@@ -161,7 +92,8 @@ func thousands(n int) string {
 func paragraphs(all ...string) string {
 	var kept []string
 	for _, p := range all {
-		if p = strings.TrimSpace(p); p != "" {
+		p = strings.TrimSpace(p)
+		if p != "" {
 			kept = append(kept, p)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
@@ -22,7 +23,7 @@ const (
 
 // findings returns all that there are to show, errors first.
 func (f Facts) findings() []checks.Finding {
-	all := slices.Clone(f.Others)
+	all := slices.Clone(f.OtherFindings)
 	if f.Plan != nil {
 		all = append(all, f.Plan.Findings...)
 	}
@@ -41,7 +42,8 @@ func (f Facts) findingList() string {
 		if f.Plan != nil && finding.Path == f.Plan.Path {
 			where = f.planLink(fmt.Sprint("Line ", max(finding.Line, 1)), finding.Line)
 		}
-		lines[i] = fmt.Sprintf("%s, %s %s: %s", where, finding.Severity, markdown.Code(finding.Rule), markdown.Inline(clip(finding.Message, 400)))
+		lines[i] = fmt.Sprintf("%s, %s %s: %s",
+			where, finding.Severity, markdown.Code(finding.Rule), markdown.Inline(clip(finding.Message, 400)))
 	}
 	list := bullets(lines, maxListed)
 	if gate.Errors(all) == 0 || f.Verdict.Reason.Passes() {
@@ -55,13 +57,14 @@ func (f Facts) annotations() (all []github.Annotation, leftOut string) {
 	if f.Verdict.Reason == gate.BreaksConfig {
 		for _, p := range f.ConfigProblems {
 			all = append(all, github.Annotation{
-				Path: config.Path, StartLine: p.Line, Level: github.LevelFailure, Title: "Invalid config", Message: p.Message,
+				Path: config.Path, StartLine: p.Line, Level: github.LevelFailure,
+				Title: "Invalid config", Message: p.Message,
 			})
 		}
 	}
 	for _, finding := range f.findings() {
 		// A plan that is not in this commit has no line to carry one. The summary links to it.
-		if f.Plan != nil && finding.Path == f.Plan.Path && f.Plan.Place != OnBranch {
+		if f.Plan != nil && finding.Path == f.Plan.Path && f.Plan.Place != record.OnBranch {
 			continue
 		}
 		level := github.LevelWarning
@@ -74,7 +77,8 @@ func (f Facts) annotations() (all []github.Annotation, leftOut string) {
 	}
 	notices := f.notices()
 	if room := maxAnnotations - len(notices); len(all) > room {
-		leftOut = fmt.Sprintf("Only the first %d of %s are annotated. `testplan check` lists them all.", room, count(len(all), "finding"))
+		leftOut = fmt.Sprintf("Only the first %d of %s are annotated. `testplan check` lists them all.",
+			room, count(len(all), "finding"))
 		all = all[:room]
 	} else if len(all) > maxListed {
 		leftOut = fmt.Sprintf("All %s are annotated on their lines.", count(len(all), "finding"))
@@ -89,14 +93,19 @@ func (f Facts) notices() []github.Annotation {
 	}
 	var notices []github.Annotation
 	add := func(path string, line int, title, message string) {
-		taken := slices.ContainsFunc(notices, func(a github.Annotation) bool { return a.Path == path && a.StartLine == line })
+		taken := slices.ContainsFunc(notices, func(a github.Annotation) bool {
+			return a.Path == path && a.StartLine == line
+		})
 		if line > 0 && !taken && len(notices) < maxNotices {
-			notices = append(notices, github.Annotation{Path: path, StartLine: line, Level: github.LevelNotice, Title: title, Message: message})
+			notices = append(notices, github.Annotation{
+				Path: path, StartLine: line, Level: github.LevelNotice, Title: title, Message: message,
+			})
 		}
 	}
 	for _, signal := range f.Scope.Signals {
 		if !signal.AtBase {
-			add(signal.Path, signal.Line, "Risk: "+signal.ID, markdown.Plain(sentence(signal.Detail)+" "+sentence(signal.Why)))
+			message := markdown.Plain(sentence(signal.Detail) + " " + sentence(signal.Why))
+			add(signal.Path, signal.Line, "Risk: "+signal.ID, message)
 		}
 	}
 	for _, symbol := range f.Scope.Symbols {

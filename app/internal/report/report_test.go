@@ -12,10 +12,10 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/plan"
 )
@@ -23,16 +23,16 @@ import (
 const planPath = "docs/testing-plans/append-1.md"
 
 // filled has n of everything that can be many, and text wherever a user or a model can put some.
-func filled(reason gate.Reason, place Place, n int, text string) Facts {
+func filled(reason gate.Reason, place record.Place, n int, text string) Facts {
 	f := Facts{
-		RepoURL: "https://github.test/acme/store", CloneURL: "https://github.test/acme/store.git", Base: "main", Level: config.Tests,
-		Verdict: gate.Verdict{Reason: reason, Conclusion: github.Failure},
+		RepoURL: "https://github.test/acme/store", CloneURL: "https://github.test/acme/store.git", Conditions: record.Conditions{Base: "main"}, Level: config.Tests,
+		Verdict: gate.Verdict{Reason: reason, Conclusion: gate.Failure},
 		Scope:   &diffscope.Scope{Verdict: diffscope.VerdictPlan, Reason: text, Advice: text},
 		Plan: &Plan{
 			Plan: &plan.Plan{StartHere: plan.StartHere{Warning: text}},
-			Path: planPath, Text: strings.Repeat(text+"\n", n), Own: true, Place: place, Why: Fork, Commit: "c0ffee",
+			Path: planPath, Text: strings.Repeat(text+"\n", n), Own: true, Place: place, WhyOffBranch: record.Fork, Commit: "c0ffee",
 		},
-		Draft: &Draft{Model: "m"}, Lighter: text, Fault: text,
+		Draft: &record.Draft{Model: "m", Lighter: text}, Fault: text,
 	}
 	for i := range n {
 		id := fmt.Sprint("S", i+1)
@@ -41,7 +41,7 @@ func filled(reason gate.Reason, place Place, n int, text string) Facts {
 		f.Plan.OpenQuestions = append(f.Plan.OpenQuestions, text)
 		f.Plan.Findings = append(f.Plan.Findings, checks.Finding{Rule: "adequacy", Severity: checks.Error, Path: planPath, Line: i + 1, Message: text})
 		f.Verdict.Holding = append(f.Verdict.Holding, grant)
-		f.Verdict.Owed = append(f.Verdict.Owed, gate.Test{Scenario: id, Target: text})
+		f.Verdict.MissingTests = append(f.Verdict.MissingTests, gate.Test{Scenario: id, Target: text})
 		f.ConfigProblems = append(f.ConfigProblems, config.Problem{Line: i + 1, Message: text})
 		f.Draft.Collisions = append(f.Draft.Collisions, text)
 		f.Scope.Symbols = append(f.Scope.Symbols, diffscope.Symbol{Name: text + id, Path: "store.go", Line: i + 1, ReachedFrom: []string{text, id}})
@@ -68,9 +68,9 @@ func TestEverythingFitsGitHubsLimits(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{strings.Repeat("𝔁", 2100), strings.Repeat("<& ", 700)} {
 		for _, reason := range []gate.Reason{gate.Lighter, gate.BreaksConfig, gate.Unapproved} {
-			for _, place := range []Place{OnSide, InCheck} {
+			for _, place := range []record.Place{record.OnSide, record.InCheck} {
 				f := filled(reason, place, 60, text)
-				check, comment := Outranked(Check(f), Member{Number: 2, Title: text}), Comment(f)
+				check, comment := WithStricter(Check(f), PullVerdict{Number: 2, Title: text}), Comment(f)
 				if max(len(check.Summary), len(check.Text), len(comment)) > github.MaxCheckTextBytes || utf8.RuneCountInString(check.Title) > maxTitle {
 					t.Errorf("%s, %s: summary %d, text %d, comment %d, title %d", reason, place, len(check.Summary), len(check.Text), len(comment), len(check.Title))
 				}
@@ -89,7 +89,7 @@ func TestWhatIsLeftOutIsSaid(t *testing.T) {
 		197: "… and 147 more.",
 		198: "Only the first 197 of 198 findings are annotated",
 	} {
-		check := Check(filled(gate.Faulty, OnBranch, findings, "text"))
+		check := Check(filled(gate.Faulty, record.OnBranch, findings, "text"))
 		wantText(t, check.Summary, want)
 		if got := len(check.Annotations); got != min(findings+maxNotices, maxAnnotations) {
 			t.Errorf("%d findings gave %d annotations", findings, got)
@@ -97,10 +97,10 @@ func TestWhatIsLeftOutIsSaid(t *testing.T) {
 	}
 	const fences = len("```markdown\n```")
 	fits := strings.Repeat("123456789\n", (github.MaxCheckTextBytes-fences)/10)
-	if text := carried(fits); !strings.HasSuffix(text, "\n```") || !strings.Contains(text, fits) {
+	if text := planAsText(fits); !strings.HasSuffix(text, "\n```") || !strings.Contains(text, fits) {
 		t.Error("a plan that fits was cut")
 	}
-	wantText(t, carried(fits+"one more line\n"), "\n```\n\nThe plan is longer than GitHub allows here", "lines are left out")
+	wantText(t, planAsText(fits+"one more line\n"), "\n```\n\nThe plan is longer than GitHub allows here", "lines are left out")
 }
 
 func TestUsersTextStaysText(t *testing.T) {
@@ -108,8 +108,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "@everyone <img src=x> ![](https://evil.test/a) [b](https://evil.test) ``` \"] --> x\n# Big\n</details>"
 	github := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(html.WithUnsafe()))
 	for _, reason := range reasons {
-		f := filled(reason, InCheck, 2, hostile)
-		f.Base = hostile
+		f := filled(reason, record.InCheck, 2, hostile)
+		f.Conditions.Base = hostile
 		check := Check(f)
 		var page strings.Builder
 		if err := github.Convert([]byte(paragraphs(check.Summary, check.Text, Comment(f))), &page); err != nil {
@@ -136,7 +136,7 @@ func TestEveryFailureSaysWhatToDoNext(t *testing.T) {
 	t.Parallel()
 	titles := map[string]bool{}
 	for _, reason := range reasons {
-		check := Check(filled(reason, OnBranch, 1, "text"))
+		check := Check(filled(reason, record.OnBranch, 1, "text"))
 		if !reason.Passes() {
 			wantText(t, check.Summary, "**Next:**")
 		}
@@ -149,12 +149,12 @@ func TestEveryFailureSaysWhatToDoNext(t *testing.T) {
 
 func TestDrafterAndCost(t *testing.T) {
 	t.Parallel()
-	usage := llm.Usage{Calls: 3, InputTokens: 41005, OutputTokens: 980}
-	for want, draft := range map[string]Draft{
+	usage := record.Usage{Calls: 3, InputTokens: 41005, OutputTokens: 980}
+	for want, draft := range map[string]record.Draft{
 		"Drafted by rules (no model call).":                             {},
 		"Drafted by `m` (3 model calls, 41,005 tokens in and 980 out).": {Model: "m", Usage: usage},
-		"`m` has reached its spend cap":                                 {Model: "m", Fallback: SpendCap},
-		"`m` was unavailable":                                           {Model: "m", Fallback: Outage},
+		"`m` has reached its spend cap":                                 {Model: "m", Fallback: record.SpendCap},
+		"`m` was unavailable":                                           {Model: "m", Fallback: record.Outage},
 	} {
 		wantText(t, Facts{Draft: &draft}.drafter(), want)
 	}
@@ -162,12 +162,12 @@ func TestDrafterAndCost(t *testing.T) {
 
 func TestMergeGroupTakesTheStrictestVerdict(t *testing.T) {
 	t.Parallel()
-	for want, members := range map[github.Conclusion][]Member{
-		github.Success: {{Conclusion: github.Success}},
-		github.Neutral: {{Conclusion: github.Success}, {Conclusion: github.Neutral}},
-		github.Failure: {{Conclusion: github.Neutral}, {Conclusion: github.Failure}, {Conclusion: github.Success}},
+	for want, members := range map[gate.Conclusion][]PullVerdict{
+		gate.Success: {{Conclusion: gate.Success}},
+		gate.Neutral: {{Conclusion: gate.Success}, {Conclusion: gate.Neutral}},
+		gate.Failure: {{Conclusion: gate.Neutral}, {Conclusion: gate.Failure}, {Conclusion: gate.Success}},
 	} {
-		if got := MergeGroup(members).Conclusion; got != want {
+		if got := MergeGroup(members).Conclusion; got != github.Conclusion(want) {
 			t.Errorf("%v: %s, want %s", members, got, want)
 		}
 	}
@@ -180,7 +180,7 @@ func TestNoListRunsIntoTheNext(t *testing.T) {
 	t.Parallel()
 	joined := regexp.MustCompile(`(?m)^- .*\n\n- `)
 	for _, reason := range reasons {
-		f := filled(reason, OnSide, 2, "text")
+		f := filled(reason, record.OnSide, 2, "text")
 		if text := paragraphs(Check(f).Summary, Comment(f)); joined.MatchString(text) {
 			t.Errorf("%s: two lists meet in:\n%s", reason, text)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 const orWaive = "Someone with write access can also comment `/testplan waive <reason>`."
@@ -16,7 +17,7 @@ const orWaive = "Someone with write access can also comment `/testplan waive <re
 func (f Facts) result() string {
 	switch v := f.Verdict; v.Reason {
 	case gate.Labelled:
-		return "Waived by the " + SkipLabel + " label"
+		return "Waived by the " + names.SkipLabel + " label"
 	case gate.Waived:
 		waiver, _ := v.Holding.Find(gate.Waiver, "")
 		return "Waived by " + waiver.By
@@ -44,7 +45,7 @@ func (f Facts) result() string {
 	case gate.Unapproved:
 		return "The plan needs approval"
 	case gate.Untested:
-		return count(len(v.Owed), "test") + " still to write"
+		return count(len(v.MissingTests), "test") + " still to write"
 	default:
 		return f.ready()
 	}
@@ -65,44 +66,50 @@ func (f Facts) ready() string {
 func (f Facts) explanation() string {
 	switch f.Verdict.Reason {
 	case gate.Labelled:
-		return fmt.Sprintf("%s put the `%s` label on. Nothing is drafted or published for this pull request until it comes off.",
-			login(f.LabelledBy), SkipLabel)
+		return fmt.Sprintf("%s put the `%s` label on. "+
+			"Nothing is drafted or published for this pull request until it comes off.",
+			login(f.Conditions.LabelledBy), names.SkipLabel)
 	case gate.NotNeeded:
 		return paragraphs(sentence(f.Scope.Reason), lighterTesting(f.Scope.Advice))
 	case gate.Lighter:
-		return paragraphs("The diff shows no risk signal and changes no surface, and the model judged that it needs no plan. "+
-			"Comment `/testplan` to get one all the same.", lighterTesting(f.Lighter))
+		return paragraphs("The diff shows no risk signal and changes no surface, "+
+			"and the model judged that it needs no plan. Comment `/testplan` to get one all the same.",
+			lighterTesting(f.Draft.Lighter))
 	case gate.InternalError:
 		return paragraphs("This is a fault in testplan or in something that it depends on, not in your change.",
 			markdown.Fence("text", clip(f.Fault, 1000)),
 			next("testplan tries again by itself; `/testplan check` does so now. "+orWaive))
 	case gate.BrokenConfig:
 		return paragraphs("This pull request is not at fault.", f.configProblems(),
-			next("Repair the file in any pull request. That one can merge, and this one is then checked again. "+orWaive))
+			next("Repair the file in any pull request. "+
+				"That one can merge, and this one is then checked again. "+orWaive))
 	case gate.BreaksConfig:
 		return paragraphs(f.configProblems(), next("Fix the file and push. `testplan config` validates it locally."))
 	case gate.Deleted:
 		return paragraphs("A commit removed the plan, and this change still needs one.",
 			next("Comment `/testplan` for a new one. "+orWaive))
 	case gate.Missing:
-		return paragraphs("This change needs a plan. "+f.whyUndrafted(), next("Comment `/testplan`, or add your own. "+orWaive))
+		return paragraphs("This change needs a plan. "+f.whyUndrafted(),
+			next("Comment `/testplan`, or add your own. "+orWaive))
 	case gate.Stale, gate.Faulty:
 		return f.repairAdvice()
 	case gate.Unapproved:
-		return next("Someone with write access, other than the author, reads the plan and comments `/testplan approve`.")
+		return next("Someone with write access, other than the author, " +
+			"reads the plan and comments `/testplan approve`.")
 	case gate.Untested:
 		return next("Write the tests below; `/testplan scaffold` commits their skeletons. " +
-			"Someone with write access can excuse one with `/testplan waive " + markdown.Plain(f.Verdict.Owed[0].Scenario) + " <reason>`.")
+			"Someone with write access can excuse one with `/testplan waive " +
+			markdown.Plain(f.Verdict.MissingTests[0].Scenario) + " <reason>`.")
 	default:
 		return ""
 	}
 }
 
 func (f Facts) whyUndrafted() string {
-	switch f.Undrafted {
-	case Backlog:
+	switch {
+	case f.Conditions.Backlog:
 		return "The pull request is older than testplan's records, so nothing was drafted unasked."
-	case ForkPolicy:
+	case f.ForkMustAsk:
 		return "This repository drafts plans for forks only when asked."
 	default:
 		return ""
@@ -133,12 +140,13 @@ func (f Facts) configProblems() string {
 	return bullets(lines, most)
 }
 
-func (f Facts) owedTests() string {
-	if reason := f.Verdict.Reason; reason != gate.Unapproved && reason != gate.Untested || len(f.Verdict.Owed) == 0 {
+func (f Facts) missingTests() string {
+	reason := f.Verdict.Reason
+	if reason != gate.Unapproved && reason != gate.Untested || len(f.Verdict.MissingTests) == 0 {
 		return ""
 	}
 	var lines []string
-	for _, test := range f.Verdict.Owed {
+	for _, test := range f.Verdict.MissingTests {
 		target := markdown.Code(clip(test.Target, 200))
 		state := target + " is not a test that this pull request adds or edits"
 		switch {
@@ -170,8 +178,8 @@ func (f Facts) grants() string {
 			lines = append(lines, "Lapsed, since the change or its plan is no longer the same: "+describeGrant(g))
 		}
 	}
-	if f.LabelIgnored {
-		lines = append(lines, "The `"+SkipLabel+"` label counts only when someone with write access puts it on.")
+	if f.Conditions.Labelled && f.Conditions.LabelledBy == "" && f.Fault == "" {
+		lines = append(lines, "The `"+names.SkipLabel+"` label counts only when someone with write access puts it on.")
 	}
 	if len(lines) == 0 {
 		return ""
@@ -181,7 +189,7 @@ func (f Facts) grants() string {
 }
 
 func describeGrant(g gate.Grant) string {
-	what := "Approved"
+	what := "record.Approved"
 	switch {
 	case g.Scenario != "":
 		what = markdown.Text(g.Scenario) + " waived"
@@ -228,7 +236,8 @@ func bullets(lines []string, most int) string {
 	const room = 12 << 10 // a summary has at most four lists, and must fit with the rest
 	size := 0
 	for i, line := range lines {
-		if size += len(line); size > room {
+		size += len(line)
+		if size > room {
 			most = min(most, i)
 		}
 	}

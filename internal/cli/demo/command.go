@@ -49,7 +49,8 @@ Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if opts.Model, err = llm.FromEnv(os.Getenv); err != nil {
+			opts.Model, err = llm.FromEnv(os.Getenv)
+			if err != nil {
 				return err
 			}
 			opts.Progress = cmd.ErrOrStderr()
@@ -66,7 +67,8 @@ Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Repo, "repo", "", "replay a change from the work tree or bare repository at `DIR`")
-	flags.StringVar(&opts.Base, "base", "", "the `REV` to merge into (default: the default branch, or the parent of --head)")
+	flags.StringVar(&opts.Base, "base", "",
+		"the `REV` to merge into (default: the default branch, or the parent of --head)")
 	flags.StringVar(&opts.Head, "head", "", "the `REV` that holds the change (default: HEAD)")
 	flags.BoolVar(&opts.Fork, "fork", false, "open the pull request from a fork, to which the bot cannot push")
 	flags.BoolVar(&asJSON, "json", false, "print the pull request's last state as JSON")

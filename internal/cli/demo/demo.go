@@ -16,6 +16,7 @@ import (
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service"
 	"github.com/testplan/testplan/internal/service/gitcache"
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness/rig"
 	"github.com/testplan/testplan/plan"
@@ -56,7 +57,8 @@ type Check struct {
 func Run(ctx context.Context, gh *fakegithub.Server, dataDir string, opts Options) (result Result, err error) {
 	var replayed *replay
 	if opts.Repo+opts.Base+opts.Head != "" {
-		if replayed, err = readReplay(ctx, opts); err != nil {
+		replayed, err = readReplay(ctx, opts)
+		if err != nil {
 			return Result{}, err
 		}
 	}
@@ -70,7 +72,8 @@ func Run(ctx context.Context, gh *fakegithub.Server, dataDir string, opts Option
 	if err != nil {
 		return Result{}, err
 	}
-	if change.Fork = opts.Fork; opts.Model != nil {
+	change.Fork = opts.Fork
+	if opts.Model != nil {
 		fmt.Fprintf(opts.Progress, "Waiting for testplan and %s, which may take some minutes…\n", opts.Model.Name)
 	} else {
 		fmt.Fprintln(opts.Progress, "Waiting for testplan…")
@@ -92,7 +95,9 @@ func install(ctx context.Context, bot *rig.Rig, replayed *replay) (*fakegithub.R
 	installation := bot.GitHub.Install("demo")
 	if replayed == nil {
 		base, changed := exampleFiles()
-		change := fakegithub.PullOptions{Title: exampleTitle, Body: exampleBody, Branch: "sync-outside-lock", Files: changed}
+		change := fakegithub.PullOptions{
+			Title: exampleTitle, Body: exampleBody, Branch: "sync-outside-lock", Files: changed,
+		}
 		return installation.CreateRepo("tally", base), change, bot.Start(ctx)
 	}
 	repo := installation.ImportRepo(replayed.name, replayed.Base, replayed.lendTo)
@@ -101,7 +106,8 @@ func install(ctx context.Context, bot *rig.Rig, replayed *replay) (*fakegithub.R
 	if err := errors.Join(bot.Start(ctx), bot.Settle(ctx), bot.Stop()); err != nil {
 		return nil, change, err
 	}
-	if err := warmCache(ctx, bot, gitcache.Key{Installation: installation.ID, Repository: repo.ID}, replayed); err != nil {
+	key := gitcache.Key{Installation: installation.ID, Repository: repo.ID}
+	if err := warmCache(ctx, bot, key, replayed); err != nil {
 		return nil, change, err
 	}
 	return repo, change, bot.Start(ctx)
@@ -141,9 +147,9 @@ func lastState(repo *fakegithub.Repo, pull *fakegithub.Pull) Result {
 	if summaries := rig.Summaries(pull); len(summaries) > 0 {
 		result.story.comment = summaries[0].Body
 	}
-	if len(commits) == 0 && repo.Branches()[rig.SideBranch] != "" {
-		result.story.branch, result.story.commits = rig.SideBranch, repo.Log(rig.SideBranch)
-		found := rig.PlanAt(repo, rig.SideBranch, pull.Number)
+	if len(commits) == 0 && repo.Branches()[names.SideBranch] != "" {
+		result.story.branch, result.story.commits = names.SideBranch, repo.Log(names.SideBranch)
+		found := rig.PlanAt(repo, names.SideBranch, pull.Number)
 		result.PlanPath, result.Plan = found.Path, found.Text
 		return result
 	}

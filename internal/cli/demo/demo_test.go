@@ -19,6 +19,13 @@ import (
 	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs the service and the go command as little as it can")
+	}
+}
+
 // demo runs the command as a user with no model does, unless env names one.
 func demo(t *testing.T, env map[string]string, args ...string) (string, error) {
 	t.Helper()
@@ -89,6 +96,7 @@ func TestExampleIsToldAndItsPlanCanBeRead(t *testing.T) {
 }
 
 func TestForkGetsItsPlanOnTheSideBranch(t *testing.T) {
+	skipIfShort(t)
 	result, err := Run(t.Context(), contract.Start(t), t.TempDir(), Options{Fork: true, Progress: io.Discard})
 	if err != nil {
 		t.Fatal(err)
@@ -103,14 +111,17 @@ func TestForkGetsItsPlanOnTheSideBranch(t *testing.T) {
 }
 
 func TestModelDraftsWhereOneIsSet(t *testing.T) {
+	skipIfShort(t)
 	model := llmtest.New(t)
 	_, _, plan, commits := lastStateOf(t, model.Env())
-	if wantText(t, plan, "with the model `stand-in`"); commits != 1 || model.Drafts() != 1 {
+	wantText(t, plan, "with the model `stand-in`")
+	if commits != 1 || model.Drafts() != 1 {
 		t.Errorf("%d commits and %d drafts", commits, model.Drafts())
 	}
 }
 
 func TestReplay(t *testing.T) {
+	skipIfShort(t)
 	clone := gittest.New(t)
 	base := clone.Commit("Start", harness.Base())
 	risky := clone.Commit("Sync less often", harness.Risky(1))
@@ -120,11 +131,13 @@ func TestReplay(t *testing.T) {
 	before := clone.Git("for-each-ref") + clone.Git("count-objects") + clone.Git("status", "--porcelain")
 
 	conclusion, path, plan, commits := lastStateOf(t, nil, "--repo", clone.Dir, "--base", base, "--head", risky)
-	if wantText(t, plan, "Sync less often", "`Append`"); conclusion != "success" || commits != 1 || !strings.HasSuffix(path, "-1.md") {
+	wantText(t, plan, "Sync less often", "`Append`")
+	if conclusion != "success" || commits != 1 || !strings.HasSuffix(path, "-1.md") {
 		t.Errorf("a risky change: %s, %d commits, a plan at %q", conclusion, commits, path)
 	}
 	for _, dir := range []string{clone.Dir, shallow} {
-		if conclusion, path, plan, commits = lastStateOf(t, nil, "--repo", dir); conclusion != "success" || commits != 0 || path+plan != "" {
+		conclusion, path, plan, commits = lastStateOf(t, nil, "--repo", dir)
+		if conclusion != "success" || commits != 0 || path+plan != "" {
 			t.Errorf("a docs change in %s: %s, %d commits, a plan at %q", dir, conclusion, commits, path)
 		}
 	}
@@ -182,6 +195,7 @@ func TestLostWrite(t *testing.T) {
 `
 
 func TestTheBugIsReal(t *testing.T) {
+	skipIfShort(t)
 	store, changed := exampleFiles()
 	store["lost_test.go"] = lostWrite
 	checkout := gittest.New(t)
@@ -198,6 +212,7 @@ func TestTheBugIsReal(t *testing.T) {
 }
 
 func TestStandInIsNotLinkedIntoTheProduct(t *testing.T) {
+	skipIfShort(t)
 	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-deps", "../../../cmd/testplan").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -29,11 +29,13 @@ func readReplay(ctx context.Context, opts Options) (*replay, error) {
 		return nil, err
 	}
 	r := &replay{name: gitHubName(repo.Name(ctx))}
-	if r.Range, err = repo.ResolveRange(ctx, opts.Base, opts.Head); err != nil {
+	r.Range, err = repo.ResolveRange(ctx, opts.Base, opts.Head)
+	if err != nil {
 		return nil, err
 	}
 	if r.Base == r.Head {
-		return nil, fmt.Errorf("the head, %.12s, has no commit that the base lacks, so there is no pull request to open", r.Head)
+		return nil, fmt.Errorf(
+			"the head, %.12s, has no commit that the base lacks, so there is no pull request to open", r.Head)
 	}
 	if len(r.Head) != 40 {
 		return nil, errors.New("the repository uses SHA-256, which GitHub does not host")

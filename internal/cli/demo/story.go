@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
-	"github.com/testplan/testplan/internal/testkit/harness/rig"
 )
 
 // story is what people are told beyond the JSON.
@@ -73,7 +73,7 @@ func (r Result) tellCommits(p page) {
 	switch {
 	case len(s.commits) == 0:
 		p.heading("testplan read the change, and made no commit")
-	case s.branch == rig.SideBranch:
+	case s.branch == names.SideBranch:
 		p.heading("testplan left that branch alone, and committed a plan to %s", s.branch)
 	default:
 		p.heading("testplan committed a plan to that branch")

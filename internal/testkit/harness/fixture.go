@@ -20,7 +20,8 @@ func Base() fakegithub.Files {
 
 // Risky is a change to Log.Append that needs a plan. Each n has a fingerprint of its own.
 func Risky(n int) fakegithub.Files {
-	return fakegithub.Files{LogPath: logSource(fmt.Sprintf("if l.size%%%d != 0 {\n\t\treturn nil\n\t}\n\treturn l.file.Sync()", n+100))}
+	syncsSometimes := fmt.Sprintf("if l.size%%%d != 0 {\n\t\treturn nil\n\t}\n\treturn l.file.Sync()", n+100)
+	return fakegithub.Files{LogPath: logSource(syncsSometimes)}
 }
 
 // Harmless is a change to the docs alone. Each n is another.

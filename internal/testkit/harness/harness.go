@@ -66,7 +66,8 @@ func New(t testing.TB, opts Options) *Harness {
 	t.Helper()
 	h := &Harness{t: t, GitHub: contract.Start(t)}
 	files := Base()
-	if maps.Copy(files, opts.Files); opts.Config != "" {
+	maps.Copy(files, opts.Files)
+	if opts.Config != "" {
 		files[config.Path] = opts.Config
 	}
 	h.Rig = rig.New(h.GitHub, t.TempDir())
@@ -82,7 +83,8 @@ func New(t testing.TB, opts Options) *Harness {
 	t.Cleanup(h.end)
 	h.Installation = h.GitHub.Install("acme")
 	h.Repo = h.Installation.CreateRepo("store", files)
-	if h.Settle(); !opts.Stopped {
+	h.Settle()
+	if !opts.Stopped {
 		h.Start()
 	}
 	return h

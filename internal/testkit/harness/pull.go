@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness/rig"
 )
@@ -47,7 +48,7 @@ func (p Pull) Say(login, body string) int64 {
 func (p Pull) Plan() rig.Plan { return rig.PlanAt(p.repo, p.Head(), p.Number) }
 
 // SidePlan is its plan on the side branch, or the zero value.
-func (p Pull) SidePlan() rig.Plan { return rig.PlanAt(p.repo, rig.SideBranch, p.Number) }
+func (p Pull) SidePlan() rig.Plan { return rig.PlanAt(p.repo, names.SideBranch, p.Number) }
 
 // Summary is the bot's one comment, or empty. It fails the test if there are several.
 func (p Pull) Summary() string {
@@ -80,7 +81,8 @@ func (p Pull) WantCheck(conclusion string, phrases ...string) fakegithub.CheckRu
 	run := p.Check()
 	text := run.Title + "\n" + run.Summary
 	if run.Conclusion != conclusion {
-		p.h.t.Fatalf("the check of #%d is %q (%s), want %q:\n%s", p.Number, run.Conclusion, run.Status, conclusion, text)
+		p.h.t.Fatalf("the check of #%d is %q (%s), want %q:\n%s",
+			p.Number, run.Conclusion, run.Status, conclusion, text)
 	}
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/harness"
@@ -79,7 +80,7 @@ func (p *pull) wantRightCheck() {
 func (p *pull) newestPlan() string {
 	own := rig.PlanAt(p.repo, p.Head(), p.Number).Text
 	if want := p.w.fingerprint(p.revision); !strings.Contains(own, want) {
-		if side := rig.PlanAt(p.repo, rig.SideBranch, p.Number).Text; strings.Contains(side, want) {
+		if side := rig.PlanAt(p.repo, names.SideBranch, p.Number).Text; strings.Contains(side, want) {
 			return side
 		}
 	}
@@ -90,7 +91,7 @@ func (p *pull) newestPlan() string {
 func (p *pull) wantNoWrongPass() {
 	for _, run := range p.repo.CheckRuns("") {
 		switch {
-		case !strings.HasPrefix(run.ExternalID, fmt.Sprintf("pr-%d:", p.Number)):
+		case !strings.HasPrefix(run.ExternalID, names.ExternalID(p.Number, "")):
 		case !run.Completed():
 			p.broke(2, "a run on %.7s is still %s", run.HeadSHA, run.Status)
 		case run.Passes() && p.w.script.needsApproval:
@@ -120,8 +121,8 @@ func (p *pull) wantNothingDoubled() {
 	if reasons := p.pushes + p.drafts + p.w.outages; len(commits) > reasons {
 		p.broke(2, "%d commits by the bot for %d reasons", len(commits), reasons)
 	}
-	if _, exists := p.repo.Branches()[rig.SideBranch]; exists {
-		commits = append(commits, p.repo.Log(rig.SideBranch)...)
+	if _, exists := p.repo.Branches()[names.SideBranch]; exists {
+		commits = append(commits, p.repo.Log(names.SideBranch)...)
 	}
 	for _, commit := range commits {
 		if len(commit.Changes) == 0 {
@@ -177,8 +178,8 @@ func (w *world) wantIsolation() {
 	}
 }
 
-// wantRest has a sweep find nothing to put right. After an outage it would rightly ask the model again.
-func (w *world) wantRest() {
+// wantNothingLeftToDo has a sweep find nothing to put right. After an outage it would rightly ask the model again.
+func (w *world) wantNothingLeftToDo() {
 	if w.outages > 0 || w.Failed() {
 		return
 	}

@@ -47,7 +47,7 @@ func newScript(seed uint64) *script {
 		}
 	}
 	if s.oneIn(5) {
-		s.steps = append(s.steps, step{"faults stop", (*world).calm}, s.fault(), s.fault(),
+		s.steps = append(s.steps, step{"faults stop", (*world).endFaults}, s.fault(), s.fault(),
 			s.onPull("joins the merge queue", (*pull).enqueue))
 	}
 	return s
@@ -88,7 +88,7 @@ func (s *script) fault() step {
 		for i := range fates {
 			fates[i] = pick(s, hub.Drop, hub.Drop, hub.Duplicate, hub.Delay)
 		}
-		return step{fmt.Sprint("deliveries meet the fates ", fates), func(w *world) { w.doom(fates) }}
+		return step{fmt.Sprint("deliveries meet the fates ", fates), func(w *world) { w.setFates(fates) }}
 	}
 }
 

@@ -4,6 +4,7 @@
 package simulation
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"testing"
@@ -11,11 +12,15 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed")
-	seedCount = flag.Uint64("seeds", 16, "how many seeds to run")
+	seedCount = flag.Uint64("seeds", 0, "how many seeds to run (default 16, or 2 with -short)")
 )
 
 func TestSeeds(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+	count := cmp.Or(*seedCount, 16)
+	if testing.Short() {
+		count = cmp.Or(*seedCount, 2)
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			s := newScript(seed)
@@ -24,9 +29,9 @@ func TestSeeds(t *testing.T) {
 				w.story = append(w.story, step.name)
 				step.run(w)
 			}
-			w.calm()
+			w.endFaults()
 			w.wantGuarantees()
-			w.wantRest()
+			w.wantNothingLeftToDo()
 		})
 	}
 }

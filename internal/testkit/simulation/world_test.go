@@ -39,7 +39,7 @@ type world struct {
 
 	story   []string
 	logPath string
-	mends   []func()
+	repairs []func()
 	stopped bool
 	outages int
 	// dropped is set while a delivery is owed a sweep. Without it, the service has to manage with none.
@@ -108,25 +108,26 @@ func (w *world) repo(owner string) *hub.Repo {
 }
 
 func (w *world) intercept(op hub.Op, times int, fault hub.Interceptor) {
-	w.mends = append(w.mends, w.github.Intercept(op, times, fault))
+	w.repairs = append(w.repairs, w.github.Intercept(op, times, fault))
 }
 
 func (w *world) breakModel() {
 	if w.model != nil {
 		w.outages++
 		w.model.Fail(http.StatusServiceUnavailable)
-		w.mends = append(w.mends, func() { w.model.Fail(0) })
+		w.repairs = append(w.repairs, func() { w.model.Fail(0) })
 	}
 }
 
-// doom gives the next deliveries their fates.
-func (w *world) doom(fates []hub.Fate) {
+// setFates gives the next deliveries their fates.
+func (w *world) setFates(fates []hub.Fate) {
 	w.github.OnDelivery(func(hub.Delivery) hub.Fate {
 		if len(fates) == 0 {
 			return hub.Deliver
 		}
 		fate := fates[0]
-		if fates = fates[1:]; fate == hub.Drop {
+		fates = fates[1:]
+		if fate == hub.Drop {
 			w.dropped.Store(true)
 		}
 		return fate
@@ -170,7 +171,8 @@ func (w *world) race(op hub.Op, afterEffect bool, first, second func(*world)) {
 	giveUp()
 	<-settled
 	second(w)
-	if release(); caught {
+	release()
+	if caught {
 		<-served
 	}
 	if w.stopped {
@@ -179,10 +181,10 @@ func (w *world) race(op hub.Op, afterEffect bool, first, second func(*world)) {
 	}
 }
 
-// calm ends every fault, sends the delayed deliveries in any order, and lets the service finish.
-func (w *world) calm() {
-	for _, mend := range w.mends {
-		mend()
+// endFaults ends every fault, sends the delayed deliveries in any order, and lets the service finish.
+func (w *world) endFaults() {
+	for _, repair := range w.repairs {
+		repair()
 	}
 	w.github.OnDelivery(nil)
 	late := w.github.TakeDelayed()
@@ -191,11 +193,15 @@ func (w *world) calm() {
 	if w.dropped.Swap(false) {
 		w.check(w.rig.Sweep(w.ctx))
 	}
-	for w.settle(); w.isRetrying(); w.settle() {
+	w.settle()
+	for w.isRetrying() {
 		time.Sleep(w.rig.Options.Tick)
+		w.settle()
 	}
-	for w.settle(); slices.ContainsFunc(w.pulls, (*pull).awaitsModel); w.check(w.rig.Sweep(w.ctx)) {
+	w.settle()
+	for slices.ContainsFunc(w.pulls, (*pull).awaitsModel) {
 		time.Sleep(time.Second)
+		w.check(w.rig.Sweep(w.ctx))
 	}
 }
 

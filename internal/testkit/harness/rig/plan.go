@@ -9,9 +9,6 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
-// SideBranch takes the plans that the bot does not commit to their pull requests.
-const SideBranch = "testplan-plans"
-
 // Plan is a copy of the bot's plan for a pull request. The zero value means that there is none.
 type Plan struct{ Path, Text string }
 

@@ -36,7 +36,8 @@ func New(gh *fakegithub.Server, dataDir string) *Rig {
 	// A loaded machine must not cost a pass its lease, nor a held request delay the end.
 	s.Lease, s.DrainTimeout = 5*time.Minute, time.Second
 
-	r := &Rig{GitHub: gh, Options: service.Options{Settings: s, Tick: 20 * time.Millisecond, Retry: 20 * time.Millisecond}}
+	options := service.Options{Settings: s, Tick: 20 * time.Millisecond, Retry: 20 * time.Millisecond}
+	r := &Rig{GitHub: gh, Options: options}
 	r.front = httptest.NewServer(http.HandlerFunc(r.forward))
 	r.URL = r.front.URL
 	gh.SetWebhookURL(r.URL + "/webhook")

@@ -1,0 +1,44 @@
+package record
+
+import "time"
+
+// Draft is the outcome of a call to the planner.
+type Draft struct {
+	// Model is the name of the model that was asked, if one was.
+	Model    string   `json:"model,omitempty"`
+	Fallback Fallback `json:"fallback,omitempty"`
+	Usage    Usage    `json:"usage,omitzero"`
+	// Collisions names the blocks where a person's edit won over the draft.
+	Collisions []string `json:"collisions,omitempty"`
+	// Fingerprint is that of the change which the draft was for.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Lighter is the model's answer that this change needs no plan.
+	Lighter string `json:"lighter,omitempty"`
+	// Outages counts the attempts in a row that found the model down. The next is due at RetryAt.
+	Outages int       `json:"outages,omitempty"`
+	RetryAt time.Time `json:"retry,omitzero"`
+}
+
+// Fallback is why rules stood in for the model.
+type Fallback string
+
+// The reasons. Only an outage is tried again unasked.
+const (
+	Outage   Fallback = "outage"
+	SpendCap Fallback = "cap"
+	BadReply Fallback = "bad-reply"
+)
+
+// Usage is what a draft cost.
+type Usage struct {
+	Calls        int `json:"calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// StopAwaitingModel lets the plan stand as the rules' own, for a service that has no model to ask again.
+func (r *Record) StopAwaitingModel() {
+	last := r.Plan.LastDraft
+	r.Plan.LastDraft = Draft{Fingerprint: last.Fingerprint, Lighter: last.Lighter, Outages: last.Outages}
+	r.Recheck = true
+}
