@@ -1,78 +1,93 @@
 package simulation
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 )
 
-var removeSafeguards = flag.Bool("safeguards", false, "build the service without each safeguard in turn, and expect a seed to fail")
+var removeSafeguards = flag.Bool("safeguards", false, "run the service without each safeguard, and expect a failure")
 
-// safeguards are pieces of the product's source, and what stands there without them.
-var safeguards = []struct {
-	name, file, with, without string
-	guarantee                 int
-}{
-	{"the sweep reads comments", "internal/service/survey.go", "v.readComments(ctx), ", "", 1},
-	{"a failed pass is retried", "internal/service/work.go", "Unfinished: true, Failed: true,", "", 2},
-	{"the comment is looked for first", "app/comments.go", "case len(found) == 0:", "case len(found) >= 0:", 2},
-	{"an error fails the check", "app/internal/gate/gate.go", "case v.Reason.Passes():", "case v.Reason.Passes() || c.InternalError:", 2},
-	{"a draft is merged with edits", "app/draft.go", "[]byte(v.newest.text)", "[]byte(nil)", 3},
+// A safeguard is a function of the product that a guarantee depends on. It is found by its name,
+// so that its body and its file are free to change.
+type safeguard struct {
+	name string
+	// dir is the folder of the function's package.
+	dir, function string
+	// removal is a statement that runs first in the function, where the safeguard is removed. In it,
+	// $T is the receiver or parameter of type T. Without one, the function returns zero values.
+	removal   string
+	guarantee int
+	// seed is known to break the guarantee without the safeguard.
+	seed int
 }
 
+var safeguards = []safeguard{
+	{name: "the sweep reads comments", dir: "internal/service", function: "readComments", guarantee: 1, seed: 15},
+	{
+		name: "a failed pass is retried", dir: "internal/service", function: "judge",
+		removal: "$error = nil", guarantee: 2, seed: 6,
+	},
+	{name: "the comment is looked for first", dir: "app", function: "ownComments", guarantee: 2, seed: 2},
+	{
+		name: "an error fails the check", dir: "app/internal/gate", function: "Passes",
+		removal: "if $Reason == InternalError { return true }", guarantee: 2, seed: 6,
+	},
+	{name: "a draft is merged with edits", dir: "app", function: "previousDraft", guarantee: 3, seed: 3},
+}
+
+// A seed does not fix how goroutines interleave, so the known one gets several runs. After that the
+// first seeds are tried, which finds another where the scripts have changed.
+const (
+	runsOfKnownSeed = 3
+	otherSeeds      = 40
+)
+
 func TestASeedFailsWithoutEachSafeguard(t *testing.T) {
-	for _, safeguard := range safeguards {
-		t.Run(safeguard.name, func(t *testing.T) {
-			path, err := filepath.Abs(filepath.Join("../../..", safeguard.file))
-			must(t, err)
-			source, err := os.ReadFile(path)
-			must(t, err)
-			if n := strings.Count(string(source), safeguard.with); n != 1 {
-				t.Fatalf("%s has %q %d times; name the safeguard's new place in this table", safeguard.file, safeguard.with, n)
-			}
-			if !*removeSafeguards {
+	sources := withSwitches(t, safeguards)
+	if !*removeSafeguards {
+		t.Skip("every safeguard was found; -safeguards runs the simulation without each")
+	}
+	binary := buildSimulation(t, sources)
+	for _, s := range safeguards {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			broken := regexp.MustCompile(fmt.Sprintf(`guarantee %d is broken.*`, s.guarantee))
+			for _, seed := range s.seedsToTry() {
+				out, _ := simulate(t, binary, seed, s.name)
+				finding := broken.FindString(out)
+				if finding == "" {
+					t.Logf("seed %d did not break it", seed)
+					continue
+				}
+				if out, err := simulate(t, binary, seed, ""); err != nil {
+					t.Fatalf("seed %d fails with the safeguard too, which shows nothing:\n%s", seed, out)
+				}
+				t.Logf("seed %d: %s", seed, finding)
 				return
 			}
-			out := simulateWith(t, path, strings.Replace(string(source), safeguard.with, safeguard.without, 1))
-			broken := regexp.MustCompile(fmt.Sprintf(`guarantee %d is broken.*`, safeguard.guarantee)).FindString(out)
-			if broken == "" {
-				t.Fatalf("no seed broke guarantee %d:\n%s", safeguard.guarantee, out)
-			}
-			t.Logf("%s: %s", regexp.MustCompile(`seed \d+`).FindString(out), broken)
+			t.Errorf("no seed broke guarantee %d", s.guarantee)
 		})
 	}
 }
 
-// simulateWith runs seeds until one fails, with other source in place of one file.
-func simulateWith(t *testing.T, path, source string) string {
-	dir := t.TempDir()
-	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
-	replacements, err := json.Marshal(map[string]map[string]string{"Replace": {path: changed}})
-	must(t, err)
-	must(t, os.WriteFile(changed, []byte(source), 0o600))
-	must(t, os.WriteFile(overlay, replacements, 0o600))
-	binary := filepath.Join(dir, "simulation.test")
-	if out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-overlay", overlay, "-vet=off", "-o", binary).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+func (s safeguard) seedsToTry() (seeds []int) {
+	for range runsOfKnownSeed {
+		seeds = append(seeds, s.seed)
 	}
-	for seed := 1; seed <= 200; seed++ {
-		out, err := exec.CommandContext(t.Context(), binary, "-test.run", "TestSeeds", "-first", fmt.Sprint(seed), "-seeds", "1").CombinedOutput()
-		if err != nil {
-			return string(out)
-		}
+	for i := range otherSeeds {
+		seeds = append(seeds, i+1)
 	}
-	return ""
+	return seeds
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+// simulate runs one seed without the safeguard of that name, or with all of them if it is empty.
+func simulate(t *testing.T, binary string, seed int, without string) (string, error) {
+	cmd := exec.CommandContext(t.Context(), binary, "-test.run", "TestSeeds", "-first", fmt.Sprint(seed), "-seeds", "1")
+	cmd.Env = append(os.Environ(), switchVariable+"="+without)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }
