@@ -42,33 +42,33 @@ func Analyze(ctx context.Context, request Request) (*Scope, error) {
 			return nil, fmt.Errorf("ignore: %q is not a valid glob", glob)
 		}
 	}
-	request.Catalog = cmp.Or(request.Catalog, catalog.Default())
-	trees := request.Trees
-	if trees == nil {
-		var err error
-		trees, err = openTrees(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		defer trees.Close()
+	if request.Trees != nil {
+		return newAnalysis(request, defaultLimits).scope(ctx)
 	}
-	run := &analysis{
-		request: request, repo: trees.Repo, commits: trees.Range, base: trees.Base, head: trees.Head,
-		limits: defaultLimits,
-	}
-	return run.scope(ctx)
+	return analyzeDir(ctx, request)
 }
 
-func openTrees(ctx context.Context, request Request) (*source.Pair, error) {
+// analyzeDir opens the change that a request names by its folder and revisions.
+func analyzeDir(ctx context.Context, request Request) (*Scope, error) {
 	repo, err := git.Open(ctx, cmp.Or(request.Dir, "."))
 	if err != nil {
 		return nil, err
 	}
+	repo, err = repo.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
 	commits, err := repo.ResolveRange(ctx, request.Base, request.Head)
 	if err != nil {
 		return nil, err
 	}
-	return source.OpenPair(ctx, repo, commits)
+	request.Trees, err = source.OpenPair(ctx, repo, commits)
+	if err != nil {
+		return nil, err
+	}
+	defer request.Trees.Close()
+	return newAnalysis(request, defaultLimits).scope(ctx)
 }
 
 // analysis is the state of one call to Analyze.
@@ -83,6 +83,14 @@ type analysis struct {
 	// background runs what only a change that needs a plan will use.
 	background sync.WaitGroup
 	ahead      parallel.Group
+}
+
+func newAnalysis(request Request, bounds limits) *analysis {
+	request.Catalog = cmp.Or(request.Catalog, catalog.Default())
+	trees := request.Trees
+	return &analysis{
+		request: request, limits: bounds, repo: trees.Repo, commits: trees.Range, base: trees.Base, head: trees.Head,
+	}
 }
 
 func (a *analysis) scope(ctx context.Context) (*Scope, error) {

@@ -15,7 +15,8 @@ func BenchmarkAnalyze(b *testing.B) {
 				for i := range count {
 					text := method(extension, fmt.Sprint("save", i), fmt.Sprintf("s.put%d(key); «s.file.sync();→»", i))
 					for j := range 19 {
-						next := method(extension, fmt.Sprintf("step%dx%d", i, j), fmt.Sprintf("if (n > %d) { s.save%d(key, n); }", j, i))
+						body := fmt.Sprintf("if (n > %d) { s.save%d(key, n); }", j, i)
+						next := method(extension, fmt.Sprintf("step%dx%d", i, j), body)
 						text += strings.TrimPrefix(next, "package store\n")
 					}
 					edited[fmt.Sprintf("p%d/f%d%s", i/20, i, extension)] = text

@@ -37,7 +37,7 @@ type changedFile struct {
 	harmless []string
 	// shallow says why the analysis of a file that ships fell short.
 	shallow string
-	// essence is what the file adds to the fingerprint.
+	// essence is the hash of the file's change, which goes into the fingerprint.
 	essence string
 	// renamed is set while harmless rests on renames that the whole change has yet to bear out.
 	renamed      *harmless.Renamed
@@ -87,7 +87,7 @@ func (a *analysis) examineFile(ctx context.Context, f *changedFile, mayParse boo
 	if err != nil {
 		f.readable, f.shallow = false, unreadable
 	}
-	f.essence = f.plainEssence()
+	f.essence = f.hashLines()
 	switch {
 	case !f.readable:
 	case !f.needsPlan():

@@ -20,8 +20,8 @@ func (a *analysis) fingerprint() string {
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-// plainEssence is the changed lines of a text, and the content of anything else.
-func (f *changedFile) plainEssence() string {
+// hashLines hashes the changed lines of a text, and the content of anything else.
+func (f *changedFile) hashLines() string {
 	switch {
 	case !f.needsPlan():
 		return ""
@@ -31,7 +31,7 @@ func (f *changedFile) plainEssence() string {
 	return digest(joinLines(f.patch.Removed) + "\x00" + joinLines(f.patch.Added))
 }
 
-// codeEssence is the changed tokens, each run with the symbol that holds it. A run that only
+// codeEssence hashes the changed tokens, each run with the symbol that holds it. A run that only
 // differs in layout or comments adds nothing.
 func (f *changedFile) codeEssence(before, after *harmless.Form) string {
 	var text strings.Builder

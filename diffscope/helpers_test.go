@@ -62,6 +62,9 @@ func scopeOf(t testing.TB, edited files) *Scope {
 	return analyze(t, commitEdits(t, edited), Request{})
 }
 
+// everywhere lists the extension of each frame.
+const everywhere = ".go .java .ts .js .rs .cc .c"
+
 // frames put statements into a method. Those that use only calls, assignments and ifs are valid in every one.
 var frames = map[string]string{
 	".go":   "package store\n\nfunc (s *Store) NAME(key Key, n int) error {\nBODY\n}\n",
@@ -80,5 +83,6 @@ func method(file, name, body string) string {
 	if receiver, renamed := receivers[path.Ext(file)]; renamed {
 		body = regexp.MustCompile(`\bs\.`).ReplaceAllString(body, receiver)
 	}
-	return strings.NewReplacer("NAME", name, "BODY", strings.ReplaceAll(body, "; ", ";\n")).Replace(frames[path.Ext(file)])
+	body = strings.ReplaceAll(body, "; ", ";\n")
+	return strings.NewReplacer("NAME", name, "BODY", body).Replace(frames[path.Ext(file)])
 }

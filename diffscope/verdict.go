@@ -23,7 +23,8 @@ func (a *analysis) conclude(ctx context.Context, scope *Scope) {
 	for _, f := range a.files {
 		scope.Files = append(scope.Files, f.listed())
 		scope.WeakensTests = scope.WeakensTests || f.weakensTests
-		if reasons = append(reasons, f.harmless...); f.needsPlan() {
+		reasons = append(reasons, f.harmless...)
+		if f.needsPlan() {
 			risky = append(risky, f)
 		}
 	}
@@ -34,7 +35,8 @@ func (a *analysis) conclude(ctx context.Context, scope *Scope) {
 	}
 	reasons = slices.Compact(slices.Sorted(slices.Values(reasons)))
 	scope.Verdict, scope.Advice = VerdictSkip, advise(reasons, scope.WeakensTests)
-	switch scope.Reason = "The change touches only " + listAll(reasons) + "." + a.describeBumps(ctx); {
+	scope.Reason = "The change touches only " + listAll(reasons) + "." + a.describeBumps(ctx)
+	switch {
 	case len(reasons) == 0:
 		scope.Reason = "Nothing differs from the merge base."
 	case scope.WeakensTests:
@@ -46,7 +48,8 @@ func (a *analysis) conclude(ctx context.Context, scope *Scope) {
 func (f *changedFile) listed() File {
 	file := File{
 		Path: f.Path(), Status: string(f.Status), Kind: string(f.role), Language: string(syntax.LanguageOf(f.Path())),
-		Harmless: strings.Join(f.harmless, ", "), Added: len(f.patch.Added), Removed: len(f.patch.Removed), Patch: f.patch.Text,
+		Harmless: strings.Join(f.harmless, ", "),
+		Added:    len(f.patch.Added), Removed: len(f.patch.Removed), Patch: f.patch.Text,
 	}
 	if f.Status == diff.Renamed || f.Status == diff.Copied {
 		file.OldPath = f.Old.Path
@@ -113,7 +116,8 @@ func describeLimits(risky []*changedFile) []string {
 	}
 	var limits []string
 	for _, why := range slices.Sorted(maps.Keys(paths)) {
-		limits = append(limits, fmt.Sprintf("%s %s: %s.", codediff.Count(len(paths[why]), "file"), why, listSome(paths[why])))
+		count := codediff.Count(len(paths[why]), "file")
+		limits = append(limits, fmt.Sprintf("%s %s: %s.", count, why, listSome(paths[why])))
 	}
 	return limits
 }

@@ -159,15 +159,18 @@ func (e *Edit) resemblance(before, after *syntax.Node) float64 {
 	same := false
 	switch before.Kind {
 	case syntax.Call, syntax.Init:
-		if same = before.Name == after.Name; !same {
+		same = before.Name == after.Name
+		if !same {
 			return 0
 		}
 	case syntax.Assign:
-		if same = before.Target.Equal(after.Target); !same && !before.Value.Equal(after.Value) {
+		same = before.Target.Equal(after.Target)
+		if !same && !before.Value.Equal(after.Value) {
 			return 0
 		}
 	case syntax.Return:
-		same = before.Parent == nil && after.Parent == nil || before.Parent != nil && e.twins[before.Parent] == after.Parent
+		bothOutermost := before.Parent == nil && after.Parent == nil
+		same = bothOutermost || before.Parent != nil && e.twins[before.Parent] == after.Parent
 	default:
 		same = len(before.Body) > 0 && len(after.Body) > 0 && e.twins[before.Body[0]] == after.Body[0]
 	}
@@ -204,18 +207,24 @@ func markRelocated(edits []*Edit) {
 	}
 }
 
-// markForced finds the call sites that a changed signature dragged along.
+// markForced finds the call sites that had to change because their callee's signature did.
 func markForced(edits []*Edit) {
-	resigned := map[string]bool{}
+	newSignature := map[string]bool{}
 	for _, edit := range edits {
-		if edit.Modified() && edit.After.Callable() && (!SameParams(edit.Before, edit.After) || edit.Before.Name != edit.After.Name) {
-			resigned[edit.After.Name] = true
+		if !edit.Modified() || !edit.After.Callable() {
+			continue
+		}
+		if !SameParams(edit.Before, edit.After) || edit.Before.Name != edit.After.Name {
+			newSignature[edit.After.Name] = true
 		}
 	}
 	for _, edit := range edits {
 		for i, delta := range edit.Deltas {
-			for step := range syntax.Walk([]*syntax.Node{delta.Step()}) {
-				if delta.Reworded() && len(delta.New.Body) == 0 && step.Kind == syntax.Call && resigned[step.Name] {
+			if !delta.Reworded() || len(delta.New.Body) > 0 {
+				continue
+			}
+			for step := range syntax.Walk([]*syntax.Node{delta.New}) {
+				if step.Kind == syntax.Call && newSignature[step.Name] {
 					edit.Deltas[i].Forced = true
 				}
 			}

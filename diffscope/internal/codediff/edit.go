@@ -47,9 +47,6 @@ func (e *Edit) Symbol() *syntax.Symbol { return cmp.Or(e.After, e.Before) }
 // Modified reports whether the symbol is on both sides.
 func (e *Edit) Modified() bool { return e.Before != nil && e.After != nil }
 
-// Test reports whether the symbol is test code.
-func (e *Edit) Test() bool { return e.File.Role == source.RoleTest || e.Symbol().Test }
-
 // Twin returns the step on the other side that is the same as step or was reworded from it, or nil.
 func (e *Edit) Twin(step *syntax.Node) *syntax.Node { return e.twins[step] }
 
@@ -66,7 +63,8 @@ func (e *Edit) FirstChangedLine() int {
 	if len(e.Deltas) > 0 {
 		return e.LineAfter(e.Deltas[0].Old.Line)
 	}
-	if at, _ := slices.BinarySearch(e.File.Added, e.After.Line); at < len(e.File.Added) && e.After.Contains(e.File.Added[at]) {
+	at, _ := slices.BinarySearch(e.File.Added, e.After.Line)
+	if at < len(e.File.Added) && e.After.Contains(e.File.Added[at]) {
 		return e.File.Added[at]
 	}
 	return e.After.Line
@@ -82,18 +80,15 @@ func (e *Edit) LineAfter(baseLine int) int {
 	return e.After.EndLine
 }
 
-// Edits compares the symbols of every file.
+// Edits compares the symbols of every file. It leaves out test code.
 func Edits(files []*File) []*Edit {
 	var edits []*Edit
 	for _, file := range files {
 		edits = append(edits, pairSymbols(file)...)
 	}
+	edits = slices.DeleteFunc(edits, func(e *Edit) bool { return e.File.Role == source.RoleTest || e.Symbol().Test })
 	edits = joinRenamed(edits)
-	parallel.Each(len(edits), func(i int) {
-		if !edits[i].Test() {
-			edits[i].compareSteps()
-		}
-	})
+	parallel.Each(len(edits), func(i int) { edits[i].compareSteps() })
 	markRelocated(edits)
 	markForced(edits)
 	return edits

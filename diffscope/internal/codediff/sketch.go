@@ -17,9 +17,11 @@ var (
 	sketchToken = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\]){0,80}'|\w+|&&|\|\||->|::|[=!<>~+\-|&:]=|\S`)
 	sketchNoise = regexp.MustCompile(`^\s*(//|/\*|\* |\*/|\*$|#|--|%)`)
 	// definitionLine matches a function that a keyword opens, or one in the style of C and Java.
-	definitionLine = regexp.MustCompile(`^\s*(?:[\w()]+ )*(?:fn|def|defp|function|fun|func|sub|proc) (?:[\w.]+[.:])?(\w+)|` +
-		`^(?: {0,4}|\t)(?:[\w<>\[\],:*&]+ )+[*&]*(?:\w+::)*(\w+)\([^;]*$`)
-	statementWords = []string{"if", "elif", "elseif", "elsif", "else", "for", "while", "switch", "catch", "return", "new", "throw", "await", "match"}
+	definitionLine = regexp.MustCompile(
+		`^\s*(?:[\w()]+ )*(?:fn|def|defp|function|fun|func|sub|proc) (?:[\w.]+[.:])?(\w+)|` +
+			`^(?: {0,4}|\t)(?:[\w<>\[\],:*&]+ )+[*&]*(?:\w+::)*(\w+)\([^;]*$`)
+	statementWords = strings.Fields("if elif elseif elsif else for while switch catch return new throw await match")
+	selectors      = []string{".", "->", "::", ":"}
 )
 
 // sketch stands in for a parser. It reads only the changed lines, one step a line, and gives
@@ -35,7 +37,8 @@ func changedFunctions(side, other []*syntax.Symbol) []*syntax.Symbol {
 	for _, function := range other {
 		changed[function.Name] = changed[function.Name] || len(function.Tokens) > 0
 	}
-	return slices.DeleteFunc(slices.Clone(side), func(f *syntax.Symbol) bool { return len(f.Tokens) == 0 && !changed[f.Name] })
+	unchanged := func(f *syntax.Symbol) bool { return len(f.Tokens) == 0 && !changed[f.Name] }
+	return slices.DeleteFunc(slices.Clone(side), unchanged)
 }
 
 func sketchFunctions(text string, changed []int) []*syntax.Symbol {
@@ -50,7 +53,8 @@ func sketchFunctions(text string, changed []int) []*syntax.Symbol {
 		line = strings.TrimRight(line[:min(len(line), maxSketchedWidth)], "\r\n")
 		name := definedName(line)
 		if name != "" {
-			functions = append(functions, &syntax.Symbol{Name: name, Kind: syntax.Function, Lines: syntax.Lines{Line: number}})
+			lines := syntax.Lines{Line: number}
+			functions = append(functions, &syntax.Symbol{Name: name, Kind: syntax.Function, Lines: lines})
 		}
 		function := functions[len(functions)-1]
 		function.EndLine = number
@@ -67,7 +71,8 @@ func sketchFunctions(text string, changed []int) []*syntax.Symbol {
 
 func definedName(line string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-	if !strings.Contains(line, "(") && first != "def" || slices.Contains(statementWords, first) || sketchNoise.MatchString(line) {
+	mayDefine := strings.Contains(line, "(") || first == "def"
+	if !mayDefine || slices.Contains(statementWords, first) || sketchNoise.MatchString(line) {
 		return ""
 	}
 	if match := definitionLine.FindStringSubmatch(line); match != nil {
@@ -113,11 +118,13 @@ func sketchSteps(tokens syntax.Tokens) []*syntax.Node {
 			add(&syntax.Node{Kind: syntax.Assign, Name: "=", Tokens: tokens, Target: tokens[:i], Value: tokens[i+1:]})
 		case token.Kind == syntax.Ident && i+1 < len(tokens) && tokens[i+1].Text == "(":
 			start := i
-			for start >= 2 && slices.Contains([]string{".", "->", "::", ":"}, tokens[start-1].Text) && tokens[start-2].Kind == syntax.Ident {
+			for start >= 2 && slices.Contains(selectors, tokens[start-1].Text) && tokens[start-2].Kind == syntax.Ident {
 				start -= 2
 			}
-			add(&syntax.Node{Kind: syntax.Call, Name: token.Text, Tokens: tokens[start:], Target: tokens[start:max(start, i-1)],
-				Args: []syntax.Tokens{tokens[i+2:]}})
+			add(&syntax.Node{
+				Kind: syntax.Call, Name: token.Text, Tokens: tokens[start:],
+				Target: tokens[start:max(start, i-1)], Args: []syntax.Tokens{tokens[i+2:]},
+			})
 		}
 	}
 	return nodes

@@ -36,7 +36,8 @@ func appendSteps(all, nodes []*syntax.Node) []*syntax.Node {
 // Observes reports whether a node only logs or counts.
 func Observes(node *syntax.Node) bool {
 	if node.Kind != syntax.Call {
-		return node.Kind == syntax.If && len(node.Else) == 0 && len(node.Inner) == 1 && logQueries.Is(node.Inner[0].Name)
+		simpleIf := node.Kind == syntax.If && len(node.Else) == 0 && len(node.Inner) == 1
+		return simpleIf && logQueries.Is(node.Inner[0].Name)
 	}
 	if node.Parent != nil && node.Parent.Kind == syntax.Assign {
 		return false // its result is used
@@ -49,7 +50,10 @@ func Observes(node *syntax.Node) bool {
 		return logLevels.Is(node.Name) || worded && logMacros.Ends(node.Name)
 	}
 	logger := loggers.Ends(node.Target.LastName())
-	return logLevels.Is(node.Name) && (logger || worded) || logger && (logVerbs.Is(node.Name) || metering.Is(node.Name))
+	if logger {
+		return logLevels.Is(node.Name) || logVerbs.Is(node.Name) || metering.Is(node.Name)
+	}
+	return worded && logLevels.Is(node.Name)
 }
 
 // Head is what a step says itself, without the statements and closures that it holds.

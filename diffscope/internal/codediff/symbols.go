@@ -22,7 +22,8 @@ func pairSymbols(file *File) []*Edit {
 				continue
 			}
 			id := identity(symbol)
-			if at := slices.IndexFunc(waiting[id], func(old *syntax.Symbol) bool { return matches(old, symbol) }); at >= 0 {
+			at := slices.IndexFunc(waiting[id], func(old *syntax.Symbol) bool { return matches(old, symbol) })
+			if at >= 0 {
 				partners[symbol], partners[waiting[id][at]] = waiting[id][at], symbol
 				waiting[id] = slices.Delete(waiting[id], at, at+1)
 			}
@@ -121,7 +122,8 @@ func joinRenamed(edits []*Edit) []*Edit {
 		}
 	}
 	return slices.DeleteFunc(edits, func(gone *Edit) bool {
-		if gone.After != nil || len(added[gone.File])*len(deleted[gone.File]) > maxRenamePairs || !slices.Contains(deleted[gone.File], gone) {
+		pairs := len(added[gone.File]) * len(deleted[gone.File])
+		if gone.After != nil || pairs > maxRenamePairs || !slices.Contains(deleted[gone.File], gone) {
 			return false
 		}
 		for _, successor := range added[gone.File] {
@@ -146,7 +148,8 @@ func likeness(a, b syntax.Tokens) float64 {
 	}
 	for _, token := range b {
 		if token.Kind != syntax.Punct {
-			if total++; counts[token.Text] > 0 {
+			total++
+			if counts[token.Text] > 0 {
 				counts[token.Text]--
 				shared += 2
 			}

@@ -10,7 +10,8 @@ import (
 func TestFixesStopAtTheBaseAndFindTheirFunction(t *testing.T) {
 	const path = "wal \"é\".go"
 	version := func(flush, load string) gittest.Files {
-		return gittest.Files{path: fmt.Sprintf("package wal\n\nfunc flush() {\n\t%s\n}\n\nfunc load() {\n\t%s\n}\n", flush, load)}
+		const code = "package wal\n\nfunc flush() {\n\t%s\n}\n\nfunc load() {\n\t%s\n}\n"
+		return gittest.Files{path: fmt.Sprintf(code, flush, load)}
 	}
 	repo := gittest.New(t)
 	repo.Commit("Fix everything in the first commit", version("write()", "read()"))

@@ -35,7 +35,7 @@ func Signals(symbols []*Symbol, others []signal.Finding) []Signal {
 	return signals
 }
 
-// pitfallsOf lets the subject of the code speak for a rule whose shape says little about what goes wrong.
+// pitfallsOf gives a topical rule the pitfalls that the code's names point at, where those are clear.
 func pitfallsOf(finding signal.Finding, about topics.Scores) []string {
 	const clearTopic, most = 0.5, 2
 	if !finding.Rule.Topical {

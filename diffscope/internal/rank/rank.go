@@ -36,15 +36,12 @@ func Gather(edits []*codediff.Edit, findings []signal.Finding, known *catalog.Ca
 	var symbols []*Symbol
 	byEdit := map[*codediff.Edit]*Symbol{}
 	for _, edit := range edits {
-		if !edit.Test() {
-			byEdit[edit] = &Symbol{Edit: edit}
-			symbols = append(symbols, byEdit[edit])
-		}
+		byEdit[edit] = &Symbol{Edit: edit}
+		symbols = append(symbols, byEdit[edit])
 	}
 	for _, finding := range findings {
-		if symbol := byEdit[finding.Edit]; symbol != nil {
-			symbol.Findings = append(symbol.Findings, finding)
-		}
+		symbol := byEdit[finding.Edit]
+		symbol.Findings = append(symbol.Findings, finding)
 	}
 	parallel.Each(len(symbols), func(i int) { symbols[i].Topics = topics.Of(symbols[i].Edit, known.Pitfalls) })
 	return symbols
@@ -58,15 +55,13 @@ func Sort(symbols []*Symbol) {
 	slices.SortStableFunc(symbols, func(a, b *Symbol) int { return cmp.Compare(b.Risk, a.Risk) })
 }
 
-// describers are the methods by which each language prints an object.
-var describers = []string{"String", "GoString", "SafeFormat", "toString", "fmt", "__repr__", "__str__"}
-
 func (s *Symbol) risk() float64 {
 	evidence := 0.0
 	for i, finding := range s.Findings {
 		evidence += float64(finding.Rule.Weight) / float64(i+1)
 	}
-	risk := math.Log1p(evidence) + 0.7*math.Log1p(s.churn()) + 0.3*math.Log1p(float64(s.Fixes)) + 0.2*math.Log1p(float64(len(s.New)))
+	size, fixes := float64(len(s.New)), float64(s.Fixes)
+	risk := math.Log1p(evidence) + 0.7*math.Log1p(s.churn()) + 0.3*math.Log1p(fixes) + 0.2*math.Log1p(size)
 	// Code that is plainly about replication, recovery or the like has more to break.
 	clearest := 0.0
 	for _, score := range s.Topics {
@@ -76,7 +71,7 @@ func (s *Symbol) risk() float64 {
 	switch {
 	case s.File.Role != source.RoleSource:
 		risk -= 5
-	case s.After == nil, slices.Contains(describers, s.After.Name):
+	case s.After == nil, s.File.Language().Facts().Semantics.Printers.Holds(s.After.Name):
 		risk -= 2
 	case !s.After.Callable():
 		risk--

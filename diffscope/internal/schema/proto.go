@@ -30,7 +30,8 @@ func compareProto(before, after []*protoBlock) []Change {
 		case old.keyword == "service":
 			compareService(rpcs, old, &protoBlock{name: old.name})
 		default:
-			wire.addAtBase(old.name, old.line, Incompatible, "%s removed, though old writers may still send it", old.keyword)
+			wire.addAtBase(old.name, old.line, Incompatible,
+				"%s removed, though old writers may still send it", old.keyword)
 		}
 	}
 	return append(wire.list, rpcs.list...)
@@ -42,7 +43,8 @@ func compareService(c *changes, before, after *protoBlock) {
 		if old, ok := before.named(rpc.name); !ok {
 			c.add(name, rpc.line, Compatible, "new RPC: an old server answers that it is unimplemented")
 		} else if old.typ != rpc.typ {
-			c.add(name, rpc.line, Incompatible, "was `%s`, now `%s`: old callers send and expect the former", old.typ, rpc.typ)
+			c.add(name, rpc.line, Incompatible,
+				"was `%s`, now `%s`: old callers send and expect the former", old.typ, rpc.typ)
 		}
 	}
 	for _, old := range before.members {
@@ -64,7 +66,8 @@ func compareMembers(c *changes, before, after *protoBlock) {
 		successor, holderStays := after.named(holder.name)
 		switch {
 		case hadName && namesake.number != member.number:
-			c.add(name, member.line, Incompatible, "%s renumbered from %d to %d: old peers and stored data still use %[2]d",
+			c.add(name, member.line, Incompatible,
+				"%s renumbered from %d to %d: old peers and stored data still use %[2]d",
 				noun, namesake.number, member.number)
 		case hadName:
 			compareField(c, name, namesake, member)
@@ -74,15 +77,18 @@ func compareMembers(c *changes, before, after *protoBlock) {
 				noun, member.number, strings.TrimSpace(holder.typ+" "+holder.name))
 		case hadNumber:
 			c.add(name, member.line, Incompatible,
-				"%s number %d was `%s`: old readers give it that meaning, and its JSON name differs", noun, member.number, holder.name)
+				"%s number %d was `%s`: old readers give it that meaning, and its JSON name differs",
+				noun, member.number, holder.name)
 		case before.reserves(member.number):
-			c.add(name, member.line, Incompatible, "reserved number %d reused: old data may still hold its former meaning", member.number)
+			c.add(name, member.line, Incompatible,
+				"reserved number %d reused: old data may still hold its former meaning", member.number)
 		case member.label == "required":
 			c.add(name, member.line, Incompatible, "new required field: messages from old writers fail to decode")
 		case after.keyword == "enum":
 			c.add(name, member.line, Compatible, "new enum value %d, for which old readers have no case", member.number)
 		default:
-			c.add(name, member.line, Compatible, "new field %d: old writers leave it at its zero value and old readers ignore it", member.number)
+			c.add(name, member.line, Compatible,
+				"new field %d: old writers leave it at its zero value and old readers ignore it", member.number)
 		}
 	}
 	reportRemovedMembers(c, noun, before, after)
@@ -98,9 +104,11 @@ func reportRemovedMembers(c *changes, noun string, before, after *protoBlock) {
 		case old.label == "required":
 			c.addAtBase(name, old.line, Incompatible, "required field removed: old readers reject new messages")
 		case after.reserves(old.number):
-			c.addAtBase(name, old.line, Compatible, "%s %d removed and reserved: new writers no longer send it", noun, old.number)
+			c.addAtBase(name, old.line, Compatible,
+				"%s %d removed and reserved: new writers no longer send it", noun, old.number)
 		default:
-			c.addAtBase(name, old.line, Incompatible, "%s %d removed but not reserved: old peers still use it", noun, old.number)
+			c.addAtBase(name, old.line, Incompatible,
+				"%s %d removed but not reserved: old peers still use it", noun, old.number)
 		}
 	}
 }
@@ -108,9 +116,11 @@ func reportRemovedMembers(c *changes, noun string, before, after *protoBlock) {
 func compareField(c *changes, name string, old, field protoMember) {
 	switch {
 	case old.typ != field.typ && widens(old.typ, field.typ):
-		c.add(name, field.line, Compatible, "type widened from `%s` to `%s`: old readers truncate large values", old.typ, field.typ)
+		c.add(name, field.line, Compatible,
+			"type widened from `%s` to `%s`: old readers truncate large values", old.typ, field.typ)
 	case old.typ != field.typ:
-		c.add(name, field.line, Incompatible, "type changed from `%s` to `%s`: each version misreads or rejects the other's value",
+		c.add(name, field.line, Incompatible,
+			"type changed from `%s` to `%s`: each version misreads or rejects the other's value",
 			old.typ, field.typ)
 	case old.label != field.label:
 		hazard := Incompatible
@@ -120,10 +130,12 @@ func compareField(c *changes, name string, old, field protoMember) {
 		c.add(name, field.line, hazard, "was %s, now %s: the versions disagree on how often it may appear",
 			cmp.Or(old.label, "singular"), cmp.Or(field.label, "singular"))
 	case (old.oneof == "") != (field.oneof == ""):
-		c.add(name, field.line, Incompatible, "moved into or out of oneof `%s`: a message that sets two members loses one",
+		c.add(name, field.line, Incompatible,
+			"moved into or out of oneof `%s`: a message that sets two members loses one",
 			cmp.Or(field.oneof, old.oneof))
 	case old.fallback != field.fallback:
-		c.add(name, field.line, NewDefault, "default changed from `%s` to `%s`: each version reads an absent field differently",
+		c.add(name, field.line, NewDefault,
+			"default changed from `%s` to `%s`: each version reads an absent field differently",
 			cmp.Or(old.fallback, "zero"), cmp.Or(field.fallback, "zero"))
 	}
 }

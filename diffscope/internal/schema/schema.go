@@ -66,7 +66,8 @@ type changes struct {
 }
 
 func (c *changes) add(name string, line int, hazard Hazard, format string, args ...any) {
-	c.list = append(c.list, Change{Kind: c.kind, Name: name, Line: line, Hazard: hazard, Effect: fmt.Sprintf(format, args...)})
+	effect := fmt.Sprintf(format, args...)
+	c.list = append(c.list, Change{Kind: c.kind, Name: name, Line: line, Hazard: hazard, Effect: effect})
 }
 
 func (c *changes) addAtBase(name string, line int, hazard Hazard, format string, args ...any) {

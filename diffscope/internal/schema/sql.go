@@ -34,13 +34,28 @@ var alterations = []struct {
 }{
 	{sqlPattern(`^add .*\bnot valid$`), Compatible, "new constraint on new rows: old writers may break it"},
 	{constraint, NeedsBackfill, "new constraint: the migration fails if an existing row breaks it"},
-	{sqlPattern(`^drop (?:constraint|index|key|primary|foreign)\b`), Compatible, "constraint dropped: old code may still rely on it"},
-	{sqlPattern(`^drop (?:column )?(?:if exists )?NAME_`), Incompatible, "column dropped: old code that reads or writes it fails"},
+	{
+		sqlPattern(`^drop (?:constraint|index|key|primary|foreign)\b`), Compatible,
+		"constraint dropped: old code may still rely on it",
+	},
+	{
+		sqlPattern(`^drop (?:column )?(?:if exists )?NAME_`), Incompatible,
+		"column dropped: old code that reads or writes it fails",
+	},
 	{sqlPattern(`^rename to\b`), Incompatible, "table renamed: old code uses the former name"},
 	{sqlPattern(`^(?:rename|change) (?:column )?NAME_`), Incompatible, "column renamed: old code uses the former name"},
-	{sqlPattern(`^alter (?:column )?NAME_ (?:set|drop) default`), NewDefault, "default changed for new rows; existing rows keep their value"},
-	{sqlPattern(`^alter (?:column )?NAME_ drop not null`), Incompatible, "may now be NULL, which old readers do not expect"},
-	{sqlPattern(`^(?:alter|modify) (?:column )?NAME_`), Incompatible, "type changed: rows are rewritten under a lock, and old code expects the former type"},
+	{
+		sqlPattern(`^alter (?:column )?NAME_ (?:set|drop) default`), NewDefault,
+		"default changed for new rows; existing rows keep their value",
+	},
+	{
+		sqlPattern(`^alter (?:column )?NAME_ drop not null`), Incompatible,
+		"may now be NULL, which old readers do not expect",
+	},
+	{
+		sqlPattern(`^(?:alter|modify) (?:column )?NAME_`), Incompatible,
+		"type changed: rows are rewritten under a lock, and old code expects the former type",
+	},
 }
 
 // migration follows one file's statements in order, since a backfill only counts before its constraint.
@@ -95,16 +110,19 @@ func (m *migration) read(s statement) {
 	} else if match := createIndex.FindStringSubmatch(s.text); match != nil && !m.created[unquote(match[3])] {
 		switch table := unquote(match[3]); {
 		case match[1] != "":
-			m.add(table, s.line, NeedsBackfill, "new unique index: the migration fails if existing rows hold duplicates")
+			m.add(table, s.line, NeedsBackfill,
+				"new unique index: the migration fails if existing rows hold duplicates")
 		case match[2] == "":
 			m.add(table, s.line, BlocksWrites, "index built without CONCURRENTLY: writes may wait until it is done")
 		default:
 			m.add(table, s.line, Compatible, "index built concurrently: a failure leaves it invalid")
 		}
 	} else if match := dropObject.FindStringSubmatch(s.text); match != nil {
-		m.add(unquote(match[2]), s.line, Incompatible, "%s dropped: old code may still use it", strings.ToLower(match[1]))
+		m.add(unquote(match[2]), s.line, Incompatible,
+			"%s dropped: old code may still use it", strings.ToLower(match[1]))
 	} else if match := otherObject.FindStringSubmatch(s.text); match != nil {
-		m.add(unquote(match[2]), s.line, Compatible, "%s defined anew: old code meets the new definition", strings.ToLower(match[1]))
+		m.add(unquote(match[2]), s.line, Compatible,
+			"%s defined anew: old code meets the new definition", strings.ToLower(match[1]))
 	}
 }
 
@@ -119,15 +137,18 @@ func (m *migration) create(table, body string, line int) {
 	for _, c := range now {
 		at := slices.IndexFunc(old, func(o column) bool { return o.name == c.name })
 		if at < 0 {
-			m.add(table+"."+c.name, line, Compatible, "new column in the table's definition: existing databases lack it until migrated")
+			m.add(table+"."+c.name, line, Compatible,
+				"new column in the table's definition: existing databases lack it until migrated")
 		} else if !strings.EqualFold(old[at].definition, c.definition) {
-			m.add(table+"."+c.name, line, Incompatible, "was `%s`, now `%s`: existing databases keep the former until migrated",
+			m.add(table+"."+c.name, line, Incompatible,
+				"was `%s`, now `%s`: existing databases keep the former until migrated",
 				old[at].definition, c.definition)
 		}
 	}
 	for _, o := range old {
 		if !slices.ContainsFunc(now, func(c column) bool { return o.name == c.name }) {
-			m.add(table+"."+o.name, line, Incompatible, "column left out of the table's definition: old code still uses it")
+			m.add(table+"."+o.name, line, Incompatible,
+				"column left out of the table's definition: old code still uses it")
 		}
 	}
 }
@@ -138,14 +159,16 @@ func (m *migration) alter(table, clause string, line int) {
 		if m.backfilled(table, name) {
 			m.add(table+"."+name, line, Compatible, "NOT NULL after a backfill: old writers that store NULL now fail")
 		} else {
-			m.add(table+"."+name, line, NeedsBackfill, "NOT NULL without a backfill: the migration fails if any existing row holds NULL")
+			m.add(table+"."+name, line, NeedsBackfill,
+				"NOT NULL without a backfill: the migration fails if any existing row holds NULL")
 		}
 		return
 	}
 	if match := addsColumn.FindStringSubmatch(clause); match != nil && !constraint.MatchString(clause) {
 		name := table + "." + unquote(match[1])
 		if notNull.MatchString(match[2]) && !fillsItself.MatchString(match[2]) {
-			m.add(name, line, NeedsBackfill, "new NOT NULL column without a default: the migration fails on a table that has rows")
+			m.add(name, line, NeedsBackfill,
+				"new NOT NULL column without a default: the migration fails on a table that has rows")
 		} else {
 			m.add(name, line, Compatible, "new column, which existing rows and old writers leave at its default")
 		}

@@ -2,6 +2,7 @@ package signal
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
@@ -9,56 +10,69 @@ import (
 
 var durabilityRules = []*Rule{
 	{
-		ID: "ack-before-durable", Weight: strong, Pitfalls: []string{"lost-ack", "crash-recovery"}, check: ackBeforeDurable,
-		Why: "A crash between the reply and the write loses something that the client was told is safe.",
+		ID: "ack-before-durable", Weight: strong, check: ackBeforeDurable,
+		Pitfalls: []string{"lost-ack", "crash-recovery"},
+		Why:      "A crash between the reply and the write loses something that the client was told is safe.",
 	},
 	{
-		ID: "sync-removed", Weight: strong, Pitfalls: []string{"lost-ack", "crash-recovery"}, check: syncRemoved,
-		Why: "Data that is written but not synced passes every test except a power cut.",
+		ID: "sync-removed", Weight: strong, check: syncRemoved,
+		Pitfalls: []string{"lost-ack", "crash-recovery"},
+		Why:      "Data that is written but not synced passes every test except a power cut.",
 	},
 	{
-		ID: "marker-apart-from-data", Weight: strong, Pitfalls: []string{"crash-recovery", "replica-divergence"}, check: markerApart,
-		Why: "When a progress marker and its data are saved separately, a crash between them skips or repeats work.",
+		ID: "marker-apart-from-data", Weight: strong, check: markerApart,
+		Pitfalls: []string{"crash-recovery", "replica-divergence"},
+		Why: "When a progress marker and its data are saved separately, " +
+			"a crash between them skips or repeats work.",
 	},
 	{
-		ID: "transaction-split", Weight: strong, Pitfalls: []string{"cross-shard-atomicity", "crash-recovery"}, check: transactionSplit,
-		Why: "Writes that no longer share a transaction can be seen, or survive a crash, one without the other.",
+		ID: "transaction-split", Weight: strong, check: transactionSplit,
+		Pitfalls: []string{"cross-shard-atomicity", "crash-recovery"},
+		Why:      "Writes that no longer share a transaction can be seen, or survive a crash, one without the other.",
 	},
 	{
-		ID: "write-order-changed", Weight: fair, Pitfalls: []string{"crash-recovery"}, check: writeOrderChanged,
-		Why: "Recovery knows the states that the old order of writes could leave behind, and the new order leaves others.",
+		ID: "write-order-changed", Weight: fair, check: writeOrderChanged,
+		Pitfalls: []string{"crash-recovery"},
+		Why: "Recovery knows the states that the old order of writes could leave behind, " +
+			"and the new order leaves others.",
 	},
 	{
-		ID: "marker-changed", Weight: fair, Pitfalls: []string{"crash-recovery", "replica-divergence"}, check: markerChanged,
-		Why: "A progress marker that runs ahead of its data skips work, and one that lags repeats it.",
+		ID: "marker-changed", Weight: fair, check: markerChanged,
+		Pitfalls: []string{"crash-recovery", "replica-divergence"},
+		Why:      "A progress marker that runs ahead of its data skips work, and one that lags repeats it.",
 	},
 	{
-		ID: "deletion-changed", Weight: fair, Pitfalls: []string{"lost-ack", "replica-divergence"}, check: deletionChanged,
-		Why: "Data that is truncated or collected under new conditions may still be needed by a reader, a replica or recovery.",
+		ID: "deletion-changed", Weight: fair, check: deletionChanged,
+		Pitfalls: []string{"lost-ack", "replica-divergence"},
+		Why: "Data that is truncated or collected under new conditions may still be needed by a reader, " +
+			"a replica or recovery.",
 	},
 	{
-		ID: "invalidation-removed", Weight: fair, Pitfalls: []string{"stale-read"}, check: invalidationRemoved,
-		Why: "A cached copy that a write no longer clears goes on being served.",
+		ID: "invalidation-removed", Weight: fair, check: invalidationRemoved,
+		Pitfalls: []string{"stale-read"},
+		Why:      "A cached copy that a write no longer clears goes on being served.",
 	},
 }
 
 var (
-	syncs        = words.Of("sync fsync fdatasync syncall syncdata syncdir flush force")
-	fsyncs       = words.Of("fsync fdatasync")
-	persists     = words.Of("persist save store commit append write rename put apply replicate propose")
-	acks         = words.Of("ack acknowledge reply respond sendresponse sendreply sendack addreply resolve complete")
-	markerKinds  = words.Of("applied commit committed consistent persisted flushed durable stable synced checkpoint acked match confirmed")
-	markerUnits  = words.Of("index idx offset seq seqno seqnum lsn position pos revision rev")
-	markerNames  = words.Of("watermark hwm applied")
-	setters      = words.Of("set save store update advance mark commit persist write")
-	transactions = words.Of("begin begintx begintransaction transaction atomic multi newbatch writebatch withtx")
-	deletions    = words.Of("truncate* purge* compact unlink removeall rmtree gc deleterange")
-	caches       = words.Of("cache cached caches")
-	evictions    = words.Of("invalidate evict clear remove delete del pop purge reset")
+	syncs       = words.Of("sync fsync fdatasync syncall syncdata syncdir flush force")
+	fsyncs      = words.Of("fsync fdatasync")
+	persists    = words.Of("persist save store commit append write rename put apply replicate propose")
+	acks        = words.Of("ack acknowledge reply respond sendresponse sendreply sendack resolve complete")
+	markerKinds = words.Of(`applied commit committed persisted flushed durable stable synced checkpoint acked match
+		confirmed`)
+	markerUnits   = words.Of("index idx offset seq seqno seqnum lsn position pos revision rev")
+	markerNames   = words.Of("watermark hwm applied")
+	setters       = words.Of("set save store update advance mark commit persist write")
+	transactions  = words.Of("begin begintx begintransaction transaction atomic multi newbatch writebatch withtx")
+	deletions     = words.Of("truncate* purge* compact unlink removeall rmtree gc deleterange")
+	caches        = words.Of("cache cached caches")
+	evictions     = words.Of("invalidate evict clear remove delete del pop purge reset")
+	invalidations = words.Of("invalidate")
 )
 
 func isSync(call *syntax.Node) bool {
-	return !asks(call) && (syncs.Is(call.Name) || fsyncs.In(call.Name))
+	return !onlyReads(call) && (syncs.Is(call.Name) || fsyncs.In(call.Name))
 }
 
 func isDurable(call *syntax.Node) bool {
@@ -74,7 +88,7 @@ func ackBeforeDurable(s *site) {
 		if !isAck(ack) {
 			continue
 		}
-		if write, first := s.overtaken(ack, isDurable); write != nil && first {
+		if write, first := s.swappedWith(ack, isDurable); write != nil && first {
 			s.report(ack, spell(ack), "%s now runs before %s", ack, write)
 		}
 	}
@@ -87,7 +101,7 @@ func syncRemoved(s *site) {
 		if entry.Kind == syntax.Assign {
 			name = entry.Target.LastName()
 		}
-		if value := entry.Value.Key(); syncs.Is(name) && (value == "false" || value == "False") {
+		if syncs.Is(name) && isFalse(entry.Value) {
 			s.report(entry, name, "%s is now off", code(name))
 		}
 	}
@@ -99,10 +113,11 @@ func isMarker(name string) bool {
 
 // markerOf names the progress marker that a step moves, or is empty.
 func markerOf(step *syntax.Node) string {
+	onMarker := (step.Kind == syntax.Assign || step.Kind == syntax.Call) && isMarker(step.Target.LastName())
 	switch {
-	case step.Kind == syntax.Assign && step.Name != ":=" && len(step.Target) > 1 && isMarker(step.Target.LastName()):
+	case step.Kind == syntax.Assign && step.Name != ":=" && len(step.Target) > 1 && onMarker:
 		return step.Target.String()
-	case step.Kind == syntax.Call && setters.Starts(step.Name) && (isMarker(step.Name) || isMarker(step.Target.LastName())):
+	case step.Kind == syntax.Call && setters.Starts(step.Name) && (onMarker || isMarker(step.Name)):
 		return spell(step)
 	}
 	return ""
@@ -116,11 +131,13 @@ func markerApart(s *site) {
 			continue
 		}
 		if s.Twin(step) != nil {
-			if write, first := s.overtaken(step, isData); write != nil && first {
+			if write, first := s.swappedWith(step, isData); write != nil && first {
 				s.report(step, marker, "%s now moves before %s", code(marker), write)
 			}
 		} else if step.Kind == syntax.Call {
-			write := findCall(s.After.Body, func(call *syntax.Node) bool { return isData(call) && precedes(step, call) && sequential(step, call) })
+			write := findCall(s.After.Body, func(call *syntax.Node) bool {
+				return isData(call) && precedes(step, call) && sequential(step, call)
+			})
 			if write != nil {
 				s.report(step, marker, "%s is saved in a step of its own, before %s", code(marker), write)
 			}
@@ -155,8 +172,8 @@ func transactionSplit(s *site) {
 		s.report(call, spell(call), "the writes here no longer share %s", call)
 	}
 	for _, call := range s.kept(syntax.Call) {
-		old := s.Twin(call)
-		if (begins(call) || call.Name == "Commit" || call.Name == "commit") && call.Enclosing(syntax.Loop) != nil && old.Enclosing(syntax.Loop) == nil {
+		newlyInLoop := call.Enclosing(syntax.Loop) != nil && s.Twin(call).Enclosing(syntax.Loop) == nil
+		if newlyInLoop && (begins(call) || strings.EqualFold(call.Name, "commit")) {
 			s.report(call, spell(call), "%s now runs once for each pass of the loop", call)
 		}
 	}
@@ -170,7 +187,7 @@ func writeOrderChanged(s *site) {
 func deletionChanged(s *site) {
 	deletes := func(call *syntax.Node) bool { return acts(call) && deletions.Starts(call.Name) }
 	for _, call := range s.added(syntax.Call) {
-		if deletes(call) && s.newCalls[call.Name] > s.oldCalls[call.Name] {
+		if deletes(call) && s.gained(call) {
 			s.report(call, spell(call), "%s is now called here", call)
 		}
 	}
@@ -188,6 +205,6 @@ func deletionChanged(s *site) {
 
 func invalidationRemoved(s *site) {
 	s.reportWeakened(func(call *syntax.Node) bool {
-		return evictions.Starts(call.Name) && (caches.Among(call.Tokens) || words.Split(call.Name)[0] == "invalidate")
+		return evictions.Starts(call.Name) && (caches.Among(call.Tokens) || invalidations.Starts(call.Name))
 	})
 }

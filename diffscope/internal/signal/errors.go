@@ -10,39 +10,46 @@ import (
 
 var errorRules = []*Rule{
 	{
-		ID: "error-dropped", Weight: strong, Pitfalls: []string{"error-swallowed"}, check: errorDropped,
-		Why: "The caller goes on as if a step had worked when it has failed.",
+		ID: "error-dropped", Weight: strong, check: errorDropped,
+		Pitfalls: []string{"error-swallowed"},
+		Why:      "The caller goes on as if a step had worked when it has failed.",
 	},
 	{
-		ID: "error-made-conditional", Weight: strong, Pitfalls: []string{"error-swallowed"}, check: errorMadeConditional,
-		Why: "The failures that the new condition leaves out now pass for success.",
+		ID: "error-made-conditional", Weight: strong, check: errorMadeConditional,
+		Pitfalls: []string{"error-swallowed"},
+		Why:      "The failures that the new condition leaves out now pass for success.",
 	},
 	{
-		ID: "error-added", Weight: weak, Pitfalls: []string{"error-swallowed"}, Topical: true, check: errorAdded,
-		Why: "Unchanged callers may take a new kind of failure for one that they know.",
+		ID: "error-added", Weight: weak, Topical: true, check: errorAdded,
+		Pitfalls: []string{"error-swallowed"},
+		Why:      "Unchanged callers may take a new kind of failure for one that they know.",
 	},
 	{
-		ID: "assertion-added", Weight: weak, Pitfalls: []string{"crash-recovery"}, Topical: true, check: assertionAdded,
-		Why: "A state that is rare but legal, as after a restart or a failover, now stops the process.",
+		ID: "assertion-added", Weight: weak, Topical: true, check: assertionAdded,
+		Pitfalls: []string{"crash-recovery"},
+		Why:      "A state that is rare but legal, as after a restart or a failover, now stops the process.",
 	},
 	{
-		ID: "backoff-removed", Weight: strong, Pitfalls: []string{"retry-storm"}, check: backoffRemoved,
-		Why: "Retries without a pause or a limit multiply the load on whatever is already failing.",
+		ID: "backoff-removed", Weight: strong, check: backoffRemoved,
+		Pitfalls: []string{"retry-storm"},
+		Why:      "Retries without a pause or a limit multiply the load on whatever is already failing.",
 	},
 	{
-		ID: "token-minted-in-retry", Weight: strong, Pitfalls: []string{"idempotency-cold-cache", "id-collision"}, check: tokenMintedInRetry,
-		Why: "Each attempt carries a new identity, so the receiver cannot tell a retry from a new request.",
+		ID: "token-minted-in-retry", Weight: strong, check: tokenMintedInRetry,
+		Pitfalls: []string{"idempotency-cold-cache", "id-collision"},
+		Why:      "Each attempt carries a new identity, so the receiver cannot tell a retry from a new request.",
 	},
 	{
-		ID: "retry-added", Weight: fair, Pitfalls: []string{"retry-storm", "idempotency-cold-cache"}, check: retryAdded,
-		Why: "An attempt that failed may still have taken effect, and many clients retry at the same moment.",
+		ID: "retry-added", Weight: fair, check: retryAdded,
+		Pitfalls: []string{"retry-storm", "idempotency-cold-cache"},
+		Why:      "An attempt that failed may still have taken effect, and many clients retry at the same moment.",
 	},
 }
 
 var (
 	pauses   = words.Of("sleep usleep backoff jitter delay")
 	retries  = words.Of("retry retries retrying attempt attempts tries reconnect*")
-	minters  = words.Of("uuid randomuuid ulid nuid nanoid newid nextid generateid nonce newtoken")
+	minters  = words.Of("uuid randomuuid ulid nanoid newid nextid generateid nonce newtoken")
 	failures = words.Of("err error errorf exception")
 )
 
@@ -54,7 +61,7 @@ func fails(step *syntax.Node) bool {
 	return step.Kind == syntax.Throw || isFatal(step)
 }
 
-func passesOn(block []*syntax.Node) bool {
+func passesFailureOn(block []*syntax.Node) bool {
 	for step := range syntax.Walk(block) {
 		if fails(step) {
 			return true
@@ -65,14 +72,16 @@ func passesOn(block []*syntax.Node) bool {
 
 func errorDropped(s *site) {
 	for _, call := range s.kept(syntax.Call) {
-		if old := s.Twin(call); call.Name != "" && s.single(call) && resultChecked(old) && resultIgnored(call) && s.sameResults(call) {
+		dropped := resultChecked(s.Twin(call)) && resultIgnored(call)
+		if dropped && call.Name != "" && s.surelyPaired(call) && s.sameResults(call) {
 			s.report(call, spell(call), "the failure of %s is now ignored", call)
 		}
 	}
 	for _, handler := range slices.Concat(s.kept(syntax.If), s.kept(syntax.Catch)) {
 		old := s.Twin(handler)
-		if (handler.Kind == syntax.Catch || checksError(handler.Value)) && passesOn(old.Body) && exits(old.Body) != nil && swallows(handler) &&
-			s.sameCause(old, handler) {
+		handlesFailure := handler.Kind == syntax.Catch || checksError(handler.Value)
+		passedItOn := passesFailureOn(old.Body) && exitOf(old.Body) != nil
+		if handlesFailure && passedItOn && swallows(handler) && s.sameCause(old, handler) {
 			s.report(handler, spell(handler), "the failure caught by %s is no longer passed on", handler)
 		}
 	}
@@ -88,10 +97,10 @@ func errorDropped(s *site) {
 
 // sameResults is false where the callee itself has stopped returning an error.
 func (s *site) sameResults(call *syntax.Node) bool {
-	return isInner(call) || !s.file.resigned[call.Name]
+	return isInner(call) || !s.file.newResultType[call.Name]
 }
 
-// sameCause reports whether two handlers follow the same call. They all read alike, so they may have been paired by chance.
+// sameCause reports whether two handlers follow the same call. Handlers read alike, so they may be paired by chance.
 func (s *site) sameCause(before, after *syntax.Node) bool {
 	cause := func(steps []*syntax.Node, handler *syntax.Node) (name string) {
 		for _, step := range steps {
@@ -107,7 +116,8 @@ func (s *site) sameCause(before, after *syntax.Node) bool {
 // swallows reports whether a handler at most logs what it has caught.
 func swallows(handler *syntax.Node) bool {
 	for step := range syntax.Walk(handler.Body) {
-		if fails(step) || step.Kind == syntax.Assign || step.Kind == syntax.Send || step.Kind == syntax.Call && acts(step) && !codediff.Observes(step) {
+		works := step.Kind == syntax.Assign || step.Kind == syntax.Send || acts(step) && !codediff.Observes(step)
+		if works || fails(step) {
 			return false
 		}
 	}
@@ -120,7 +130,7 @@ func resultChecked(call *syntax.Node) bool {
 	}
 	user := call.Parent
 	return user.Name == "?" || user.Kind == syntax.Assign && errorNames.Is(user.Target.LastName()) ||
-		user.Kind == syntax.If && passesOn(user.Body) && errorNames.Among(user.Value)
+		user.Kind == syntax.If && passesFailureOn(user.Body) && errorNames.Among(user.Value)
 }
 
 func resultIgnored(call *syntax.Node) bool {
@@ -135,7 +145,8 @@ func resultIgnored(call *syntax.Node) bool {
 func errorMadeConditional(s *site) {
 	for _, branch := range s.reworded(syntax.If) {
 		old := s.Twin(branch)
-		if extra := extraTerm(branch.Value, old.Value, "&&"); extra != nil && passesOn(branch.Body) && errorNames.Among(old.Value) {
+		extra := extraTerm(branch.Value, old.Value, "&&")
+		if extra != nil && passesFailureOn(branch.Body) && errorNames.Among(old.Value) {
 			s.report(branch, extra.String(), "the failure behind %s is now passed on only if %s", old, extra)
 		}
 	}
@@ -143,9 +154,9 @@ func errorMadeConditional(s *site) {
 		if !fails(exit) || exit.Name == "?" {
 			continue
 		}
-		branch, before := s.newCondition(exit), s.Twin(exit).Parent
-		if branch != nil && before != nil && s.Twin(before) != nil && branch.Parent == s.Twin(before) && len(branch.Else) == 0 &&
-			exits(branch.Parent.Body) == nil {
+		branch, handler := s.newCondition(exit), s.Twin(s.Twin(exit).Parent)
+		inSameHandler := branch != nil && handler != nil && branch.Parent == handler
+		if inSameHandler && len(branch.Else) == 0 && exitOf(handler.Body) == nil {
 			s.report(branch, spell(branch), "%s now happens only if %s", exit, branch)
 		}
 	}
@@ -159,7 +170,8 @@ func errorAdded(s *site) {
 		}
 		for _, token := range value {
 			specific := token.Kind == syntax.Ident && failures.In(token.Text) && len(words.Split(token.Text)) > 1
-			if specific && exit.Name != "?" && !s.Before.Tokens.Has(token.Text) && !codediff.Declares(s.After, token.Text) {
+			unknown := specific && !s.Before.Tokens.Has(token.Text) && !codediff.Declares(s.After, token.Text)
+			if unknown && exit.Name != "?" {
 				s.report(exit, token.Text, "callers can now get %s", code(token.Text))
 			}
 		}
@@ -170,7 +182,7 @@ func assertionAdded(s *site) {
 	for _, call := range s.added(syntax.Call) {
 		branch := conditionOf(call)
 		switch {
-		case s.newCalls[call.Name] <= s.oldCalls[call.Name]:
+		case !s.gained(call):
 		case isAssertion(call) && len(call.Args) > 0:
 			s.report(call, call.Args[0].String(), "%s is now asserted", call.Tokens)
 		case isFatal(call) && branch != nil && !checksError(branch.Value):
@@ -184,12 +196,15 @@ func retryAround(step *syntax.Node) *syntax.Node {
 	inClosure := false
 	for outer := step.Parent; outer != nil; step, outer = outer, outer.Parent {
 		inClosure = inClosure || outer.Kind == syntax.Closure
-		switch {
-		case outer.Kind == syntax.Call && inClosure && retries.In(spell(outer)):
+		if outer.Kind == syntax.Call && inClosure && retries.In(spell(outer)) {
 			return outer
-		case outer.Kind == syntax.Loop && !isInner(step) && (retries.Among(outer.Value) || retries.Among(outer.Target)):
-			return outer
-		case outer.Kind == syntax.Loop && len(outer.Target) == 0 && len(outer.Value) <= 1 && retries.Among(outer.Tokens):
+		}
+		if outer.Kind != syntax.Loop {
+			continue
+		}
+		countsAttempts := !isInner(step) && (retries.Among(outer.Value) || retries.Among(outer.Target))
+		endless := len(outer.Target) == 0 && len(outer.Value) <= 1
+		if countsAttempts || endless && retries.Among(outer.Tokens) {
 			return outer
 		}
 	}
@@ -203,7 +218,7 @@ func backoffRemoved(s *site) {
 		}
 	}
 	for _, guard := range s.removed(syntax.If) {
-		if word := retries.Find(guard.Value); word != "" && exits(guard.Body) != nil && !s.After.Tokens.Has(word) {
+		if word := retries.Find(guard.Value); word != "" && exitOf(guard.Body) != nil && !s.After.Tokens.Has(word) {
 			s.report(guard, word, "attempts no longer end when %s", guard)
 		}
 	}
@@ -215,7 +230,8 @@ func tokenMintedInRetry(s *site) {
 			continue
 		}
 		old := s.Twin(call)
-		if retryAround(call) != nil && (old == nil || retryAround(old) == nil) || old == nil && retries.In(s.After.Name) {
+		newlyRetried := retryAround(call) != nil && (old == nil || retryAround(old) == nil)
+		if newlyRetried || old == nil && retries.In(s.After.Name) {
 			s.report(call, spell(call), "%s runs again on every attempt", call)
 		}
 	}
@@ -223,7 +239,8 @@ func tokenMintedInRetry(s *site) {
 
 func retryAdded(s *site) {
 	for _, call := range s.kept(syntax.Call) {
-		if retry := retryAround(call); retry != nil && s.Twin(retry) == nil && retryAround(s.Twin(call)) == nil && !asks(call) {
+		retry := retryAround(call)
+		if retry != nil && s.Twin(retry) == nil && retryAround(s.Twin(call)) == nil && !onlyReads(call) {
 			s.report(retry, spell(call), "%s is now retried", call)
 		}
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 var (
-	fatalCalls = words.Of("panic panicf fatal fatalf abort exit unreachable serverpanic systemexit")
+	fatalCalls = words.Of("panic panicf fatal fatalf abort exit unreachable systemexit")
 	assertions = words.Of("assert* checkstate checkargument invariant")
 	questions  = words.Of("is has can should get num len size count need needs with to as")
 	errorNames = words.Of("err errs error errors exception errno rc ret")
 )
 
-// exits returns the statement by which a block leaves its function or loop, or nil.
-func exits(block []*syntax.Node) *syntax.Node {
+// exitOf returns the statement by which a block leaves its function or loop, or nil.
+func exitOf(block []*syntax.Node) *syntax.Node {
 	if len(block) == 0 {
 		return nil
 	}
@@ -37,16 +37,16 @@ func isAssertion(step *syntax.Node) bool {
 		!strings.HasPrefix(step.Name, "static")
 }
 
-// asks reports whether a call is named like one that only reads.
-func asks(call *syntax.Node) bool { return questions.Starts(call.Name) }
+// onlyReads reports whether a call is named like one that only reads.
+func onlyReads(call *syntax.Node) bool { return questions.Starts(call.Name) }
 
 // acts reports whether a call is made for its effect: it stands alone, or only its error is kept.
 func acts(call *syntax.Node) bool {
-	if call.Kind != syntax.Call || call.Name == "" || asks(call) || isAssertion(call) || isFatal(call) {
+	if call.Kind != syntax.Call || call.Name == "" || onlyReads(call) || isAssertion(call) || isFatal(call) {
 		return false
 	}
 	statement := call
-	for statement.Parent != nil && isInner(statement) && (statement.Parent.Kind == syntax.Await || statement.Parent.Name == "?") {
+	for isInner(statement) && (statement.Parent.Kind == syntax.Await || statement.Parent.Name == "?") {
 		statement = statement.Parent
 	}
 	return !isInner(statement) || statement.Parent.Kind == syntax.Assign && len(statement.Parent.Target) == 1 &&
@@ -56,25 +56,6 @@ func acts(call *syntax.Node) bool {
 // isInner reports whether a step is part of its parent's expression, and not of its body.
 func isInner(step *syntax.Node) bool {
 	return step.Parent != nil && slices.Contains(step.Parent.Inner, step)
-}
-
-// checksError reports whether a condition does no more than ask if a call has failed.
-func checksError(condition syntax.Tokens) bool {
-	if len(condition) == 3 && condition[1].Text == "!=" {
-		return errorNames.Ends(condition[0].Text) || strings.HasSuffix(condition[0].Text, "err")
-	}
-	return len(condition) == 1 && errorNames.Is(condition[0].Text) || condition.Has("is_err") ||
-		len(condition) > 1 && condition[0].Text == "let" && condition[1].Text == "Err"
-}
-
-// checksPresence reports whether a condition only asks if one value is there.
-func checksPresence(condition syntax.Tokens) bool {
-	return len(terms(condition, "&&")) == 1 && len(terms(condition, "||")) == 1 &&
-		(slices.ContainsFunc(condition, isNothing) || len(condition) == 2 && condition[0].Text == "!" && condition[1].Text == "ok")
-}
-
-func isNothing(token syntax.Token) bool {
-	return slices.Contains([]string{"nil", "null", "NULL", "nullptr", "None", "undefined"}, token.Text)
 }
 
 // conditionOf returns the nearest if that decides whether a step runs, or nil.
@@ -118,7 +99,7 @@ func sequential(a, b *syntax.Node) bool {
 		a, b = b, a
 	}
 	for ; a.Parent != nil && !within(b, a.Parent); a = a.Parent {
-		if slices.Contains(a.Parent.Body, a) && exits(a.Parent.Body) != nil {
+		if slices.Contains(a.Parent.Body, a) && exitOf(a.Parent.Body) != nil {
 			return false
 		}
 	}
@@ -128,78 +109,6 @@ func sequential(a, b *syntax.Node) bool {
 	}
 	inElse := slices.ContainsFunc(fork.Else, func(n *syntax.Node) bool { return within(b, n) })
 	return fork.Kind != syntax.Switch && (fork.Kind != syntax.If || slices.Contains(fork.Else, a) == inElse)
-}
-
-// terms splits a condition at && or at ||, outside brackets.
-func terms(condition syntax.Tokens, operator string) []syntax.Tokens {
-	word := map[string]string{"&&": "and", "||": "or"}[operator]
-	condition = unwrap(condition)
-	var all []syntax.Tokens
-	nesting, start := 0, 0
-	for i, token := range condition {
-		switch token.Text {
-		case "(", "[", "{":
-			nesting++
-		case ")", "]", "}":
-			nesting--
-		case operator, word:
-			if nesting == 0 {
-				all, start = append(all, unwrap(condition[start:i])), i+1
-			}
-		}
-	}
-	return append(all, unwrap(condition[start:]))
-}
-
-func unwrap(tokens syntax.Tokens) syntax.Tokens {
-	for len(tokens) > 2 && tokens.Bracketed() == len(tokens) {
-		tokens = tokens[1 : len(tokens)-1]
-	}
-	return tokens
-}
-
-// extraTerm returns a term that more has and fewer lacks, provided that more has all the terms of fewer.
-func extraTerm(more, fewer syntax.Tokens, operator string) syntax.Tokens {
-	rest := terms(more, operator)
-	for _, term := range terms(fewer, operator) {
-		at := slices.IndexFunc(rest, term.Equal)
-		if at < 0 {
-			return nil
-		}
-		rest = slices.Delete(rest, at, at+1)
-	}
-	if len(rest) == 0 {
-		return nil
-	}
-	return rest[0]
-}
-
-func sameNames(a, b syntax.Tokens) bool { return slices.Equal(namesOf(a), namesOf(b)) }
-
-func namesOf(tokens syntax.Tokens) []string {
-	var names []string
-	for _, token := range tokens {
-		if token.Kind == syntax.Ident && !isNothing(token) {
-			names = append(names, token.Text)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// soleDifference returns the one token in which two runs of equal length differ.
-func soleDifference(before, after syntax.Tokens) (at int, ok bool) {
-	if len(before) != len(after) {
-		return 0, false
-	}
-	differences := 0
-	for i := range before {
-		if before[i].Text != after[i].Text {
-			at = i
-			differences++
-		}
-	}
-	return at, differences == 1
 }
 
 // findCall returns the first call of a family among steps and all that they hold.

@@ -10,98 +10,82 @@ import (
 
 var lifetimeRules = []*Rule{
 	{
-		ID: "heartbeat-changed", Weight: strong, Pitfalls: []string{"lease-expiry"}, check: heartbeatChanged,
-		Why: "A lease lapses under a live holder when its renewal stops, starts late or waits behind other work.",
+		ID: "heartbeat-changed", Weight: strong, check: heartbeatChanged,
+		Pitfalls: []string{"lease-expiry"},
+		Why:      "A lease lapses under a live holder when its renewal stops, starts late or waits behind other work.",
 	},
 	{
-		ID: "timer-changed", Weight: fair, Pitfalls: []string{"lease-expiry", "shutdown-cancellation"}, check: timerChanged,
-		Why: "A timer that is stopped early or not armed again never fires, and one that is not stopped fires after its owner has gone.",
+		ID: "timer-changed", Weight: fair, check: timerChanged,
+		Pitfalls: []string{"lease-expiry", "shutdown-cancellation"},
+		Why: "A timer that is stopped early or not armed again never fires, " +
+			"and one that is not stopped fires after its owner has gone.",
 	},
 	{
-		ID: "cancel-removed", Weight: fair, Pitfalls: []string{"shutdown-cancellation", "resource-leak"}, check: cancelRemoved,
-		Why: "Work that nothing cancels goes on after its caller has given up, and holds up shutdown.",
+		ID: "cancel-removed", Weight: fair, check: cancelRemoved,
+		Pitfalls: []string{"shutdown-cancellation", "resource-leak"},
+		Why:      "Work that nothing cancels goes on after its caller has given up, and holds up shutdown.",
 	},
 	{
-		ID: "close-removed", Weight: strong, Pitfalls: []string{"resource-leak"}, check: closeRemoved,
-		Why: "A file, connection or buffer that one path fails to release leaks once for every pass over that path.",
+		ID: "close-removed", Weight: strong, check: closeRemoved,
+		Pitfalls: []string{"resource-leak"},
+		Why: "A file, connection or buffer that one path fails to release leaks once for every pass over " +
+			"that path.",
 	},
 	{
-		ID: "close-moved", Weight: fair, Pitfalls: []string{"shutdown-cancellation", "data-race"}, check: closeMoved,
-		Why: "Teardown in another order releases something that a step or a task still uses.",
+		ID: "close-moved", Weight: fair, check: closeMoved,
+		Pitfalls: []string{"shutdown-cancellation", "data-race"},
+		Why:      "Teardown in another order releases something that a step or a task still uses.",
 	},
 	{
-		ID: "close-skipped", Weight: fair, Pitfalls: []string{"resource-leak", "deadlock"}, check: closeSkipped,
-		Why: "A new way out of a function misses the clean-up at its end.",
+		ID: "close-skipped", Weight: fair, check: closeSkipped,
+		Pitfalls: []string{"resource-leak", "deadlock"},
+		Why:      "A new way out of a function misses the clean-up at its end.",
 	},
 	{
-		ID: "ownership-changed", Weight: fair, Pitfalls: []string{"data-race", "resource-leak"}, check: ownershipChanged,
-		Why: "An object that is freed or recycled under other conditions may still be in use, or may never be released.",
+		ID: "ownership-changed", Weight: fair, check: ownershipChanged,
+		Pitfalls: []string{"data-race", "resource-leak"},
+		Why: "An object that is freed or recycled under other conditions may still be in use, " +
+			"or may never be released.",
 	},
 }
 
 var (
-	heartbeats = words.Of("heartbeat* keepalive renew* extendlock extendlocks extender ping")
+	heartbeats = words.Of("heartbeat* keepalive renew* ping")
 	timers     = words.Of("timer ticker settimeout setinterval cleartimeout clearinterval afterfunc")
 	cancels    = words.Of("cancel abort stop shutdown interrupt")
-	closes     = words.Of("close fclose free zfree sdsfree release dispose destroy unref decref munmap unsubscribe")
-	owners     = words.Of("recycle retain unref ref incref decref refcount incrref decrref free")
+	closes     = words.Of("close fclose free release dispose destroy unref decref munmap unsubscribe")
+	owners     = words.Of("recycle retain unref ref incref decref refcount free")
 	stopping   = words.Of("done quit stop stopped stopping shutdown closed closing cancel* interrupted aborted")
 )
 
-func beats(call *syntax.Node) bool { return acts(call) && heartbeats.In(spell(call)) }
+func isHeartbeat(call *syntax.Node) bool { return acts(call) && heartbeats.In(spell(call)) }
 
-func times(call *syntax.Node) bool {
-	return !asks(call) && (timers.In(call.Name) || acts(call) && timers.Ends(call.Target.LastName()))
+func usesTimer(call *syntax.Node) bool {
+	return !onlyReads(call) && (timers.In(call.Name) || acts(call) && timers.Ends(call.Target.LastName()))
 }
 
 func releases(call *syntax.Node) bool {
-	return acts(call) && (closes.Starts(call.Name) || closes.Ends(call.Name)) && !lockNames.Ends(call.Target.LastName())
-}
-
-// reportMoved reports the calls of a family that have changed places with other work.
-func (s *site) reportMoved(family, matters func(*syntax.Node) bool) {
-	if !slices.ContainsFunc(s.Deltas, func(d codediff.Delta) bool { return d.Moved }) {
-		return
-	}
-	for _, call := range s.kept(syntax.Call) {
-		if !family(call) {
-			continue
-		}
-		if other, first := s.overtaken(call, matters); other != nil {
-			s.report(call, spell(call), "%s now runs %s %s", call, map[bool]string{true: "before", false: "after"}[first], other)
-		}
-	}
-}
-
-// reportRelocated reports the calls of a family that have come from a function which does not call this one.
-func (s *site) reportRelocated(family func(*syntax.Node) bool) {
-	for _, delta := range s.Deltas {
-		from := delta.Elsewhere
-		if !s.Modified() || !delta.Added() || from == nil || from == s.Edit || !from.Modified() || delta.New.Kind != syntax.Call {
-			continue
-		}
-		if family(delta.New) && !from.After.Tokens.Has(s.After.Name) {
-			s.report(delta.New, spell(delta.New), "%s has moved here from %s", delta.New, code(from.After.Name))
-		}
-	}
+	closing := closes.Starts(call.Name) || closes.Ends(call.Name)
+	return closing && acts(call) && !lockNames.Ends(call.Target.LastName())
 }
 
 func heartbeatChanged(s *site) {
-	s.reportWeakened(beats)
-	s.reportMoved(beats, anyCall)
-	s.reportRelocated(beats)
+	s.reportWeakened(isHeartbeat)
+	s.reportMoved(isHeartbeat, acts)
+	s.reportRelocated(isHeartbeat)
 }
 
 func timerChanged(s *site) {
-	s.reportWeakened(times)
-	s.reportMoved(times, anyCall)
-	s.reportRelocated(times)
+	s.reportWeakened(usesTimer)
+	s.reportMoved(usesTimer, acts)
+	s.reportRelocated(usesTimer)
 }
 
 func cancelRemoved(s *site) {
 	s.reportWeakened(func(call *syntax.Node) bool { return acts(call) && cancels.Starts(call.Name) })
 	for _, arm := range s.removed(syntax.Case) {
-		if word := stopping.Find(arm.Value); word != "" && arm.Parent != nil && s.Twin(arm.Parent) != nil && arm.Parent.Name == "select" {
+		inKeptSelect := arm.Parent != nil && s.Twin(arm.Parent) != nil && arm.Parent.Name == "select"
+		if inKeptSelect && stopping.Among(arm.Value) {
 			s.report(arm, spell(arm), "the wait no longer ends on %s", arm)
 		}
 	}
@@ -111,7 +95,8 @@ func cancelRemoved(s *site) {
 		}
 	}
 	for _, call := range s.reworded(syntax.Call) {
-		if head := codediff.Head(call); (head.Has("Background") || head.Has("WithoutCancel")) && !s.Twin(call).Tokens.Has("Background") {
+		head := codediff.Head(call)
+		if (head.Has("Background") || head.Has("WithoutCancel")) && !s.Twin(call).Tokens.Has("Background") {
 			s.report(call, spell(call), "%s now gets a context that its caller cannot cancel", call)
 		}
 	}
@@ -121,24 +106,28 @@ func closeRemoved(s *site) { s.reportWeakened(releases) }
 
 func closeMoved(s *site) {
 	teardown := func(call *syntax.Node) bool { return releases(call) || acts(call) && cancels.Starts(call.Name) }
-	s.reportMoved(teardown, shares)
+	s.reportMoved(teardown, touchesSharedState)
 	s.reportRelocated(teardown)
 	for _, call := range s.kept(syntax.Call) {
-		if teardown(call) && s.single(call) && call.Enclosing(syntax.Defer) == nil && s.Twin(call).Enclosing(syntax.Defer) != nil {
+		leftDefer := call.Enclosing(syntax.Defer) == nil && s.Twin(call).Enclosing(syntax.Defer) != nil
+		if leftDefer && teardown(call) && s.surelyPaired(call) {
 			s.report(call, spell(call), "%s no longer runs on every way out", call)
 		}
 	}
 }
 
 func closeSkipped(s *site) {
+	if s.file.semantics.ReleasesOnExit {
+		return
+	}
 	for _, exit := range slices.Concat(s.added(syntax.Return), s.added(syntax.Throw)) {
 		branch := conditionOf(exit)
-		if branch == nil || s.Twin(branch) != nil || s.file.language == syntax.Rust || findCall(branch.Body, releases) != nil {
+		if branch == nil || s.Twin(branch) != nil || findCall(branch.Body, releases) != nil {
 			continue
 		}
 		for _, release := range s.kept(syntax.Call) {
-			if release.Parent == nil && releases(release) && precedes(exit, release) && exit.Enclosing(syntax.Closure) == nil &&
-				s.acquiredBefore(release, branch) {
+			skipped := release.Parent == nil && precedes(exit, release) && exit.Enclosing(syntax.Closure) == nil
+			if skipped && releases(release) && s.acquiredBefore(release, branch) {
 				s.report(exit, spell(release), "leaving when %s skips %s", branch, release)
 			}
 		}
@@ -157,14 +146,15 @@ func (s *site) acquiredBefore(release, step *syntax.Node) bool {
 }
 
 func ownershipChanged(s *site) {
-	counts := func(call *syntax.Node) bool { return !asks(call) && owners.In(call.Name) }
+	counts := func(call *syntax.Node) bool { return !onlyReads(call) && owners.In(call.Name) }
 	for _, call := range s.added(syntax.Call) {
-		if counts(call) && s.newCalls[call.Name] > s.oldCalls[call.Name] && !s.releasesOwn(call) {
+		if counts(call) && s.gained(call) && !s.releasesOwn(call) {
 			s.report(call, spell(call), "%s is now called here", call)
 		}
 	}
 	for _, branch := range s.reworded(syntax.If) {
-		if call := findCall(branch.Body, counts); call != nil && conditionOf(call) == branch && exits(branch.Body) == nil {
+		call := findCall(branch.Body, counts)
+		if call != nil && conditionOf(call) == branch && exitOf(branch.Body) == nil {
 			s.report(branch, spell(call), "%s now runs when %s, where it ran when %s", call, branch, s.Twin(branch))
 		}
 	}

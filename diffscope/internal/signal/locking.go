@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -14,6 +15,7 @@ var (
 	lockFunctions = words.Of("lock rdlock wrlock")
 	lockNames     = words.Of("lock rlock mu mtx mutex rwlock cond condition")
 	guardTypes    = words.Of("lockguard uniquelock scopedlock sharedlock mutexlock")
+	guardMethods  = words.Of("lock read write upgradable_read")
 	unwrappers    = words.Of("unwrap expect")
 )
 
@@ -30,6 +32,9 @@ type lock struct {
 // field is the lock's name without the object that owns it.
 func (l lock) field() string { return l.name[strings.LastIndexAny(l.name, ".>")+1:] }
 
+// isRecursive reports whether the call that takes the lock is named for one that may be taken again.
+func (l lock) isRecursive() bool { return strings.Contains(l.at.Name, "recur") }
+
 // locking says which locks a function takes, and which of them it holds at each step.
 type locking struct {
 	taken []lock
@@ -45,15 +50,15 @@ func hasLock(locks []lock, name string) bool {
 // lockTracer follows locks through one function by its block structure alone.
 type lockTracer struct {
 	locking
-	symbol   *syntax.Symbol
-	language syntax.Language
+	symbol *syntax.Symbol
+	style  language.Locking
 }
 
-func traceLocks(symbol *syntax.Symbol, language syntax.Language) locking {
+func traceLocks(symbol *syntax.Symbol, style language.Locking) locking {
 	if symbol == nil {
 		return locking{}
 	}
-	t := &lockTracer{locking{held: map[*syntax.Node][]lock{}}, symbol, language}
+	t := &lockTracer{locking{held: map[*syntax.Node][]lock{}}, symbol, style}
 	if slices.Contains(symbol.Modifiers, "synchronized") {
 		t.taken = []lock{{name: "this", at: &syntax.Node{Lines: symbol.Lines, Tokens: symbol.Tokens}}}
 	}
@@ -78,7 +83,7 @@ func (t *lockTracer) step(step *syntax.Node, held []lock) []lock {
 		t.block(step.Body, nil)
 		return held
 	case syntax.Defer:
-		return settle(held, t.block(step.Body, held))
+		return markDeferred(held, t.block(step.Body, held))
 	}
 	inside := t.block(step.Inner, held)
 	if taken, ok := t.acquisition(step); ok {
@@ -88,7 +93,8 @@ func (t *lockTracer) step(step *syntax.Node, held []lock) []lock {
 	if name := t.release(step); name != "" {
 		return slices.DeleteFunc(slices.Clone(inside), func(l lock) bool { return l.name == name || l.guard == name })
 	}
-	if t.language == syntax.Rust && step.Kind == syntax.If && !step.Value.Has("let") {
+	guards := t.style == language.LockGuards
+	if guards && step.Kind == syntax.If && !step.Value.Has("let") {
 		inside = held // a plain condition drops its temporaries before the branch
 	}
 	if step.Kind == syntax.Try {
@@ -97,13 +103,13 @@ func (t *lockTracer) step(step *syntax.Node, held []lock) []lock {
 	after := t.block(step.Body, inside)
 	otherwise := t.block(step.Else, inside)
 	switch {
-	case len(step.Body) > 0 && exits(step.Body) == nil && step.Kind != syntax.Case:
-		return common(held, after)
-	case len(step.Else) > 0 && exits(step.Else) == nil:
-		return common(held, otherwise)
-	case len(step.Body) > 0 || t.language == syntax.Rust && !isInner(step) && !keepsGuard(step):
+	case len(step.Body) > 0 && exitOf(step.Body) == nil && step.Kind != syntax.Case:
+		return heldInBoth(held, after)
+	case len(step.Else) > 0 && exitOf(step.Else) == nil:
+		return heldInBoth(held, otherwise)
+	case len(step.Body) > 0 || guards && !isInner(step) && !keepsGuard(step):
 		return held
-	case t.language == syntax.Rust && step.Kind == syntax.Assign && len(inside) > len(held):
+	case guards && step.Kind == syntax.Assign && len(inside) > len(held):
 		inside = slices.Clone(inside)
 		inside[len(inside)-1].guard = step.Target.LastName()
 	}
@@ -114,15 +120,16 @@ func (t *lockTracer) step(step *syntax.Node, held []lock) []lock {
 func (t *lockTracer) try(step *syntax.Node, held []lock) []lock {
 	after := held
 	for _, clause := range step.Else {
-		if remaining := t.block(clause.Body, held); clause.Kind == syntax.Defer {
+		remaining := t.block(clause.Body, held)
+		if clause.Kind == syntax.Defer {
 			after = remaining
 		}
 	}
-	return common(after, t.block(step.Body, settle(held, after)))
+	return heldInBoth(after, t.block(step.Body, markDeferred(held, after)))
 }
 
-// settle marks the locks that deferred code releases.
-func settle(held, remaining []lock) []lock {
+// markDeferred marks the locks that deferred code releases.
+func markDeferred(held, remaining []lock) []lock {
 	held = slices.Clone(held)
 	for i := range held {
 		held[i].manual = held[i].manual && hasLock(remaining, held[i].name)
@@ -130,33 +137,37 @@ func settle(held, remaining []lock) []lock {
 	return held
 }
 
-func common(a, b []lock) []lock {
+func heldInBoth(a, b []lock) []lock {
 	return slices.DeleteFunc(slices.Clone(a), func(l lock) bool { return !hasLock(b, l.name) })
 }
 
-// keepsGuard reports whether a Rust statement binds a guard, and not something read through one.
+// keepsGuard reports whether a statement binds a guard, and not something read through one.
 func keepsGuard(step *syntax.Node) bool {
-	if step.Kind != syntax.Assign || step.Name != ":=" || len(step.Value) == 0 || step.Value[0].Text == "*" || step.Target.Key() == "_" {
+	binds := step.Kind == syntax.Assign && step.Name == ":=" && step.Target.Key() != "_"
+	if !binds || len(step.Value) == 0 || step.Value[0].Text == "*" {
 		return false
 	}
 	for len(step.Inner) > 0 {
 		step = step.Inner[0]
 		if step.Kind == syntax.Call && !unwrappers.Is(step.Name) {
-			return locksInRust(step)
+			return returnsGuard(step)
 		}
 	}
 	return false
 }
 
-func locksInRust(call *syntax.Node) bool {
-	return len(call.Args) == 0 && len(call.Target) > 0 && slices.Contains([]string{"lock", "read", "write", "upgradable_read"}, call.Name)
+func returnsGuard(call *syntax.Node) bool {
+	return len(call.Args) == 0 && len(call.Target) > 0 && guardMethods.Holds(call.Name)
 }
 
+// acquisition returns the lock that a step takes, if it takes one.
 func (t *lockTracer) acquisition(step *syntax.Node) (lock, bool) {
+	byArgument := t.style == language.LockFunctions || t.style == language.LockDeclarations
 	switch {
 	case step.Kind == syntax.With:
-		return lock{name: step.Value.String(), at: step}, step.Name == "synchronized" || lockNames.Ends(step.Value.LastName())
-	case step.Kind == syntax.Assign && t.language.Family() == syntax.C && step.Name == ":=":
+		locks := step.Name == "synchronized" || lockNames.Ends(step.Value.LastName())
+		return lock{name: step.Value.String(), at: step}, locks
+	case step.Kind == syntax.Assign && byArgument && step.Name == ":=":
 		declaration := t.symbol.Tokens.Within(syntax.Lines{Line: step.Line, EndLine: step.Line})
 		guarded := slices.ContainsFunc(declaration, func(token syntax.Token) bool { return guardTypes.Is(token.Text) })
 		if !guarded {
@@ -164,14 +175,16 @@ func (t *lockTracer) acquisition(step *syntax.Node) (lock, bool) {
 		}
 		return lock{name: lockName(step.Value), guard: step.Target.LastName(), at: step}, true
 	case step.Kind != syntax.Call:
-	case t.language == syntax.Rust:
-		return lock{name: step.Target.String(), shared: step.Name == "read", at: step}, locksInRust(step)
+	case t.style == language.LockGuards:
+		return lock{name: step.Target.String(), shared: step.Name == "read", at: step}, returnsGuard(step)
 	case len(step.Target) > 0 && len(step.Args) == 0:
 		locks := lockMethods.Is(step.Name) || step.Name == "acquire" && lockNames.Ends(step.Target.LastName())
-		return lock{name: step.Target.String(), shared: step.Name == "RLock" || step.Name == "lock_shared", manual: true, at: step}, locks
-	case len(step.Args) == 1 && t.language.Family() == syntax.C && lockFunctions.Ends(step.Name) && !isInner(step):
-		// C++ has macros that declare a guard, and they look like calls.
-		return lock{name: lockName(step.Args[0]), shared: strings.HasSuffix(step.Name, "rdlock"), manual: t.language == syntax.C, at: step}, true
+		shared := step.Name == "RLock" || step.Name == "lock_shared"
+		return lock{name: step.Target.String(), shared: shared, manual: true, at: step}, locks
+	case len(step.Args) == 1 && byArgument && lockFunctions.Ends(step.Name) && !isInner(step):
+		// Where guards are declared, what looks like a call is a macro that declares one.
+		shared, manual := strings.HasSuffix(step.Name, "rdlock"), t.style == language.LockFunctions
+		return lock{name: lockName(step.Args[0]), shared: shared, manual: manual, at: step}, true
 	}
 	return lock{}, false
 }

@@ -11,50 +11,60 @@ import (
 
 var lockRules = []*Rule{
 	{
-		ID: "lock-taken-twice", Weight: strong, Pitfalls: []string{"deadlock"}, check: lockTakenTwice,
-		Why: "A lock that is not reentrant blocks for ever when its holder asks for it again.",
+		ID: "lock-taken-twice", Weight: strong, check: lockTakenTwice,
+		Pitfalls: []string{"deadlock"},
+		Why:      "A lock that is not reentrant blocks for ever when its holder asks for it again.",
 	},
 	{
-		ID: "lock-not-released", Weight: strong, Pitfalls: []string{"deadlock"}, check: lockNotReleased,
-		Why: "A path that returns with a lock still held blocks every later user of that lock.",
+		ID: "lock-not-released", Weight: strong, check: lockNotReleased,
+		Pitfalls: []string{"deadlock"},
+		Why:      "A path that returns with a lock still held blocks every later user of that lock.",
 	},
 	{
-		ID: "field-outside-lock", Weight: strong, Pitfalls: []string{"data-race"}, check: fieldOutsideLock,
-		Why: "A field that others write under a lock can change in the middle of an access made without it.",
+		ID: "field-outside-lock", Weight: strong, check: fieldOutsideLock,
+		Pitfalls: []string{"data-race"},
+		Why:      "A field that others write under a lock can change in the middle of an access made without it.",
 	},
 	{
-		ID: "lock-across-io", Weight: strong, Pitfalls: []string{"head-of-line-block", "deadlock"}, check: lockAcrossIO,
-		Why: "Everyone who needs a lock waits for as long as its holder waits for a disk, a peer or another task.",
+		ID: "lock-across-io", Weight: strong, check: lockAcrossIO,
+		Pitfalls: []string{"head-of-line-block", "deadlock"},
+		Why:      "Everyone who needs a lock waits for as long as its holder waits for a disk, a peer or another task.",
 	},
 	{
-		ID: "lock-removed", Weight: fair, Pitfalls: []string{"data-race", "lost-update"}, check: lockRemoved,
-		Why: "Code that a lock used to keep apart can now interleave.",
+		ID: "lock-removed", Weight: fair, check: lockRemoved,
+		Pitfalls: []string{"data-race", "lost-update"},
+		Why:      "Code that a lock used to keep apart can now interleave.",
 	},
 	{
-		ID: "lock-weakened", Weight: fair, Pitfalls: []string{"data-race", "lost-update"}, check: lockWeakened,
-		Why: "A shared lock admits several holders at once, so any write under it is a race.",
+		ID: "lock-weakened", Weight: fair, check: lockWeakened,
+		Pitfalls: []string{"data-race", "lost-update"},
+		Why:      "A shared lock admits several holders at once, so any write under it is a race.",
 	},
 	{
-		ID: "lock-scope-narrowed", Weight: fair, Pitfalls: []string{"data-race", "lost-update"}, check: lockScopeNarrowed,
-		Why: "What was checked under a lock may no longer be true when a step outside it acts.",
+		ID: "lock-scope-narrowed", Weight: fair, check: lockScopeNarrowed,
+		Pitfalls: []string{"data-race", "lost-update"},
+		Why:      "What was checked under a lock may no longer be true when a step outside it acts.",
 	},
 	{
-		ID: "lock-nested", Weight: fair, Pitfalls: []string{"deadlock"}, check: lockNested,
-		Why: "Two locks held together deadlock against any path that takes them in the other order.",
+		ID: "lock-nested", Weight: fair, check: lockNested,
+		Pitfalls: []string{"deadlock"},
+		Why:      "Two locks held together deadlock against any path that takes them in the other order.",
 	},
 	{
-		ID: "lock-scope-widened", Weight: weak, Pitfalls: []string{"deadlock", "head-of-line-block"}, check: lockScopeWidened,
-		Why: "A call that now runs under a lock holds up its other users, and hangs if it needs that lock itself.",
+		ID: "lock-scope-widened", Weight: weak, check: lockScopeWidened,
+		Pitfalls: []string{"deadlock", "head-of-line-block"},
+		Why:      "A call that now runs under a lock holds up its other users, and hangs if it needs that lock itself.",
 	},
 }
 
 var (
 	mutators = words.Of("add put remove clear append push pop insert erase pushback popfront delete update")
-	slowWork = words.Of(`fsync fdatasync syncall syncdata sleep usleep dial recv readat writeat pread pwrite readfile writefile
-		readall readfull readexact writeall roundtrip urlopen blockon`)
+	slowWork = words.Of(`fsync fdatasync syncall syncdata sleep usleep dial recv readat writeat pread pwrite
+		readfile writefile readall readfull readexact writeall roundtrip urlopen blockon`)
 	transfers  = words.Of("read write sync flush send fetch connect request query force load upload download")
-	ioSubjects = words.Of("file files fd disk conn connection socket sock wal storage transport rpc http db pipe channel stream")
-	waits      = words.Of("wait await join")
+	ioSubjects = words.Of(`file files fd disk conn connection socket sock wal storage transport rpc http db
+		pipe channel stream`)
+	waits = words.Of("wait await join")
 )
 
 // blocks reports whether a step waits for a disk, the network or another task.
@@ -63,8 +73,11 @@ func blocks(step *syntax.Node) bool {
 	case syntax.Send, syntax.Receive:
 		return !inSelect(step)
 	case syntax.Call:
-		return slowWork.Ends(step.Name) || slowWork.Is(step.Name) || step.Name == "Sync" ||
-			transfers.Starts(step.Name) && len(step.Args) > 0 && (ioSubjects.In(step.Name) || ioSubjects.Ends(step.Target.LastName()))
+		if slowWork.Ends(step.Name) || slowWork.Is(step.Name) || step.Name == "Sync" {
+			return true
+		}
+		moves := transfers.Starts(step.Name) && len(step.Args) > 0
+		return moves && (ioSubjects.In(step.Name) || ioSubjects.Ends(step.Target.LastName()))
 	}
 	return false
 }
@@ -88,11 +101,11 @@ func (s *site) newlyUnder(step *syntax.Node) []lock {
 }
 
 func lockTakenTwice(s *site) {
-	if language := s.File.Language(); language == syntax.Java || language == syntax.Python || s.After == nil {
-		return // their usual locks are reentrant
+	if s.file.semantics.ReentrantLocks || s.After == nil {
+		return
 	}
 	for _, taken := range s.is.taken {
-		if hasLock(s.newlyUnder(taken.at), taken.name) && !strings.Contains(taken.at.Name, "recur") {
+		if hasLock(s.newlyUnder(taken.at), taken.name) && !taken.isRecursive() {
 			s.report(taken.at, taken.name, "%s is taken while it is already held", code(taken.name))
 		}
 	}
@@ -102,11 +115,13 @@ func lockTakenTwice(s *site) {
 		}
 		callee := s.file.callee(s.After, call)
 		// Only a callee's first lock counts: one that starts by releasing expects to be called with it.
-		if inner := traceLocks(callee, s.file.language).taken; len(inner) > 0 && !releasesFirst(callee, inner[0]) {
-			name := strings.Replace(inner[0].name, callee.Receiver, s.After.Receiver, 1)
-			if hasLock(s.newlyUnder(call), name) && !strings.Contains(inner[0].at.Name, "recur") && conditionOf(inner[0].at) == nil {
-				s.report(call, name, "%s is called with %s held, and takes it again", call, code(name))
-			}
+		inner := traceLocks(callee, s.file.semantics.Locking).taken
+		if len(inner) == 0 || releasesFirst(callee, inner[0]) {
+			continue
+		}
+		name := strings.Replace(inner[0].name, callee.Receiver, s.After.Receiver, 1)
+		if hasLock(s.newlyUnder(call), name) && !inner[0].isRecursive() && conditionOf(inner[0].at) == nil {
+			s.report(call, name, "%s is called with %s held, and takes it again", call, code(name))
 		}
 	}
 }
@@ -126,8 +141,9 @@ func lockNotReleased(s *site) {
 		for _, l := range s.is.held[exit] {
 			old := s.Twin(exit)
 			wasHeld := old != nil && slices.ContainsFunc(s.was.held[old], func(l lock) bool { return l.manual })
-			releasedLater := findCall(s.After.Body, func(call *syntax.Node) bool { return unlocks(call) && precedes(exit, call) }) != nil
-			if l.manual && !wasHeld && releasedLater && findCall(exit.Parent.Body, unlocks) == nil && !releasesFirst(s.After, l) {
+			later := func(call *syntax.Node) bool { return unlocks(call) && precedes(exit, call) }
+			missesRelease := findCall(s.After.Body, later) != nil && findCall(exit.Parent.Body, unlocks) == nil
+			if l.manual && !wasHeld && missesRelease && !releasesFirst(s.After, l) {
 				s.report(exit, l.name, "%s leaves with %s still held", exit, code(l.name))
 			}
 		}
@@ -135,10 +151,12 @@ func lockNotReleased(s *site) {
 }
 
 func fieldOutsideLock(s *site) {
-	if s.After == nil || s.After.Kind != syntax.Method || constructs(s.After) || s.file.language == syntax.Rust {
+	isMethod := s.After != nil && s.After.Kind == syntax.Method
+	if !isMethod || s.file.isConstructor(s.After) || s.file.semantics.LocksOwnData {
 		return
 	}
-	if len(s.is.taken) == 0 && (!s.After.Public || strings.Contains(strings.ToLower(s.After.Name+s.After.Doc), "lock")) {
+	mentionsLock := strings.Contains(strings.ToLower(s.After.Name+s.After.Doc), "lock")
+	if len(s.is.taken) == 0 && (!s.After.Public || mentionsLock) {
 		return // its callers may hold the lock
 	}
 	for _, step := range s.New {
@@ -151,7 +169,8 @@ func fieldOutsideLock(s *site) {
 				continue
 			}
 			if name, users := s.file.protection()[s.After.Owner+"."+field].usualLock(); name != "" {
-				s.report(step, field, "%s is used without %s, which guards it in %s", code(field), code(name), codediff.Count(users, "method"))
+				methods := codediff.Count(users, "method")
+				s.report(step, field, "%s is used without %s, which guards it in %s", code(field), code(name), methods)
 			}
 		}
 	}
@@ -178,10 +197,17 @@ func lockRemoved(s *site) {
 		return
 	}
 	for _, taken := range s.was.taken {
-		if !hasLock(s.is.taken, taken.name) && !s.wentElsewhere(taken.at) {
+		if !hasLock(s.is.taken, taken.name) && !s.wentElsewhere(taken.at) && !s.removedWithItsWork(taken) {
 			s.reportAt(taken.at.Line, true, taken.name, "%s is no longer taken", code(taken.name))
 		}
 	}
+}
+
+// removedWithItsWork reports whether every step under a lock has gone too, and nothing has come in their place.
+func (s *site) removedWithItsWork(taken lock) bool {
+	stays := func(step *syntax.Node) bool { return s.was.holds(step, taken.name) && s.Twin(step) != nil }
+	writes := func(d codediff.Delta) bool { return d.New != nil }
+	return !slices.ContainsFunc(s.Old, stays) && !slices.ContainsFunc(s.Deltas, writes)
 }
 
 func (s *site) wentElsewhere(step *syntax.Node) bool {
@@ -199,8 +225,8 @@ func lockWeakened(s *site) {
 	}
 }
 
-// shares reports whether a step can touch shared state.
-func shares(step *syntax.Node) bool {
+// touchesSharedState reports whether a step can touch shared state.
+func touchesSharedState(step *syntax.Node) bool {
 	return acts(step) && !lockNames.Ends(step.Name) && !unlockMethods.Ends(step.Name) ||
 		step.Kind == syntax.Assign && (step.Name != ":=" && len(step.Target) > 1 || len(step.Value) > 2)
 }
@@ -209,7 +235,8 @@ func lockScopeNarrowed(s *site) {
 	for _, step := range s.New {
 		old := s.Twin(step)
 		for _, l := range s.was.held[old] {
-			if shares(step) && s.single(step) && hasLock(s.is.taken, l.name) && !s.is.holds(step, l.name) {
+			leftIt := hasLock(s.is.taken, l.name) && !s.is.holds(step, l.name)
+			if leftIt && touchesSharedState(step) && s.surelyPaired(step) {
 				s.report(step, l.name, "%s now runs outside %s", step, code(l.name))
 			}
 		}
@@ -218,7 +245,8 @@ func lockScopeNarrowed(s *site) {
 
 func lockScopeWidened(s *site) {
 	for _, call := range s.kept(syntax.Call) {
-		if locks := s.newlyUnder(call); len(locks) > 0 && call.Name != "" && !asks(call) && len(call.Args) > 0 && s.single(call) {
+		locks := s.newlyUnder(call)
+		if len(locks) > 0 && call.Name != "" && !onlyReads(call) && len(call.Args) > 0 && s.surelyPaired(call) {
 			s.report(call, locks[0].name, "%s now runs with %s held", call, code(locks[0].name))
 		}
 	}
@@ -227,7 +255,9 @@ func lockScopeWidened(s *site) {
 func lockNested(s *site) {
 	for _, inner := range s.is.taken {
 		for _, outer := range s.newlyUnder(inner.at) {
-			known := slices.ContainsFunc(s.was.taken, func(l lock) bool { return l.name == inner.name && s.was.holds(l.at, outer.name) })
+			known := slices.ContainsFunc(s.was.taken, func(l lock) bool {
+				return l.name == inner.name && s.was.holds(l.at, outer.name)
+			})
 			if outer.name != inner.name && !known {
 				s.report(inner.at, inner.name, "%s is now taken while %s is held", code(inner.name), code(outer.name))
 			}

@@ -10,53 +10,66 @@ import (
 
 var protocolRules = []*Rule{
 	{
-		ID: "epoch-check-changed", Weight: fair, Pitfalls: []string{"replica-divergence", "linearizability-timing"},
-		check: decisionOn("term pterm epoch ballot fence* fencing incarnation"),
-		Why:   "Terms and epochs are all that keeps a delayed message or a deposed leader from taking effect.",
+		ID: "epoch-check-changed", Weight: fair,
+		Pitfalls: []string{"replica-divergence", "linearizability-timing"},
+		check:    decisionOn("term epoch ballot fence* fencing incarnation"),
+		Why:      "Terms and epochs are all that keeps a delayed message or a deposed leader from taking effect.",
 	},
 	{
-		ID: "quorum-check-changed", Weight: fair, Pitfalls: []string{"membership-race"},
-		check: decisionOn("quorum majority voter* nonvoter learner* vote votes suffrage"),
-		Why:   "Nodes that count votes or members differently elect two leaders, or none.",
+		ID: "quorum-check-changed", Weight: fair,
+		Pitfalls: []string{"membership-race"},
+		check:    decisionOn("quorum majority voter* nonvoter learner* vote votes"),
+		Why:      "Nodes that count votes or members differently elect two leaders, or none.",
 	},
 	{
-		ID: "leader-check-changed", Weight: fair, Pitfalls: []string{"stale-read", "membership-race"}, Topical: true,
-		check: decisionOn("isleader isprimary ismaster readindex"),
-		Why:   "A node that wrongly takes itself for the leader serves old data, and one that wrongly does not drops work.",
+		ID: "leader-check-changed", Weight: fair, Topical: true,
+		Pitfalls: []string{"stale-read", "membership-race"},
+		check:    decisionOn("isleader isprimary ismaster readindex"),
+		Why: "A node that wrongly takes itself for the leader serves old data, " +
+			"and one that wrongly does not drops work.",
 	},
 	{
-		ID: "access-check-changed", Weight: fair, Pitfalls: []string{"auth-quota-divergence", "tenant-leak"},
-		check: decisionOn("auth authoriz* authenticat* permission* permitted acl quota*"),
-		Why:   "Every path and every node must give the same answer about who may do what.",
+		ID: "access-check-changed", Weight: fair,
+		Pitfalls: []string{"auth-quota-divergence", "tenant-leak"},
+		check:    decisionOn("auth authoriz* authenticat* permission* permitted acl quota*"),
+		Why:      "Every path and every node must give the same answer about who may do what.",
 	},
 	{
-		ID: "dedup-check-changed", Weight: fair, Pitfalls: []string{"idempotency-cold-cache"},
-		check: decisionOn("dedup* duplicate* idempoten* seen"),
-		Why:   "A retry that is not recognised takes effect twice, and a new request that is taken for a retry is lost.",
+		ID: "dedup-check-changed", Weight: fair,
+		Pitfalls: []string{"idempotency-cold-cache"},
+		check:    decisionOn("dedup* duplicate* idempoten* seen"),
+		Why: "A retry that is not recognised takes effect twice, " +
+			"and a new request that is taken for a retry is lost.",
 	},
 	{
-		ID: "tenant-scope-dropped", Weight: strong, Pitfalls: []string{"tenant-leak"}, check: tenantScopeDropped,
-		Why: "A key, filter or check that leaves out the tenant matches the data of every tenant.",
+		ID: "tenant-scope-dropped", Weight: strong, check: tenantScopeDropped,
+		Pitfalls: []string{"tenant-leak"},
+		Why:      "A key, filter or check that leaves out the tenant matches the data of every tenant.",
 	},
 	{
-		ID: "cursor-changed", Weight: fair, Pitfalls: []string{"change-feed-gap"}, check: cursorChanged,
-		Why: "A resume position that is off by one skips an event or delivers it twice.",
+		ID: "cursor-changed", Weight: fair, check: cursorChanged,
+		Pitfalls: []string{"change-feed-gap"},
+		Why:      "A resume position that is off by one skips an event or delivers it twice.",
 	},
 	{
-		ID: "wall-clock-used", Weight: fair, Pitfalls: []string{"clock-skew", "lease-expiry"}, check: wallClockUsed,
-		Why: "A wall clock can step, and differs between machines, so order and expiry that rest on it can be wrong.",
+		ID: "wall-clock-used", Weight: fair, check: wallClockUsed,
+		Pitfalls: []string{"clock-skew", "lease-expiry"},
+		Why: "A wall clock can step, and differs between machines, " +
+			"so order and expiry that rest on it can be wrong.",
 	},
 	{
-		ID: "id-allocation-changed", Weight: fair, Pitfalls: []string{"id-collision"}, check: idAllocationChanged,
-		Why: "A counter that is reset, or advanced in another way, can hand out an id that is already in use.",
+		ID: "id-allocation-changed", Weight: fair, check: idAllocationChanged,
+		Pitfalls: []string{"id-collision"},
+		Why:      "A counter that is reset, or advanced in another way, can hand out an id that is already in use.",
 	},
 	{
-		ID: "encoding-changed", Weight: fair, Pitfalls: []string{"mixed-version", "crash-recovery"}, check: encodingChanged,
-		Why: "Stored data and peers on the previous release still use the old layout.",
+		ID: "encoding-changed", Weight: fair, check: encodingChanged,
+		Pitfalls: []string{"mixed-version", "crash-recovery"},
+		Why:      "Stored data and peers on the previous release still use the old layout.",
 	},
 }
 
-// decisionOn makes a check for the conditions on a subject that an existing function drops, rewords or newly leaves on.
+// decisionOn makes a check for conditions on a subject: those that are dropped or reworded, and new early exits.
 func decisionOn(subject string) func(*site) {
 	vocabulary := words.Of(subject)
 	return func(s *site) {
@@ -72,7 +85,7 @@ func decisionOn(subject string) func(*site) {
 		}
 		for _, branch := range s.newGuards() {
 			if vocabulary.Among(branch.Value) {
-				s.report(branch, spell(branch), "%s now comes first when %s", exits(branch.Body), branch)
+				s.report(branch, spell(branch), "%s now comes first when %s", exitOf(branch.Body), branch)
 			}
 		}
 	}
@@ -80,15 +93,16 @@ func decisionOn(subject string) func(*site) {
 
 var (
 	tenants    = words.Of("tenant* namespace account org organization workspace")
-	cursors    = words.Of("cursor resume* minrev startrev nextrev startrevision nextoffset startoffset lastseen lastdelivered")
+	cursors    = words.Of("cursor resume* startrevision nextoffset startoffset lastseen lastdelivered")
 	wallClocks = words.Of("currenttimemillis gettimeofday utcnow unixnano unixmilli")
 	clockTypes = words.Of("date systemtime systemclock datetime")
 	expiries   = words.Of("expir* deadline lease* elapsed timeout ttl")
-	counters   = words.Of("nextid lastid maxid nextseq idcounter nextfilenum nextsequence")
+	counters   = words.Of("nextid lastid maxid nextseq idcounter nextsequence")
 	codecs     = words.Of("encode* decode* marshal* unmarshal* serialize* deserialize* pack unpack tobytes frombytes")
-	layouts    = words.Of(`putuint putuvarint putvarint appenduint appenduvarint uvarint varint writeint writelong writeshort writebyte
-		readint readlong readshort putint putlong getint getlong putu getu writeu readu writeuint readuint bigendian littleendian
-		tobe tole frombe fromle pack unpack htonl htons ntohl ntohs`)
+	layouts    = words.Of(`putuint putuvarint putvarint appenduint appenduvarint uvarint varint
+		writeint writelong writeshort writebyte readint readlong readshort putint putlong getint getlong
+		putu getu writeu readu writeuint readuint bigendian littleendian tobe tole frombe fromle
+		pack unpack htonl htons ntohl ntohs`)
 )
 
 func tenantScopeDropped(s *site) {
@@ -98,7 +112,8 @@ func tenantScopeDropped(s *site) {
 		}
 		before, after := codediff.Head(delta.Old), codediff.Head(delta.New)
 		name := tenants.Find(before)
-		if name != "" && !tenants.Among(after) && !slices.ContainsFunc(namesOf(after), func(n string) bool { return !before.Has(n) }) {
+		isNew := func(name string) bool { return !before.Has(name) }
+		if name != "" && !tenants.Among(after) && !slices.ContainsFunc(namesOf(after), isNew) {
 			s.report(delta.New, name, "%s no longer includes %s", after, code(name))
 		}
 	}
@@ -118,26 +133,29 @@ func cursorChanged(s *site) { s.reportRewritten(cursors) }
 func idAllocationChanged(s *site) {
 	s.reportRewritten(counters)
 	for _, assign := range s.added(syntax.Assign) {
-		if counters.In(assign.Target.LastName()) && assign.Name == "=" && len(assign.Value) == 1 && assign.Value[0].Kind == syntax.Number {
+		setsNumber := assign.Name == "=" && len(assign.Value) == 1 && assign.Value[0].Kind == syntax.Number
+		if setsNumber && counters.In(assign.Target.LastName()) {
 			s.report(assign, assign.Target.String(), "%s now starts again from %s", assign.Target, assign.Value)
 		}
 	}
 }
 
 func readsWallClock(call *syntax.Node) bool {
-	return wallClocks.Is(call.Name) || call.Name == "now" && clockTypes.Is(call.Target.LastName()) || spell(call) == "time.time"
+	asksNow := call.Name == "now" && clockTypes.Is(call.Target.LastName())
+	return asksNow || wallClocks.Is(call.Name) || spell(call) == "time.time"
 }
 
 func wallClockUsed(s *site) {
 	for _, call := range s.written(syntax.Call) {
-		if !readsWallClock(call) || s.newCalls[call.Name] <= s.oldCalls[call.Name] {
+		if !readsWallClock(call) || !s.gained(call) {
 			continue
 		}
 		statement := call
 		for isInner(statement) {
 			statement = statement.Parent
 		}
-		if head := codediff.Head(statement); statement.Kind == syntax.If || statement.Kind == syntax.Loop || expiries.Among(head) {
+		head := codediff.Head(statement)
+		if statement.Kind == syntax.If || statement.Kind == syntax.Loop || expiries.Among(head) {
 			s.report(call, spell(call), "%s goes by the wall clock", head)
 		}
 	}

@@ -50,21 +50,24 @@ type Finding struct {
 
 // Rules lists every rule. Of two that are equally strong on one line, the earlier is reported.
 func Rules() []*Rule {
-	return slices.Concat(lockRules, taskRules, lifetimeRules, durabilityRules, errorRules, protocolRules, valueRules, guardRules, formatRules)
+	return slices.Concat(
+		lockRules, taskRules, lifetimeRules, durabilityRules, errorRules,
+		protocolRules, valueRules, guardRules, formatRules)
 }
 
-// Find runs every rule on every edit of production code.
+// Find runs every rule on every edit, except those of generated code.
 func Find(edits []*codediff.Edit) []Finding {
 	rules, files := Rules(), surroundingsOf(edits)
 	found := make([][]Finding, len(edits))
 	parallel.Each(len(edits), func(i int) {
-		if edits[i].Test() || edits[i].File.Role == source.RoleGenerated {
+		if edits[i].File.Role == source.RoleGenerated {
 			return
 		}
 		s := newSite(edits[i], files[edits[i].File])
-		for _, s.rule = range rules {
-			if s.rule.check != nil {
-				s.rule.check(s)
+		for _, rule := range rules {
+			if rule.check != nil {
+				s.rule = rule
+				rule.check(s)
 			}
 		}
 		found[i] = strongest(s.found)

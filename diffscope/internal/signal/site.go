@@ -1,7 +1,6 @@
 package signal
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
@@ -9,10 +8,7 @@ import (
 	"github.com/testplan/testplan/internal/code/words"
 )
 
-// maxFindings ends the search in a symbol so large that more findings would say nothing more.
-const maxFindings = 400
-
-// site is one edit under the eyes of one rule after another.
+// site is one edit, with what the rules need to know of it and what they have found there.
 type site struct {
 	*codediff.Edit
 	file *surroundings
@@ -26,10 +22,10 @@ type site struct {
 }
 
 func newSite(edit *codediff.Edit, file *surroundings) *site {
-	language := edit.File.Language()
+	style := file.semantics.Locking
 	return &site{
 		Edit: edit, file: file,
-		was: traceLocks(edit.Before, language), is: traceLocks(edit.After, language),
+		was: traceLocks(edit.Before, style), is: traceLocks(edit.After, style),
 		oldCalls: countCalls(edit.Old), newCalls: countCalls(edit.New),
 	}
 }
@@ -42,50 +38,6 @@ func countCalls(steps []*syntax.Node) map[string]int {
 		}
 	}
 	return counts
-}
-
-// report records a finding at a step of either side. Tokens and steps among args are quoted as code.
-func (s *site) report(step *syntax.Node, subject, format string, args ...any) {
-	if len(s.found) < maxFindings {
-		s.reportAt(step.Line, slices.Contains(s.Old, step), subject, format, args...)
-	}
-}
-
-func (s *site) reportAt(line int, atBase bool, subject, format string, args ...any) {
-	quoted := slices.Clone(args)
-	for i, arg := range args {
-		switch arg := arg.(type) {
-		case syntax.Tokens:
-			quoted[i] = codediff.Quote(arg.String())
-		case *syntax.Node:
-			quoted[i] = codediff.Quote(spell(arg))
-		case code:
-			quoted[i] = codediff.Quote(string(arg))
-		}
-	}
-	path := s.File.Path
-	if atBase {
-		path = s.File.BasePath()
-	}
-	s.found = append(s.found, Finding{
-		Rule: s.rule, Edit: s.Edit, Path: path, Line: line, AtBase: atBase,
-		Subject: codediff.Clip(subject), Detail: fmt.Sprintf(format, quoted...),
-	})
-}
-
-// code is text that a report quotes as code.
-type code string
-
-// spell names a step for a reader: a call by its callee, and anything else by what it says.
-func spell(step *syntax.Node) string {
-	if step.Kind == syntax.Call {
-		return codediff.CallName(step)
-	}
-	head := codediff.Head(step)
-	if len(head) > 0 && head[len(head)-1].Text == ";" {
-		head = head[:len(head)-1]
-	}
-	return head.String()
 }
 
 // removed lists the steps of a kind that a surviving symbol has lost, and that no other has gained.
@@ -111,8 +63,40 @@ func (s *site) written(kind syntax.NodeKind) []*syntax.Node {
 
 // reworded lists, as they are now, the steps of a kind that say something else. Twin gives what they said.
 func (s *site) reworded(kind syntax.NodeKind) []*syntax.Node {
-	return s.pick(func(d codediff.Delta) bool { return d.Reworded() && d.New.Kind == kind && !s.renamedOnly(d.Old, d.New) })
+	return s.pick(func(d codediff.Delta) bool {
+		return d.Reworded() && d.New.Kind == kind && !s.renamedOnly(d.Old, d.New) && !s.restructured(d.Old, d.New)
+	})
 }
+
+// restructured reports whether an if only spells the same decision in another way: an early exit
+// has become a branch around the rest, or two early exits have become one, or the reverse of either.
+func (s *site) restructured(before, after *syntax.Node) bool {
+	if after.Kind != syntax.If {
+		return false
+	}
+	exitedBefore, exitsNow := exitOf(before.Body) != nil, exitOf(after.Body) != nil
+	if exitedBefore != exitsNow {
+		return negates(before.Value, after.Value)
+	}
+	return exitsNow && (s.absorbs(after, before, s.Old) || s.absorbs(before, after, s.New))
+}
+
+// absorbs reports whether each term that merged has beyond those of part is an early exit of its own in side.
+func (s *site) absorbs(merged, part *syntax.Node, side []*syntax.Node) bool {
+	extra := extraTerms(merged.Value, part.Value, "||")
+	for _, term := range extra {
+		sameExit := func(guard *syntax.Node) bool {
+			return guard.Kind == syntax.If && s.Twin(guard) == nil && unwrap(guard.Value).Equal(term) &&
+				slices.EqualFunc(guard.Body, merged.Body, sameTokens)
+		}
+		if !slices.ContainsFunc(side, sameExit) {
+			return false
+		}
+	}
+	return len(extra) > 0
+}
+
+func sameTokens(a, b *syntax.Node) bool { return a.Tokens.Equal(b.Tokens) }
 
 func (s *site) pick(wanted func(codediff.Delta) bool) []*syntax.Node {
 	var steps []*syntax.Node
@@ -143,7 +127,7 @@ func (s *site) kept(kind syntax.NodeKind) []*syntax.Node {
 	return steps
 }
 
-// lostCalls lists the removed calls of a family for which the symbol makes up neither itself nor through a helper.
+// lostCalls lists the removed calls of a family, unless the symbol has gained another, itself or through a helper.
 func (s *site) lostCalls(family func(*syntax.Node) bool) []*syntax.Node {
 	lost := slices.DeleteFunc(s.removed(syntax.Call), func(call *syntax.Node) bool {
 		return !family(call) || s.newCalls[call.Name] >= s.oldCalls[call.Name]
@@ -152,29 +136,33 @@ func (s *site) lostCalls(family func(*syntax.Node) bool) []*syntax.Node {
 		return nil
 	}
 	for _, call := range s.pick(func(d codediff.Delta) bool { return d.Added() && d.New.Kind == syntax.Call }) {
-		if family(call) && s.newCalls[call.Name] > s.oldCalls[call.Name] || s.file.reaches(s.After, call, family) != nil {
+		if family(call) && s.gained(call) || s.file.reaches(s.After, call, family) != nil {
 			return nil
 		}
 	}
 	return lost
 }
 
-// overtaken returns a call that ran before step and now runs after it, or the other way round.
-func (s *site) overtaken(step *syntax.Node, matters func(*syntax.Node) bool) (other *syntax.Node, nowFirst bool) {
-	if !s.single(step) {
+// gained reports whether the symbol makes more calls of that name than it did.
+func (s *site) gained(call *syntax.Node) bool { return s.newCalls[call.Name] > s.oldCalls[call.Name] }
+
+// swappedWith returns a call that ran before step and now runs after it, or the other way round.
+func (s *site) swappedWith(step *syntax.Node, matters func(*syntax.Node) bool) (other *syntax.Node, nowFirst bool) {
+	if !s.surelyPaired(step) {
 		return nil, false
 	}
 	for _, call := range s.kept(syntax.Call) {
 		first, wasFirst := precedes(step, call), precedes(s.Twin(step), s.Twin(call))
-		if first != wasFirst && s.single(call) && matters(call) && sequential(step, call) && sequential(s.Twin(step), s.Twin(call)) {
+		swapped := first != wasFirst && s.surelyPaired(call) && matters(call)
+		if swapped && sequential(step, call) && sequential(s.Twin(step), s.Twin(call)) {
 			return call, first
 		}
 	}
 	return nil, false
 }
 
-// single is false for a call that recurs, whose two sides may have been paired by chance.
-func (s *site) single(step *syntax.Node) bool {
+// surelyPaired is false for a call that recurs, whose two sides may have been paired by chance.
+func (s *site) surelyPaired(step *syntax.Node) bool {
 	if step.Kind != syntax.Call || s.oldCalls[step.Name] == 1 && s.newCalls[step.Name] == 1 {
 		return true
 	}
@@ -187,13 +175,13 @@ func (s *site) single(step *syntax.Node) bool {
 // newCondition returns the branch that a kept step now depends on and did not before, or nil.
 func (s *site) newCondition(step *syntax.Node) *syntax.Node {
 	branch, old := conditionOf(step), s.Twin(step)
-	if branch == nil || old == nil || s.Twin(branch) != nil || !s.single(step) || depth(step) <= depth(old) {
+	if branch == nil || old == nil || s.Twin(branch) != nil || !s.surelyPaired(step) || depth(step) <= depth(old) {
 		return nil
 	}
 	// An early exit that became an if around the rest changes nothing.
 	for _, gone := range s.Old {
-		if gone.Kind == syntax.If && exits(gone.Body) != nil && sameNames(gone.Value, branch.Value) &&
-			(s.Twin(gone) == nil || exits(s.Twin(gone).Body) == nil) {
+		if gone.Kind == syntax.If && exitOf(gone.Body) != nil && sameNames(gone.Value, branch.Value) &&
+			(s.Twin(gone) == nil || exitOf(s.Twin(gone).Body) == nil) {
 			return nil
 		}
 	}
@@ -202,7 +190,5 @@ func (s *site) newCondition(step *syntax.Node) *syntax.Node {
 
 // named makes a family of the calls whose name has a word of the list.
 func named(list words.List) func(*syntax.Node) bool {
-	return func(call *syntax.Node) bool { return list.In(call.Name) && !asks(call) }
+	return func(call *syntax.Node) bool { return list.In(call.Name) && !onlyReads(call) }
 }
-
-func anyCall(call *syntax.Node) bool { return acts(call) }

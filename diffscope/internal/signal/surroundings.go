@@ -1,18 +1,18 @@
 package signal
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // surroundings is what the rest of a changed file says about an edit. Each part is worked out on first use.
 type surroundings struct {
-	language syntax.Language
-	// resigned holds the names of the functions, in any file, whose result type has changed.
-	resigned map[string]bool
+	semantics language.Semantics
+	// newResultType holds the names of the functions, in any file, whose result type has changed.
+	newResultType map[string]bool
 	// functions holds the file's production functions by name.
 	functions func() map[string][]*syntax.Symbol
 	// names holds every identifier that the file still has.
@@ -29,24 +29,28 @@ type protection struct {
 }
 
 func surroundingsOf(edits []*codediff.Edit) map[*codediff.File]*surroundings {
-	all, resigned := map[*codediff.File]*surroundings{}, map[string]bool{}
+	all, newResultType := map[*codediff.File]*surroundings{}, map[string]bool{}
 	for _, edit := range edits {
 		if edit.Modified() && !edit.Before.Type.Equal(edit.After.Type) {
-			resigned[edit.After.Name] = true
+			newResultType[edit.After.Name] = true
 		}
 		if all[edit.File] == nil {
-			all[edit.File] = newSurroundings(edit.File, resigned)
+			all[edit.File] = newSurroundings(edit.File, newResultType)
 		}
 	}
 	return all
 }
 
-func newSurroundings(changed *codediff.File, resigned map[string]bool) *surroundings {
+func newSurroundings(changed *codediff.File, newResultType map[string]bool) *surroundings {
 	file := changed.After
 	if file == nil {
 		file = &syntax.File{}
 	}
-	s := &surroundings{language: changed.Language(), resigned: resigned}
+	s := &surroundings{semantics: changed.Language().Facts().Semantics, newResultType: newResultType}
+	// The parser tells a C++ header from a C one, which the extension does not.
+	if changed.After != nil {
+		s.semantics = changed.After.Language.Facts().Semantics
+	}
 	s.functions = sync.OnceValue(func() map[string][]*syntax.Symbol {
 		functions := map[string][]*syntax.Symbol{}
 		for _, symbol := range file.Symbols {
@@ -65,7 +69,7 @@ func newSurroundings(changed *codediff.File, resigned map[string]bool) *surround
 		}
 		return names
 	})
-	s.protection = sync.OnceValue(func() map[string]*protection { return surveyFields(file) })
+	s.protection = sync.OnceValue(func() map[string]*protection { return s.protectionOfFields(file) })
 	return s
 }
 
@@ -90,13 +94,13 @@ func (s *surroundings) reaches(caller *syntax.Symbol, call *syntax.Node, family 
 	return nil
 }
 
-func surveyFields(file *syntax.File) map[string]*protection {
+func (s *surroundings) protectionOfFields(file *syntax.File) map[string]*protection {
 	fields := map[string]*protection{}
 	for _, method := range file.Symbols {
-		if method.Kind != syntax.Method || method.Test || constructs(method) {
+		if method.Kind != syntax.Method || method.Test || s.isConstructor(method) {
 			continue
 		}
-		locks := traceLocks(method, file.Language)
+		locks := traceLocks(method, s.semantics.Locking)
 		if len(locks.taken) == 0 && !method.Public {
 			continue // its callers may hold the lock
 		}
@@ -144,8 +148,8 @@ func (p *protection) usualLock() (name string, users int) {
 	return name, users
 }
 
-func constructs(method *syntax.Symbol) bool {
-	return method.Name == method.Owner || slices.Contains([]string{"__init__", "constructor", "init", "new"}, method.Name)
+func (s *surroundings) isConstructor(method *syntax.Symbol) bool {
+	return method.Name == method.Owner || method.Name == "init" || s.semantics.Constructors.Holds(method.Name)
 }
 
 // ownFields lists the fields of a method's own object that a step uses.
@@ -160,7 +164,8 @@ func ownFields(method *syntax.Symbol, step *syntax.Node) []string {
 			continue
 		}
 		selected := i > 0 && (head[i-1].Text == "." || head[i-1].Text == "->")
-		if selected && i > 1 && head[i-2].Text == method.Receiver || !selected && method.Receiver == "this" && !codediff.Declares(method, token.Text) {
+		ofReceiver := selected && i > 1 && head[i-2].Text == method.Receiver
+		if ofReceiver || !selected && method.Receiver == "this" && !codediff.Declares(method, token.Text) {
 			names = append(names, token.Text)
 		}
 	}

@@ -10,52 +10,61 @@ import (
 
 var taskRules = []*Rule{
 	{
-		ID: "waitgroup-add-in-task", Weight: strong, Pitfalls: []string{"shutdown-cancellation", "data-race"}, check: waitGroupAddInTask,
-		Why: "A task that registers itself can be missed by a waiter that gets there first.",
+		ID: "waitgroup-add-in-task", Weight: strong, check: waitGroupAddInTask,
+		Pitfalls: []string{"shutdown-cancellation", "data-race"},
+		Why:      "A task that registers itself can be missed by a waiter that gets there first.",
 	},
 	{
-		ID: "store-after-cas", Weight: strong, Pitfalls: []string{"lost-update", "data-race"}, check: storeAfterCAS,
-		Why: "A plain store overwrites whatever another task has swapped in since the comparison.",
+		ID: "store-after-cas", Weight: strong, check: storeAfterCAS,
+		Pitfalls: []string{"lost-update", "data-race"},
+		Why:      "A plain store overwrites whatever another task has swapped in since the comparison.",
 	},
 	{
-		ID: "wakeup-removed", Weight: fair, Pitfalls: []string{"deadlock"}, check: wakeupRemoved,
-		Why: "A waiter that is not woken on every path waits for ever on a quiet system.",
+		ID: "wakeup-removed", Weight: fair, check: wakeupRemoved,
+		Pitfalls: []string{"deadlock"},
+		Why:      "A waiter that is not woken on every path waits for ever on a quiet system.",
 	},
 	{
-		ID: "flag-reset-changed", Weight: fair, Pitfalls: []string{"deadlock"}, check: flagResetChanged,
-		Why: "A flag that gates progress must be cleared on every path, the failing ones too.",
+		ID: "flag-reset-changed", Weight: fair, check: flagResetChanged,
+		Pitfalls: []string{"deadlock"},
+		Why:      "A flag that gates progress must be cleared on every path, the failing ones too.",
 	},
 	{
-		ID: "made-concurrent", Weight: fair, Pitfalls: []string{"data-race", "shutdown-cancellation"}, check: madeConcurrent,
-		Why: "Work that used to finish before the next step now overlaps it, and can outlive its owner.",
+		ID: "made-concurrent", Weight: fair, check: madeConcurrent,
+		Pitfalls: []string{"data-race", "shutdown-cancellation"},
+		Why:      "Work that used to finish before the next step now overlaps it, and can outlive its owner.",
 	},
 	{
-		ID: "wait-removed", Weight: fair, Pitfalls: []string{"shutdown-cancellation", "data-race"}, check: waitRemoved,
-		Why: "The code after a wait relies on the awaited work being over.",
+		ID: "wait-removed", Weight: fair, check: waitRemoved,
+		Pitfalls: []string{"shutdown-cancellation", "data-race"},
+		Why:      "The code after a wait relies on the awaited work being over.",
 	},
 	{
-		ID: "wait-added", Weight: fair, Pitfalls: []string{"deadlock", "head-of-line-block"}, check: waitAdded,
-		Why: "A wait with no deadline hangs if the other side has stopped, or needs the thread that is waiting.",
+		ID: "wait-added", Weight: fair, check: waitAdded,
+		Pitfalls: []string{"deadlock", "head-of-line-block"},
+		Why:      "A wait with no deadline hangs if the other side has stopped, or needs the thread that is waiting.",
 	},
 	{
-		ID: "task-spawned", Weight: weak, Pitfalls: []string{"resource-leak", "shutdown-cancellation"}, check: taskSpawned,
-		Why: "A new task needs a bound on how many run, and something that ends it at shutdown.",
+		ID: "task-spawned", Weight: weak, check: taskSpawned,
+		Pitfalls: []string{"resource-leak", "shutdown-cancellation"},
+		Why:      "A new task needs a bound on how many run, and something that ends it at shutdown.",
 	},
 	{
-		ID: "work-limit-removed", Weight: fair, Pitfalls: []string{"starvation", "head-of-line-block"}, check: workLimitRemoved,
-		Why: "A loop that no longer yields or stops at a limit keeps everything else waiting under load.",
+		ID: "work-limit-removed", Weight: fair, check: workLimitRemoved,
+		Pitfalls: []string{"starvation", "head-of-line-block"},
+		Why:      "A loop that no longer yields or stops at a limit keeps everything else waiting under load.",
 	},
 }
 
 var (
-	spawners   = words.Of("spawn spawnblocking createtask ensurefuture runasync supplyasync pthreadcreate thread go startgoroutine")
+	spawners   = words.Of("spawn spawnblocking createtask ensurefuture runasync supplyasync pthreadcreate thread go")
 	submitters = words.Of("submit execute")
 	executors  = words.Of("executor pool workers")
 	waitGroups = words.Of("wg waitgroup phaser")
 	wakeups    = words.Of("signal broadcast notify notifyall wake wakeup countdown unpark")
 	gates      = words.Of("inprogress progress busy running pending inflight active paused blocked")
 	deadlines  = words.Of("timeout deadline timed ctx")
-	yields     = words.Of("yield gosched yieldnow setimmediate")
+	yields     = words.Of("yield gosched yieldnow schedyield setimmediate")
 	workLimits = words.Of("max limit budget quantum batch")
 )
 
@@ -76,9 +85,15 @@ func spawnerOf(step *syntax.Node) *syntax.Node {
 	return nil
 }
 
+// countsTask reports whether a call tells a wait group of one more task.
+func countsTask(call *syntax.Node) bool {
+	adds := call.Kind == syntax.Call && (call.Name == "Add" || call.Name == "register")
+	return adds && waitGroups.In(call.Target.LastName())
+}
+
 func waitGroupAddInTask(s *site) {
 	for _, call := range s.New {
-		if call.Kind != syntax.Call || call.Name != "Add" && call.Name != "register" || !waitGroups.In(call.Target.LastName()) {
+		if !countsTask(call) {
 			continue
 		}
 		group, old := call.Target.String(), s.Twin(call)
@@ -90,7 +105,8 @@ func waitGroupAddInTask(s *site) {
 		case old == nil && call.Parent == nil && slices.ContainsFunc(s.New, func(done *syntax.Node) bool {
 			return done.Name == "Done" && done.Target.Equal(call.Target) && done.Enclosing(syntax.Closure) == nil
 		}):
-			s.report(call, group, "%s and its `Done` are in one function, so the task is counted only once it runs", call)
+			s.report(call, group,
+				"%s and its `Done` are in one function, so the task is counted only once it runs", call)
 		}
 	}
 }
@@ -110,7 +126,9 @@ func atomicOf(call *syntax.Node) string {
 
 func storeAfterCAS(s *site) {
 	swapOf := func(steps []*syntax.Node, variable string) *syntax.Node {
-		return findCall(steps, func(call *syntax.Node) bool { return swaps.Is(call.Name) && atomicOf(call) == variable })
+		return findCall(steps, func(call *syntax.Node) bool {
+			return swaps.Is(call.Name) && atomicOf(call) == variable
+		})
 	}
 	for _, store := range s.New {
 		if store.Kind != syntax.Call || !stores.Starts(store.Name) || atomicOf(store) == "" {
@@ -127,21 +145,6 @@ func storeAfterCAS(s *site) {
 	}
 }
 
-// reportWeakened reports the calls of a family that are gone, or that now depend on a condition.
-func (s *site) reportWeakened(family func(*syntax.Node) bool) {
-	for _, call := range s.lostCalls(family) {
-		s.report(call, spell(call), "%s is no longer called here", call)
-	}
-	for _, call := range s.kept(syntax.Call) {
-		if !family(call) {
-			continue
-		}
-		if branch := s.newCondition(call); branch != nil && !checksPresence(branch.Value) {
-			s.report(call, spell(call), "%s now depends on %s", call, branch)
-		}
-	}
-}
-
 func wakeupRemoved(s *site) {
 	s.reportWeakened(func(call *syntax.Node) bool { return acts(call) && wakeups.In(call.Name) })
 	if len(s.added(syntax.Send)) == 0 {
@@ -153,11 +156,12 @@ func wakeupRemoved(s *site) {
 
 // clearedFlag names the gating flag that a step clears, or is empty.
 func clearedFlag(step *syntax.Node) string {
-	isFalse := func(value syntax.Tokens) bool { return value.Key() == "false" || value.Key() == "False" }
+	clearsField := step.Kind == syntax.Assign && step.Name == "=" && len(step.Target) > 1 && isFalse(step.Value)
+	passesFalse := step.Kind == syntax.Call && len(step.Args) > 0 && isFalse(step.Args[0])
 	switch {
-	case step.Kind == syntax.Assign && step.Name == "=" && len(step.Target) > 1 && isFalse(step.Value) && gates.In(step.Target.LastName()):
+	case clearsField && gates.In(step.Target.LastName()):
 		return step.Target.String()
-	case step.Kind == syntax.Call && len(step.Args) > 0 && isFalse(step.Args[0]) && stores.Starts(step.Name) && gates.In(spell(step)):
+	case passesFalse && stores.Starts(step.Name) && gates.In(spell(step)):
 		return spell(step)
 	}
 	return ""
@@ -194,7 +198,7 @@ func madeConcurrent(s *site) {
 	for _, call := range s.kept(syntax.Call) {
 		old := s.Twin(call)
 		switch {
-		case call.Name == "" || asks(call) || !s.single(call):
+		case call.Name == "" || onlyReads(call) || !s.surelyPaired(call) || countsTask(call):
 		case spawnerOf(call) != nil && spawnerOf(old) == nil:
 			s.report(spawnerOf(call), spell(call), "%s now runs in a task of its own", call)
 		case old.Parent != nil && old.Parent.Kind == syntax.Await && !isInner(call):
@@ -218,7 +222,8 @@ func waitRemoved(s *site) {
 
 func waitAdded(s *site) {
 	for _, step := range slices.Concat(s.added(syntax.Call), s.added(syntax.Receive), s.added(syntax.Send)) {
-		waiting := step.Kind == syntax.Call && waitsForTask(step) && s.oldCalls[step.Name] == 0 || step.Kind != syntax.Call && blocks(step)
+		newWait := step.Kind == syntax.Call && waitsForTask(step) && s.oldCalls[step.Name] == 0
+		waiting := newWait || step.Kind != syntax.Call && blocks(step)
 		if waiting && !deadlines.Among(codediff.Head(step)) && spawnerOf(step) == nil {
 			s.report(step, spell(step), "%s now blocks here, with no deadline", step)
 		}
@@ -244,12 +249,13 @@ func taskSpawned(s *site) {
 }
 
 func workLimitRemoved(s *site) {
-	for _, call := range s.lostCalls(func(call *syntax.Node) bool { return yields.Is(call.Name) || call.Name == "sched_yield" }) {
+	for _, call := range s.lostCalls(func(call *syntax.Node) bool { return yields.Is(call.Name) }) {
 		s.report(call, spell(call), "the loop no longer yields through %s", call)
 	}
 	for _, branch := range s.removed(syntax.If) {
 		limit := workLimits.Find(branch.Value)
-		if exit := exits(branch.Body); exit != nil && exit.Name == "break" && limit != "" && !s.After.Tokens.Has(limit) {
+		exit := exitOf(branch.Body)
+		if exit != nil && exit.Name == "break" && limit != "" && !s.After.Tokens.Has(limit) {
 			s.report(branch, limit, "the loop no longer stops when %s", branch)
 		}
 	}

@@ -12,36 +12,45 @@ import (
 
 var valueRules = []*Rule{
 	{
-		ID: "default-changed", Weight: fair, Pitfalls: []string{"config-default"}, check: defaultChanged,
-		Why: "Everyone who set nothing gets new behaviour on upgrade, and tests usually set their own value.",
+		ID: "default-changed", Weight: fair, check: defaultChanged,
+		Pitfalls: []string{"config-default"},
+		Why:      "Everyone who set nothing gets new behaviour on upgrade, and tests usually set their own value.",
 	},
 	{
-		ID: "zero-value-changed", Weight: fair, Pitfalls: []string{"id-collision"}, Topical: true, check: zeroValueChanged,
-		Why: "Zero is often both a legal value and the mark of a missing one.",
+		ID: "zero-value-changed", Weight: fair, Topical: true, check: zeroValueChanged,
+		Pitfalls: []string{"id-collision"},
+		Why:      "Zero is often both a legal value and the mark of a missing one.",
 	},
 	{
-		ID: "container-type-changed", Weight: fair, Pitfalls: []string{"data-race"}, Topical: true, check: containerTypeChanged,
-		Why: "Unchanged code may rely on the old container's order, duplicates, thread safety or way of being walked.",
+		ID: "container-type-changed", Weight: fair, Topical: true, check: containerTypeChanged,
+		Pitfalls: []string{"data-race"},
+		Why: "Unchanged code may rely on the old container's order, duplicates, " +
+			"thread safety or way of being walked.",
 	},
 	{
-		ID: "integer-narrowed", Weight: fair, Pitfalls: []string{"id-collision", "mixed-version"}, check: integerNarrowed,
-		Why: "A narrower or differently signed integer wraps at values that a long-lived system reaches.",
+		ID: "integer-narrowed", Weight: fair, check: integerNarrowed,
+		Pitfalls: []string{"id-collision", "mixed-version"},
+		Why:      "A narrower or differently signed integer wraps at values that a long-lived system reaches.",
 	},
 	{
-		ID: "return-changed", Weight: weak, Pitfalls: []string{"error-swallowed"}, Topical: true, check: returnChanged,
-		Why: "Unchanged callers still read the result as they did before.",
+		ID: "return-changed", Weight: weak, Topical: true, check: returnChanged,
+		Pitfalls: []string{"error-swallowed"},
+		Why:      "Unchanged callers still read the result as they did before.",
 	},
 	{
-		ID: "state-write-removed", Weight: weak, Pitfalls: []string{"stale-read"}, Topical: true, check: stateWriteRemoved,
-		Why: "The other users of a field go on seeing a value that used to be replaced here.",
+		ID: "state-write-removed", Weight: weak, Topical: true, check: stateWriteRemoved,
+		Pitfalls: []string{"stale-read"},
+		Why:      "The other users of a field go on seeing a value that used to be replaced here.",
 	},
 }
 
 var (
-	defaults   = words.Of("default defaults")
-	tunables   = words.Of("timeout interval max min limit size ttl threshold retries delay period capacity enabled enable")
-	containers = words.Of(`map set list vec array deque queue dict hashmap hashset btreemap btreeset treemap treeset arraylist linkedlist
-		vecdeque vector record concurrenthashmap linkedhashmap unorderedmap unorderedset ordereddict defaultdict chan`)
+	defaults = words.Of("default defaults")
+	tunables = words.Of(`timeout interval max min limit size ttl threshold retries delay period capacity
+		enabled enable`)
+	containers = words.Of(`map set list vec array deque queue dict hashmap hashset btreemap btreeset treemap treeset
+		arraylist linkedlist vecdeque vector record concurrenthashmap linkedhashmap unorderedmap unorderedset
+		ordereddict defaultdict chan`)
 )
 
 func defaultChanged(s *site) {
@@ -55,8 +64,12 @@ func defaultChanged(s *site) {
 	}
 	for _, param := range after.Params {
 		at := slices.IndexFunc(before.Params, func(old syntax.Param) bool { return old.Name == param.Name })
-		if at >= 0 && len(param.Default) > 0 && len(before.Params[at].Default) > 0 && !param.Default.Equal(before.Params[at].Default) {
-			s.reportAt(after.Line, false, param.Name, "%s was %s, now %s", code(param.Name), before.Params[at].Default, param.Default)
+		if at < 0 {
+			continue
+		}
+		old := before.Params[at].Default
+		if len(old) > 0 && len(param.Default) > 0 && !param.Default.Equal(old) {
+			s.reportAt(after.Line, false, param.Name, "%s was %s, now %s", code(param.Name), old, param.Default)
 		}
 	}
 	for _, entry := range slices.Concat(s.reworded(syntax.Init), s.reworded(syntax.Assign)) {
@@ -83,14 +96,23 @@ func isTruth(text string) bool {
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
-func isZero(token syntax.Token) bool { return strings.TrimRight(token.Text, "LlUu") == "0" }
+func isFalse(value syntax.Tokens) bool { return strings.EqualFold(value.Key(), "false") }
+
+func isZero(value syntax.Tokens) bool {
+	return len(value) == 1 && strings.TrimRight(value[0].Text, "LlUu") == "0"
+}
+
+// meansUnset reports whether a value is 0 or -1, the usual marks of a missing number.
+func meansUnset(value syntax.Tokens) bool {
+	return isZero(value) || strings.ReplaceAll(value.Key(), " ", "") == "-1"
+}
 
 // zeroTest returns what a condition compares with zero or minus one, and how.
 func zeroTest(condition syntax.Tokens) (subject syntax.Tokens, test string) {
 	for _, either := range terms(condition, "||") {
 		for _, term := range terms(either, "&&") {
-			at := slices.IndexFunc(term, func(token syntax.Token) bool { return slices.Contains(comparisons, token.Text) })
-			if at > 0 && (len(term) == at+2 && isZero(term[at+1]) || strings.ReplaceAll(term[at+1:].Key(), " ", "") == "-1") {
+			at := slices.IndexFunc(term, func(t syntax.Token) bool { return slices.Contains(comparisons, t.Text) })
+			if at > 0 && meansUnset(term[at+1:]) {
 				return term[:at], term[at:].Key()
 			}
 		}
@@ -109,11 +131,8 @@ func zeroValueChanged(s *site) {
 	}
 	for _, assign := range slices.Concat(s.reworded(syntax.Assign), s.reworded(syntax.Init)) {
 		old := s.Twin(assign)
-		unset := func(value syntax.Tokens) bool {
-			return len(value) == 1 && isZero(value[0]) || strings.ReplaceAll(value.Key(), " ", "") == "-1"
-		}
-		if assign.Target.Equal(old.Target) && isLiteral(old.Value) && isLiteral(assign.Value) && len(assign.Value)+len(old.Value) <= 3 &&
-			(unset(old.Value) || unset(assign.Value)) {
+		bothNumbers := isLiteral(old.Value) && isLiteral(assign.Value) && len(assign.Value)+len(old.Value) <= 3
+		if bothNumbers && assign.Target.Equal(old.Target) && (meansUnset(old.Value) || meansUnset(assign.Value)) {
 			s.report(assign, spell(assign), "%s was %s", assign, old)
 		}
 	}
@@ -151,16 +170,22 @@ func containerTypeChanged(s *site) {
 	for _, assign := range s.reworded(syntax.Assign) {
 		const longest = 16 // a longer value computes something
 		old := s.Twin(assign)
-		if assign.Target.Equal(old.Target) && len(assign.Value) < longest && len(old.Value) < longest && differ(old.Value, assign.Value) {
+		short := len(assign.Value) < longest && len(old.Value) < longest
+		if short && assign.Target.Equal(old.Target) && differ(old.Value, assign.Value) {
 			s.report(assign, assign.Target.String(), "%s was %s, now %s", assign.Target, old.Value, assign.Value)
 		}
 	}
 }
 
+var namedIntegerBits = map[string]int{"long": 63, "long long": 63, "short": 15, "int": 31, "size": 64, "usize": 64}
+
 // bitsOf says how many bits an integer type has for positive values. It is 0 for other types.
-func bitsOf(declared syntax.Tokens) int {
+func (s *site) bitsOf(declared syntax.Tokens) int {
 	name := strings.TrimSuffix(declared.Key(), "_t")
-	if bits, known := map[string]int{"long": 63, "long long": 63, "short": 15, "int": 31, "size": 64, "usize": 64}[name]; known {
+	if s.file.semantics.WideInt && (name == "int" || name == "uint") {
+		name += "64"
+	}
+	if bits, known := namedIntegerBits[name]; known {
 		return bits
 	}
 	prefix := strings.TrimRight(name, "0123456789")
@@ -175,11 +200,12 @@ func bitsOf(declared syntax.Tokens) int {
 }
 
 func integerNarrowed(s *site) {
-	if !s.Modified() || s.file.language == syntax.Go && s.After.Type.Key() == "int" {
+	if !s.Modified() {
 		return
 	}
-	if now := bitsOf(s.After.Type); now > 0 && now < bitsOf(s.Before.Type) {
-		s.reportAt(s.After.Line, false, s.After.Name, "%s was %s, now %s", code(s.After.Name), s.Before.Type, s.After.Type)
+	name, before, after := s.After.Name, s.Before.Type, s.After.Type
+	if now := s.bitsOf(after); now > 0 && now < s.bitsOf(before) {
+		s.reportAt(s.After.Line, false, name, "%s was %s, now %s", code(name), before, after)
 	}
 }
 
@@ -192,12 +218,15 @@ func returnChanged(s *site) {
 	}
 	for _, exit := range s.reworded(syntax.Return) {
 		old := s.Twin(exit)
-		if len(old.Args) != len(exit.Args) || exit.Enclosing(syntax.Closure) != nil || exit.Parent != nil && s.Twin(exit.Parent) != old.Parent {
+		moved := exit.Parent != nil && s.Twin(exit.Parent) != old.Parent
+		if moved || len(old.Args) != len(exit.Args) || exit.Enclosing(syntax.Closure) != nil {
 			continue
 		}
 		for i, result := range exit.Args {
-			if !result.Equal(old.Args[i]) && (plain(result) || plain(old.Args[i]) || len(terms(result, "&&")) != len(terms(old.Args[i], "&&"))) {
-				s.report(exit, result.String(), "it returns %s where it returned %s", result, old.Args[i])
+			was := old.Args[i]
+			otherTerms := len(terms(result, "&&")) != len(terms(was, "&&"))
+			if !result.Equal(was) && (plain(result) || plain(was) || otherTerms) {
+				s.report(exit, result.String(), "it returns %s where it returned %s", result, was)
 			}
 		}
 	}
@@ -206,11 +235,13 @@ func returnChanged(s *site) {
 func stateWriteRemoved(s *site) {
 	for _, assign := range s.removed(syntax.Assign) {
 		field := assign.Target.LastName()
-		if assign.Name == ":=" || len(assign.Target) < 3 || assign.Target.Has(",") || codediff.Declares(s.Before, assign.Target[0].Text) ||
-			!s.file.names()[field] {
+		setsOneField := assign.Name != ":=" && len(assign.Target) >= 3 && !assign.Target.Has(",")
+		if !setsOneField || codediff.Declares(s.Before, assign.Target[0].Text) || !s.file.names()[field] {
 			continue
 		}
-		stillSet := func(step *syntax.Node) bool { return step.Kind == syntax.Assign && step.Target.LastName() == field }
+		stillSet := func(step *syntax.Node) bool {
+			return step.Kind == syntax.Assign && step.Target.LastName() == field
+		}
 		if !slices.ContainsFunc(s.New, stillSet) {
 			s.report(assign, assign.Target.String(), "%s is no longer set here", assign.Target)
 		}

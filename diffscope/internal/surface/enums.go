@@ -37,7 +37,8 @@ func membersOf(file *syntax.File) []member {
 		case len(symbol.Value) > 0:
 			counting = false
 		}
-		if owner = symbol.Owner; counting && symbol.Name != "_" {
+		owner = symbol.Owner
+		if counting && symbol.Name != "_" {
 			members = append(members, member{symbol, next})
 		}
 		next++
@@ -65,11 +66,16 @@ func compareEnums(file *codediff.File) []schema.Change {
 		if enum == "" {
 			enum = m.Type.String()
 		}
-		if old, existed := numbers[m.FullName()]; existed && old != m.number && (coded.In(enum) || isSerializedEnum(file.After, enum)) && !slices.Contains(reported, enum) {
+		old, existed := numbers[m.FullName()]
+		if !existed || old == m.number || slices.Contains(reported, enum) {
+			continue
+		}
+		if coded.In(enum) || isSerializedEnum(file.After, enum) {
 			reported = append(reported, enum)
+			const effect = "%s is renumbered from %d to %d, so a number that was sent or stored means another member"
 			changes = append(changes, schema.Change{
 				Kind: kindOf(enum, file.Path), Name: enum + "." + m.Name, Line: m.Line, Hazard: schema.Incompatible,
-				Effect: fmt.Sprintf("%s is renumbered from %d to %d, so a number that was sent or stored means another member", codediff.Quote(m.Name), old, m.number),
+				Effect: fmt.Sprintf(effect, codediff.Quote(m.Name), old, m.number),
 			})
 		}
 	}

@@ -8,15 +8,22 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/schema"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
 
+// tagKeys are the struct tags whose value starts with a field's name in the data.
+const tagKeys = "json|yaml|toml|msgpack|codec|bson|cbor|xml|db|avro"
+
 var (
-	serializer = regexp.MustCompile(`\b(json|yaml|toml|protobuf|msgpack|codec|bson|cbor|xml|db|avro):"|Serialize|Deserialize|\b(serde|prost)\b|\b(En|De)code\b|@Json|@SerializedName|@Column|@Entity`)
-	storedName = regexp.MustCompile(`(?:\b(?:json|yaml|toml|msgpack|codec|bson|cbor|xml|db|avro):|rename ?= ?|@(?:JsonProperty|SerializedName)\( ?(?:value ?= ?)?)"([^",]+)`)
-	onDisk     = words.Of("wal snapshot* manifest disk file* stor* persist* record* journal checkpoint* meta* segment* table* state db")
-	settings   = words.Of("config* conf cfg option* opts settings flags")
+	serializer = regexp.MustCompile(`\b(protobuf|` + tagKeys + `):"|Serialize|Deserialize|\b(serde|prost)\b|` +
+		`\b(En|De)code\b|@Json|@SerializedName|@Column|@Entity`)
+	storedName = regexp.MustCompile(`(?:\b(?:` + tagKeys + `):|rename ?= ?|` +
+		`@(?:JsonProperty|SerializedName)\( ?(?:value ?= ?)?)"([^",]+)`)
+	onDisk = words.Of(`wal snapshot* manifest disk file* stor* persist* record* journal checkpoint* meta* segment*
+		table* state db`)
+	settings = words.Of("config* conf cfg option* opts settings flags")
 )
 
 func kindOf(owner, path string) schema.Kind {
@@ -42,16 +49,25 @@ func recordsOf(file *syntax.File) []record {
 		case symbol.Test:
 		case symbol.Kind == syntax.Type:
 			all = append(all, record{owner: symbol})
-		case symbol.Kind == syntax.Field && last >= 0 && all[last].owner.Name == symbol.Owner &&
-			(symbol.Public || file.Language != syntax.Go) && !slices.Contains(symbol.Modifiers, "transient") && !slices.Contains(symbol.Modifiers, "static"):
+		case last >= 0 && all[last].owner.Name == symbol.Owner && isEncoded(symbol, file.Language):
 			all[last].fields = append(all[last].fields, symbol)
 		}
 	}
-	return slices.DeleteFunc(all, func(r record) bool { return !isSerialized(r.owner) && !slices.ContainsFunc(r.fields, isSerialized) })
+	return slices.DeleteFunc(all, func(r record) bool {
+		return !isSerialized(r.owner) && !slices.ContainsFunc(r.fields, isSerialized)
+	})
+}
+
+// isEncoded reports whether a symbol is a field that a serializer would write.
+func isEncoded(field *syntax.Symbol, lang language.Language) bool {
+	hidden := !field.Public && lang.Facts().Semantics.EncodesOnlyPublicFields
+	excluded := slices.Contains(field.Modifiers, "transient") || slices.Contains(field.Modifiers, "static")
+	return field.Kind == syntax.Field && !hidden && !excluded
 }
 
 func isSerialized(symbol *syntax.Symbol) bool {
-	return slices.ContainsFunc(symbol.Attributes, serializer.MatchString) || slices.Contains(symbol.Supers, "Serializable")
+	return slices.ContainsFunc(symbol.Attributes, serializer.MatchString) ||
+		slices.Contains(symbol.Supers, "Serializable")
 }
 
 // nameInData is what a field is called in the data.
@@ -76,8 +92,8 @@ func compareRecords(file *codediff.File) []schema.Change {
 		}
 		add := func(field *syntax.Symbol, hazard schema.Hazard, effect string) {
 			changes = append(changes, schema.Change{
-				Kind: kindOf(now.owner.Name, file.Path), Name: field.FullName(), Line: field.Line, Hazard: hazard, Effect: effect,
-				AtBase: !slices.Contains(now.fields, field),
+				Kind: kindOf(now.owner.Name, file.Path), Name: field.FullName(), Line: field.Line,
+				AtBase: !slices.Contains(now.fields, field), Hazard: hazard, Effect: effect,
 			})
 		}
 		for _, field := range now.fields {
@@ -87,7 +103,8 @@ func compareRecords(file *codediff.File) []schema.Change {
 		}
 		for _, field := range old.fields {
 			if counterpart(field, now) == nil && nameInData(field) != "-" {
-				add(field, schema.Incompatible, fmt.Sprintf("%s is gone: an old reader finds it empty, and what an old writer puts there is lost", codediff.Quote(nameInData(field))))
+				const gone = " is gone: an old reader finds it empty, and what an old writer puts there is lost"
+				add(field, schema.Incompatible, codediff.Quote(nameInData(field))+gone)
 			}
 		}
 	}
@@ -103,18 +120,23 @@ func counterpart(field *syntax.Symbol, other record) *syntax.Symbol {
 	return nil
 }
 
-func compareField(old, now *syntax.Symbol, language syntax.Language) (schema.Hazard, string) {
+func compareField(old, now *syntax.Symbol, lang language.Language) (schema.Hazard, string) {
 	name, tags := codediff.Quote(nameInData(now)), strings.Join(now.Attributes, " ")
+	optional := now.Type.Has("Option") || strings.Contains(tags, "default") || strings.Contains(tags, "skip")
 	switch {
 	case old == nil && nameInData(now) == "-":
-	case old == nil && language == syntax.Rust && !now.Type.Has("Option") && !strings.Contains(tags, "default") && !strings.Contains(tags, "skip"):
-		return schema.Incompatible, name + " is new and has no default of its own, so data from an old writer may not decode"
+	case old == nil && !optional && lang.Facts().Semantics.DecodingNeedsEveryField:
+		const effect = " is new and has no default of its own, so data from an old writer may not decode"
+		return schema.Incompatible, name + effect
 	case old == nil:
-		return schema.Compatible, name + " is new: an old reader drops it, and data from an old writer has its zero value"
+		const effect = " is new: an old reader drops it, and data from an old writer has its zero value"
+		return schema.Compatible, name + effect
 	case nameInData(old) != nameInData(now):
-		return schema.Incompatible, fmt.Sprintf("%s is now written as %s, and each version misses the other's", codediff.Quote(nameInData(old)), name)
+		was := codediff.Quote(nameInData(old))
+		return schema.Incompatible, was + " is now written as " + name + ", and each version misses the other's"
 	case !old.Type.Equal(now.Type):
-		return schema.Incompatible, fmt.Sprintf("%s was %s and is now %s", name, codediff.Quote(old.Type.String()), codediff.Quote(now.Type.String()))
+		was, is := codediff.Quote(old.Type.String()), codediff.Quote(now.Type.String())
+		return schema.Incompatible, fmt.Sprintf("%s was %s and is now %s", name, was, is)
 	case !slices.Equal(old.Attributes, now.Attributes) && (isSerialized(old) || isSerialized(now)):
 		return schema.Compatible, fmt.Sprintf("%s is now tagged %s", name, codediff.Quote(tags))
 	}

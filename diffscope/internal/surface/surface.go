@@ -28,8 +28,10 @@ const (
 )
 
 var pitfallsOf = map[schema.Kind][]string{
-	schema.Wire: {"mixed-version"}, schema.Disk: {"mixed-version", "crash-recovery"}, schema.Config: {"config-default"},
-	job: {"shutdown-cancellation"},
+	schema.Wire:   {"mixed-version"},
+	schema.Disk:   {"mixed-version", "crash-recovery"},
+	schema.Config: {"config-default"},
+	job:           {"shutdown-cancellation"},
 }
 
 const maxSurfaces = 60
@@ -45,10 +47,13 @@ func Find(files []*codediff.File, symbols []*rank.Symbol) ([]Surface, []signal.F
 			return
 		}
 		seen[key] = true
-		surface := Surface{Kind: string(c.Kind), Name: c.Name, Path: file.Path, Line: c.Line, Change: c.Effect, Pitfalls: slices.Clone(pitfallsOf[c.Kind])}
+		surface := Surface{Kind: string(c.Kind), Name: c.Name, Path: file.Path, Line: c.Line, Change: c.Effect}
+		surface.Pitfalls = slices.Clone(pitfallsOf[c.Kind])
 		if rule := signal.ForHazard(file.Path, c.Hazard); rule != nil {
 			surface.Pitfalls = slices.Clone(rule.Pitfalls)
-			findings = append(findings, signal.Finding{Rule: rule, Path: file.Path, Line: c.Line, AtBase: c.AtBase, Subject: c.Name, Detail: c.Effect})
+			findings = append(findings, signal.Finding{
+				Rule: rule, Path: file.Path, Line: c.Line, AtBase: c.AtBase, Subject: c.Name, Detail: c.Effect,
+			})
 		}
 		surfaces = append(surfaces, surface)
 	}

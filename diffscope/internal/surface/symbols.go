@@ -42,9 +42,8 @@ func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
 		c.Kind = kindOf(symbol.Owner, s.File.Path)
 	case public && symbol.Callable() && s.Before != nil:
 		c.Kind, c.Effect = api, apiChange(s.Edit)
-		// Outside Go and Rust nearly everything is public, so only a break says much.
-		language := s.File.Language()
-		return c, c.Effect != "" || language == syntax.Go || language == syntax.Rust
+		// Where nearly everything is public, only a break says much.
+		return c, c.Effect != "" || s.File.Language().Facts().Semantics.PrivateByDefault
 	}
 	return c, c.Kind != ""
 }

@@ -82,7 +82,8 @@ func TestTheDocsAndTheCodeNameTheSameThings(t *testing.T) {
 	sources := filesEndingIn(t, ".go")
 	docs, allCode := joined(filesEndingIn(t, ".md"), everything), joined(sources, everything)
 
-	for _, name := range regexp.MustCompile(`\b(?:TESTPLAN_[A-Z_]+[A-Z]\b|(?:Test|Benchmark|Fuzz)[A-Z]\w+)`).FindAllString(docs, -1) {
+	variableOrTest := regexp.MustCompile(`\b(?:TESTPLAN_[A-Z_]+[A-Z]\b|(?:Test|Benchmark|Fuzz)[A-Z]\w+)`)
+	for _, name := range variableOrTest.FindAllString(docs, -1) {
 		// The sample workflow has variables of its own, and an example may name a reader's test.
 		if !strings.Contains(allCode, name) && name != "TESTPLAN_REPOSITORY" {
 			t.Errorf("the docs name %s, which the code does not", name)

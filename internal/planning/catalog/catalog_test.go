@@ -86,6 +86,17 @@ func TestProbeNamesTheCode(t *testing.T) {
 	}
 }
 
+func TestATeamsProbeWins(t *testing.T) {
+	probes := map[string]string{"sync-removed": "Unplug the disk under {symbol}."}
+	extended, err := Default().Extend(Pitfall{ID: "own", Failure: "f", Oracle: "o", Probes: probes})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := extended.Probe("sync-removed", "save", "Sync"), "Unplug the disk under save."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestATeamsPitfallIsRecognisedByItsIDAndWords(t *testing.T) {
 	own := Pitfall{ID: "torn-manifest", Failure: "f", Oracle: "o", Words: words.Phrases("version edit*")}
 	extended, err := Default().Extend(own)

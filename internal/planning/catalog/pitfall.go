@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/words"
@@ -67,8 +68,9 @@ func Fill(template, symbol string) string {
 
 // Probe returns the step that makes a signal's shape matter, or "" where the catalog has none.
 // The symbol is the changed function, and the subject is the lock, field, call or condition concerned.
+// A team's own probe wins over the built-in one.
 func (c *Catalog) Probe(signalID, symbol, subject string) string {
-	for _, p := range c.Pitfalls {
+	for _, p := range slices.Backward(c.Pitfalls) {
 		if probe, ok := p.Probes[signalID]; ok {
 			return strings.NewReplacer("{symbol}", symbol, "{subject}", subject).Replace(probe)
 		}
