@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
@@ -72,7 +73,7 @@ func (a *analysis) examine(ctx context.Context) {
 		a.read(f)
 		size := len(f.oldText) + len(f.newText)
 		left.bytes -= size
-		if f.needsPlan() && syntax.LanguageOf(f.Path()) != "" {
+		if f.needsPlan() && language.Of(f.Path()) != "" {
 			left.parsedBytes -= size
 		}
 		mayParse[i] = left.parsedBytes >= 0
@@ -92,7 +93,7 @@ func (a *analysis) examineFile(ctx context.Context, f *changedFile, mayParse boo
 	case !f.readable:
 	case !f.needsPlan():
 		f.weakensTests = f.role == source.RoleTest && weakens(joinLines(f.patch.Removed), joinLines(f.patch.Added))
-	case syntax.LanguageOf(f.Path()) == "":
+	case language.Of(f.Path()) == "":
 		a.examineText(f)
 	case mayParse:
 		a.examineCode(ctx, f)

@@ -31,6 +31,11 @@ func (f *changedFile) hashLines() string {
 	return digest(joinLines(f.patch.Removed) + "\x00" + joinLines(f.patch.Added))
 }
 
+// hashTokens replaces the hash of the changed lines by one that layout and comments leave alone.
+func (f *changedFile) hashTokens(before, after *harmless.Form) {
+	f.essence = f.codeEssence(before, after)
+}
+
 // codeEssence hashes the changed tokens, each run with the symbol that holds it. A run that only
 // differs in layout or comments adds nothing.
 func (f *changedFile) codeEssence(before, after *harmless.Form) string {

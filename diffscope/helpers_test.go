@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
@@ -26,7 +27,7 @@ func commitEdits(t testing.TB, edited files) *gittest.Repo {
 	repo := gittest.New(t)
 	before, after := files{}, files{}
 	for name, text := range edited {
-		if language := syntax.LanguageOf(name); language != "" && language != syntax.Go && !syntax.TreeSitter {
+		if lang := language.Of(name); lang != "" && lang != language.Go && !syntax.TreeSitter {
 			t.Skip("only Go is parsed without cgo")
 		}
 		old, now := sides(text)

@@ -11,8 +11,8 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // conclude lists the files, and gives the verdict with its reason.
@@ -47,7 +47,7 @@ func (a *analysis) conclude(ctx context.Context, scope *Scope) {
 
 func (f *changedFile) listed() File {
 	file := File{
-		Path: f.Path(), Status: string(f.Status), Kind: string(f.role), Language: string(syntax.LanguageOf(f.Path())),
+		Path: f.Path(), Status: string(f.Status), Kind: string(f.role), Language: string(language.Of(f.Path())),
 		Harmless: strings.Join(f.harmless, ", "),
 		Added:    len(f.patch.Added), Removed: len(f.patch.Removed), Patch: f.patch.Text,
 	}

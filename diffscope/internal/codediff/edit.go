@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
@@ -26,7 +27,7 @@ type File struct {
 func (f *File) BasePath() string { return cmp.Or(f.OldPath, f.Path) }
 
 // Language is the file's language, or empty where it has no parser.
-func (f *File) Language() syntax.Language { return syntax.LanguageOf(f.Path) }
+func (f *File) Language() language.Language { return language.Of(f.Path) }
 
 // Edit is one symbol that was added, modified or deleted.
 type Edit struct {
