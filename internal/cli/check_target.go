@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 
 // checkTarget is the repository and the change that plans are checked against.
@@ -89,7 +90,7 @@ func (t *checkTarget) request(ctx context.Context, file string, text []byte, pai
 		// A plan that was merged earlier is about another change.
 		request.Change = t.change.HeadOnly()
 	default:
-		if t.change.Scope == nil && t.change.RuleLevels["stale-plan"] != "off" {
+		if t.change.Scope == nil && t.change.RuleLevels[ruleid.StalePlan] != "off" {
 			t.err = t.change.Analyze(ctx)
 		}
 		request.Change = t.change

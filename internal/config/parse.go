@@ -14,6 +14,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 
 const (
@@ -133,7 +134,7 @@ func (d *decoder) ruleLevels(n *yaml.Node) map[string]string {
 			oneOf(d, &level, "error", "warning", "off")(n)
 			switch {
 			case level == "":
-			case rule.ID == "unreadable-plan" && level != "error":
+			case rule.ID == ruleid.UnreadablePlan && level != "error":
 				d.fail(n, "%s cannot be lowered, since no other rule runs on such a file", rule.ID)
 			default:
 				chosen[rule.ID] = level
