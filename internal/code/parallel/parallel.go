@@ -90,3 +90,16 @@ func Do(steps ...func()) {
 	}
 	_ = group.Wait() // the steps return no error
 }
+
+// Try runs work on this goroutine and returns its error, or its panic as an error with the stack.
+func Try(work func() error) error {
+	var group Group
+	err := func() error {
+		defer group.catch()
+		return work()
+	}()
+	if cause := group.panicked.Load(); cause != nil {
+		return fmt.Errorf("panic: %w", cause)
+	}
+	return err
+}

@@ -55,3 +55,16 @@ func TestEachVisitsEveryIndexOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestTryTurnsAPanicIntoAnError(t *testing.T) {
+	err := Try(func() error {
+		explode()
+		return nil
+	})
+	if err == nil || !strings.HasPrefix(err.Error(), "panic: bad input") {
+		t.Errorf("got %v; want the panic", err)
+	}
+	if err := Try(func() error { return io.EOF }); !errors.Is(err, io.EOF) {
+		t.Errorf("got %v; want EOF", err)
+	}
+}
