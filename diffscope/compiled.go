@@ -11,8 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/mod/modfile"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 var embedding = regexp.MustCompile(`^\s*//go:embed (.+)|^[^#]*\binclude_(?:str|bytes)!\("([^"]+)"`)
@@ -20,23 +20,30 @@ var embedding = regexp.MustCompile(`^\s*//go:embed (.+)|^[^#]*\binclude_(?:str|b
 // findEmbedded takes back the text files that are compiled into the program, whatever they look like.
 func (a *analysis) findEmbedded(ctx context.Context) {
 	suspects := slices.DeleteFunc(slices.Clone(a.files), func(f *changedFile) bool {
-		top, _, nested := strings.Cut(f.Path(), "/")
-		// A manual that a program prints is still a manual.
-		manual := nested && source.RoleOf(top+"/x.txt") == source.RoleDocs || !nested && source.RoleOf(strings.TrimSuffix(top, path.Ext(top))) == source.RoleDocs
-		return a.ignores(f.Path()) || (f.role != source.RoleDocs || manual) && (f.role != source.RoleExample || syntax.LanguageOf(f.Path()) != "")
+		isText := f.role == source.RoleDocs && !isManual(f.Path()) ||
+			f.role == source.RoleExample && language.Of(f.Path()) == ""
+		return !isText || a.ignores(f.Path())
 	})
 	if len(suspects) == 0 {
 		return
 	}
 	hits, err := a.head.Search(ctx, source.Search{
 		Patterns: []string{"go:embed", "include_str!", "include_bytes!"}, MaxHits: 2000,
-		Keep: func(file string) bool { return syntax.LanguageOf(file) != "" && a.head.Role(file).Ships() },
+		Keep: func(file string) bool { return language.Of(file) != "" && a.head.Role(file).Ships() },
 	})
 	for _, f := range suspects {
 		if err != nil || slices.ContainsFunc(hits, func(hit source.Hit) bool { return embeds(hit, f.Path()) }) {
 			f.role, f.harmless = source.RoleConfig, nil
 		}
 	}
+}
+
+// isManual knows the top-level documents and their folders. A manual that a program prints is still a manual.
+func isManual(file string) bool {
+	if top, _, nested := strings.Cut(file, "/"); nested {
+		return source.RoleOf(top+"/x.txt") == source.RoleDocs
+	}
+	return source.RoleOf(language.Stem(file)) == source.RoleDocs
 }
 
 func embeds(hit source.Hit, file string) bool {
@@ -54,7 +61,8 @@ var testSupport = regexp.MustCompile(`test|mock|fake|bench`)
 func (a *analysis) findImported(ctx context.Context) {
 	suspects := map[string][]*changedFile{}
 	for _, f := range a.files {
-		if file := f.Path(); !f.role.Ships() && path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go") && !a.ignores(file) {
+		file := f.Path()
+		if !f.role.Ships() && language.Of(file) == language.Go && !language.IsTestFile(file) && !a.ignores(file) {
 			if imported := a.importPath(path.Dir(file)); imported != "" {
 				suspects[`"`+imported+`"`] = append(suspects[`"`+imported+`"`], f)
 			}
@@ -66,11 +74,13 @@ func (a *analysis) findImported(ctx context.Context) {
 	hits, err := a.head.Search(ctx, source.Search{
 		Patterns: slices.Sorted(maps.Keys(suspects)), MaxHits: 2000,
 		Keep: func(file string) bool {
-			return path.Ext(file) == ".go" && a.head.Role(file).Ships() && !testSupport.MatchString(file) && !a.ignores(file)
+			ships := a.head.Role(file).Ships() && !testSupport.MatchString(file)
+			return language.Of(file) == language.Go && ships && !a.ignores(file)
 		},
 	})
 	for imported, files := range suspects {
-		if err != nil || slices.ContainsFunc(hits, func(hit source.Hit) bool { return strings.Contains(hit.Text, imported) }) {
+		imports := func(hit source.Hit) bool { return strings.Contains(hit.Text, imported) }
+		if err != nil || slices.ContainsFunc(hits, imports) {
 			for _, f := range files {
 				f.role, f.harmless = source.RoleSource, nil
 			}

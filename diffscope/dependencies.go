@@ -11,20 +11,22 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/bump"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 const dependencyVersions = "dependency versions"
 
 // examineVersions passes a file in which only versions moved, none of them major or critical.
 func (a *analysis) examineVersions(f *changedFile) {
-	bumps, only := bump.Read(f.Path(), f.oldText, f.newText)
+	bumps, onlyVersions := bump.Read(f.Path(), f.oldText, f.newText)
 	if manifest, locked := bump.ManifestOf(f.Path()); locked {
 		text, _ := a.head.Read(manifest) // without one, nothing is known to be asked for
-		bump.Settle(bumps, manifest, text)
+		bump.ApplyManifest(bumps, manifest, text)
 	}
-	if f.bumps = bumps; !only || !f.inPlace() || slices.ContainsFunc(bumps, func(b bump.Bump) bool { return a.objection(b) != "" }) {
+	f.bumps = bumps
+	needsPlan := func(b bump.Bump) bool { return a.objection(b) != "" }
+	if !onlyVersions || !f.inPlace() || slices.ContainsFunc(bumps, needsPlan) {
 		return
 	}
 	f.harmless = []string{dependencyVersions}
@@ -38,7 +40,8 @@ func (a *analysis) objection(b bump.Bump) string {
 	critical := slices.ContainsFunc(a.request.CriticalDependencies, func(glob string) bool {
 		// An image or an artifact is also known by the last part of its name.
 		short := b.Name[strings.LastIndexAny(b.Name, "/:")+1:]
-		return b.Name != "" && doublestar.ValidatePattern(glob) && (covers(glob, b.Name) || covers(glob, short) || strings.HasSuffix(glob, ":"+b.Name))
+		return b.Name != "" && doublestar.ValidatePattern(glob) &&
+			(covers(glob, b.Name) || covers(glob, short) || strings.HasSuffix(glob, ":"+b.Name))
 	})
 	switch {
 	case critical:
@@ -52,12 +55,16 @@ func (a *analysis) objection(b bump.Bump) string {
 // bumps lists each dependency that moved once, those of manifests before those of lock files.
 func (a *analysis) bumps() []bump.Bump {
 	var all []bump.Bump
-	isLock := func(f *changedFile) int { return min(1, strings.Count(strings.ToLower(path.Base(f.Path())), "lock")) }
+	isLock := func(f *changedFile) int {
+		return min(1, strings.Count(strings.ToLower(path.Base(f.Path())), "lock"))
+	}
+	locksLast := func(x, y *changedFile) int { return isLock(x) - isLock(y) }
 	seen := map[string]bool{"": true}
-	for _, f := range slices.SortedStableFunc(slices.Values(a.files), func(x, y *changedFile) int { return isLock(x) - isLock(y) }) {
+	for _, f := range slices.SortedStableFunc(slices.Values(a.files), locksLast) {
 		for _, b := range f.bumps {
 			if !seen[b.Name] {
-				seen[b.Name], all = true, append(all, b)
+				seen[b.Name] = true
+				all = append(all, b)
 			}
 		}
 	}
@@ -73,7 +80,8 @@ func (a *analysis) passVendored() {
 		vendor := path.Join(path.Dir(manifest.Path()), "vendor") + "/"
 		for _, f := range a.files {
 			inside, vendored := strings.CutPrefix(f.Path(), vendor)
-			if vendored && (inside == "modules.txt" || slices.ContainsFunc(manifest.bumps, func(b bump.Bump) bool { return strings.HasPrefix(inside, b.Name+"/") })) {
+			holdsFile := func(b bump.Bump) bool { return strings.HasPrefix(inside, b.Name+"/") }
+			if vendored && (inside == "modules.txt" || slices.ContainsFunc(manifest.bumps, holdsFile)) {
 				f.harmless = []string{dependencyVersions}
 			}
 		}
@@ -102,17 +110,13 @@ func (a *analysis) describeBumps(ctx context.Context) string {
 func (a *analysis) importers(ctx context.Context, name string) []string {
 	group, _, _ := strings.Cut(name, ":")
 	hits, _ := a.head.Search(ctx, source.Search{ // the note does without them
-		Patterns: []string{group, strings.ReplaceAll(group, "-", "_")}, Words: true, IgnoreCase: true, MaxPerFile: 3, MaxHits: 3000,
-		Keep: func(file string) bool { return syntax.LanguageOf(file) != "" && a.head.Role(file) == source.RoleSource },
+		Patterns: []string{group, strings.ReplaceAll(group, "-", "_")},
+		Words:    true, IgnoreCase: true, MaxPerFile: 3, MaxHits: 3000,
+		Keep: func(file string) bool { return language.Of(file) != "" && a.head.Role(file) == source.RoleSource },
 	})
 	var files []string
 	for _, hit := range hits {
-		line := strings.TrimSpace(hit.Text)
-		imports := strings.Contains(line, `"`+group) && syntax.LanguageOf(hit.Path) == syntax.Go || strings.Contains(line, "require(") ||
-			slices.ContainsFunc([]string{"import ", "from ", "} from ", "use ", "pub use ", "extern crate ", "#include"}, func(opening string) bool {
-				return strings.HasPrefix(line, opening)
-			})
-		if imports {
+		if language.Of(hit.Path).Facts().Import.Matches(hit.Text) {
 			files = append(files, hit.Path)
 		}
 	}

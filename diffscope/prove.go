@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // examineCode parses both sides of a file, and looks for a proof that they do the same.
@@ -18,26 +19,30 @@ func (a *analysis) examineCode(ctx context.Context, f *changedFile) {
 	var files [2]*syntax.File
 	var forms [2]*harmless.Form
 	var failures [2]error
-	source.InParallel(2, func(i int) {
-		var tree syntax.Concrete
+	parallel.Each(2, func(i int) {
 		if paths[i] == "" {
 			return
 		}
-		if files[i], tree, failures[i] = a.head.Parser().ParseConcrete(ctx, paths[i], texts[i]); failures[i] == nil {
+		var tree syntax.Concrete
+		files[i], tree, failures[i] = a.head.Parser().ParseConcrete(ctx, paths[i], texts[i])
+		if failures[i] == nil {
 			forms[i] = harmless.Reduce(paths[i], files[i], tree)
 		}
 	})
 	if err := errors.Join(failures[:]...); err != nil {
-		if f.shallow = notParsed; errors.Is(err, syntax.ErrNoParser) && !syntax.TreeSitter {
+		f.shallow = notParsed
+		if errors.Is(err, syntax.ErrNoParser) && !syntax.TreeSitter {
 			f.shallow = noCgo
 		}
 		return
 	}
-	if f.before, f.after = files[0], files[1]; f.after != nil {
+	f.before, f.after = files[0], files[1]
+	if f.after != nil {
 		a.head.Keep(f.New.Path, f.after)
 	}
 	before, after := forms[0], forms[1]
-	if before != nil && !before.Parsed(diff.Numbers(f.patch.Removed)) || after != nil && !after.Parsed(diff.Numbers(f.patch.Added)) {
+	if before != nil && !before.Parsed(diff.Numbers(f.patch.Removed)) ||
+		after != nil && !after.Parsed(diff.Numbers(f.patch.Added)) {
 		f.shallow = notParsed
 		return
 	}
@@ -52,9 +57,10 @@ func (f *changedFile) prove(before, after *harmless.Form) {
 	case after == nil && before.Inert() != "":
 		f.harmless, f.weakensTests = []string{before.Inert()}, before.Tests() != ""
 	case f.inPlace() && len(f.after.Unparsed) <= len(f.before.Unparsed):
-		f.weakensTests = weakens(before.Tests(), after.Tests())
+		f.weakensTests = weakensTests(f.Path(), before.Tests(), after.Tests())
 		if proof := harmless.Compare(before, after); proof != nil {
-			if f.harmless = proof.Reasons; len(proof.Renames) > 0 {
+			f.harmless = proof.Reasons
+			if len(proof.Renames) > 0 {
 				f.renamed = &harmless.Renamed{Before: before, After: after, Renames: proof.Renames}
 			}
 		}
@@ -77,19 +83,27 @@ func (a *analysis) confirmRenames(ctx context.Context) {
 	}
 }
 
+var (
+	// These files have the comments of a shell.
+	settingsExtensions = words.Of(".conf .ini .cfg .properties .toml .yml .yaml")
+	manifestExtensions = words.Of(".toml .txt")
+	// These have the comments of C.
+	schemaExtensions = words.Of(".proto .fbs .thrift")
+)
+
 // examineText judges a file that is in none of the parsed languages.
 func (a *analysis) examineText(f *changedFile) {
 	extension := path.Ext(f.Path())
-	isSettings := slices.Contains([]string{".conf", ".ini", ".cfg", ".properties", ".toml", ".yml", ".yaml"}, extension)
+	isSettings := f.role == source.RoleConfig && settingsExtensions.Holds(extension) ||
+		f.role == source.RoleDependency && manifestExtensions.Holds(extension)
 	switch {
-	case harmless.IsVersionFile(f.Path(), f.oldText, f.newText) && f.inPlace():
+	case f.inPlace() && harmless.IsVersionFile(f.Path(), f.oldText, f.newText):
 		f.harmless = []string{harmless.OwnVersion}
-	case f.role == source.RoleDependency && (extension == ".toml" || extension == ".txt") && f.inPlace() && harmless.SameSettings(f.oldText, f.newText):
+	case f.inPlace() && isSettings && harmless.SameSettings(f.oldText, f.newText):
 		f.harmless = []string{harmless.Comments}
 	case f.role == source.RoleDependency || f.role == source.RoleDeployment || f.role == source.RoleBuild:
 		a.examineVersions(f)
-	case f.inPlace() && slices.Contains([]string{".proto", ".fbs", ".thrift"}, extension) && harmless.SameSchema(f.oldText, f.newText),
-		f.inPlace() && isSettings && f.role == source.RoleConfig && harmless.SameSettings(f.oldText, f.newText):
+	case f.inPlace() && schemaExtensions.Holds(extension) && harmless.SameSchema(f.oldText, f.newText):
 		f.harmless = []string{harmless.Comments}
 	case f.role == source.RoleSource:
 		f.shallow = noParser

@@ -21,7 +21,8 @@ func (a *analysis) assignRoles(ctx context.Context) {
 		oldRole, newRole := roleIn(a.base, f.Old.Path), roleIn(a.head, f.New.Path)
 		oldMatters := f.Old.Path != "" && f.Status != diff.Copied && !a.ignores(f.Old.Path)
 		newMatters := f.New.Path != "" && !a.ignores(f.New.Path)
-		if f.role = newRole; f.New.Path == "" || oldMatters && oldRole.Ships() && !newRole.Ships() {
+		f.role = newRole
+		if f.New.Path == "" || oldMatters && oldRole.Ships() && !newRole.Ships() {
 			f.role = oldRole
 		}
 		switch {
@@ -36,8 +37,8 @@ func (a *analysis) assignRoles(ctx context.Context) {
 }
 
 var roleNames = map[source.Role]string{
-	source.RoleTest: "tests", source.RoleBenchmark: "benchmarks", source.RoleExample: "examples", source.RoleDocs: "docs",
-	source.RoleWebsite: "website", source.RoleCI: "CI", source.RoleTooling: "tool settings",
+	source.RoleTest: "tests", source.RoleBenchmark: "benchmarks", source.RoleExample: "examples",
+	source.RoleDocs: "docs", source.RoleWebsite: "website", source.RoleCI: "CI", source.RoleTooling: "tool settings",
 }
 
 func roleIn(tree *source.Tree, file string) source.Role {
@@ -57,7 +58,8 @@ func (a *analysis) ignores(file string) bool {
 
 // covers reports whether a glob matches a file or a folder above it.
 func covers(glob, file string) bool {
-	for glob = strings.TrimSuffix(glob, "/"); file != "." && file != "/"; file = path.Dir(file) {
+	glob = strings.TrimSuffix(glob, "/")
+	for ; file != "." && file != "/"; file = path.Dir(file) {
 		if doublestar.MatchUnvalidated(glob, file) {
 			return true
 		}

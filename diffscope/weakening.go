@@ -1,18 +1,48 @@
 package diffscope
 
-import "regexp"
+import (
+	"regexp"
 
-var (
-	testCheck = regexp.MustCompile(`(?i)\b(assert\w*|(require|should)\s?[._]\s?\w+|expect\w*|t\s?\.\s?(Fatal|Error)f?|(CHK|CHECK)_?\w*)\s?[!(.{ ]`)
-	testCase  = regexp.MustCompile(`\bfunc (Test|Fuzz)|\bdef test|# ?\[ ?(\w+ ?:: ?)?test\b|@(Parameterized)?Test\b|\b(it|test) ?[({"]|\bTEST(_[FP])?\(`)
-	testSkip  = regexp.MustCompile(`\.Skip(f|Now)?\(|# ?\[ ?ignore\b|@(Ignore|Disabled)\b|\b(mark|unittest|pytest)\.(skip|xfail)|` +
-		`\b(it|test|describe)\.(skip|only)\b|\bx(it|describe)\(|\bDISABLED_|GTEST_SKIP`)
+	"github.com/testplan/testplan/internal/code/language"
 )
 
-// weakens reports whether test code has lost tests or assertions, or skips more than it did.
-func weakens(before, after string) bool {
-	growth := func(pattern *regexp.Regexp) int {
-		return len(pattern.FindAllStringIndex(after, -1)) - len(pattern.FindAllStringIndex(before, -1))
+// These spellings serve the languages that are not in the table.
+var (
+	anyAssertion = regexp.MustCompile(`(?i)\b(assert\w*|expect\w*|should[._]\w+)\s?[!(.{ ]`)
+	anyTestCase  = regexp.MustCompile(`@Test\b|\bdef test|\b(it|test) ?[({"]`)
+	anySkip      = regexp.MustCompile(`@(Ignore|Disabled)\b|\bx(it|describe)\b`)
+)
+
+// testCounts says how much a stretch of test code tests.
+type testCounts struct{ cases, assertions, skips int }
+
+func countTests(file, code string) testCounts {
+	if language.Of(file) == "" {
+		count := func(pattern *regexp.Regexp) int { return len(pattern.FindAllStringIndex(code, -1)) }
+		return testCounts{cases: count(anyTestCase), assertions: count(anyAssertion), skips: count(anySkip)}
 	}
-	return growth(testCheck) < 0 || growth(testCase) < 0 || growth(testSkip) > 0 && growth(testCase) == 0
+	tests := &language.Of(file).Facts().Tests
+	return testCounts{
+		cases:      tests.Declaration.Count(code),
+		assertions: tests.Assertion.Count(code),
+		skips:      tests.Skip.Count(code) + tests.SkipGroup.Count(code) + tests.MaySkip.Count(code),
+	}
+}
+
+// weakensTests reports whether a file's test code has lost tests or assertions, or skips more than it did.
+func weakensTests(file, before, after string) bool {
+	old, now := countTests(file, before), countTests(file, after)
+	return now.assertions < old.assertions || now.cases < old.cases || now.skips > old.skips && now.cases == old.cases
+}
+
+// weakens is weakensTests for a caller that has no path.
+//
+// Deprecated: use weakensTests.
+func weakens(before, after string) bool {
+	for _, lang := range language.Families() {
+		if weakensTests(lang.Facts().Extensions[0], before, after) {
+			return true
+		}
+	}
+	return false
 }

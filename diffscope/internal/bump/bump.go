@@ -25,7 +25,8 @@ func Read(file, before, after string) ([]Bump, bool) {
 	if pattern, locked := lockFormats[name]; locked {
 		bumps := compareLocks(pattern, before, after)
 		// With no version to explain it, a change is one of source or of content.
-		return bumps, pattern == nil || len(bumps) > 0 || lockedVersion.ReplaceAllString(before, "") == lockedVersion.ReplaceAllString(after, "")
+		withoutVersions := func(text string) string { return lockedVersion.ReplaceAllString(text, "") }
+		return bumps, pattern == nil || len(bumps) > 0 || withoutVersions(before) == withoutVersions(after)
 	}
 	if before == "" || after == "" {
 		return nil, false
@@ -38,8 +39,9 @@ func Read(file, before, after string) ([]Bump, bool) {
 
 var (
 	// releaseParts is what differs between releases of one thing: numbers, hashes and stages.
-	releaseParts = regexp.MustCompile(`(?i)@?sha256:\w+|g?[0-9a-f]{7,}|alpha|beta|rc|dev|post|pre|snapshot|final|release|\d[abmr]?\d|\d|[-+._v\s]`)
-	numbers      = regexp.MustCompile(`\d+`)
+	releaseParts = regexp.MustCompile(
+		`(?i)@?sha256:\w+|g?[0-9a-f]{7,}|alpha|beta|rc|dev|post|pre|snapshot|final|release|\d[abmr]?\d|\d|[-+._v\s]`)
+	numbers = regexp.MustCompile(`\d+`)
 )
 
 // sameVariant is false where more than the release differs, as from ^1.2 to >=1.2, or from 15-bookworm to 15-alpine.

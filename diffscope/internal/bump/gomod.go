@@ -30,7 +30,8 @@ func readGoModule(text string) (versions map[string][]string, rest []string, ok 
 		versions["the Go toolchain"] = []string{module.Toolchain.Name}
 	}
 	note := func(verb []string, line *modfile.Line) {
-		if tokens := slices.Concat(verb, line.Token); !slices.Contains([]string{"require", "toolchain", "tool", "retract"}, tokens[0]) {
+		tokens := slices.Concat(verb, line.Token)
+		if !slices.Contains([]string{"require", "toolchain", "tool", "retract"}, tokens[0]) {
 			rest = append(rest, tokens...)
 		}
 	}

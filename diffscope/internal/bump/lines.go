@@ -37,18 +37,32 @@ var (
 		`^(?P<name>[\w-]+)\s*=\s*(?:\{.*\bversion\s*=\s*)?"`+version+`"`)
 	cargoFormat = format{patterns: tomlLines, owner: tomlOwner, zeroBreaks: true, tables: tomlTable}
 	tomlFormat  = format{patterns: tomlLines, owner: tomlOwner, tables: tomlTable}
-	npmFormat   = format{patterns: patterns(`^ {0,4}\t?"version":\s*"`+version, `^\s*"(?P<name>[^"]+)":\s*"`+version+`"`), owner: itself, zeroBreaks: true, tables: jsonTable}
+	npmFormat   = format{
+		patterns: patterns(`^ {0,4}\t?"version":\s*"`+version, `^\s*"(?P<name>[^"]+)":\s*"`+version+`"`),
+		owner:    itself, zeroBreaks: true, tables: jsonTable,
+	}
 	mavenFormat = format{
 		patterns: patterns(`<version>`+version+`<`, `<(?P<name>[\w.-]+)[.-]version>`+version+`<`), owner: mavenOwner,
 	}
-	gradleFormat    = format{patterns: patterns(`^version\s*=?\s*["']?`+version, `["'](?P<name>[\w.-]+:[\w.-]+):`+version), owner: itself}
-	pipFormat       = format{patterns: patterns(`^`+requirement, `^\s*version\s*=\s*["']?`+version+`["']?,?$`), owner: itself}
-	toolchainFormat = format{patterns: patterns(`^(?:channel\s*=\s*")?` + version), owner: func([]string) (string, bool) { return "the toolchain", true }}
-	cmakeFormat     = format{patterns: patterns(`(?i)^\s*project\s*\(.*\bVERSION\s+` + version), owner: itself}
-	chartFormat     = format{patterns: patterns(`^\s*(?:version|appVersion):\s*["']?` + version), owner: chartOwner}
-	imageFormat     = format{
-		patterns: patterns(`(?i)^\s*(?:FROM\s+(?:--\S+\s+)?|(?:- )?image:\s*["']?)(?P<name>(?:[\w.:-]+/)*[\w.-]+)[:@]`+tag, `^\s*(?:tag|newTag):\s*["']?`+tag),
-		owner:    imageOwner, images: true,
+	gradleFormat = format{
+		patterns: patterns(`^version\s*=?\s*["']?`+version, `["'](?P<name>[\w.-]+:[\w.-]+):`+version),
+		owner:    itself,
+	}
+	pipFormat = format{
+		patterns: patterns(`^`+requirement, `^\s*version\s*=\s*["']?`+version+`["']?,?$`),
+		owner:    itself,
+	}
+	toolchainFormat = format{
+		patterns: patterns(`^(?:channel\s*=\s*")?` + version),
+		owner:    func([]string) (string, bool) { return "the toolchain", true },
+	}
+	cmakeFormat = format{patterns: patterns(`(?i)^\s*project\s*\(.*\bVERSION\s+` + version), owner: itself}
+	chartFormat = format{patterns: patterns(`^\s*(?:version|appVersion):\s*["']?` + version), owner: chartOwner}
+	imageFormat = format{
+		patterns: patterns(
+			`(?i)^\s*(?:FROM\s+(?:--\S+\s+)?|(?:- )?image:\s*["']?)(?P<name>(?:[\w.:-]+/)*[\w.-]+)[:@]`+tag,
+			`^\s*(?:tag|newTag):\s*["']?`+tag),
+		owner: imageOwner, images: true,
 	}
 )
 
@@ -78,7 +92,7 @@ func formatOf(name string) format {
 
 // compareLines needs the same lines on both sides, each as it was or with another version in it.
 func compareLines(name, before, after string) ([]Bump, bool) {
-	old, now := significant(before), significant(after)
+	old, now := linesWithoutHashes(before), linesWithoutHashes(after)
 	if len(old) != len(now) {
 		return nil, false
 	}
@@ -91,15 +105,16 @@ func compareLines(name, before, after string) ([]Bump, bool) {
 		if !ok {
 			return nil, false
 		}
-		if bump.Development = inDevelopment(now[:i+1]) || development.MatchString(name); !slices.Contains(bumps, bump) {
+		bump.Development = inDevelopment(now[:i+1]) || development.MatchString(name)
+		if !slices.Contains(bumps, bump) {
 			bumps = append(bumps, bump)
 		}
 	}
 	return bumps, len(bumps) > 0
 }
 
-// significant leaves out pinned hashes, which follow their versions.
-func significant(text string) []string {
+// linesWithoutHashes leaves out the pinned hashes, which follow their versions.
+func linesWithoutHashes(text string) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "--hash=") {
@@ -110,7 +125,8 @@ func significant(text string) []string {
 }
 
 // settings are keys that look like dependencies and choose a language or a platform.
-var settings = strings.Fields("edition resolver rust-version opt-level lto python requires-python node java javac jdk source target release")
+var settings = strings.Fields(`
+	edition resolver rust-version opt-level lto python requires-python node java javac jdk source target release`)
 
 func (f format) compare(old, now string, above []string) (Bump, bool) {
 	for _, pattern := range f.patterns {
@@ -138,21 +154,23 @@ func (f format) compare(old, now string, above []string) (Bump, bool) {
 			bump.Name = "" // another package of the same project
 		}
 		bump.Major = bump.Name != "" && isMajor(bump.From, bump.To, f.zeroBreaks)
-		return bump, known && (bump.Major || sameVariant(bump.From, bump.To)) && old[:was[at]] == now[:is[at]] && old[was[at+1]:] == now[is[at+1]:]
+		sameAround := old[:was[at]] == now[:is[at]] && old[was[at+1]:] == now[is[at+1]:]
+		return bump, known && sameAround && (bump.Major || sameVariant(bump.From, bump.To))
 	}
 	return Bump{}, false
 }
 
 var (
 	localPath       = regexp.MustCompile(`\bpath\s*=`)
-	dependencyTable = regexp.MustCompile(`(?i)dependenc|packages|overrides|resolutions|^(project|build-system|versions|libraries|plugins|tool\.uv|patch\..*|tool\.hatch\.envs\..*)$`)
-	tomlTable       = regexp.MustCompile(`^\[+([^\]]+)\]`)
-	jsonTable       = regexp.MustCompile(`^\s*"(\w+)":\s*\{`)
-	mavenBlock      = regexp.MustCompile(`<(project|parent|dependency|plugin|extension|path)[ >]`)
-	artifact        = regexp.MustCompile(`<artifactId>([^<]+)<`)
-	chartEntry      = regexp.MustCompile(`^\s*- name:\s*["']?([\w.-]+)|^()\w+:\s*\S`)
-	imageSource     = regexp.MustCompile(`^\s*(?:- )?(?:repository|name|newName|image):\s*["']?([\w./:-]+)`)
-	development     = regexp.MustCompile(`(?i)(^|[^a-z])(dev|tests?|docs?|lint)([^a-z]|dependencies|implementation|$)`)
+	dependencyTable = regexp.MustCompile(`(?i)dependenc|packages|overrides|resolutions|` +
+		`^(project|build-system|versions|libraries|plugins|tool\.uv|patch\..*|tool\.hatch\.envs\..*)$`)
+	tomlTable   = regexp.MustCompile(`^\[+([^\]]+)\]`)
+	jsonTable   = regexp.MustCompile(`^\s*"(\w+)":\s*\{`)
+	mavenBlock  = regexp.MustCompile(`<(project|parent|dependency|plugin|extension|path)[ >]`)
+	artifact    = regexp.MustCompile(`<artifactId>([^<]+)<`)
+	chartEntry  = regexp.MustCompile(`^\s*- name:\s*["']?([\w.-]+)|^()\w+:\s*\S`)
+	imageSource = regexp.MustCompile(`^\s*(?:- )?(?:repository|name|newName|image):\s*["']?([\w./:-]+)`)
+	development = regexp.MustCompile(`(?i)(^|[^a-z])(dev|tests?|docs?|lint)([^a-z]|dependencies|implementation|$)`)
 )
 
 // nearest returns the first group of the last line that matches.
@@ -197,5 +215,6 @@ func inDevelopment(lines []string) bool {
 	if !found {
 		table, _ = nearest(lines, jsonTable)
 	}
-	return development.MatchString(table) && !strings.Contains(table, "not(") || strings.HasPrefix(strings.TrimSpace(lines[len(lines)-1]), "testImplementation")
+	return development.MatchString(table) && !strings.Contains(table, "not(") ||
+		strings.HasPrefix(strings.TrimSpace(lines[len(lines)-1]), "testImplementation")
 }

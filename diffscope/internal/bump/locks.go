@@ -59,15 +59,15 @@ func ManifestOf(file string) (string, bool) {
 	return path.Join(path.Dir(file), manifest), lockFormats[name] != nil
 }
 
-// Settle says what the major bumps of a lock file are to the project, from the text of its manifest.
-func Settle(bumps []Bump, manifest, text string) {
-	lines := significant(text)
+// ApplyManifest says what the major bumps of a lock file are to the project, from the text of its manifest.
+func ApplyManifest(bumps []Bump, manifest, text string) {
+	lines, format := linesWithoutHashes(text), formatOf(strings.ToLower(path.Base(manifest)))
 	declared, development, own := map[string]bool{}, map[string]bool{}, ""
 	for i, line := range lines {
 		if match := ownName.FindStringSubmatch(line); match != nil && own == "" {
 			own = match[1]
 		}
-		if b, ok := formatOf(strings.ToLower(path.Base(manifest))).compare(line, line, lines[:i]); ok && inDevelopment(lines[:i+1]) {
+		if b, ok := format.compare(line, line, lines[:i]); ok && inDevelopment(lines[:i+1]) {
 			development[strings.ToLower(b.Name)] = true
 		} else if ok {
 			declared[strings.ToLower(b.Name)] = true

@@ -32,30 +32,37 @@ func Compare(before, after *Form) *Proof {
 	if len(before.atoms) != len(after.atoms) || !sameImports(before, after) {
 		return nil
 	}
-	proof, respelled, released := &Proof{Renames: map[string]string{}}, false, false
+	proof := &Proof{Renames: map[string]string{}}
+	var renamesLocals, changesVersion bool
 	for i, old := range before.atoms {
 		switch now := after.atoms[i]; {
 		case sameAtom(old, now):
-			respelled = respelled || old.Text != now.Text
+			renamesLocals = renamesLocals || old.Text != now.Text
 		case isOwnVersion(before, i) && isOwnVersion(after, i):
-			released = true
-		case !before.mayBePrivate(i) || !after.mayBePrivate(i) || proof.Renames[old.Text] != "" && proof.Renames[old.Text] != now.Text:
+			changesVersion = true
+		case !before.mayBePrivate(i) || !after.mayBePrivate(i):
+			return nil
+		case proof.Renames[old.Text] != "" && proof.Renames[old.Text] != now.Text:
 			return nil
 		default:
 			proof.Renames[old.Text] = now.Text
 		}
 	}
-	sameOrder := slices.EqualFunc(before.imports, after.imports, func(a, b binding) bool { return a.Path == b.Path && a.Name == b.Name })
+	sameOrder := slices.EqualFunc(before.imports, after.imports, func(a, b binding) bool {
+		return a.Path == b.Path && a.Name == b.Name
+	})
 	for reason, applies := range map[string]bool{
-		Comments: !slices.Equal(before.remarks, after.remarks), Imports: !sameOrder, OwnVersion: released,
-		LogText: !respelled && !slices.Equal(before.logText, after.logText), InlineTests: !slices.Equal(before.tests, after.tests),
-		LocalNames: respelled, PrivateNames: len(proof.Renames) > 0,
+		Comments: !slices.Equal(before.remarks, after.remarks), Imports: !sameOrder, OwnVersion: changesVersion,
+		LogText:     !renamesLocals && !slices.Equal(before.logText, after.logText),
+		InlineTests: !slices.Equal(before.tests, after.tests),
+		LocalNames:  renamesLocals, PrivateNames: len(proof.Renames) > 0,
 	} {
 		if applies {
 			proof.Reasons = append(proof.Reasons, reason)
 		}
 	}
-	if slices.Sort(proof.Reasons); len(proof.Reasons) == 0 {
+	slices.Sort(proof.Reasons)
+	if len(proof.Reasons) == 0 {
 		proof.Reasons = []string{Formatting}
 	}
 	return proof
@@ -67,7 +74,8 @@ func (f *Form) Parsed(lines []int) bool {
 		at, _ := slices.BinarySearch(lines, broken.Line)
 		for ; at < len(lines) && lines[at] <= broken.EndLine; at++ {
 			// The lexer of C is sure of comments whatever the grammar says.
-			if f.file.Language.Family() != syntax.C || len(f.file.Tokens.Within(syntax.Lines{Line: lines[at], EndLine: lines[at]})) > 0 {
+			code := f.file.Tokens.Within(syntax.Lines{Line: lines[at], EndLine: lines[at]})
+			if f.file.Language.Family() != syntax.C || len(code) > 0 {
 				return true
 			}
 		}
@@ -95,7 +103,8 @@ func SameSchema(before, after string) bool {
 	old, now := syntax.LexC(before), syntax.LexC(after)
 	// Some generators take struct tags from comments.
 	return old.Tokens.Equal(now.Tokens) && len(old.Unparsed)+len(now.Unparsed) == 0 &&
-		!strings.Contains(old.Comments.Key()+now.Comments.Key(), "tags:") && !strings.Contains(before+after, "@inject")
+		!strings.Contains(old.Comments.Key()+now.Comments.Key(), "tags:") &&
+		!strings.Contains(before+after, "@inject")
 }
 
 var longValue = regexp.MustCompile(`(?m)"""|'''|[:-] +([&!]\S* +)*[|>][-+0-9]*\s*(#.*)?$|\\\s*$`)
@@ -104,12 +113,15 @@ var longValue = regexp.MustCompile(`(?m)"""|'''|[:-] +([&!]\S* +)*[|>][-+0-9]*\s
 func SameSettings(before, after string) bool {
 	settings := func(text string) (lines []string) {
 		for line := range strings.Lines(text) {
-			if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed != "#" && !strings.HasPrefix(trimmed, "# ") && !strings.HasPrefix(trimmed, "##") {
+			trimmed := strings.TrimSpace(line)
+			isComment := trimmed == "#" || strings.HasPrefix(trimmed, "# ") || strings.HasPrefix(trimmed, "##")
+			if trimmed != "" && !isComment {
 				lines = append(lines, strings.TrimRight(line, "\r\n"))
 			}
 		}
 		return lines
 	}
 	// In a value of several lines, a hash is text.
-	return !longValue.MatchString(before) && !longValue.MatchString(after) && slices.Equal(settings(before), settings(after))
+	return !longValue.MatchString(before) && !longValue.MatchString(after) &&
+		slices.Equal(settings(before), settings(after))
 }

@@ -47,7 +47,7 @@ type builder struct {
 	preambleEnd int
 }
 
-// Reduce returns the form of a parsed file.
+// Reduce returns the form of a parsed file. In a language with no reducer, nothing is known to be harmless.
 func Reduce(path string, file *syntax.File, tree syntax.Concrete) *Form {
 	b := &builder{
 		Form: &Form{path: path, file: file, atoms: make([]atom, 0, len(file.Tokens)*3/2)},
@@ -58,12 +58,21 @@ func Reduce(path string, file *syntax.File, tree syntax.Concrete) *Form {
 		b.reduceGo(tree.Go)
 	case syntax.C:
 		b.reduceC(tree.Root)
-	default:
+	case syntax.Rust, syntax.Java, syntax.Python, syntax.JavaScript:
 		b.reduceTree(tree.Root)
+	default:
+		b.keepEveryLine()
+		return b.Form
 	}
 	b.passComments(len(file.Source))
 	b.scopes.resolve(b.Form)
 	return b.Form
+}
+
+func (b *builder) keepEveryLine() {
+	for line := range strings.Lines(b.file.Source) {
+		b.mark("\n"+line, syntax.Token{Line: int32(len(b.atoms) + 1)})
+	}
 }
 
 func (b *builder) emit(token syntax.Token) {
@@ -83,15 +92,17 @@ const (
 
 // passComments keeps the comments before offset that a compiler or a tool obeys.
 func (b *builder) passComments(offset int) {
+	directive := b.file.Language.Facts().Comments.Directive
 	for len(b.comments) > 0 && int(b.comments[0].Offset) < offset {
 		comment := b.comments[0]
 		b.comments = b.comments[1:]
 		rest := strings.TrimLeft(b.file.Source[comment.End():], "\r")
 		comment.Text = strings.TrimSpace(comment.Text)
-		if int(comment.Line) <= b.preambleEnd && (strings.HasPrefix(rest, "\n\n") || strings.HasPrefix(rest, "\n\r\n")) {
+		inPreamble := int(comment.Line) <= b.preambleEnd
+		if inPreamble && (strings.HasPrefix(rest, "\n\n") || strings.HasPrefix(rest, "\n\r\n")) {
 			comment.Text += "\n" // a blank line cuts it off from the preamble
 		}
-		if int(comment.Line) <= b.preambleEnd || isDirective(b.file.Language, comment) {
+		if inPreamble || directive.Matches(comment.Text) {
 			b.atoms = append(b.atoms, atom{Token: comment})
 		} else {
 			b.remarks = append(b.remarks, comment.Text)

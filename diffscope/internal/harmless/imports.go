@@ -21,13 +21,13 @@ type binding struct {
 // its effect, or that a module passes on, stays code.
 func (b treeBuilder) poolImport(n cst.Node, scopeStart int) bool {
 	var imports []syntax.Import
-	at := len(b.atoms)
+	at, isTopLevel := len(b.atoms), n.Parent().Type() == "module"
 	switch {
 	case b.language == syntax.Java && n.Type() == "import_declaration":
 		imports = []syntax.Import{syntax.JavaImport(n)}
 	case b.language == syntax.Rust && n.Type() == "use_declaration" && !n.Child("visibility_modifier").Exists():
 		imports, at = syntax.RustUses(n), scopeStart
-	case b.language == syntax.Python && n.Is("import_statement", "import_from_statement") && n.Parent().Type() == "module":
+	case b.language == syntax.Python && n.Is("import_statement", "import_from_statement") && isTopLevel:
 		imports = syntax.PythonImports(n)
 	case b.language == syntax.JavaScript && n.Type() == "import_statement" && !n.Child("import_attribute").Exists():
 		// A decorator can read an imported class at run time, unless only its type is imported.
@@ -35,8 +35,9 @@ func (b treeBuilder) poolImport(n cst.Node, scopeStart int) bool {
 			imports = syntax.ScriptImports(n)
 		}
 	}
-	runs := b.language == syntax.Python || b.language == syntax.JavaScript
-	if len(imports) == 0 || runs && slices.ContainsFunc(imports, func(i syntax.Import) bool { return i.Name == "" || i.Name == "*" }) {
+	runsOnImport := b.language == syntax.Python || b.language == syntax.JavaScript
+	bindsNoName := func(i syntax.Import) bool { return i.Name == "" || i.Name == "*" }
+	if len(imports) == 0 || runsOnImport && slices.ContainsFunc(imports, bindsNoName) {
 		return false
 	}
 	for _, imported := range imports {
@@ -58,7 +59,8 @@ func (f *Form) goPackages() map[string]string {
 }
 
 func (f *Form) identity(b binding) binding {
-	if b.Line = 0; f.file.Language == syntax.Go && b.Name != "" && b.Name != "*" {
+	b.Line = 0
+	if f.file.Language == syntax.Go && b.Name != "" && b.Name != "*" {
 		b.Name = "named"
 	}
 	return b
@@ -77,29 +79,29 @@ func (f *Form) importsBeyond(other *Form) []binding {
 func sameImports(before, after *Form) bool {
 	// Nobody adds an import without using it, unless loading it has an effect or brings methods into scope.
 	mayAdd := after.file.Language == syntax.Go || after.file.Language == syntax.Java
-	return !slices.ContainsFunc(before.importsBeyond(after), func(b binding) bool { return !before.idle(b) }) &&
-		!slices.ContainsFunc(after.importsBeyond(before), func(b binding) bool { return !mayAdd || !after.idle(b) }) &&
-		slices.Equal(before.rivals(), after.rivals())
+	return !slices.ContainsFunc(before.importsBeyond(after), func(b binding) bool { return !before.isUnused(b) }) &&
+		!slices.ContainsFunc(after.importsBeyond(before), func(b binding) bool { return !mayAdd || !after.isUnused(b) }) &&
+		slices.Equal(before.rebindings(), after.rebindings())
 }
 
-// rivals lists, in order, the Python imports that bind a name which another binds too. The last one wins.
-func (f *Form) rivals() []string {
+// rebindings lists, in order, the Python imports that bind a name which another binds too. The last one wins.
+func (f *Form) rebindings() []string {
 	first := map[string]string{}
-	var rivals []string
+	var rebindings []string
 	for _, b := range f.imports {
 		first[b.Name] = cmp.Or(first[b.Name], b.Path)
 		if f.file.Language == syntax.Python && first[b.Name] != b.Path && !strings.HasPrefix(b.Path, b.Name) {
-			rivals = append(rivals, first[b.Name], b.Path)
+			rebindings = append(rebindings, first[b.Name], b.Path)
 		}
 	}
-	return rivals
+	return rebindings
 }
 
 var rustPrelude = strings.Fields(`Box Vec String ToString ToOwned Option Some None Ok Err Clone Copy Default Drop
 	From Into AsRef AsMut Iterator IntoIterator Extend Send Sync Sized Eq PartialEq Ord PartialOrd drop`)
 
-// idle reports whether the file would do the same without an import.
-func (f *Form) idle(b binding) bool {
+// isUnused reports whether the file would do the same without an import.
+func (f *Form) isUnused(b binding) bool {
 	if b.Name == "" || b.Name == "*" {
 		return false
 	}
@@ -107,7 +109,8 @@ func (f *Form) idle(b binding) bool {
 	case syntax.Go:
 		// The name is a guess from the path, and a use in a log call shows that the guess is right.
 		used := slices.ContainsFunc(f.atoms, func(a atom) bool { return a.meaning == "\n"+b.Path })
-		return !used && slices.ContainsFunc(f.logText, func(text string) bool { return syntax.IndexWord(text, b.Name) >= 0 })
+		mentions := func(text string) bool { return syntax.IndexWord(text, b.Name) >= 0 }
+		return !used && slices.ContainsFunc(f.logText, mentions)
 	case syntax.Rust:
 		if strings.HasPrefix(b.Path, "std::") && slices.Contains(rustPrelude, b.Name) {
 			return true
@@ -121,13 +124,16 @@ func (f *Form) idle(b binding) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(f.atoms, func(a atom) bool { return a.Kind != syntax.Punct && syntax.IndexWord(a.Text, b.Name) >= 0 })
+	return !slices.ContainsFunc(f.atoms, func(a atom) bool {
+		return a.Kind != syntax.Punct && syntax.IndexWord(a.Text, b.Name) >= 0
+	})
 }
 
 // importsForEffect knows the ways in which Python marks an unused import as meant.
 func (f *Form) importsForEffect(b binding) bool {
 	comments := f.file.Comments.Within(syntax.Lines{Line: b.Line, EndLine: b.Line}).Key()
-	return path.Base(f.path) == "__init__.py" || strings.Contains(comments, "noqa") || strings.Contains(comments, "unused") ||
+	isMarked := strings.Contains(comments, "noqa") || strings.Contains(comments, "unused")
+	return isMarked || path.Base(f.path) == "__init__.py" ||
 		strings.HasPrefix(b.Path, b.Name+".") || strings.TrimLeft(b.Path, ".") == b.Name && b.Path != b.Name
 }
 
@@ -137,7 +143,7 @@ func ImportChanges(before, after *Form) []string {
 	for sign, sides := range map[string][2]*Form{"-": {before, after}, "+": {after, before}} {
 		for _, b := range sides[0].imports {
 			same := func(other binding) bool { return other.Name == b.Name && other.Path == b.Path }
-			if !slices.ContainsFunc(sides[1].imports, same) && (sign == "+" || !sides[0].idle(b)) {
+			if !slices.ContainsFunc(sides[1].imports, same) && (sign == "+" || !sides[0].isUnused(b)) {
 				changes = append(changes, sign+b.Name+" "+b.Path)
 			}
 		}

@@ -10,7 +10,8 @@ import (
 
 var (
 	loggers = words.Of("log logger logging lg slog klog glog console tracing zap logrus spdlog syslog")
-	levels  = words.Of(`trace tracef debug debugf debugw debugln info infof infow infoln infos notice noticef warn warnf warnw warnln
+	levels  = words.Of(`
+		trace tracef debug debugf debugw debugln info infof infow infoln infos notice noticef warn warnf warnw warnln
 		warning warningf error errorf errorw errorln errors exception print printf println
 		debugcontext infocontext warncontext errorcontext fine finer finest severe verbose`)
 	// printfLevels mean logging on any receiver.
@@ -20,15 +21,18 @@ var (
 	// stopWords mark a C logger or level that does not come back.
 	stopWords = words.Of("fatal panic exit abort die return goto throw raise crash fail")
 	// fieldMakers name a value for a structured log.
-	fieldMakers = words.Of("str string strings stringer int uint float bool dur duration time err error namederror any interface object reflect binary bytes bytestring hex")
+	fieldMakers = words.Of(`
+		str string strings stringer int uint float bool dur duration time err error namederror any interface object
+		reflect binary bytes bytestring hex`)
 	// decorators return the logger with more context.
-	decorators = words.Of("with* v named sugar ctx child bind caller stack atdebug atinfo atwarn atwarning aterror atsevere atfine")
+	decorators = words.Of(`
+		with* v named sugar ctx child bind caller stack atdebug atinfo atwarn atwarning aterror atsevere atfine`)
 	// senders end a chain that has chosen its level.
 	senders = words.Of("msg msgf log")
 )
 
-// logs is strict, since in a database `log` is as often the data as the diary.
-func logs(language syntax.Language, call *syntax.Node) bool {
+// isLogCall is strict, since in a database `log` is as often stored data as it is messages for people.
+func isLogCall(language syntax.Language, call *syntax.Node) bool {
 	name := call.Name
 	switch {
 	case len(call.Target) > 0:
@@ -40,12 +44,14 @@ func logs(language syntax.Language, call *syntax.Node) bool {
 		return loggers.Ends(receiver) && (levels.Is(name) || fatalLevels.Is(name)) ||
 			language == syntax.Go && printfLevels.Is(name) && receiver != "status"
 	case language == syntax.Rust:
-		return len(call.Tokens) > 1 && call.Tokens[1].Text == "!" && levels.Is(name) && !strings.HasPrefix(name, "print")
+		isMacro := len(call.Tokens) > 1 && call.Tokens[1].Text == "!"
+		return isMacro && levels.Is(name) && !strings.HasPrefix(name, "print")
 	case language.Family() != syntax.C:
 		return false
 	}
 	level := call.Args[0].Key()
-	hasLevel := len(call.Args[0]) == 1 && level == strings.ToUpper(level) && call.Args[0][0].Kind == syntax.Ident && levelWords.In(level)
+	isName := len(call.Args[0]) == 1 && call.Args[0][0].Kind == syntax.Ident
+	hasLevel := isName && level == strings.ToUpper(level) && levelWords.In(level)
 	if name == "elog" {
 		return hasLevel && level != "ERROR" // which in PostgreSQL ends the transaction
 	}
@@ -94,7 +100,7 @@ func onlyPrints(language syntax.Language, call *syntax.Node) bool {
 		return loggers.Ends(call.Target.LastName()) || !strings.EqualFold(call.Name, "errorf")
 	case language.Family() == syntax.C:
 		return (loggers.Ends(call.Name) || levelWords.Ends(call.Name)) && !stopWords.In(call.Name) &&
-			!slices.ContainsFunc(call.Args[0], func(t syntax.Token) bool { return t.Kind == syntax.Ident && stopWords.In(t.Text) })
+			!stopWords.Among(call.Args[0])
 	}
 	return true
 }
@@ -106,7 +112,8 @@ func streamedLog(tokens syntax.Tokens) (call logCall, ok bool) {
 		return call, false
 	}
 	head := 1 + tokens[1:].Bracketed()
-	if head == 1 || head == len(tokens) || tokens[head].Text != "<<" || !strings.HasSuffix(name, "VLOG") && !levelWords.Among(tokens[:head]) {
+	if head == 1 || head == len(tokens) || tokens[head].Text != "<<" ||
+		!strings.HasSuffix(name, "VLOG") && !levelWords.Among(tokens[:head]) {
 		return call, false
 	}
 	call.kept = slices.Clone(tokens[:head])
@@ -115,12 +122,14 @@ func streamedLog(tokens syntax.Tokens) (call logCall, ok bool) {
 		for past < len(tokens) && tokens[past].Kind == syntax.String {
 			past++
 		}
-		switch depth += nesting(token); {
+		depth += nesting(token)
+		isWording := past > i+1 && past < len(tokens) && (tokens[past].Text == "<<" || tokens[past].Text == ";")
+		switch {
 		case depth != 0 || token.Kind != syntax.Punct:
 		case token.Text == ";":
 			call.tokens, call.end = tokens[:i+1], token.End()
 			return call, true
-		case token.Text == "<<" && past > i+1 && past < len(tokens) && (tokens[past].Text == "<<" || tokens[past].Text == ";"):
+		case token.Text == "<<" && isWording:
 			i = past - 1
 			continue
 		case !slices.Contains([]string{"<<", ".", "->", "::", ")", "]", "*", "+", "-", "/"}, token.Text):

@@ -24,7 +24,7 @@ func findLogCalls(file *syntax.File) map[int]logCall {
 	calls := map[int]logCall{}
 	search := func(body []*syntax.Node) {
 		for node := range syntax.Walk(body) {
-			if node.Kind == syntax.Call && len(node.Args) > 0 && logs(file.Language, node) &&
+			if node.Kind == syntax.Call && len(node.Args) > 0 && isLogCall(file.Language, node) &&
 				(node.Parent == nil || !slices.Contains(node.Parent.Inner, node)) {
 				calls[int(node.Tokens[0].Offset)] = newLogCall(file.Language, node)
 			}
@@ -51,14 +51,17 @@ func newLogCall(language syntax.Language, node *syntax.Node) logCall {
 	for i, token := range node.Tokens[:last] {
 		switch {
 		case wording[token.Offset]:
-			if token.Text = liveParts(language, token.Text); token.Text == "" {
+			token.Text = liveParts(language, token.Text)
+			if token.Text == "" {
 				continue
 			}
 		case token.Text == "+" && language == syntax.Python: // which fails unless both sides are text
-		case token.Text == "+" && (wording[node.Tokens[i-1].Offset] || wording[node.Tokens[i+1].Offset]), isTrailingComma(node.Tokens, i, ")"):
+		case token.Text == "+" && (wording[node.Tokens[i-1].Offset] || wording[node.Tokens[i+1].Offset]),
+			isTrailingComma(node.Tokens, i, ")"):
 			continue
 		}
-		isLevel := language.Family() == syntax.C && len(node.Args[0]) == 1 && token == node.Args[0][0] && levelWords.In(token.Text)
+		isLevel := language.Family() == syntax.C && len(node.Args[0]) == 1 &&
+			token == node.Args[0][0] && levelWords.In(token.Text)
 		call.onlyText = call.onlyText && (!inArgs(token) || token.Text == "," || isLevel)
 		call.kept = append(call.kept, token)
 	}
@@ -68,7 +71,8 @@ func newLogCall(language syntax.Language, node *syntax.Node) logCall {
 // markWording finds the literals of an argument that are only printed: those outside any brackets
 // and conditions, and the key of a structured field.
 func markWording(arg syntax.Tokens, wording map[int32]bool) {
-	if len(arg) > 4 && loggers.Is(arg[0].Text) && fieldMakers.Is(arg[2].Text) && arg[3].Text == "(" && arg[4].Kind == syntax.String {
+	isField := len(arg) > 4 && loggers.Is(arg[0].Text) && fieldMakers.Is(arg[2].Text) && arg[3].Text == "("
+	if isField && arg[4].Kind == syntax.String {
 		wording[arg[4].Offset] = true
 	}
 	var literals []int32

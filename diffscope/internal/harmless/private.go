@@ -31,7 +31,9 @@ func (f *Form) mayBePrivate(i int) bool {
 		return true
 	}
 	return slices.Contains([]string{"self", "this", "Self", "cls"}, before[last-1].Text) &&
-		slices.ContainsFunc(f.file.Symbols, func(s *syntax.Symbol) bool { return s.Name == a.Text && (s.Owner != "" || before[last].Text == "::") })
+		slices.ContainsFunc(f.file.Symbols, func(s *syntax.Symbol) bool {
+			return s.Name == a.Text && (s.Owner != "" || before[last].Text == "::")
+		})
 }
 
 // Renamed is a file whose proof rests on renames.
@@ -70,14 +72,17 @@ func declaredPrivate(users []Renamed, old, now string) bool {
 		}
 		for form, name := range map[*Form]string{file.Before: old, file.After: now} {
 			for _, symbol := range form.file.Symbols {
-				if symbol.Name == name && (!form.hidden(symbol) || symbol.Kind == syntax.Type && slices.ContainsFunc(users, namesTypes)) {
+				if symbol.Name != name {
+					continue
+				}
+				if !form.hidden(symbol) || symbol.Kind == syntax.Type && slices.ContainsFunc(users, namesTypes) {
 					return false
 				}
-				declared[form.reach()] = declared[form.reach()] || symbol.Name == name
+				declared[form.privateScope()] = true
 			}
 		}
 	}
-	return !slices.ContainsFunc(users, func(file Renamed) bool { return !declared[file.Before.reach()] })
+	return !slices.ContainsFunc(users, func(file Renamed) bool { return !declared[file.Before.privateScope()] })
 }
 
 // namesTypes reports whether a Go file may put the name of a type on the wire or in a database.
@@ -85,7 +90,8 @@ func namesTypes(file Renamed) bool {
 	return slices.ContainsFunc([]string{"gob", "reflect", "rpc", "gorm"}, file.After.file.Tokens.Has)
 }
 
-func (f *Form) reach() string {
+// privateScope is the file or folder within which a private name is known.
+func (f *Form) privateScope() string {
 	if f.file.Language == syntax.Go {
 		return path.Dir(f.path)
 	}
@@ -96,7 +102,9 @@ func (f *Form) reach() string {
 // read private fields and types, and a base class may call a private method.
 func (f *Form) hidden(symbol *syntax.Symbol) bool {
 	switch language := f.file.Language; {
-	case symbol.Public || len(symbol.Attributes) > 0 || symbol.Abstract && language != syntax.Go && language.Family() != syntax.C:
+	case symbol.Public || len(symbol.Attributes) > 0:
+		return false
+	case symbol.Abstract && language != syntax.Go && language.Family() != syntax.C:
 		return false
 	case language == syntax.Go:
 		return true
@@ -106,7 +114,8 @@ func (f *Form) hidden(symbol *syntax.Symbol) bool {
 		return false // whoever includes a header can use all of it
 	case symbol.Owner == "":
 		return symbol.Kind != syntax.Type
-	case (language == syntax.Java || language.Family() == syntax.JavaScript) && !slices.Contains(symbol.Modifiers, "private") && !strings.HasPrefix(symbol.Name, "#"):
+	case (language == syntax.Java || language.Family() == syntax.JavaScript) &&
+		!slices.Contains(symbol.Modifiers, "private") && !strings.HasPrefix(symbol.Name, "#"):
 		return false // whoever holds the object can call it, and a subclass can override it
 	case language == syntax.Java || language == syntax.Rust:
 		return symbol.Callable() || language == syntax.Java && symbol.Kind == syntax.Constant
@@ -123,7 +132,7 @@ func mentioned(ctx context.Context, tree *source.Tree, name string, users []Rena
 	return err != nil || slices.ContainsFunc(holders[name], func(holder string) bool {
 		return slices.ContainsFunc(users, func(file Renamed) bool {
 			if language == syntax.Go {
-				return path.Dir(holder) == file.After.reach()
+				return path.Dir(holder) == file.After.privateScope()
 			}
 			// Python's privacy is a convention, and Rust's reaches into the modules below.
 			return holder == file.After.path || language == syntax.Python || language == syntax.Rust

@@ -25,9 +25,11 @@ func (b *builder) reduceC(root cst.Node) {
 			if inDirective {
 				b.mark(markEnd, tokens[i-1])
 			}
-			if inDirective = t.Text == "#"; inDirective && isSystemInclude(tokens[i:]) {
+			inDirective = t.Text == "#"
+			if inDirective && isSystemInclude(tokens[i:]) {
 				// Only the system's own headers are sure to work in any order.
-				b.imports = append(b.imports, binding{Import: syntax.Import{Path: tokens[i+2].Text, Line: int(t.Line)}, at: len(b.atoms)})
+				header := syntax.Import{Path: tokens[i+2].Text, Line: int(t.Line)}
+				b.imports = append(b.imports, binding{Import: header, at: len(b.atoms)})
 				i, inDirective = i+2, false
 				continue
 			} else if inDirective {
@@ -83,14 +85,16 @@ func (b *builder) pinMacroNames(root cst.Node) {
 }
 
 func isSystemInclude(tokens syntax.Tokens) bool {
-	return len(tokens) > 2 && tokens[1].Text == "include" && strings.HasPrefix(tokens[2].Text, "<") && !strings.Contains(tokens[2].Text, "config")
+	return len(tokens) > 2 && tokens[1].Text == "include" &&
+		strings.HasPrefix(tokens[2].Text, "<") && !strings.Contains(tokens[2].Text, "config")
 }
 
 // reduceCLog returns the offset at which the form goes on. The lone statement of an if is never left out.
 func (b *builder) reduceCLog(call logCall, first int) int {
 	tokens := b.file.Tokens
 	next := first + len(call.tokens)
-	if call.onlyText && first > 0 && next < len(tokens) && tokens[next].Text == ";" && slices.Contains([]string{";", "{", "}"}, tokens[first-1].Text) {
+	isStatement := first > 0 && next < len(tokens) && tokens[next].Text == ";"
+	if call.onlyText && isStatement && slices.Contains([]string{";", "{", "}"}, tokens[first-1].Text) {
 		b.dropLog(call)
 		return tokens[next].End()
 	}
@@ -132,7 +136,8 @@ func (s *scopes) noteC(n cst.Node) {
 			owner = scope
 		}
 		s.declareNode(name, owner, name.End())
-	case declaration.Type() == "declaration" && scope.Is("compound_statement", "for_statement") && !strings.HasPrefix(declaration.Text(), "extern"):
+	case declaration.Type() == "declaration" && scope.Is("compound_statement", "for_statement") &&
+		!strings.HasPrefix(declaration.Text(), "extern"):
 		s.declareNode(name, scope, name.End())
 	}
 }

@@ -10,7 +10,8 @@ func offsetOf(pos token.Pos) int { return int(pos) - 1 }
 
 func (b *builder) reduceGo(tree *ast.File) {
 	for _, imported := range b.file.Imports {
-		if b.imports = append(b.imports, binding{Import: imported}); imported.Path == "C" {
+		b.imports = append(b.imports, binding{Import: imported})
+		if imported.Path == "C" {
 			b.preambleEnd = imported.Line
 		}
 	}
@@ -56,7 +57,8 @@ func (b *builder) reduceGo(tree *ast.File) {
 		if start < resume || isTrailingComma(tokens, i, ")]}") || t.Text == ";" && i > 0 && ends[tokens[i-1].End()] {
 			continue
 		}
-		if b.emit(t); ends[t.End()] {
+		b.emit(t)
+		if ends[t.End()] {
 			b.mark(markEnd, t)
 		}
 	}

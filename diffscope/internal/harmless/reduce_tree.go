@@ -21,7 +21,8 @@ type treeBuilder struct {
 // docReaders are the words of a program that reads docstrings, as the parser generator PLY does.
 var docReaders = []string{"__doc__", "getdoc", "ply", "yacc"}
 
-var builtInAttribute = regexp.MustCompile(`^#\[(inline|cold|cfg|allow|warn|deny|expect|doc|must_use|track_caller|deprecated)\b`)
+var builtInAttribute = regexp.MustCompile(
+	`^#\[(inline|cold|cfg|allow|warn|deny|expect|doc|must_use|track_caller|deprecated)\b`)
 
 func (b *builder) reduceTree(root cst.Node) {
 	tree := treeBuilder{b, b.file.Language.Family(), slices.ContainsFunc(docReaders, b.file.Tokens.Has)}
@@ -70,7 +71,8 @@ func (b treeBuilder) children(parent cst.Node) {
 	passed := parent.Start()
 	for n := range parent.Children() {
 		// A grammar can match text without a node for it, as Rust's does the comma of $(…),*.
-		if between := strings.Trim(b.file.Source[min(passed, n.Start()):n.Start()], " \t\r\n\\"); between != "" && len(b.atoms) > 0 {
+		between := strings.Trim(b.file.Source[min(passed, n.Start()):n.Start()], " \t\r\n\\")
+		if between != "" && len(b.atoms) > 0 {
 			b.mark("\n"+between, b.atoms[len(b.atoms)-1].Token)
 		}
 		passed = n.End()
@@ -83,10 +85,10 @@ func (b treeBuilder) children(parent cst.Node) {
 		case n.Type() == "attribute_item":
 			attributes = append(attributes, n)
 			continue
-		case n.Named() && slices.ContainsFunc(attributes, func(a cst.Node) bool { return syntax.IsRustTestAttribute(a.Text()) }):
+		case n.Named() && slices.ContainsFunc(attributes, isTestAttribute):
 			b.tests = append(b.tests, b.file.Tokens.Between(attributes[0].Start(), n.End()).Key())
 		case len(attributes) > 0 || !b.poolImport(n, opening):
-			if slices.ContainsFunc(attributes, func(a cst.Node) bool { return !builtInAttribute.MatchString(a.Text()) }) {
+			if slices.ContainsFunc(attributes, isMacroAttribute) {
 				b.scopes.rewritten[n.Start()] = true
 			}
 			b.visitAll(append(attributes, n))
@@ -95,6 +97,9 @@ func (b treeBuilder) children(parent cst.Node) {
 	}
 	b.visitAll(attributes)
 }
+
+func isTestAttribute(n cst.Node) bool  { return syntax.IsRustTestAttribute(n.Text()) }
+func isMacroAttribute(n cst.Node) bool { return !builtInAttribute.MatchString(n.Text()) }
 
 func (b treeBuilder) visitAll(nodes []cst.Node) {
 	for _, n := range nodes {
@@ -108,7 +113,7 @@ func (b treeBuilder) leaf(n cst.Node, token syntax.Token) {
 		return
 	case token.Text == ";" && n.Parent().Is("class_body", "interface_body"):
 		return
-	case token.Text == "," && b.idleComma(n):
+	case token.Text == "," && b.isOptionalComma(n):
 		return
 	case token.Kind == syntax.String && (b.language == syntax.Python || b.language == syntax.JavaScript):
 		token.Text = requote(token.Text)
@@ -116,10 +121,11 @@ func (b treeBuilder) leaf(n cst.Node, token syntax.Token) {
 	b.emit(token)
 }
 
-// idleComma knows the commas that formatters add and remove. That of (a,) makes a tuple.
-func (b treeBuilder) idleComma(comma cst.Node) bool {
+// isOptionalComma knows the commas that formatters add and remove. That of (a,) makes a tuple.
+func (b treeBuilder) isOptionalComma(comma cst.Node) bool {
 	list := comma.Parent()
-	if list.Is("match_arm", "interface_body", "object_type") || list.Type() == "where_clause" && comma.End() == list.End() {
+	endsWhereClause := list.Type() == "where_clause" && comma.End() == list.End()
+	if endsWhereClause || list.Is("match_arm", "interface_body", "object_type") {
 		return true
 	}
 	tokens := b.tokens(list)
@@ -132,29 +138,34 @@ func (b treeBuilder) idleComma(comma cst.Node) bool {
 		opener := before[len(before)-1]
 		return tokens[0].Text != "(" || opener.Kind == syntax.Ident || opener.Text == "!"
 	}
-	return !list.Is("tuple_pattern", "tuple_type", "subscript") || len(list.Parts()) > 1+strings.Count(list.Type(), "subscript")
+	return !list.Is("tuple_pattern", "tuple_type", "subscript") ||
+		len(list.Parts()) > 1+strings.Count(list.Type(), "subscript")
 }
 
 // requote spells 'a' as "a".
 func requote(literal string) string {
 	prefix, rest, single := strings.Cut(literal, "'")
-	if text, closed := strings.CutSuffix(rest, "'"); single && closed && len(prefix) <= 2 && !strings.ContainsAny(prefix, "\"`/") && !strings.ContainsAny(text, `'"`) {
+	text, closed := strings.CutSuffix(rest, "'")
+	hasPlainPrefix := len(prefix) <= 2 && !strings.ContainsAny(prefix, "\"`/")
+	if single && closed && hasPlainPrefix && !strings.ContainsAny(text, `'"`) {
 		return prefix + `"` + text + `"`
 	}
 	return literal
 }
 
-var lintAttribute = regexp.MustCompile(`^(#!?\[(allow|warn|deny|expect|doc|must_use)\b|@(Override|SuppressWarnings)\b|` +
-	// A lint setting that is all that a cfg_attr with a simple condition holds.
-	`#!?\[cfg_attr\((not\()?\w+(\s*=\s*"[^"]*")?\)?,\s*(allow|warn|deny|expect)\([\w:,\s]*\)\)\]$)`)
+var lintAttribute = regexp.MustCompile(
+	`^(#!?\[(allow|warn|deny|expect|doc|must_use)\b|@(Override|SuppressWarnings)\b|` +
+		// A lint setting that is all that a cfg_attr with a simple condition holds.
+		`#!?\[cfg_attr\((not\()?\w+(\s*=\s*"[^"]*")?\)?,\s*(allow|warn|deny|expect)\([\w:,\s]*\)\)\]$)`)
 
 // isRemark knows what is a comment in all but syntax: docstrings, and advice to linters.
 func (b treeBuilder) isRemark(n cst.Node, tokens syntax.Tokens) bool {
 	if b.language == syntax.Python {
-		return n.Type() == "expression_statement" && len(tokens) == 1 && tokens[0].Kind == syntax.String && !b.readsDocs &&
-			!interpolates(syntax.Python, tokens[0].Text)
+		isDocstring := n.Type() == "expression_statement" && len(tokens) == 1 && tokens[0].Kind == syntax.String
+		return isDocstring && !b.readsDocs && !interpolates(syntax.Python, tokens[0].Text)
 	}
-	return n.Is("attribute_item", "inner_attribute_item", "annotation", "marker_annotation") && lintAttribute.MatchString(n.Text())
+	return n.Is("attribute_item", "inner_attribute_item", "annotation", "marker_annotation") &&
+		lintAttribute.MatchString(n.Text())
 }
 
 // isBareParameter knows the (x) of an arrow function, which may be written x.
@@ -163,7 +174,8 @@ func (b treeBuilder) isBareParameter(n cst.Node) bool {
 		return false
 	}
 	tokens := b.tokens(n)
-	return len(tokens) == 3 && tokens[1].Kind == syntax.Ident && len(n.Parts()) == 1 && n.First().Text() == tokens[1].Text
+	return len(tokens) == 3 && tokens[1].Kind == syntax.Ident &&
+		len(n.Parts()) == 1 && n.First().Text() == tokens[1].Text
 }
 
 // onlyGroups knows the brackets that say nothing which the tree does not.

@@ -34,8 +34,8 @@ func (s *scopes) declareNode(name, scope cst.Node, from int) {
 	s.declare(name.Text(), name.Start(), scope.Start(), from, scope.End())
 }
 
-// sealed reports whether a function has none of the words by which code reaches variables by name.
-func (s *scopes) sealed(function cst.Node, words ...string) bool {
+// hidesLocals reports whether a function has none of the words by which code reaches variables by name.
+func (s *scopes) hidesLocals(function cst.Node, words ...string) bool {
 	open, known := s.open[function.Start()]
 	if !known {
 		open = slices.ContainsFunc(words, func(word string) bool { return syntax.IndexWord(function.Text(), word) >= 0 })
@@ -53,15 +53,17 @@ func outermost(n cst.Node, patterns ...string) cst.Node {
 }
 
 func (s *scopes) notePython(name cst.Node) {
-	target := outermost(name, "pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern", "typed_parameter")
+	target := outermost(name, "pattern_list", "tuple_pattern", "list_pattern",
+		"list_splat_pattern", "dictionary_splat_pattern", "typed_parameter")
 	parent, function := target.Parent(), name.Ancestor("function_definition", "lambda", "class_definition")
 	switch {
 	case parent.Type() == "keyword_argument" && target.Role() == "name":
 		s.foreign[name.Start()], s.pinned[name.Start()] = true, true
 	case function.Type() == "class_definition" || name.Ancestor("parameters", "lambda_parameters").Exists():
 		s.pinned[name.Start()] = true // callers pass parameters by name
-	case !s.sealed(function, "global", "nonlocal", "locals", "vars", "eval", "exec"):
-	case parent.Is("assignment", "for_statement") && strings.Contains(function.Text(), "@"+name.Text()): // a query of pandas reads it
+	case !s.hidesLocals(function, "global", "nonlocal", "locals", "vars", "eval", "exec"):
+	case parent.Is("assignment", "for_statement") && strings.Contains(function.Text(), "@"+name.Text()):
+		// A query of pandas reads it.
 	case parent.Type() == "for_in_clause" && target.Role() == "left":
 		if syntax.IndexWord(parent.Field("right").Text(), name.Text()) < 0 {
 			s.declareNode(name, parent.Parent(), parent.Parent().Start())
@@ -83,7 +85,8 @@ func (s *scopes) noteJava(name cst.Node) {
 	case name.Role() != "name" && name.Role() != "key":
 	case owner.Type() == "local_variable_declaration":
 		s.declareNode(name, owner.Parent(), name.End())
-	case owner.Type() == "field_declaration" && owner.Ancestor("block", "method_declaration", "lambda_expression").Exists():
+	case owner.Type() == "field_declaration" &&
+		owner.Ancestor("block", "method_declaration", "lambda_expression").Exists():
 		// A field of a local class hides the variables around it.
 		s.declareNode(name, owner.Parent(), owner.Parent().Start())
 		s.pinned[name.Start()] = true
@@ -91,7 +94,8 @@ func (s *scopes) noteJava(name cst.Node) {
 		s.declareNode(name, owner, name.End())
 	case parent.Type() == "enhanced_for_statement":
 		s.declareNode(name, parent, parent.Field("body").Start())
-	case parent.Type() == "formal_parameter" && owner.Parent().Is("method_declaration", "lambda_expression") && !isAnnotated(owner.Parent()):
+	case parent.Type() == "formal_parameter" && owner.Parent().Is("method_declaration", "lambda_expression") &&
+		!isAnnotated(owner.Parent()):
 		s.declareNode(name, owner.Parent(), name.End())
 	default:
 		s.foreign[name.Start()] = true
@@ -108,7 +112,8 @@ func isAnnotated(method cst.Node) bool {
 }
 
 func (s *scopes) noteRust(name cst.Node) {
-	if name.Role() == "type" || name.Role() == "macro" || name.Parent().Is("scoped_identifier", "scoped_type_identifier") {
+	if name.Role() == "type" || name.Role() == "macro" ||
+		name.Parent().Is("scoped_identifier", "scoped_type_identifier") {
 		s.foreign[name.Start()] = true
 		return
 	}
@@ -120,7 +125,8 @@ func (s *scopes) noteRust(name cst.Node) {
 			strings.Contains(name.Ancestor("macro_invocation").Text(), "stringify!")
 		return
 	}
-	pattern := outermost(name, "tuple_pattern", "tuple_struct_pattern", "mut_pattern", "ref_pattern", "reference_pattern", "slice_pattern")
+	pattern := outermost(name, "tuple_pattern", "tuple_struct_pattern", "mut_pattern",
+		"ref_pattern", "reference_pattern", "slice_pattern")
 	if first := name.Text()[0]; first >= 'A' && first <= 'Z' {
 		return // a constant or a variant
 	}
@@ -143,7 +149,8 @@ func (s *scopes) noteRust(name cst.Node) {
 }
 
 var scriptFunctions = []string{
-	"function_declaration", "function_expression", "arrow_function", "method_definition", "generator_function", "generator_function_declaration",
+	"function_declaration", "function_expression", "arrow_function", "method_definition",
+	"generator_function", "generator_function_declaration",
 }
 
 func (s *scopes) noteScript(name cst.Node) {
@@ -152,7 +159,7 @@ func (s *scopes) noteScript(name cst.Node) {
 		s.pinned[name.Start()] = true
 	}
 	function := name.Ancestor(scriptFunctions...)
-	if !s.sealed(function, "eval") {
+	if !s.hidesLocals(function, "eval") {
 		return
 	}
 	target := outermost(name, "array_pattern", "rest_pattern")
@@ -165,7 +172,8 @@ func (s *scopes) noteScript(name cst.Node) {
 		if target.Start() == parent.Start() && declaration.Parent().Start() == function.Start() {
 			s.declareNode(name, function, function.Start())
 		}
-	case parent.Type() == "catch_clause", parent.Type() == "for_in_statement" && target.Role() == "left" && parent.Field("kind").Is("let", "const"):
+	case parent.Type() == "catch_clause",
+		parent.Type() == "for_in_statement" && target.Role() == "left" && parent.Field("kind").Is("let", "const"):
 		s.declareNode(name, parent, parent.Start())
 	case parent.Type() != "variable_declarator" || target.Role() != "name":
 	case declaration.Type() == "variable_declaration":

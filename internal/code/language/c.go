@@ -10,6 +10,7 @@ const (
 
 var c = Facts{
 	ID: C, Name: "C", Extensions: []string{".c", ".h"},
+	Import: cImport,
 	Files: Files{
 		Manifests: words.Of("vcpkg.json conanfile.txt"),
 		Build:     words.Of("cmakelists.txt configure configure.ac makefile.am meson.build"),
@@ -28,12 +29,15 @@ var cppHeaders = []string{".hh", ".hpp", ".hxx", ".h++", ".ipp", ".inl", ".tcc"}
 
 var cpp = Facts{
 	ID: CPP, Name: "C++", Extensions: append([]string{".cc", ".cpp", ".cxx", ".c++"}, cppHeaders...), Family: C,
+	Import:    cImport,
 	Files:     Files{Declarations: cppHeaders, Benchmarks: benchmarkFiles},
 	Comments:  cComments,
 	Tests:     cTests,
 	Semantics: Semantics{Locking: LockDeclarations},
 	Skeleton:  Skeleton{Template: "cpp", Test: "{Camel}"},
 }
+
+var cImport = pattern(`^ # include\b`)
 
 var cComments = Comments{Line: "//", Open: "/*", Close: "*/"}
 
@@ -46,8 +50,7 @@ var cTests = Tests{
 	Declaration: pattern(`\bTEST(?:_[FP])? \((?: \w+ , (\w+))?`),
 
 	// Automake, Meson and CTest take the exit status 77 for a skip.
-	Skip: pattern(`\bDISABLED_`, `\bGTEST_SKIP\b`, `^return\s+77\b`),
-	Check: pattern(
-		`\b[A-Z_]*(CHECK|FAIL)[A-Z_]* \(`, `\w[aA]ssert\w* \(`, `\babort \(`,
-		`\b(return\s|exit \() (-? 1\b|EXIT_FAILURE)`, namedCheck),
+	Skip:      pattern(`\bDISABLED_`, `\bGTEST_SKIP\b`, `^return\s+77\b`),
+	Assertion: pattern(`\b[A-Z_]*(CHECK|CHK|FAIL)[A-Z_]* \(`, `\w[aA]ssert\w* \(`, namedAssertion),
+	Failure:   pattern(`\babort \(`, `\b(return\s|exit \() (-? 1\b|EXIT_FAILURE)`),
 }

@@ -7,6 +7,7 @@ const Go Language = "go"
 
 var golang = Facts{
 	ID: Go, Name: "Go", Extensions: []string{".go"},
+	Import: pattern(`^ (import\s+)?([\w.]+\s+)?"[^"]+" (//.*)?$`),
 	Files: Files{
 		Manifests: words.Of("go.mod go.sum go.work.sum"),
 		Build:     words.Of(".go-version go.work .goreleaser.yml .goreleaser.yaml"),
@@ -26,12 +27,13 @@ var golang = Facts{
 		Declaration:        pattern(`\bfunc\s+(?:\([^()]*\) )?((?:Test|Fuzz)\w*)`),
 
 		Skip: pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),
-		Check: pattern(
+		Assertion: pattern(
 			`\b(t|tt|tb|b|f|T \( \)) \. (Fatalf?|Errorf?|Fail|FailNow) \(`,
 			`\b(assert|require|should|Assert \( \)|Require \( \)) \. \w+ \(`,
 			`\b(s|suite) \. (Equal|NotEqual|NoError|True|False|Nil|NotNil|ErrorIs) \(`,
-			`\bpanic \(`, namedCheck),
-		Handle: pattern(`\btesting \. (T|TB|F)\b`),
+			namedAssertion),
+		Failure: pattern(`\bpanic \(`),
+		Handle:  pattern(`\btesting \. (T|TB|F)\b`),
 	},
 	Semantics: Semantics{
 		PrivateByDefault: true, EncodesOnlyPublicFields: true, WideInt: true,

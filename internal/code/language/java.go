@@ -7,6 +7,7 @@ const Java Language = "java"
 
 var java = Facts{
 	ID: Java, Name: "Java", Extensions: []string{".java"},
+	Import: pattern(`^ import\s`),
 	Files: Files{
 		Manifests: words.Of("pom.xml build.gradle build.gradle.kts libs.versions.toml gradle.lockfile"),
 		Build:     words.Of("gradle.properties settings.gradle settings.gradle.kts"),
@@ -32,10 +33,9 @@ var java = Facts{
 		Skip: pattern(
 			`@ ([\w.]+\.)?(Ignore|Disabled)\b`, `@ Test \(.*\benabled = false`,
 			`\bassume(True \( false|False \( true)\b`),
-		MaySkip: pattern(`@ (Disabled|Enabled)(If|On|For)\w*`),
-		Check: pattern(
-			`\bassert\s`, `\bfail \(`, `\bnew\s+AssertionError\b`, `@ Test \(.*\bexpected\w* =`,
-			`\. until\w* \(`, namedCheck),
+		MaySkip:   pattern(`@ (Disabled|Enabled)(If|On|For)\w*`),
+		Assertion: pattern(`\bassert\s`, `\bfail \(`, `@ Test \(.*\bexpected\w* =`, namedAssertion),
+		Failure:   pattern(`\bnew\s+AssertionError\b`, `\. until\w* \(`),
 	},
 	Semantics: Semantics{ReentrantLocks: true, Printers: words.Of("toString")},
 	Skeleton:  Skeleton{Template: "java", Test: "test{Camel}"},

@@ -10,6 +10,7 @@ const (
 
 var javaScript = Facts{
 	ID: JavaScript, Name: "JavaScript", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"},
+	Import: scriptImport,
 	Files: Files{
 		Manifests: words.Of("package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock"),
 		Tooling:   words.Of(".eslint* eslint.config.* .prettier* prettier.config.*"),
@@ -25,6 +26,7 @@ var javaScript = Facts{
 
 var typeScript = Facts{
 	ID: TypeScript, Name: "TypeScript", Extensions: []string{".ts", ".tsx", ".mts", ".cts"}, Family: JavaScript,
+	Import: scriptImport,
 	Files: Files{
 		Build: words.Of("tsconfig.json"),
 
@@ -35,6 +37,8 @@ var typeScript = Facts{
 	Semantics: scriptSemantics,
 	Skeleton:  scriptSkeleton,
 }
+
+var scriptImport = pattern(`^ (import|\} from)\s`, `\brequire\(`)
 
 var scriptSkeleton = Skeleton{Template: "script", Test: "{snake}", File: "test/{snake}.test"}
 
@@ -56,7 +60,7 @@ var scriptTests = Tests{
 	Skip:      pattern(`\b(it|test|this|t|ctx|context) \. (skip|todo|fails|failing)\b`, `\bxit \(`),
 	SkipGroup: pattern(`\b(describe|suite|context) \. skip \(`, `\bxdescribe \(`),
 	MaySkip:   pattern(`\b(it|test|describe) \. (only|skipIf|runIf)\b`),
-	Check: pattern(
-		`\b(assert|expect|should) \.`, `\. should\b`, `\b(ok|fail|throws|rejects|\w*[eE]qual) \(`,
-		`\bt \. (is|not|true|false|same) \(`, namedCheck),
+	Assertion: pattern(
+		`\b(assert|expect|should) \.`, `\. should\b`, `\bt \. (is|not|true|false|same) \(`, namedAssertion),
+	Failure: pattern(`\b(ok|fail|throws|rejects|\w*[eE]qual) \(`),
 }

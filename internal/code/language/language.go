@@ -23,6 +23,8 @@ type Facts struct {
 	Extensions []string
 	// Family is set where the language and another call each other directly, as C++ and C do.
 	Family Language
+	// Import matches a line that imports something.
+	Import Pattern
 
 	Files     Files
 	Comments  Comments

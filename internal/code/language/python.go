@@ -7,6 +7,7 @@ const Python Language = "python"
 
 var python = Facts{
 	ID: Python, Name: "Python", Extensions: []string{".py", ".pyi"},
+	Import: pattern(`^ (import|from)\s`),
 	Files: Files{
 		Manifests: words.Of("pyproject.toml poetry.lock uv.lock pdm.lock pipfile pipfile.lock"),
 		Build:     words.Of("setup.py setup.cfg manifest.in"),
@@ -33,10 +34,14 @@ var python = Facts{
 		Skip: pattern(
 			`@ (\w+ \. )*(skip|xfail|expectedFailure)\b`, `@ (\w+ \. )*skip(if|If) \( True\b`,
 			`\b(pytest \. (skip|xfail)|self \. skipTest) \(`, `\braise\s+(unittest \. )?SkipTest\b`),
-		SkipFile: pattern(`^pytestmark =.*\bmark \. (skip|xfail)\b`, `^pytest \. skip \(`),
-		MaySkip:  pattern(`\b(mark \. skipif|unittest \. skip(If|Unless))\b`),
-		Check:    pattern(`\bassert\b`, `\b(raises|warns|fail) \(`, `\braise\s+AssertionError\b`, namedCheck),
+		SkipFile:  pattern(`^pytestmark =.*\bmark \. (skip|xfail)\b`, `^pytest \. skip \(`),
+		MaySkip:   pattern(`\b(mark \. skipif|unittest \. skip(If|Unless))\b`, `= pytest \. mark \. skip\b`),
+		Assertion: pattern(`\bassert\b`, `\b(raises|warns|fail) \(`, namedAssertion),
+		Failure:   pattern(`\braise\s+AssertionError\b`),
 	},
-	Semantics: Semantics{ReentrantLocks: true, Printers: words.Of("__repr__ __str__"), Constructors: words.Of("__init__")},
-	Skeleton:  Skeleton{Template: "python", Test: "test_{snake}", File: "tests/test_{snake}"},
+	Semantics: Semantics{
+		ReentrantLocks: true,
+		Printers:       words.Of("__repr__ __str__"), Constructors: words.Of("__init__"),
+	},
+	Skeleton: Skeleton{Template: "python", Test: "test_{snake}", File: "tests/test_{snake}"},
 }

@@ -7,6 +7,7 @@ const Rust Language = "rust"
 
 var rust = Facts{
 	ID: Rust, Name: "Rust", Extensions: []string{".rs"},
+	Import: pattern(`^ (pub\s+)?(use|extern\s+crate)\s`),
 	Files: Files{
 		Manifests: words.Of("cargo.toml cargo.lock"),
 		Build:     words.Of("rust-toolchain rust-toolchain.toml"),
@@ -21,9 +22,10 @@ var rust = Facts{
 		Attribute:   pattern(`^# \[ (\w+ :: )*\w*(test|test_case|quickcheck)\b`),
 		Declaration: pattern(`# \[ (?:\w+ :: )?test\b(?:[^{]*?\bfn\s+(\w+))?`),
 
-		Skip:    pattern(`# \[ ignore\b`),
-		MaySkip: pattern(`# \[ cfg_attr \(.*\bignore\b`),
-		Check:   pattern(`\bpanic !`, `\. (unwrap|unwrap_err) \(`, `\) (\. await )?\?`, `# \[ should_panic\b`, namedCheck),
+		Skip:      pattern(`# \[ ignore\b`),
+		MaySkip:   pattern(`# \[ cfg_attr \(.*\bignore\b`),
+		Assertion: pattern(`# \[ should_panic\b`, namedAssertion),
+		Failure:   pattern(`\bpanic !`, `\. (unwrap|unwrap_err) \(`, `\) (\. await )?\?`),
 	},
 	Semantics: Semantics{
 		Locking: LockGuards, LocksOwnData: true, ReleasesOnExit: true,

@@ -34,8 +34,8 @@ type Tests struct {
 	SkipGroup, SkipFile Pattern
 	// MaySkip matches what turns tests off only on some condition.
 	MaySkip Pattern
-	// Check matches an assertion, or other code that fails a test on a wrong result.
-	Check Pattern
+	// Assertion matches an assertion, and Failure other code that fails a test on a wrong result.
+	Assertion, Failure Pattern
 	// Handle matches the type of a test's argument through which any function that is given it can fail the test.
 	Handle Pattern
 }
@@ -86,8 +86,8 @@ func FirstTest(file, code string) (name string, offset int) {
 	return Of(file).Facts().Tests.Declaration.firstGroup(code)
 }
 
-// namedCheck matches a call that is named like an assertion, which means the same in every language.
-const namedCheck = `(\b|_)(?i:assert|expect|require|verify)([A-Z_]\w*)? (! )?\(`
+// namedAssertion matches a call that is named like an assertion, which means the same in every language.
+const namedAssertion = `(\b|_)(?i:assert|expect|require|verify)([A-Z_]\w*)? (! )?\(`
 
 // These are the usual names where a language has no one convention.
 var (

@@ -85,7 +85,8 @@ func (t *Tree) FaultTools(near []string) []FaultTool {
 	sortByNearness(roots, near)
 	var tools []FaultTool
 	for _, kind := range toolKinds {
-		found := slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return byRoot[root].Kind != kind.name })
+		ofOtherKind := func(root string) bool { return byRoot[root].Kind != kind.name }
+		found := slices.DeleteFunc(slices.Clone(roots), ofOtherKind)
 		for _, root := range found[:min(len(found), perKind)] {
 			tools = append(tools, byRoot[root])
 		}

@@ -116,7 +116,8 @@ func roleOfCode(file string) Role {
 
 func isGenerated(stem string) bool {
 	return strings.HasPrefix(stem, "zz_generated") ||
-		hasAnySuffix(stem, ".pb", ".pb.gw", "_pb2", "_pb2_grpc", "_pb", "_generated", ".generated", ".gen", "_gen", ".min")
+		hasAnySuffix(stem, ".pb", ".pb.gw", "_pb2", "_pb2_grpc", "_pb") ||
+		hasAnySuffix(stem, "_generated", ".generated", ".gen", "_gen", ".min")
 }
 
 // isNotice knows LICENSE, NOTICE.txt and LICENSE-MIT, but not a script called install.

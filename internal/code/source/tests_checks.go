@@ -69,7 +69,9 @@ func (f *checkFinder) reachesCheck(test *syntax.Symbol, helpers helpersByName) b
 				rest = append(rest, token)
 			}
 		}
-		if f.conventions.Check.Matches(spell(rest)) || f.handsOnArgument(queue[0], helpers) {
+		text := spell(rest)
+		if f.conventions.Assertion.Matches(text) || f.conventions.Failure.Matches(text) ||
+			f.handsOnArgument(queue[0], helpers) {
 			return true
 		}
 	}
