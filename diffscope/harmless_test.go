@@ -1,11 +1,20 @@
 package diffscope
 
 import (
+	"hash/crc32"
 	"strings"
 	"testing"
 )
 
 func goFile(code string) files { return files{"store/a.go": "package store\n\n" + code + "\n"} }
+
+// sampleIfShort skips all but one in ten of a large table's cases in a short run, and always the same ones.
+func sampleIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() && crc32.ChecksumIEEE([]byte(t.Name()))%10 != 0 {
+		t.Skip("not in the short run's sample")
+	}
+}
 
 func TestHarmlessEditsAreSkippedWithTheirReason(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -141,6 +150,7 @@ func TestHarmlessEditsAreSkippedWithTheirReason(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			sampleIfShort(t)
 			t.Parallel()
 			scope := scopeOf(t, c.files)
 			if scope.Verdict != VerdictSkip || !strings.Contains(scope.Reason, c.reason) || scope.Advice == "" || scope.WeakensTests {
@@ -177,6 +187,30 @@ func TestWeakenedTestsAreSkippedAndSaid(t *testing.T) {
 				t.Errorf("got %s: %s", scope.Verdict, scope.Reason)
 			}
 		})
+	}
+}
+
+func TestWeakeningIsKnownInEachLanguage(t *testing.T) {
+	for _, c := range []struct {
+		file, before, after string
+		want                bool
+	}{
+		{"a_test.go", "require.Len(t, x, 1)", "assert.Equal(t, 1, len(x))", false},
+		{"a_test.go", "", "func TestSlow(t *testing.T) {\nt.Skip()", false},
+		{"a.rs", "f().unwrap();", "f();", false},
+		{"a.rs", "", "# [ ignore ]", true},
+		{"ATest.java", "assertEquals(1, n);", "", true},
+		{"ATest.java", "", "@DisabledOnOs(MAC)", true},
+		{"test_a.py", "def test_a():", "def check_a():", true},
+		{"test_a.py", "", "@pytest.mark.skipif(MAC)", true},
+		{"a.test.ts", "it('a', () => {", "it.skip('a', () => {", true},
+		{"a.test.ts", "describe('a', () => {", "describe.only('a', () => {", true},
+		{"a_test.cc", "TEST(A, B) {", "TEST(A, DISABLED_B) {", true},
+		{"tests/a.tcl", "assert_equal 1 $n", "", true},
+	} {
+		if got := weakensTests(c.file, c.before, c.after); got != c.want {
+			t.Errorf("%s, from %q to %q: got %t", c.file, c.before, c.after, got)
+		}
 	}
 }
 

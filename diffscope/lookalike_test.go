@@ -215,6 +215,7 @@ func TestLookAlikesNeedAPlan(t *testing.T) {
 		"TS injected type":         {"a.ts": "import «→type »{ B } from './b';\n@Injectable()\nexport class A { constructor(b: B) {} }\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			sampleIfShort(t)
 			t.Parallel()
 			if scope := scopeOf(t, edited); scope.Verdict != VerdictPlan {
 				t.Errorf("skipped: %s", scope.Reason)

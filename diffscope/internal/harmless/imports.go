@@ -79,8 +79,9 @@ func (f *Form) importsBeyond(other *Form) []binding {
 func sameImports(before, after *Form) bool {
 	// Nobody adds an import without using it, unless loading it has an effect or brings methods into scope.
 	mayAdd := after.file.Language == syntax.Go || after.file.Language == syntax.Java
+	mattersIfAdded := func(b binding) bool { return !mayAdd || !after.isUnused(b) }
 	return !slices.ContainsFunc(before.importsBeyond(after), func(b binding) bool { return !before.isUnused(b) }) &&
-		!slices.ContainsFunc(after.importsBeyond(before), func(b binding) bool { return !mayAdd || !after.isUnused(b) }) &&
+		!slices.ContainsFunc(after.importsBeyond(before), mattersIfAdded) &&
 		slices.Equal(before.rebindings(), after.rebindings())
 }
 

@@ -38,7 +38,8 @@ func (s *scopes) declareNode(name, scope cst.Node, from int) {
 func (s *scopes) hidesLocals(function cst.Node, words ...string) bool {
 	open, known := s.open[function.Start()]
 	if !known {
-		open = slices.ContainsFunc(words, func(word string) bool { return syntax.IndexWord(function.Text(), word) >= 0 })
+		code := function.Text()
+		open = slices.ContainsFunc(words, func(word string) bool { return syntax.IndexWord(code, word) >= 0 })
 		s.open[function.Start()] = open
 	}
 	return function.Exists() && !open

@@ -70,16 +70,6 @@ func (p *Placer) Place(anchor, name string) Target {
 	}
 }
 
-// Keep returns the target at a path that an earlier draft chose, if that is still free.
-//
-// Deprecated: plan.Merge keeps targets.
-func (p *Placer) Keep(file string) (Target, bool) {
-	if !hasSkeleton(file) || checkTarget(file) != nil || !p.free(file) {
-		return Target{}, false
-	}
-	return p.take(file), true
-}
-
 func (p *Placer) take(file string) Target {
 	p.given[strings.ToLower(file)] = true
 	f := frameOf(file)
