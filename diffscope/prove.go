@@ -46,7 +46,7 @@ func (a *analysis) examineCode(ctx context.Context, f *changedFile) {
 		f.shallow = notParsed
 		return
 	}
-	f.essence = f.codeEssence(before, after)
+	f.hashTokens(before, after)
 	f.prove(before, after)
 }
 

@@ -51,6 +51,6 @@ var cTests = Tests{
 
 	// Automake, Meson and CTest take the exit status 77 for a skip.
 	Skip:      pattern(`\bDISABLED_`, `\bGTEST_SKIP\b`, `^return\s+77\b`),
-	Assertion: pattern(`\b[A-Z_]*(CHECK|CHK|FAIL)[A-Z_]* \(`, `\w[aA]ssert\w* \(`, namedAssertion),
+	Assertion: pattern(`\b[A-Z_]*(CHECK|FAIL)[A-Z_]* \(`, `\w[aA]ssert\w* \(`, namedAssertion),
 	Failure:   pattern(`\babort \(`, `\b(return\s|exit \() (-? 1\b|EXIT_FAILURE)`),
 }

@@ -67,6 +67,8 @@ func IsCase(lang language.Language, symbol *syntax.Symbol, role Role) bool {
 	switch {
 	case !symbol.Callable() || symbol.Abstract || role != RoleTest && !tests.Inline:
 		return false
+	case symbol.Name == symbol.Owner && !symbol.Test:
+		return false // It is a constructor.
 	case tests.NotCase.Matches(symbol.Name) || tests.NotCase.MatchesAny(symbol.Attributes):
 		return false
 	case tests.Attribute.MatchesAny(symbol.Attributes) || symbol.Test && tests.Opener.Matches(symbol.Tokens[0].Text):

@@ -12,12 +12,13 @@ import (
 // maxHelperFiles is how many other files are searched for the helpers of one file's tests.
 const maxHelperFiles = 64
 
-// helpersByName holds functions of test code. A test is matched to its helpers by their names alone.
+// helpersByName holds the functions, macros and tables of test code. A test is matched to them by name alone.
 type helpersByName map[string][]*syntax.Symbol
 
 func (h helpersByName) add(file *syntax.File, role Role) {
 	for _, symbol := range file.Symbols {
-		if symbol.Callable() && !symbol.Abstract && (role == RoleTest || symbol.Test) {
+		holdsCode := symbol.Callable() && !symbol.Abstract || len(symbol.Value) > 0
+		if holdsCode && (role == RoleTest || symbol.Test) {
 			h[symbol.Name] = append(h[symbol.Name], symbol)
 		}
 	}
@@ -64,8 +65,8 @@ func (f *checkFinder) reachesCheck(test *syntax.Symbol, helpers helpersByName) b
 				seen[token.Text] = true
 				queue = append(queue, helpers[token.Text]...)
 			}
-			// A helper is judged by what it does, and not by its name. After a dot, the name may be another's.
-			if !isHelper || i > 0 && code[i-1].Text == "." {
+			// A function is judged by what it does, and not by its name. After a dot, the name may be another's.
+			if !isHelper || !helpers[token.Text][0].Callable() || i > 0 && code[i-1].Text == "." {
 				rest = append(rest, token)
 			}
 		}
