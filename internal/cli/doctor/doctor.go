@@ -67,7 +67,8 @@ func checkSettings(err error, report func(Result)) map[string]bool {
 		if setting, ok := errors.AsType[*settings.Error](problem); ok {
 			wrong[setting.Variable] = true
 		}
-		report(Result{"settings", Failed, problem.Error(), "Correct it, or load the file from `testplan setup`: set -a; . ./testplan.env; set +a"})
+		const fix = "Correct it, or load the file from `testplan setup`: set -a; . ./testplan.env; set +a"
+		report(Result{"settings", Failed, problem.Error(), fix})
 	}
 	return wrong
 }
@@ -105,7 +106,8 @@ func checkDatabase(ctx context.Context, s settings.Settings) Result {
 	case err == nil:
 		return Result{Name: "database", Status: OK, Detail: description}
 	case s.DatabaseURL != "":
-		return Result{"database", Failed, err.Error(), "Check TESTPLAN_DATABASE_URL, and that the server is up and the database exists."}
+		const fix = "Check TESTPLAN_DATABASE_URL, and that the server is up and the database exists."
+		return Result{"database", Failed, err.Error(), fix}
 	default:
 		return Result{"database", Failed, err.Error(), "Point TESTPLAN_DATA_DIR at a folder that this user can write."}
 	}
@@ -117,10 +119,12 @@ func checkModel(ctx context.Context, getenv func(string) string) Result {
 		return Result{"model", Failed, err.Error(), "Correct that variable; docs/models.md lists them."}
 	}
 	if model == nil {
-		return Result{Name: "model", Status: OK, Detail: "TESTPLAN_MODEL is not set: rules draft, and no code leaves this machine"}
+		const detail = "TESTPLAN_MODEL is not set: rules draft, and no code leaves this machine"
+		return Result{Name: "model", Status: OK, Detail: detail}
 	}
 	if _, err := llm.Probe(ctx, model); err != nil {
-		return Result{"model", Failed, err.Error(), "Check TESTPLAN_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY. Until it answers, rules draft."}
+		const fix = "Check TESTPLAN_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY. Until it answers, rules draft."
+		return Result{"model", Failed, err.Error(), fix}
 	}
 	return Result{Name: "model", Status: OK, Detail: model.Name + " answered to a schema"}
 }

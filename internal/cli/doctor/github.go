@@ -36,7 +36,8 @@ func checkGitHub(ctx context.Context, s settings.Settings, report func(Result)) 
 	if installations, err := app.Installations(ctx); err != nil {
 		report(unreachable("installations", err))
 	} else if len(installations) == 0 {
-		report(Result{"installations", Failed, "the App is not installed anywhere", "Install it: " + setup.InstallURL(self)})
+		fix := "Install it: " + setup.InstallURL(self)
+		report(Result{"installations", Failed, "the App is not installed anywhere", fix})
 	} else {
 		for _, installation := range installations {
 			report(judgeInstallation(installation, s))
@@ -53,7 +54,8 @@ func checkGitHub(ctx context.Context, s settings.Settings, report func(Result)) 
 func unreachable(name string, err error) Result {
 	fix := "Check TESTPLAN_GITHUB_URL, and that this machine can reach it."
 	if errors.Is(err, github.ErrUnauthorized) || errors.Is(err, github.ErrNotFound) {
-		fix = "Check that TESTPLAN_APP_ID and the key belong to one App on this server, and that this clock is within 30 seconds of true."
+		fix = "Check that TESTPLAN_APP_ID and the key belong to one App on this server, " +
+			"and that this clock is within 30 seconds of true."
 	}
 	return Result{name, Failed, err.Error(), fix}
 }
@@ -87,7 +89,8 @@ func judgeEvents(subscribed []string) Result {
 		return slices.Contains(subscribed, event) || event == "check_run" || event == "check_suite"
 	})
 	if len(lacking) > 0 {
-		return Result{"events", Failed, "not subscribed to " + strings.Join(lacking, ", "), `Subscribe under "Permissions & events" in the App's settings.`}
+		const fix = `Subscribe under "Permissions & events" in the App's settings.`
+		return Result{"events", Failed, "not subscribed to " + strings.Join(lacking, ", "), fix}
 	}
 	return Result{Name: "events", Status: OK, Detail: "all that are needed"}
 }
@@ -97,11 +100,13 @@ func judgeInstallation(i github.Installation, s settings.Settings) Result {
 	owner := i.Account.Login
 	switch permissions := judgePermissions(i.Permissions); {
 	case !s.Serves(owner):
-		return Result{name, Warning, owner + " is not served", "Add it to TESTPLAN_ALLOWED_OWNERS, or uninstall the App there."}
+		const fix = "Add it to TESTPLAN_ALLOWED_OWNERS, or uninstall the App there."
+		return Result{name, Warning, owner + " is not served", fix}
 	case i.Suspended():
 		return Result{name, Warning, owner + " is suspended", "Unsuspend it: " + i.HTMLURL}
 	case permissions.Status != OK:
-		return Result{name, permissions.Status, owner + " " + permissions.Detail, "Accept the App's new permissions: " + i.HTMLURL}
+		fix := "Accept the App's new permissions: " + i.HTMLURL
+		return Result{name, permissions.Status, owner + " " + permissions.Detail, fix}
 	default:
 		return Result{Name: name, Status: OK, Detail: owner}
 	}
@@ -113,7 +118,8 @@ func judgeDeliveries(failed []github.Delivery) Result {
 		return Result{Name: "deliveries", Status: OK, Detail: "none of the recent ones failed"}
 	}
 	last := slices.MaxFunc(failed, func(a, b github.Delivery) int { return a.DeliveredAt.Compare(b.DeliveredAt) })
-	detail := fmt.Sprintf("%d failed lately; the last was %s at %s: %s", len(failed), last.Event, last.DeliveredAt.UTC().Format(time.RFC3339), last.Status)
+	detail := fmt.Sprintf("%d failed lately; the last was %s at %s: %s",
+		len(failed), last.Event, last.DeliveredAt.UTC().Format(time.RFC3339), last.Status)
 	fix := "Check that `testplan serve` runs and that GitHub can reach the App's webhook URL."
 	switch last.StatusCode {
 	case http.StatusUnauthorized, http.StatusForbidden:

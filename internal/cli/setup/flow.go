@@ -81,7 +81,8 @@ type session struct {
 func (s *session) withState(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("state")), []byte(s.state)) != 1 {
-			render(w, http.StatusForbidden, page{Problem: "This link is not from the running setup. Open the address that it printed."})
+			const problem = "This link is not from the running setup. Open the address that it printed."
+			render(w, http.StatusForbidden, page{Problem: problem})
 			return
 		}
 		next(w, r)
@@ -118,7 +119,8 @@ func (s *session) finish(w http.ResponseWriter, r *http.Request) {
 		defer close(s.done)
 	}
 	if s.saveErr != nil {
-		render(w, http.StatusInternalServerError, page{Problem: "The App exists, but its credentials could not be saved. See the terminal."})
+		const problem = "The App exists, but its credentials could not be saved. See the terminal."
+		render(w, http.StatusInternalServerError, page{Problem: problem})
 		return
 	}
 	render(w, http.StatusOK, page{Created: s.credentials.Name, InstallURL: InstallURL(s.credentials.Registration)})
@@ -126,7 +128,8 @@ func (s *session) finish(w http.ResponseWriter, r *http.Request) {
 
 func explainExchange(err error) string {
 	if errors.Is(err, github.ErrNotFound) {
-		return "GitHub does not know this code: it was used, or is over an hour old. Start again from the address that setup printed."
+		return "GitHub does not know this code: it was used, or is over an hour old. " +
+			"Start again from the address that setup printed."
 	}
 	return fmt.Sprintf("GitHub did not hand over the credentials (%v). Reload this page to try again.", err)
 }

@@ -66,7 +66,8 @@ func defaultApp() App {
 
 // PEM is the private key as GitHub hands it out.
 func (a App) PEM() string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(a.PrivateKey)}))
+	block := &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(a.PrivateKey)}
+	return string(pem.EncodeToMemory(block))
 }
 
 // App returns the App's registration, credentials included.

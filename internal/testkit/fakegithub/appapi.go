@@ -20,7 +20,8 @@ func (s *Server) getInstallation(r *request) Reply {
 }
 
 func listRepositories(r *request) Reply {
-	covered := slices.DeleteFunc(slices.Clone(r.token.installation.repos), func(repo *Repo) bool { return !r.token.covers(repo) })
+	hidden := func(repo *Repo) bool { return !r.token.covers(repo) }
+	covered := slices.DeleteFunc(slices.Clone(r.token.installation.repos), hidden)
 	return pagedIn(r, "repositories", covered, (*Repo).json)
 }
 

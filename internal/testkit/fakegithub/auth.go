@@ -47,7 +47,8 @@ func (t *token) covers(r *Repo) bool {
 // allows reports whether the token has a permission, written as "checks:write".
 func (t *token) allows(need string) bool {
 	name, level, _ := strings.Cut(need, ":")
-	return grants(t.installation.permissions, name, level) && (t.permissions == nil || grants(t.permissions, name, level))
+	tokenGrants := t.permissions == nil || grants(t.permissions, name, level)
+	return tokenGrants && grants(t.installation.permissions, name, level)
 }
 
 func grants(permissions map[string]string, name, level string) bool {
@@ -100,7 +101,8 @@ func (s *Server) authorize(r *request, need string) (refusal Reply, refused bool
 		return suspended(), true
 	}
 	if r.PathValue("repo") != "" {
-		if r.repo = s.repoNamed(r.repoName()); !t.covers(r.repo) {
+		r.repo = s.repoNamed(r.repoName())
+		if !t.covers(r.repo) {
 			return notFound(), true
 		}
 	}
@@ -135,7 +137,8 @@ func (s *Server) createToken(r *request) Reply {
 	}
 	for _, id := range wanted.RepositoryIDs {
 		if !slices.ContainsFunc(i.repos, func(r *Repo) bool { return r.ID == id }) {
-			return invalid("There is at least one repository that does not exist or is not accessible to the parent installation.")
+			return invalid("There is at least one repository that does not exist " +
+				"or is not accessible to the parent installation.")
 		}
 	}
 	for name, level := range wanted.Permissions {

@@ -178,8 +178,9 @@ func (r *Repo) pullsAt(sha string) []object {
 func (r *Repo) runJSON(run *CheckRun) object {
 	url := fmt.Sprintf("%s/check-runs/%d", r.apiURL(), run.ID)
 	return object{
-		"id": run.ID, "node_id": nodeID(run.ID), "name": run.Name, "head_sha": run.HeadSHA, "external_id": run.ExternalID,
-		"url": url, "html_url": fmt.Sprintf("%s/runs/%d", r.htmlURL(), run.ID), "details_url": cmp.Or(run.DetailsURL, r.s.URL),
+		"id": run.ID, "node_id": nodeID(run.ID), "name": run.Name, "head_sha": run.HeadSHA,
+		"external_id": run.ExternalID, "details_url": cmp.Or(run.DetailsURL, r.s.URL),
+		"url": url, "html_url": fmt.Sprintf("%s/runs/%d", r.htmlURL(), run.ID),
 		"status": run.Status, "conclusion": orNull(run.Conclusion),
 		"started_at": stamp(run.StartedAt), "completed_at": stamp(run.CompletedAt),
 		"output": object{

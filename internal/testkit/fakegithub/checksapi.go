@@ -65,7 +65,8 @@ func (c checkRequest) fault() string {
 
 func (b Button) invalid() bool {
 	bad := func(text string, limit int) bool { return text == "" || utf8.RuneCountInString(text) > limit }
-	return bad(b.Label, maxButtonNameRunes) || bad(b.Identifier, maxButtonNameRunes) || bad(b.Description, maxButtonHintRunes)
+	return bad(b.Label, maxButtonNameRunes) || bad(b.Identifier, maxButtonNameRunes) ||
+		bad(b.Description, maxButtonHintRunes)
 }
 
 func (a Annotation) invalid() bool {

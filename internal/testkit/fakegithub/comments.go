@@ -169,7 +169,8 @@ func (c *comment) issueJSON() object {
 		return fields
 	}
 	pull := c.pull.json()
-	for _, shared := range strings.Fields("title body user author_association state draft labels created_at updated_at closed_at") {
+	const sharedFields = "title body user author_association state draft labels created_at updated_at closed_at"
+	for shared := range strings.FieldsSeq(sharedFields) {
 		fields[shared] = pull[shared]
 	}
 	fields["pull_request"] = object{

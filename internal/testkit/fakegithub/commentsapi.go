@@ -30,7 +30,8 @@ func listRepoComments(r *request) Reply {
 	if err != nil && r.query("since") != "" {
 		return invalid("The since parameter needs to be in ISO 8601 format")
 	}
-	comments := slices.DeleteFunc(slices.Clone(r.repo.comments), func(c *comment) bool { return c.updatedAt.Before(since) })
+	older := func(c *comment) bool { return c.updatedAt.Before(since) }
+	comments := slices.DeleteFunc(slices.Clone(r.repo.comments), older)
 	if r.query("sort") == "updated" {
 		slices.SortStableFunc(comments, func(a, b *comment) int { return a.updatedAt.Compare(b.updatedAt) })
 	}
@@ -85,6 +86,7 @@ func react(r *request, c *comment) Reply {
 		status, c.Reactions = http.StatusCreated, append(c.Reactions, sent.Content)
 	}
 	return reply(status, object{
-		"id": c.ID, "node_id": nodeID(c.ID), "user": s.userJSON(Bot), "content": sent.Content, "created_at": stamp(s.now()),
+		"id": c.ID, "node_id": nodeID(c.ID), "user": s.userJSON(Bot),
+		"content": sent.Content, "created_at": stamp(s.now()),
 	})
 }

@@ -64,7 +64,8 @@ func (r *Repo) announcePush(branch, before, after, pusher string) error {
 		"commits": []object{}, "head_commit": nil,
 	}
 	if after != "" {
-		added, err := r.git.log(fmt.Sprint("--max-count=", maxPushedCommits), after, "--not", cmp.Or(before, "--branches"))
+		limit := fmt.Sprint("--max-count=", maxPushedCommits)
+		added, err := r.git.log(limit, after, "--not", cmp.Or(before, "--branches"))
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,8 @@ func wrappedBase64(content string) string {
 func (r *Repo) refJSON(branch string) object {
 	sha := r.branches[branch]
 	return object{
-		"ref": "refs/heads/" + branch, "node_id": "R_" + sha, "url": r.apiURL() + "/git/refs/heads/" + url.PathEscape(branch),
+		"ref": "refs/heads/" + branch, "node_id": "R_" + sha,
+		"url":    r.apiURL() + "/git/refs/heads/" + url.PathEscape(branch),
 		"object": object{"type": "commit", "sha": sha, "url": r.apiURL() + "/git/commits/" + sha},
 	}
 }
@@ -125,7 +126,8 @@ func createCommit(r *request) Reply {
 	if !r.decode(&sent) {
 		return badJSON()
 	}
-	if sent.Message == "" || !isObjectID(sent.Tree) || slices.ContainsFunc(sent.Parents, func(id string) bool { return !isObjectID(id) }) {
+	badParent := slices.ContainsFunc(sent.Parents, func(id string) bool { return !isObjectID(id) })
+	if sent.Message == "" || !isObjectID(sent.Tree) || badParent {
 		return invalid("A commit needs a message, and the ids of its tree and parents")
 	}
 	created, err := r.repo.describeNew(Commit{Author: Bot, Message: sent.Message, Tree: sent.Tree}, sent.Parents...)

@@ -47,12 +47,14 @@ func (s *Server) authorizeGit(r *request, pushing bool) (refusal Reply, refused 
 	defer s.lock()()
 	login, password, _ := r.BasicAuth()
 	if password != personPassword {
-		if refusal, refused = s.authorize(r, "contents:read"); refused || !pushing {
+		refusal, refused = s.authorize(r, "contents:read")
+		if refused || !pushing {
 			return refusal, refused
 		}
 		return failure(http.StatusForbidden, "The stand-in takes an App's commits only through the API."), true
 	}
-	if r.repo = s.repoNamed(r.repoName()); r.repo == nil {
+	r.repo = s.repoNamed(r.repoName())
+	if r.repo == nil {
 		return notFound(), true
 	}
 	if pushing && !r.repo.role(login).writes() {
@@ -75,7 +77,8 @@ func runBackend(r *request) Reply {
 	}
 	// CGI takes no chunked body, and the backend wants the path within the repository.
 	inner := r.Clone(r.Context())
-	inner.Body, inner.ContentLength, inner.TransferEncoding = io.NopCloser(bytes.NewReader(r.body)), int64(len(r.body)), nil
+	inner.Body = io.NopCloser(bytes.NewReader(r.body))
+	inner.ContentLength, inner.TransferEncoding = int64(len(r.body)), nil
 	inner.URL.Path = strings.TrimPrefix(r.URL.Path, "/"+r.PathValue("owner")+"/"+r.PathValue("repo"))
 	recorder := httptest.NewRecorder()
 	backend.ServeHTTP(recorder, inner)

@@ -107,7 +107,8 @@ type CommitInfo struct {
 // log returns the commits that git log selects, oldest first.
 func (g *gitStore) log(selection ...string) ([]CommitInfo, error) {
 	const fields = 7
-	args := []string{"log", "--reverse", "-z", "--name-status", "--no-renames", "--format=%x01%H%x00%T%x00%P%x00%an%x00%ae%x00%at%x00%B"}
+	const format = "--format=%x01%H%x00%T%x00%P%x00%an%x00%ae%x00%at%x00%B"
+	args := []string{"log", "--reverse", "-z", "--name-status", "--no-renames", format}
 	out, err := g.run(nil, slices.Concat(args, selection, []string{"--"})...)
 	var commits []CommitInfo
 	for record := range strings.SplitSeq(out, "\x01") {

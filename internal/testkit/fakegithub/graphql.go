@@ -46,13 +46,15 @@ func (s *Server) graphQL(r *request) Reply {
 	change, paths := input.commit()
 	switch {
 	case !r.token.covers(repo):
-		return graphQLFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a Repository with the name '%s'.", input.Branch.RepositoryNameWithOwner))
+		const message = "Could not resolve to a Repository with the name '%s'."
+		return graphQLFailure("NOT_FOUND", fmt.Sprintf(message, input.Branch.RepositoryNameWithOwner))
 	case !mayWrite(r.token, paths) || repo.archived:
 		return graphQLFailure("FORBIDDEN", notPermittedMessage)
 	case repo.branches[branch] == "":
 		return graphQLFailure("NOT_FOUND", "Branch not found")
 	case repo.branches[branch] != input.ExpectedHeadOid:
-		return graphQLFailure("STALE_DATA", fmt.Sprintf("Expected branch to point to %q but it did not. Pull and try again.", input.ExpectedHeadOid))
+		const message = "Expected branch to point to %q but it did not. Pull and try again."
+		return graphQLFailure("STALE_DATA", fmt.Sprintf(message, input.ExpectedHeadOid))
 	case repo.locked(branch) != "":
 		return graphQLFailure("FORBIDDEN", "Protected branch update failed. "+repo.locked(branch))
 	}
@@ -63,7 +65,8 @@ func (s *Server) graphQL(r *request) Reply {
 }
 
 func (in commitInput) commit() (change Commit, paths []string) {
-	change = Commit{Author: Bot, Message: strings.TrimSpace(in.Message.Headline + "\n\n" + in.Message.Body), Files: Files{}}
+	message := strings.TrimSpace(in.Message.Headline + "\n\n" + in.Message.Body)
+	change = Commit{Author: Bot, Message: message, Files: Files{}}
 	for _, added := range in.FileChanges.Additions {
 		change.Files[added.Path], paths = string(added.Contents), append(paths, added.Path)
 	}

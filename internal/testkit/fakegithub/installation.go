@@ -26,7 +26,9 @@ func (s *Server) Install(owner string) *Installation {
 }
 
 func (s *Server) install(owner string) *Installation {
-	i := &Installation{ID: s.newID(), Owner: owner, s: s, permissions: maps.Clone(s.app.Permissions), createdAt: s.now()}
+	i := &Installation{
+		ID: s.newID(), Owner: owner, s: s, permissions: maps.Clone(s.app.Permissions), createdAt: s.now(),
+	}
 	s.installations = append(s.installations, i)
 	i.announce("created")
 	return i

@@ -54,7 +54,8 @@ func (u *usage) meter(now time.Time, rt route, serve func() Reply) Reply {
 	case wait > 0:
 		answer = secondaryLimit(http.StatusForbidden, wait)
 	default:
-		if answer = serve(); answer.Status != http.StatusNotModified {
+		answer = serve()
+		if answer.Status != http.StatusNotModified {
 			primary.used++
 			for w, cost := range costs {
 				w.used += cost
@@ -108,8 +109,10 @@ func primaryLimit(op Op) Reply {
 // secondaryLimit leaves out Retry-After where wait is zero.
 func secondaryLimit(status int, wait time.Duration) Reply {
 	answer := reply(status, object{
-		"message":           "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.",
-		"documentation_url": "https://docs.github.com/rest/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits",
+		"message": "You have exceeded a secondary rate limit. " +
+			"Please wait a few minutes before you try again.",
+		"documentation_url": "https://docs.github.com/rest/overview/rate-limits-for-the-rest-api" +
+			"#about-secondary-rate-limits",
 	})
 	if wait > 0 {
 		answer.Header.Set("Retry-After", strconv.Itoa(int((wait+time.Second-1)/time.Second)))

@@ -102,7 +102,8 @@ func TestRateLimits(t *testing.T) {
 	c.open()
 	untilLimited := func(method, path string, body object) (served int, refusal response) {
 		for ; ; served++ {
-			if refusal = c.send(method, path, body); refusal.status == http.StatusForbidden || served > 5000 {
+			refusal = c.send(method, path, body)
+			if refusal.status == http.StatusForbidden || served > 5000 {
 				return served, refusal
 			}
 		}

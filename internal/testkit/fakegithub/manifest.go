@@ -95,7 +95,8 @@ func confirmManifest(w http.ResponseWriter, r *http.Request, m manifest) {
 func (s *Server) acceptManifest(w http.ResponseWriter, r *http.Request, m manifest) {
 	back, err := url.Parse(m.RedirectURL)
 	if err != nil || !back.IsAbs() {
-		http.Error(w, "Invalid GitHub App configuration: redirect_url must be a valid URL", http.StatusUnprocessableEntity)
+		const message = "Invalid GitHub App configuration: redirect_url must be a valid URL"
+		http.Error(w, message, http.StatusUnprocessableEntity)
 		return
 	}
 	defer s.lock()()

@@ -64,7 +64,8 @@ func (r *Repo) Open(opts PullOptions) *Pull {
 		title: cmp.Or(opts.Title, "Update files"), body: opts.Body, base: cmp.Or(opts.Base, DefaultBranch),
 		draft: opts.Draft, createdAt: r.s.now().Add(-opts.Age),
 	}
-	if p.baseSHA = r.branches[p.base]; p.baseSHA == "" {
+	p.baseSHA = r.branches[p.base]
+	if p.baseSHA == "" {
 		r.s.fatalf("%s has no branch %q", r.fullName(), p.base)
 	}
 	if opts.Fork {
@@ -145,7 +146,8 @@ func (p *Pull) follow(in *Repo, branch, by string) error {
 		return p.close(by)
 	case isHead:
 		before := p.head
-		if p.head = tip; by != Bot {
+		p.head = tip
+		if by != Bot {
 			p.local = tip
 		}
 		if err := errors.Join(p.publishHead(), p.dequeue()); err != nil {

@@ -27,7 +27,8 @@ func onPull(serve func(*request, *Pull) Reply) func(*request) Reply {
 
 func listPulls(r *request) Reply {
 	state := cmp.Or(r.query("state"), "open")
-	pulls := slices.DeleteFunc(slices.Clone(r.repo.pulls), func(p *Pull) bool { return state != "all" && state != p.state() })
+	unwanted := func(p *Pull) bool { return state != "all" && state != p.state() }
+	pulls := slices.DeleteFunc(slices.Clone(r.repo.pulls), unwanted)
 	if r.query("sort") == "updated" {
 		slices.SortStableFunc(pulls, func(a, b *Pull) int { return a.updatedAt.Compare(b.updatedAt) })
 	}
@@ -72,7 +73,8 @@ func listPullCommits(r *request, p *Pull) Reply {
 }
 
 func listPullFiles(r *request, p *Pull) Reply {
-	out, err := r.repo.git.run(nil, "diff", "--raw", "-z", "--no-abbrev", "--find-renames", p.baseTip()+"..."+p.head, "--")
+	commits := p.baseTip() + "..." + p.head
+	out, err := r.repo.git.run(nil, "diff", "--raw", "-z", "--no-abbrev", "--find-renames", commits, "--")
 	if err != nil {
 		return broken(err)
 	}

@@ -108,7 +108,8 @@ func (p *Pull) Unlabel(login, label string) {
 
 func (p *Pull) recordLabel(action, login, label string) {
 	s := p.repo.s
-	p.labelEvents = append(p.labelEvents, labelEvent{id: s.newID(), action: action, label: label, user: login, at: s.now()})
+	event := labelEvent{id: s.newID(), action: action, label: label, user: login, at: s.now()}
+	p.labelEvents = append(p.labelEvents, event)
 	p.announce(action, login, object{"label": p.repo.labelJSON(label)})
 }
 

@@ -53,7 +53,8 @@ func encode(value any) []byte {
 }
 
 func reply(status int, value any) Reply {
-	return Reply{Status: status, Header: http.Header{"Content-Type": {"application/json; charset=utf-8"}}, Body: encode(value)}
+	header := http.Header{"Content-Type": {"application/json; charset=utf-8"}}
+	return Reply{Status: status, Header: header, Body: encode(value)}
 }
 
 func ok(value any) Reply { return reply(http.StatusOK, value) }

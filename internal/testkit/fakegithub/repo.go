@@ -97,7 +97,8 @@ func (i *Installation) newRepo(name string) *Repo {
 
 // register gives a repository its name, which ends any redirect from that name.
 func (s *Server) register(r *Repo) {
-	if other := s.repoNamed(r.fullName()); other != nil && other != r && strings.EqualFold(other.fullName(), r.fullName()) {
+	other := s.repoNamed(r.fullName())
+	if other != nil && other != r && strings.EqualFold(other.fullName(), r.fullName()) {
 		s.fatalf("%s exists already", r.fullName())
 	}
 	s.repos[strings.ToLower(r.fullName())] = r

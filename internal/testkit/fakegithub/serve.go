@@ -41,7 +41,9 @@ func (s *Server) handler() http.Handler {
 	unknown := route{op: "unknown", serve: func(*request) Reply { return notFound() }}
 	mux.Handle("/", s.endpoint(unknown.op, func(r *request) Reply { return s.serveAPI(unknown, r) }))
 	for _, pattern := range []string{
-		"GET /{owner}/{repo}/info/refs", "POST /{owner}/{repo}/git-upload-pack", "POST /{owner}/{repo}/git-receive-pack",
+		"GET /{owner}/{repo}/info/refs",
+		"POST /{owner}/{repo}/git-upload-pack",
+		"POST /{owner}/{repo}/git-receive-pack",
 	} {
 		mux.Handle(pattern, s.endpoint(OpGit, s.serveGit))
 	}

@@ -55,7 +55,8 @@ func (s *Server) userJSON(login string) object {
 	if strings.HasSuffix(login, "[bot]") {
 		fields["type"] = "Bot"
 	}
-	addURLs(fields, api, "avatar events followers following gists organizations received_events repos starred subscriptions")
+	addURLs(fields, api,
+		"avatar events followers following gists organizations received_events repos starred subscriptions")
 	return fields
 }
 
@@ -106,7 +107,8 @@ func (r *Repo) briefJSON() object {
 func (r *Repo) json() object {
 	fields := r.briefJSON()
 	fields["owner"] = r.s.organizationJSON(r.owner)
-	if fields["fork"] = r.parent != nil; r.parent != nil {
+	fields["fork"] = r.parent != nil
+	if r.parent != nil {
 		fields["owner"] = r.s.userJSON(r.owner)
 	}
 	fields["url"], fields["default_branch"], fields["visibility"] = r.apiURL(), DefaultBranch, "public"
@@ -159,7 +161,8 @@ func (p *Pull) json() object {
 	}
 	set(links, object{"href": p.apiURL()}, "self html issue comments commits statuses review_comment review_comments")
 	fields := object{
-		"id": p.id, "node_id": nodeID(p.id), "number": p.Number, "url": p.apiURL(), "html_url": p.htmlURL(), "_links": links,
+		"id": p.id, "node_id": nodeID(p.id), "number": p.Number,
+		"url": p.apiURL(), "html_url": p.htmlURL(), "_links": links,
 		"state": p.state(), "draft": p.draft, "title": p.title, "body": orNull(p.body), "labels": labels,
 		"user": r.s.userJSON(p.Author), "author_association": r.association(p.Author),
 		"head": p.sideJSON(p.headRepo, p.Branch, p.head), "base": p.sideJSON(r, p.base, p.baseSHA),
@@ -179,7 +182,9 @@ func (p *Pull) json() object {
 
 func (p *Pull) sideJSON(r *Repo, branch, sha string) object {
 	if r == nil {
-		return object{"label": p.Author + ":" + branch, "ref": branch, "sha": sha, "user": p.repo.s.userJSON(p.Author), "repo": nil}
+		return object{
+			"label": p.Author + ":" + branch, "ref": branch, "sha": sha, "user": p.repo.s.userJSON(p.Author), "repo": nil,
+		}
 	}
 	repo := r.json()
 	return object{"label": r.owner + ":" + branch, "ref": branch, "sha": sha, "user": repo["owner"], "repo": repo}

@@ -108,10 +108,12 @@ func onlyLacksFork(err error) bool {
 		return false
 	}
 	if len(failed.Causes) > 0 {
-		return !slices.ContainsFunc(failed.Causes, func(cause *jsonschema.ValidationError) bool { return !onlyLacksFork(cause) })
+		isOther := func(cause *jsonschema.ValidationError) bool { return !onlyLacksFork(cause) }
+		return !slices.ContainsFunc(failed.Causes, isOther)
 	}
 	mismatch, ok := failed.ErrorKind.(*kind.Type)
-	return ok && mismatch.Got == "null" && strings.HasSuffix("/"+strings.Join(failed.InstanceLocation, "/"), "/head/repo")
+	atHeadRepo := strings.HasSuffix("/"+strings.Join(failed.InstanceLocation, "/"), "/head/repo")
+	return ok && mismatch.Got == "null" && atHeadRepo
 }
 
 func (d *description) compile(schema json.RawMessage, mode strictness) (*jsonschema.Schema, error) {

@@ -32,7 +32,9 @@ func (d *description) endpoint(op fakegithub.Op) (endpoint, bool) {
 	for template, methods := range d.Paths {
 		for method, described := range methods {
 			if described.OperationID == string(op) {
-				found := endpoint{operation: described, method: strings.ToUpper(method), address: addressPattern(template)}
+				found := endpoint{
+					operation: described, method: strings.ToUpper(method), address: addressPattern(template),
+				}
 				endpoints.Store(op, found)
 				return found, true
 			}
