@@ -2,16 +2,18 @@ package webhook
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
+
+	"github.com/testplan/testplan/internal/service/names"
 )
 
 const (
-	configPath = ".github/testplan.yml"
-	sideBranch = "testplan-plans"
+	recheck = names.Command + " check"
 	// maxListedCommits is where GitHub cuts a push's list of commits short.
 	maxListedCommits = 2048
 )
@@ -25,153 +27,159 @@ func Events() []string {
 	}
 }
 
-func translators() map[string]func(*payload) Delivery {
-	return map[string]func(*payload) Delivery{
-		"check_run":                 fromCheckRun,
-		"check_suite":               fromCheckSuite,
-		"installation":              fromInstallation,
-		"installation_repositories": fromInstallation,
-		"installation_target":       fromInstallation,
-		"issue_comment":             fromComment,
-		"merge_group":               fromMergeGroup,
-		"pull_request":              fromPullRequest,
-		"pull_request_review":       fromReview,
-		"push":                      fromPush,
-		"repository":                fromRepository,
-	}
+var translators = map[string]translator{
+	"check_run":                 decoding(fromCheckRun),
+	"check_suite":               decoding(fromCheckSuite),
+	"installation":              decoding(fromInstallation),
+	"installation_repositories": decoding(aboutInstallation[*gogithub.InstallationRepositoriesEvent]),
+	"installation_target":       decoding(aboutInstallation[*gogithub.InstallationTargetEvent]),
+	"issue_comment":             decoding(fromComment),
+	"merge_group":               decoding(fromMergeGroup),
+	"pull_request":              decoding(fromPullRequest),
+	"pull_request_review":       decoding(fromReview),
+	"push":                      decoding(fromPush),
+	"repository":                decoding(fromRepository),
 }
 
-func fromPullRequest(p *payload) Delivery {
-	switch p.Action {
+func fromPullRequest(e *gogithub.PullRequestEvent) Delivery {
+	d := aboutPullRequest(e.PullRequest).in(e.Repo)
+	d.Number = cmp.Or(d.Number, e.GetNumber())
+	switch e.GetAction() {
 	case "opened", "synchronize":
-		d := p.aboutPullRequest()
 		d.Pushed = true
 		return d
 	case "reopened", "closed", "edited", "ready_for_review", "converted_to_draft", "labeled", "unlabeled":
-		return p.aboutPullRequest()
+		return d
 	}
 	return Delivery{}
 }
 
-func fromReview(p *payload) Delivery {
-	if p.Action != "submitted" && p.Action != "dismissed" {
+func fromReview(e *gogithub.PullRequestReviewEvent) Delivery {
+	if e.GetAction() != "submitted" && e.GetAction() != "dismissed" {
 		return Delivery{}
 	}
-	return p.aboutPullRequest()
+	return aboutPullRequest(e.PullRequest).in(e.Repo)
 }
 
-func (p *payload) aboutPullRequest() Delivery {
-	pull := p.PullRequest
-	return Delivery{Kind: PullRequest, Number: cmp.Or(pull.Number, p.Number), OpenedAt: pull.CreatedAt, Base: pull.Base.Ref}
+func aboutPullRequest(p *gogithub.PullRequest) Delivery {
+	base := p.GetBase().GetRef()
+	return Delivery{Kind: PullRequest, Number: p.GetNumber(), OpenedAt: p.GetCreatedAt().Time, Base: base}
 }
 
-func fromComment(p *payload) Delivery {
-	comment := p.Comment
-	if p.Action != "created" || p.Issue.PullRequest == nil || comment.User.isBot() {
+func fromComment(e *gogithub.IssueCommentEvent) Delivery {
+	issue, comment, author := e.Issue, e.Comment, e.Comment.GetUser()
+	if e.GetAction() != "created" || issue.GetPullRequestLinks() == nil || isBot(author) {
 		return Delivery{}
 	}
-	command := CommentCommand(comment.ID, comment.User.Login, comment.Body, comment.CreatedAt)
+	command := CommentCommand(comment.GetID(), author.GetLogin(), comment.GetBody(), comment.GetCreatedAt().Time)
 	if command == nil {
 		return Delivery{}
 	}
-	return Delivery{Kind: PullRequest, Number: p.Issue.Number, OpenedAt: p.Issue.CreatedAt, Command: command}
+	d := Delivery{Kind: PullRequest, Number: issue.GetNumber(), OpenedAt: issue.GetCreatedAt().Time, Command: command}
+	return d.in(e.Repo)
+}
+
+func isBot(u *gogithub.User) bool {
+	return u.GetType() == "Bot" || strings.HasSuffix(u.GetLogin(), "[bot]")
 }
 
 // CommentCommand returns a person's comment as a Command, or nil if it cannot hold one.
 // It gives a comment that was found without a delivery the key that its delivery would have.
 func CommentCommand(id int64, author, body string, written time.Time) *Command {
-	if !strings.Contains(strings.ToLower(body), "/testplan") {
+	if !strings.Contains(strings.ToLower(body), names.Command) {
 		return nil
 	}
-	return &Command{Key: "comment-" + strconv.FormatInt(id, 10), CommentID: id, Author: author, Body: body, Written: written}
+	key := "comment-" + strconv.FormatInt(id, 10)
+	return &Command{Key: key, CommentID: id, Author: author, Body: body, Written: written}
 }
 
-var pullRequestRun = regexp.MustCompile(`^pr-([1-9][0-9]{0,8})\b`)
-
-func fromCheckRun(p *payload) Delivery {
-	var d Delivery
-	switch button := p.RequestedAction.Identifier; {
-	case p.Action == "rerequested", p.Action == "requested_action" && button == "check":
-		d = p.button(p.CheckRun.HeadSHA, "/testplan check")
-	case p.Action == "requested_action" && button == "draft":
-		d = p.button(p.CheckRun.HeadSHA, "/testplan")
+func fromCheckRun(e *gogithub.CheckRunEvent) Delivery {
+	var button, words string
+	if e.GetAction() == "requested_action" && e.RequestedAction != nil {
+		button = e.RequestedAction.Identifier
+	}
+	switch {
+	case e.GetAction() == "rerequested", button == names.CheckButton:
+		words = recheck
+	case button == names.DraftButton:
+		words = names.Command
 	default:
 		return Delivery{}
 	}
+	d := pressed(e.Sender, e.CheckRun.GetHeadSHA(), words).in(e.Repo)
 	// For a fork, the run's external id is the only thing in the event that names the pull request.
-	if match := pullRequestRun.FindStringSubmatch(p.CheckRun.ExternalID); match != nil {
-		d.Kind = PullRequest
-		d.Number, _ = strconv.Atoi(match[1])
+	if number, ok := names.PullRequestOf(e.CheckRun.GetExternalID()); ok {
+		d.Kind, d.Number = PullRequest, number
 	}
 	return d
 }
 
-func fromCheckSuite(p *payload) Delivery {
-	if p.Action != "rerequested" {
+func fromCheckSuite(e *gogithub.CheckSuiteEvent) Delivery {
+	if e.GetAction() != "rerequested" {
 		return Delivery{}
 	}
-	return p.button(p.CheckSuite.HeadSHA, "/testplan check")
+	return pressed(e.Sender, e.CheckSuite.GetHeadSHA(), recheck).in(e.Repo)
 }
 
-func (p *payload) button(head, words string) Delivery {
-	return Delivery{Kind: Commit, Head: head, Command: &Command{Author: p.Sender.Login, Body: words}}
+// pressed is a button on a commit's check, as the command that it stands for.
+func pressed(by *gogithub.User, head, words string) Delivery {
+	return Delivery{Kind: Commit, Head: head, Command: &Command{Author: by.GetLogin(), Body: words}}
 }
 
-func fromMergeGroup(p *payload) Delivery {
-	if p.Action != "checks_requested" {
+func fromMergeGroup(e *gogithub.MergeGroupEvent) Delivery {
+	if e.GetAction() != "checks_requested" {
 		return Delivery{}
 	}
-	return Delivery{Kind: MergeGroup, Head: p.MergeGroup.HeadSHA, Ref: p.MergeGroup.HeadRef}
+	return Delivery{Kind: MergeGroup, Head: e.MergeGroup.GetHeadSHA(), Ref: e.MergeGroup.GetHeadRef()}.in(e.Repo)
 }
 
-func fromPush(p *payload) Delivery {
-	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
+func fromPush(e *gogithub.PushEvent) Delivery {
+	branch, isBranch := strings.CutPrefix(e.GetRef(), "refs/heads/")
 	switch {
 	case !isBranch:
 		return Delivery{}
-	case branch == sideBranch && !p.isOwnPush():
-		return Delivery{Kind: SideBranch}
-	case branch == p.Repository.DefaultBranch && p.mayChangeConfig():
-		return Delivery{Kind: OpenPullRequests}
-	case p.Forced && !p.Deleted:
+	case branch == names.SideBranch && !isOwnPush(e):
+		return Delivery{Kind: SideBranch}.in(e.Repo)
+	case branch == e.Repo.GetDefaultBranch() && mayChangeConfig(e):
+		return Delivery{Kind: OpenPullRequests}.in(e.Repo)
+	case e.GetForced() && !e.GetDeleted():
 		// Rewriting a branch moves the merge base of the pull requests that target it.
-		return Delivery{Kind: OpenPullRequests, Base: branch}
+		return Delivery{Kind: OpenPullRequests, Base: branch}.in(e.Repo)
 	}
 	return Delivery{}
 }
-
-var ownSubject = regexp.MustCompile(`^(Add|Update|Remove) the test plan of pull request \d+ \[skip ci\]`)
 
 // isOwnPush knows the App's commit to the side branch by its message, as the handler does not know
 // the App's login. Another bot may be pushing a person's edit.
-func (p *payload) isOwnPush() bool {
-	return p.Sender.isBot() && !p.Forced && len(p.Commits) == 1 && ownSubject.MatchString(p.Commits[0].Message)
+func isOwnPush(e *gogithub.PushEvent) bool {
+	return isBot(e.Sender) && !e.GetForced() && len(e.Commits) == 1 && names.HasSideSubject(e.Commits[0].GetMessage())
 }
 
-func (p *payload) mayChangeConfig() bool {
-	if p.Forced || len(p.Commits) == 0 || len(p.Commits) >= maxListedCommits {
+func mayChangeConfig(e *gogithub.PushEvent) bool {
+	if e.GetForced() || len(e.Commits) == 0 || len(e.Commits) >= maxListedCommits {
 		return true
 	}
-	for _, commit := range p.Commits {
-		if slices.Contains(slices.Concat(commit.Added, commit.Modified, commit.Removed), configPath) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(e.Commits, func(c *gogithub.HeadCommit) bool {
+		return c != nil && slices.Contains(slices.Concat(c.Added, c.Modified, c.Removed), names.ConfigPath)
+	})
 }
 
-func fromRepository(p *payload) Delivery {
-	switch p.Action {
+func fromRepository(e *gogithub.RepositoryEvent) Delivery {
+	switch e.GetAction() {
 	case "renamed", "transferred", "deleted", "archived", "unarchived", "edited":
-		return Delivery{Kind: Installation, Owner: p.Repository.Owner.Login}
+		return Delivery{Kind: Installation, Owner: e.Repo.GetOwner().GetLogin()}
 	}
 	return Delivery{}
 }
 
-func fromInstallation(p *payload) Delivery {
-	d := Delivery{Kind: Installation, Owner: p.Installation.Account.Login}
-	if p.Action == "deleted" {
+func fromInstallation(e *gogithub.InstallationEvent) Delivery {
+	d := aboutInstallation(e)
+	if e.GetAction() == "deleted" {
 		d.Kind = Uninstalled
 	}
 	return d
+}
+
+func aboutInstallation[E event](e E) Delivery {
+	return Delivery{Kind: Installation, Owner: e.GetInstallation().GetAccount().GetLogin()}
 }

@@ -146,6 +146,22 @@ func TestGitHubsExamples(t *testing.T) {
 	}
 }
 
+// Every part of go-github's events is a pointer, which a payload may leave out.
+func TestPartsThatAreMissingCauseNoPanic(t *testing.T) {
+	actions := strings.Fields("opened submitted created rerequested requested_action checks_requested renamed deleted")
+	for _, event := range append(webhook.Events(), "installation", "installation_repositories", "installation_target") {
+		for _, action := range actions {
+			for _, rest := range []string{`"installation": {"id": 7}`, envelope} {
+				body := `{"action": "` + action + `", "ref": "refs/heads/main", "commits": [null], ` + rest + `}`
+				answer, _ := deliver(t, webhook.Options{}, signed(event, body))
+				if answer.Code >= http.StatusInternalServerError {
+					t.Errorf("%s %s: answered %d %s", event, body, answer.Code, answer.Body)
+				}
+			}
+		}
+	}
+}
+
 func FuzzPayload(f *testing.F) {
 	f.Add("pull_request", opened)
 	f.Add("push", `{"ref": "refs/heads/x", "forced": true, `+envelope+`}`)

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +14,9 @@ import (
 	"net/url"
 	"os"
 	"regexp"
-	"strings"
 	"time"
 
+	gogithub "github.com/google/go-github/v60/github"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -77,9 +74,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), answerWithin)
 	defer cancel()
 
-	id, event := deliveryID(r.Header), r.Header.Get("X-GitHub-Event")
+	id, event := deliveryID(r), gogithub.WebHookType(r)
 	log := h.Log.With("delivery", id, "event", fmt.Sprintf("%.64s", event))
-	delivery, err := h.receive(ctx, w, r, id, event)
+	delivery, err := h.receive(ctx, w, r, id)
 	if err != nil {
 		refused := &refusal{status: http.StatusBadRequest}
 		errors.As(err, &refused)
@@ -108,14 +105,16 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer(w, http.StatusAccepted, "stored")
 }
 
-func (h *handler) receive(ctx context.Context, w http.ResponseWriter, r *http.Request, id, event string) (Delivery, error) {
+// sha256Signature is the only kind that is accepted. go-github would take SHA-1 as well.
+var sha256Signature = regexp.MustCompile(`^sha256=[0-9a-fA-F]{64}$`)
+
+func (h *handler) receive(ctx context.Context, w http.ResponseWriter, r *http.Request, id string) (Delivery, error) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		return Delivery{}, &refusal{http.StatusMethodNotAllowed, "deliveries are sent with POST"}
 	}
-	digits, found := strings.CutPrefix(r.Header.Get("X-Hub-Signature-256"), "sha256=")
-	signature, err := hex.DecodeString(digits)
-	if !found || err != nil || len(signature) != sha256.Size {
+	signature := r.Header.Get(gogithub.SHA256SignatureHeader)
+	if !sha256Signature.MatchString(signature) {
 		return Delivery{}, &refusal{http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed"}
 	}
 	if r.ContentLength > maxBodyBytes {
@@ -126,15 +125,15 @@ func (h *handler) receive(ctx context.Context, w http.ResponseWriter, r *http.Re
 	if err != nil {
 		return Delivery{}, err
 	}
-	mac := hmac.New(sha256.New, []byte(h.Secret))
-	mac.Write(body)
-	if !hmac.Equal(signature, mac.Sum(nil)) {
+	if gogithub.ValidateSignature(signature, body, []byte(h.Secret)) != nil {
 		return Delivery{}, &refusal{http.StatusUnauthorized, "the signature does not match the webhook secret"}
 	}
+	event := gogithub.WebHookType(r)
 	if event == "" {
 		return Delivery{}, errors.New("X-GitHub-Event is missing")
 	}
-	if body, err = unwrapForm(r.Header.Get("Content-Type"), body); err != nil {
+	body, err = unwrapForm(r.Header.Get("Content-Type"), body)
+	if err != nil {
 		return Delivery{}, err
 	}
 	return parse(id, event, body)
@@ -186,8 +185,8 @@ func unwrapForm(contentType string, body []byte) ([]byte, error) {
 var guid = regexp.MustCompile(`^[!-~]{1,100}$`)
 
 // deliveryID makes an id up where the request has none that is fit to store and log.
-func deliveryID(header http.Header) string {
-	if id := header.Get("X-GitHub-Delivery"); guid.MatchString(id) {
+func deliveryID(r *http.Request) string {
+	if id := gogithub.DeliveryID(r); guid.MatchString(id) {
 		return id
 	}
 	return "local-" + rand.Text()

@@ -3,6 +3,7 @@ package webhook_test
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/sha1"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -31,6 +32,12 @@ func sign(key, body string) string {
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte(body))
 	return fmt.Sprintf("sha256=%x", mac.Sum(nil))
+}
+
+func signSHA1(body string) string {
+	mac := hmac.New(sha1.New, []byte(secret))
+	mac.Write([]byte(body))
+	return fmt.Sprintf("sha1=%x", mac.Sum(nil))
 }
 
 func signed(event, body string) *http.Request {
@@ -69,28 +76,34 @@ func TestAnswers(t *testing.T) {
 		change func(*http.Request)
 		want   int
 	}{
-		"signed":                       {body: opened, want: 202},
-		"a form":                       {body: "payload=" + url.QueryEscape(opened), change: form, want: 202},
-		"JSON called a form":           {body: opened, change: form, want: 202},
-		"a form with no payload":       {body: "a=b", change: form, want: 400},
-		"no delivery id":               {body: opened, change: header("X-GitHub-Delivery", ""), want: 202},
-		"a large body":                 {body: padded(1 << 20), want: 202},
-		"no signature":                 {body: opened, change: header(signature, ""), want: 401},
-		"another secret":               {body: opened, change: header(signature, sign("other", opened)), want: 401},
-		"an empty secret":              {body: opened, change: header(signature, sign("", opened)), want: 401},
-		"another body's signature":     {body: opened + " ", change: header(signature, sign(secret, opened)), want: 401},
-		"a short signature":            {body: opened, change: header(signature, sign(secret, opened)[:20]), want: 401},
-		"signature checked before use": {body: notJSON, change: header(signature, sign("other", notJSON)), want: 401},
-		"signed but not JSON":          {body: notJSON, want: 400},
-		"no event":                     {body: opened, change: header("X-GitHub-Event", ""), want: 400},
-		"ping":                         {body: `{}`, change: header("X-GitHub-Event", "ping"), want: 200},
-		"an event from the future":     {body: opened, change: header("X-GitHub-Event", "novelty"), want: 200},
-		"no installation":              {body: `{"action": "opened", "number": 3}`, want: 200},
-		"a path for a name":            {body: strings.Replace(opened, `"store"`, `".."`, 1), want: 400},
-		"no number":                    {body: strings.Replace(opened, `"number": 3`, ``, 1), want: 400},
-		"GET":                          {change: func(r *http.Request) { r.Method = http.MethodGet }, want: 405},
-		"stated to be too large":       {body: opened, change: func(r *http.Request) { r.ContentLength = 25<<20 + 1 }, want: 413},
-		"too large and not stated":     {body: padded(25<<20 + 1), change: func(r *http.Request) { r.ContentLength = -1 }, want: 413},
+		"signed":                        {body: opened, want: 202},
+		"a form":                        {body: "payload=" + url.QueryEscape(opened), change: form, want: 202},
+		"JSON called a form":            {body: opened, change: form, want: 202},
+		"a form with no payload":        {body: "a=b", change: form, want: 400},
+		"no delivery id":                {body: opened, change: header("X-GitHub-Delivery", ""), want: 202},
+		"a large body":                  {body: padded(1 << 20), want: 202},
+		"no signature":                  {body: opened, change: header(signature, ""), want: 401},
+		"another secret":                {body: opened, change: header(signature, sign("other", opened)), want: 401},
+		"an empty secret":               {body: opened, change: header(signature, sign("", opened)), want: 401},
+		"another body's signature":      {body: opened + " ", change: header(signature, sign(secret, opened)), want: 401},
+		"a short signature":             {body: opened, change: header(signature, sign(secret, opened)[:20]), want: 401},
+		"signature checked before use":  {body: notJSON, change: header(signature, sign("other", notJSON)), want: 401},
+		"signed but not JSON":           {body: notJSON, want: 400},
+		"a list for an event":           {body: `[]`, want: 400},
+		"null for an event":             {body: `null`, want: 200},
+		"text for an installation":      {body: `{"installation": {"id": "7"}}`, want: 400},
+		"text for a number":             {body: strings.Replace(opened, `3`, `"3"`, 1), want: 400},
+		"an unused field of a new type": {body: strings.Replace(opened, `3`, `3, "locked": "soon"`, 1), want: 202},
+		"a SHA-1 signature":             {body: opened, change: header(signature, signSHA1(opened)), want: 401},
+		"no event":                      {body: opened, change: header("X-GitHub-Event", ""), want: 400},
+		"ping":                          {body: `{}`, change: header("X-GitHub-Event", "ping"), want: 200},
+		"an event from the future":      {body: opened, change: header("X-GitHub-Event", "novelty"), want: 200},
+		"no installation":               {body: `{"action": "opened", "number": 3}`, want: 200},
+		"a path for a name":             {body: strings.Replace(opened, `"store"`, `".."`, 1), want: 400},
+		"no number":                     {body: strings.Replace(opened, `"number": 3`, ``, 1), want: 400},
+		"GET":                           {change: func(r *http.Request) { r.Method = http.MethodGet }, want: 405},
+		"stated to be too large":        {body: opened, change: func(r *http.Request) { r.ContentLength = 25<<20 + 1 }, want: 413},
+		"too large and not stated":      {body: padded(25<<20 + 1), change: func(r *http.Request) { r.ContentLength = -1 }, want: 413},
 		"too slow": {want: 408, change: func(r *http.Request) {
 			r.Body = io.NopCloser(iotest.ErrReader(os.ErrDeadlineExceeded))
 		}},

@@ -6,99 +6,74 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 	"unicode"
+
+	gogithub "github.com/google/go-github/v60/github"
 )
 
-// payload is the little that is read of any event. Decoding no more keeps the rest,
-// such as a repository's custom properties, from ever failing a delivery.
-type payload struct {
-	Action       string
-	Sender       account
-	Installation struct {
-		ID      int64
-		Account account
-	}
-	Repository struct {
-		ID            int64
-		Name          string
-		Owner         account
-		DefaultBranch string `json:"default_branch"`
-	}
-
-	PullRequest struct {
-		Number    int
-		CreatedAt time.Time `json:"created_at"`
-		Base      struct{ Ref string }
-	} `json:"pull_request"`
-	Number int
-
-	Issue struct {
-		Number      int
-		CreatedAt   time.Time `json:"created_at"`
-		PullRequest *struct{} `json:"pull_request"`
-	}
-	Comment struct {
-		ID        int64
-		User      account
-		Body      string
-		CreatedAt time.Time `json:"created_at"`
-	}
-
-	CheckRun struct {
-		HeadSHA    string `json:"head_sha"`
-		ExternalID string `json:"external_id"`
-	} `json:"check_run"`
-	CheckSuite struct {
-		HeadSHA string `json:"head_sha"`
-	} `json:"check_suite"`
-	RequestedAction struct{ Identifier string } `json:"requested_action"`
-
-	MergeGroup struct {
-		HeadSHA string `json:"head_sha"`
-		HeadRef string `json:"head_ref"`
-	} `json:"merge_group"`
-
-	Ref     string
-	Forced  bool
-	Deleted bool
-	Commits []struct {
-		Message                  string
-		Added, Modified, Removed []string
-	}
-}
-
-type account struct{ Login, Type string }
-
-func (a account) isBot() bool { return a.Type == "Bot" || strings.HasSuffix(a.Login, "[bot]") }
-
 // parse reduces an event to a Delivery, whose Kind is empty where there is nothing to do.
-func parse(id, event string, body []byte) (Delivery, error) {
-	translate := translators()[event]
+func parse(id, name string, body []byte) (Delivery, error) {
+	translate := translators[name]
 	if translate == nil {
 		return Delivery{}, nil
 	}
-	var p payload
-	if err := json.Unmarshal(body, &p); err != nil {
-		return Delivery{}, fmt.Errorf("the payload is not the JSON of a %s event: %w", event, err)
+	d, err := translate(body)
+	if err != nil {
+		return Delivery{}, fmt.Errorf("the payload is not the JSON of a %s event: %w", name, err)
 	}
-	// A repository's own webhook sends the same events, but names no installation to act as.
-	if p.Installation.ID <= 0 {
+	if d.Kind == "" {
 		return Delivery{}, nil
 	}
-	d := translate(&p)
-	d.ID, d.Event, d.Installation = id, event, p.Installation.ID
+	d.ID, d.Event = id, name
 	if d.Command != nil && d.Command.Key == "" {
 		d.Command.Key = id
 	}
-	switch d.Kind {
-	case "":
-		return Delivery{}, nil
-	case Installation, Uninstalled:
+	if d.Kind == Installation || d.Kind == Uninstalled {
 		return d, nil
 	}
-	d.Owner, d.RepositoryID, d.Repository = p.Repository.Owner.Login, p.Repository.ID, p.Repository.Name
 	return d, d.validate()
+}
+
+// translator reduces the body of one kind of event to a Delivery.
+type translator func(body []byte) (Delivery, error)
+
+// event is one of go-github's event types.
+type event interface{ GetInstallation() *gogithub.Installation }
+
+// decoding returns a translator for an event type. It does not use ParseWebHook, which fails on
+// any field of an unexpected type, such as a repository's multi-select custom property. Here such
+// a field stays empty, and validate refuses a delivery that needed it.
+func decoding[E event](translate func(E) Delivery) translator {
+	return func(body []byte) (Delivery, error) {
+		var e E
+		err := json.Unmarshal(body, &e)
+		mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+		canDoWithout := isMismatch && mismatch.Field != "" && mismatch.Field != "installation.id"
+		if err != nil && !canDoWithout {
+			return Delivery{}, err
+		}
+		installation := e.GetInstallation().GetID()
+		// A repository's own webhook sends the same events, but names no installation to act as.
+		if installation <= 0 {
+			return Delivery{}, nil
+		}
+		d := translate(e)
+		d.Installation = installation
+		return d, nil
+	}
+}
+
+// repository is what go-github's two types for a repository have in common.
+type repository interface {
+	GetID() int64
+	GetName() string
+	GetOwner() *gogithub.User
+}
+
+// in returns the delivery as one that concerns a repository.
+func (d Delivery) in(repo repository) Delivery {
+	d.Owner, d.RepositoryID, d.Repository = repo.GetOwner().GetLogin(), repo.GetID(), repo.GetName()
+	return d
 }
 
 var (

@@ -16,6 +16,8 @@ const (
 	SideBranch = "testplan-plans"
 	// SkipLabel waives the plan when someone with write access puts it on a pull request.
 	SkipLabel = "testplan:skip"
+	// ConfigPath is where a repository keeps its configuration.
+	ConfigPath = ".github/testplan.yml"
 	// Command starts a command in a comment.
 	Command = "/testplan"
 )
