@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/service/gitcache"
 )
 
@@ -32,7 +33,7 @@ func (s *Service) every(ctx context.Context, interval time.Duration, name string
 		failing := false
 		for ticks := time.Tick(interval); ; {
 			bounded, cancel := context.WithTimeout(ctx, choreTimeout)
-			err := chore(bounded)
+			err := parallel.Try(func() error { return chore(bounded) })
 			cancel()
 			switch {
 			case ctx.Err() != nil:

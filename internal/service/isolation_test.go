@@ -62,7 +62,8 @@ func TestOneInstallationsSpendIsNotAnothers(t *testing.T) {
 	pr := w.Open(risky(1))
 	pr.WantCheck("success", byModel)
 	for n := 2; strings.Contains(pr.Check().Summary, byModel); n++ {
-		if pr = w.Open(risky(n)); n > 10 {
+		pr = w.Open(risky(n))
+		if n > 10 {
 			t.Fatal("the cap was never reached")
 		}
 	}

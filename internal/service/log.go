@@ -4,7 +4,7 @@ import (
 	"io"
 	"log/slog"
 
-	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/settings"
 )
@@ -22,7 +22,7 @@ func NewLog(to io.Writer, s settings.Settings) *slog.Logger {
 func redact(_ []string, attribute slog.Attr) slog.Attr {
 	switch value := attribute.Value.Any().(type) {
 	case error:
-		return slog.String(attribute.Key, llm.Mask(github.Redact(value.Error())))
+		return slog.String(attribute.Key, secret.Mask(github.Redact(value.Error())))
 	case string:
 		return slog.String(attribute.Key, github.Redact(value))
 	default:

@@ -30,6 +30,9 @@ type metrics struct {
 	rateLimit                                    *prometheus.GaugeVec
 	lastSweep                                    prometheus.Gauge
 
+	// now is the clock that the store stamps a request for a pass with.
+	now func() time.Time
+
 	mu sync.Mutex
 	// called holds the installations that this process has acted as.
 	called map[int64]bool
@@ -37,7 +40,9 @@ type metrics struct {
 
 func newMetrics(s *Service) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), stateCollector{s})
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(stateCollector{s})
 	add := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -50,21 +55,34 @@ func newMetrics(s *Service) *metrics {
 	}
 	long := []float64{0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800}
 	m := &metrics{
-		registry: registry, called: map[int64]bool{},
+		registry: registry, now: s.options.Now, called: map[int64]bool{},
 
-		deliveries:   counter("testplan_deliveries_total", "Webhook requests, by the status of the answer.", "code"),
-		answerTime:   histogram("testplan_delivery_duration_seconds", "Time to answer a webhook request.", prometheus.DefBuckets),
-		passes:       counter("testplan_passes_total", "Passes, by what they were on and how they ended.", "kind", "result"),
-		passTime:     histogram("testplan_pass_duration_seconds", "Time that a pass took.", long, "kind"),
-		checks:       counter("testplan_checks_total", "Check runs completed on pull requests.", "conclusion"),
-		timeToCheck:  histogram("testplan_time_to_check_seconds", "Time from a delivery to the completed check.", long).WithLabelValues(),
-		drafts:       counter("testplan_drafts_total", "Plans drafted, by a model or by rules.").WithLabelValues(),
-		modelCalls:   counter("testplan_model_calls_total", "Requests to the model.").WithLabelValues(),
-		modelOutages: counter("testplan_model_outages_total", "Drafts in which rules stood in for a model that was down.").WithLabelValues(),
-		tokens:       counter("testplan_model_tokens_total", "Tokens that the model counted.", "direction"),
-		requests:     counter("testplan_github_requests_total", "Requests to GitHub's API. The code is 0 where no reply came.", "operation", "code"),
-		rateLimit:    gauge("testplan_github_rate_limit_remaining", "Requests left in an installation's hour, at its last reply.", "installation"),
-		lastSweep:    gauge("testplan_last_sweep_timestamp_seconds", "When this replica last read the list of installations.").WithLabelValues(),
+		deliveries: counter("testplan_deliveries_total",
+			"Webhook requests, by the status of the answer.", "code"),
+		answerTime: histogram("testplan_delivery_duration_seconds",
+			"Time to answer a webhook request.", prometheus.DefBuckets),
+		passes: counter("testplan_passes_total",
+			"Passes, by what they were on and how they ended.", "kind", "result"),
+		passTime: histogram("testplan_pass_duration_seconds",
+			"Time that a pass took.", long, "kind"),
+		checks: counter("testplan_checks_total",
+			"Check runs completed on pull requests.", "conclusion"),
+		timeToCheck: histogram("testplan_time_to_check_seconds",
+			"Time from a delivery to the completed check.", long).WithLabelValues(),
+		drafts: counter("testplan_drafts_total",
+			"Plans drafted, by a model or by rules.").WithLabelValues(),
+		modelCalls: counter("testplan_model_calls_total",
+			"Requests to the model.").WithLabelValues(),
+		modelOutages: counter("testplan_model_outages_total",
+			"Drafts in which rules stood in for a model that was down.").WithLabelValues(),
+		tokens: counter("testplan_model_tokens_total",
+			"Tokens that the model counted.", "direction"),
+		requests: counter("testplan_github_requests_total",
+			"Requests to GitHub's API. The code is 0 where no reply came.", "operation", "code"),
+		rateLimit: gauge("testplan_github_rate_limit_remaining",
+			"Requests left in an installation's hour, at its last reply.", "installation"),
+		lastSweep: gauge("testplan_last_sweep_timestamp_seconds",
+			"When this replica last read the list of installations.").WithLabelValues(),
 	}
 	m.startAtZero()
 	return m
@@ -80,7 +98,8 @@ func (m *metrics) startAtZero() {
 			m.passes.WithLabelValues(kind, string(end))
 		}
 	}
-	for _, conclusion := range []github.Conclusion{github.Success, github.Neutral, github.Failure, github.ActionRequired} {
+	conclusions := []github.Conclusion{github.Success, github.Neutral, github.Failure, github.ActionRequired}
+	for _, conclusion := range conclusions {
 		m.checks.WithLabelValues(string(conclusion))
 	}
 	m.tokens.WithLabelValues("input")
@@ -98,7 +117,7 @@ func (m *metrics) observePass(lease *store.Lease, outcome app.Outcome, end endin
 		m.checks.WithLabelValues(outcome.Conclusion).Inc()
 		// A backlog waits by design, and nobody waits for it.
 		if !lease.Inherited {
-			m.timeToCheck.Observe(time.Since(lease.WantedAt).Seconds())
+			m.timeToCheck.Observe(m.now().Sub(lease.WantedAt).Seconds())
 		}
 	}
 	if outcome.Drafted {
@@ -139,11 +158,16 @@ func (m *metrics) forget(installation int64) {
 }
 
 var (
-	databaseUp   = prometheus.NewDesc("testplan_database_up", "Whether the database answered this scrape.", nil, nil)
-	queueLength  = prometheus.NewDesc("testplan_queue_length", "Passes that are not done, across all replicas.", []string{"state"}, nil)
-	queueFailing = prometheus.NewDesc("testplan_queue_failing", "Passes that have failed three times or more in a row.", nil, nil)
-	queueAge     = prometheus.NewDesc("testplan_queue_age_seconds", "How long the oldest due pass has waited for a worker.", nil, nil)
-	cacheBytes   = prometheus.NewDesc("testplan_git_cache_bytes", "Size of this replica's git cache.", nil, nil)
+	databaseUp = prometheus.NewDesc("testplan_database_up",
+		"Whether the database answered this scrape.", nil, nil)
+	queueLength = prometheus.NewDesc("testplan_queue_length",
+		"Passes that are not done, across all replicas.", []string{"state"}, nil)
+	queueFailing = prometheus.NewDesc("testplan_queue_failing",
+		"Passes that have failed three times or more in a row.", nil, nil)
+	queueAge = prometheus.NewDesc("testplan_queue_age_seconds",
+		"How long the oldest due pass has waited for a worker.", nil, nil)
+	cacheBytes = prometheus.NewDesc("testplan_git_cache_bytes",
+		"Size of this replica's git cache.", nil, nil)
 )
 
 // stateCollector reads the queue and the cache at each scrape.

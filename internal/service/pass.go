@@ -50,7 +50,7 @@ func (s *Service) passOnPullRequest(ctx context.Context, lease *store.Lease, rep
 	}
 	job := app.Job{
 		Number: lease.Number, GitHub: repo, Fetch: s.fetcher(lease, repo), Store: lease,
-		Record: lease.Record, Backlog: lease.Inherited, Quiet: s.settings.Quiet,
+		Record: lease.Record, Backlog: lease.Inherited, Quiet: s.settings.Quiet, Now: s.options.Now,
 	}
 	for _, command := range commands {
 		job.Commands = append(job.Commands, app.Command(command))
@@ -76,7 +76,9 @@ func cacheKey(subject store.Subject) gitcache.Key {
 }
 
 func (s *Service) fetcher(lease *store.Lease, repo *github.Repo) app.Fetch {
-	remote := gitcache.Remote{Key: cacheKey(lease.Subject), URL: repo.CloneURL(), Bytes: repo.SizeKB << 10, Token: repo.GitToken}
+	remote := gitcache.Remote{
+		Key: cacheKey(lease.Subject), URL: repo.CloneURL(), Bytes: repo.SizeKB << 10, Token: repo.GitToken,
+	}
 	return func(ctx context.Context, refs []string, commit string) (*git.Repo, map[string]string, func(), error) {
 		return s.cache.Fetch(ctx, remote, refs, commit)
 	}

@@ -33,6 +33,8 @@ type Options struct {
 	Tick time.Duration
 	// Retry is the wait after a pass has failed once. It doubles with each further failure.
 	Retry time.Duration
+	// Now is the clock of the store, the sweeps and the passes. Timers and GitHub's tokens keep to the system's.
+	Now func() time.Time
 }
 
 // Service is a running App.
@@ -56,6 +58,9 @@ type Service struct {
 func Start(ctx context.Context, options Options) (*Service, error) {
 	options.Tick = cmp.Or(options.Tick, 250*time.Millisecond)
 	options.Retry = cmp.Or(options.Retry, 2*time.Second)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
 	s := &Service{options: options, settings: options.Settings, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
 	s.metrics = newMetrics(s)
 	if _, err := exec.LookPath("git"); err != nil {
@@ -90,8 +95,8 @@ func (s *Service) open(ctx context.Context) (err error) {
 	s.store, err = store.Open(ctx, store.Options{
 		Location: store.Location{URL: s.settings.DatabaseURL, Dir: s.settings.DataDir},
 		Work:     s.work, Workers: s.settings.Workers, Share: s.settings.WorkersPerInstallation,
-		BacklogPace: s.settings.BacklogPace,
-		Lease:       s.settings.Lease, Poll: 4 * s.options.Tick, Drain: s.settings.DrainTimeout, Log: s.log,
+		BacklogPace: s.settings.BacklogPace, Now: s.options.Now,
+		Lease: s.settings.Lease, Poll: 4 * s.options.Tick, Drain: s.settings.DrainTimeout, Log: s.log,
 	})
 	if err != nil {
 		return s.databaseFault(err)

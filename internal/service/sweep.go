@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/store"
@@ -14,7 +13,7 @@ import (
 // sweepApp learns which installations there are, and deletes the data of those that are gone.
 // One that fails does not hold up the rest.
 func (s *Service) sweepApp(ctx context.Context) error {
-	listedAt := time.Now()
+	listedAt := s.options.Now()
 	listed, err := s.github.Installations(ctx)
 	if err != nil {
 		return err

@@ -13,12 +13,12 @@ import (
 	"github.com/testplan/testplan/app"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/service/store"
 	"github.com/testplan/testplan/webhook"
 )
 
 const (
-	sideBranch    = "testplan-plans"
 	queueBranches = "gh-readonly-queue/"
 	// commentOverlap is read twice, as a comment can reach the list after a later one.
 	commentOverlap = time.Minute
@@ -26,10 +26,10 @@ const (
 	settleTime = 2 * time.Second
 )
 
-// surveyor reads one repository for what no delivery has told. Its requests are the same from one
-// sweep to the next while nothing changes, so GitHub answers 304 and charges nothing.
-type surveyor struct {
-	store.Survey
+// repositorySweep reads one repository for what no delivery has told. Its requests are the same from
+// one sweep to the next while nothing changes, so GitHub answers 304 and charges nothing.
+type repositorySweep struct {
+	store.Snapshot
 	repo   *github.Repo
 	fetch  app.Fetch
 	before store.Repository
@@ -38,91 +38,101 @@ type surveyor struct {
 // sweepRepository keeps what it has learned when a part fails, so that one missing permission
 // does not blind the rest.
 func (s *Service) sweepRepository(ctx context.Context, lease *store.Lease, repo *github.Repo) error {
-	v := &surveyor{Survey: store.Survey{Marks: lease.Repo.Marks}, repo: repo, fetch: s.fetcher(lease, repo), before: lease.Repo}
-	if err := v.readPullRequests(ctx); err != nil {
+	r := &repositorySweep{repo: repo, fetch: s.fetcher(lease, repo), before: lease.Repo}
+	r.Marks = lease.Repo.Marks
+	if err := r.readPullRequests(ctx, s.options.Now()); err != nil {
 		return err
 	}
 	var err error
-	if len(v.PullRequests) > 0 {
-		err = errors.Join(v.readComments(ctx), v.readMergeQueue(ctx), v.readConfig(ctx), v.readSideBranch(ctx))
+	if len(r.PullRequests) > 0 {
+		err = errors.Join(r.readComments(ctx), r.readMergeQueue(ctx), r.readConfig(ctx), r.readSideBranch(ctx))
 	}
-	return errors.Join(err, lease.Reconcile(ctx, v.Survey))
+	return errors.Join(err, lease.Reconcile(ctx, r.Snapshot))
 }
 
-func (v *surveyor) readPullRequests(ctx context.Context) error {
-	now := time.Now()
-	pulls, err := v.repo.OpenPullRequests(ctx)
+func (r *repositorySweep) readPullRequests(ctx context.Context, now time.Time) error {
+	pulls, err := r.repo.OpenPullRequests(ctx)
 	for _, pull := range pulls {
-		open := store.OpenPullRequest{Number: pull.Number, Head: pull.Head.SHA, Base: pull.Base.Ref, OpenedAt: pull.CreatedAt}
+		open := store.OpenPullRequest{
+			Number: pull.Number, Head: pull.Head.SHA, Base: pull.Base.Ref, OpenedAt: pull.CreatedAt,
+		}
 		if now.Sub(pull.UpdatedAt).Abs() > settleTime {
-			sum := sha256.Sum256(fmt.Append(nil, pull.UpdatedAt.Unix(), pull.Head.SHA, pull.Base.Ref, pull.Draft, pull.Labels))
+			state := fmt.Append(nil, pull.UpdatedAt.Unix(), pull.Head.SHA, pull.Base.Ref, pull.Draft, pull.Labels)
+			sum := sha256.Sum256(state)
 			open.Version = fmt.Sprintf("%x", sum[:12])
 		}
-		v.PullRequests = append(v.PullRequests, open)
+		r.PullRequests = append(r.PullRequests, open)
 	}
 	return err
 }
 
-func (v *surveyor) readComments(ctx context.Context) error {
-	since := slices.MaxFunc([]time.Time{v.before.ServedSince, v.Marks.CommentsRead.Add(-commentOverlap)}, time.Time.Compare)
-	comments, err := v.repo.CommentsSince(ctx, since)
-	v.Commands = map[int][]webhook.Command{}
+func (r *repositorySweep) readComments(ctx context.Context) error {
+	since := r.Marks.CommentsRead.Add(-commentOverlap)
+	if since.Before(r.before.ServedSince) {
+		since = r.before.ServedSince
+	}
+	comments, err := r.repo.CommentsSince(ctx, since)
+	r.Commands = map[int][]webhook.Command{}
 	for _, comment := range comments {
-		if comment.UpdatedAt.After(v.Marks.CommentsRead) {
-			v.Marks.CommentsRead = comment.UpdatedAt
+		if comment.UpdatedAt.After(r.Marks.CommentsRead) {
+			r.Marks.CommentsRead = comment.UpdatedAt
 		}
 		// Anyone with write access can edit a comment, so an edited one does not speak for its author.
 		if !comment.OnPullRequest() || comment.User.IsBot() || comment.UpdatedAt.After(comment.CreatedAt) {
 			continue
 		}
-		if command := webhook.CommentCommand(comment.ID, comment.User.Login, comment.Body, comment.CreatedAt); command != nil {
-			v.Commands[comment.Number()] = append(v.Commands[comment.Number()], *command)
+		command := webhook.CommentCommand(comment.ID, comment.User.Login, comment.Body, comment.CreatedAt)
+		if command != nil {
+			r.Commands[comment.Number()] = append(r.Commands[comment.Number()], *command)
 		}
 	}
 	return err
 }
 
-func (v *surveyor) readMergeQueue(ctx context.Context) error {
-	refs, err := v.repo.Branches(ctx, queueBranches)
+func (r *repositorySweep) readMergeQueue(ctx context.Context) error {
+	refs, err := r.repo.Branches(ctx, queueBranches)
 	for _, ref := range refs {
-		v.MergeGroups = append(v.MergeGroups, store.MergeGroup{Head: ref.SHA, Ref: "refs/heads/" + ref.Branch})
+		r.MergeGroups = append(r.MergeGroups, store.MergeGroup{Head: ref.SHA, Ref: "refs/heads/" + ref.Branch})
 	}
 	return err
 }
 
 // readConfig asks for the file only when its branch has moved, as the usual answer, 404, is never free.
-func (v *surveyor) readConfig(ctx context.Context) error {
-	tip, err := v.repo.BranchTip(ctx, v.repo.DefaultBranch)
-	if err != nil || tip == v.Marks.DefaultBranchTip {
+func (r *repositorySweep) readConfig(ctx context.Context) error {
+	tip, err := r.repo.BranchTip(ctx, r.repo.DefaultBranch)
+	if err != nil || tip == r.Marks.DefaultBranchTip {
 		return err
 	}
-	file, err := v.repo.File(ctx, tip, config.Path)
+	file, err := r.repo.File(ctx, tip, config.Path)
 	if errors.Is(err, github.ErrNotFile) {
 		file.ID = "invalid"
 	} else if err != nil && !errors.Is(err, github.ErrNotFound) {
 		return err
 	}
-	v.Marks.DefaultBranchTip, v.Marks.ConfigVersion = tip, file.ID
+	r.Marks.DefaultBranchTip, r.Marks.ConfigVersion = tip, file.ID
 	return nil
 }
 
-func (v *surveyor) readSideBranch(ctx context.Context) error {
-	refs, err := v.repo.Branches(ctx, sideBranch)
+func (r *repositorySweep) readSideBranch(ctx context.Context) error {
+	refs, err := r.repo.Branches(ctx, names.SideBranch)
 	var tip string
-	if at := slices.IndexFunc(refs, func(ref github.Ref) bool { return ref.Branch == sideBranch }); at >= 0 {
+	if at := slices.IndexFunc(refs, func(ref github.Ref) bool { return ref.Branch == names.SideBranch }); at >= 0 {
 		tip = refs[at].SHA
 	}
-	if err != nil || tip == v.Marks.SideBranchTip {
+	if err != nil || tip == r.Marks.SideBranchTip {
 		return err
 	}
 	if tip == "" {
-		for _, pull := range v.PullRequests {
-			v.PlansChanged = append(v.PlansChanged, pull.Number)
+		for _, pull := range r.PullRequests {
+			r.PlansChanged = append(r.PlansChanged, pull.Number)
 		}
-	} else if v.PlansChanged, err = v.changedPlans(ctx, v.Marks.SideBranchTip, tip); err != nil {
-		return err
+	} else {
+		r.PlansChanged, err = r.changedPlans(ctx, r.Marks.SideBranchTip, tip)
+		if err != nil {
+			return err
+		}
 	}
-	v.Marks.SideBranchTip = tip
+	r.Marks.SideBranchTip = tip
 	return nil
 }
 
@@ -130,8 +140,8 @@ var planNumber = regexp.MustCompile(`-(\d{1,9})\.md\x00`)
 
 // changedPlans returns the pull requests whose plans differ between two commits of the side branch.
 // Without the earlier commit, those are all that have a plan there.
-func (v *surveyor) changedPlans(ctx context.Context, before, after string) (numbers []int, err error) {
-	repo, _, release, err := v.fetch(ctx, []string{"refs/heads/" + sideBranch}, after)
+func (r *repositorySweep) changedPlans(ctx context.Context, before, after string) (numbers []int, err error) {
+	repo, _, release, err := r.fetch(ctx, []string{"refs/heads/" + names.SideBranch}, after)
 	if err != nil {
 		return nil, err
 	}

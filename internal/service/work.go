@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"runtime/debug"
 	"time"
 
 	"github.com/testplan/testplan/app"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/store"
 )
@@ -21,7 +21,8 @@ const (
 	hopelessRetry = time.Hour
 )
 
-var errPassTimeout = fmt.Errorf("the work took longer than the server's TESTPLAN_PASS_TIMEOUT: %w", context.DeadlineExceeded)
+var errPassTimeout = fmt.Errorf(
+	"the work took longer than the server's TESTPLAN_PASS_TIMEOUT: %w", context.DeadlineExceeded)
 
 // ending is how a pass ended, in logs and metrics.
 type ending string
@@ -39,13 +40,20 @@ const (
 func (s *Service) work(ctx context.Context, lease *store.Lease) {
 	start := time.Now()
 	held, stop := s.hold(ctx, lease)
-	outcome, err := s.attempt(held, lease)
-	end, result := s.judge(lease, outcome, err, held.Err() != nil)
+	var outcome app.Outcome
+	err := parallel.Try(func() (err error) {
+		outcome, err = s.attempt(held, lease)
+		return err
+	})
+	cancelled := held.Err() != nil
 	stop()
+	end, result := s.judge(lease, outcome, err, cancelled)
 
-	s.metrics.observePass(lease, outcome, end, time.Since(start))
+	took := time.Since(start)
+	s.metrics.observePass(lease, outcome, end, took)
 	log := s.log.With(describe(lease)...)
-	logPass(ctx, log.With("result", string(end), "seconds", time.Since(start).Round(time.Millisecond).Seconds()), lease, outcome, err)
+	seconds := took.Round(time.Millisecond).Seconds()
+	logPass(ctx, log.With("result", string(end), "seconds", seconds), lease, outcome, err)
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTimeout)
 	defer cancel()
@@ -60,28 +68,29 @@ func (s *Service) hold(ctx context.Context, lease *store.Lease) (held context.Co
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for ticks := time.Tick(s.settings.Lease / 4); held.Err() == nil; {
-			select {
-			case <-held.Done():
-			case <-ticks:
-				// The pass outlives other errors: it checks the lease itself before each write.
-				if err := lease.Renew(held); errors.Is(err, store.ErrLeaseLost) {
-					cancel(err)
-				}
-			}
-		}
+		cancel(parallel.Try(func() error { return s.renew(held, lease) }))
 	}()
 	return held, func() { cancel(nil); <-stopped }
+}
+
+// renew returns when the context ends or the lease is lost.
+func (s *Service) renew(ctx context.Context, lease *store.Lease) error {
+	for ticks := time.Tick(s.settings.Lease / 4); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticks:
+			// The pass outlives other errors: it checks the lease itself before each write.
+			if err := lease.Renew(ctx); errors.Is(err, store.ErrLeaseLost) {
+				return err
+			}
+		}
+	}
 }
 
 func (s *Service) attempt(ctx context.Context, lease *store.Lease) (outcome app.Outcome, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.settings.PassTimeout, errPassTimeout)
 	defer cancel()
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
 	switch {
 	case lease.Installation == 0:
 		return outcome, s.sweepApp(ctx)

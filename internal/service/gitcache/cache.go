@@ -53,7 +53,7 @@ type Cache struct {
 	entries map[Key]*entry
 }
 
-// entry is the place of one repository. But for turn, Cache.mu guards it.
+// entry is the place of one repository. Cache.mu guards all of it except turn.
 type entry struct {
 	// turn admits one fetch at a time.
 	turn    chan struct{}
@@ -94,7 +94,7 @@ func (c *Cache) Close() error { return c.owner.Close() }
 func (c *Cache) Fetch(ctx context.Context, remote Remote, refs []string, commit string) (
 	repo *git.Repo, tips map[string]string, release func(), err error,
 ) {
-	want := wish{remote: remote, refs: refs, commit: commit}
+	want := fetchRequest{remote: remote, refs: refs, commit: commit}
 	if err := want.validate(); err != nil {
 		return nil, nil, nil, err
 	}
@@ -122,7 +122,7 @@ func (c *Cache) Fetch(ctx context.Context, remote Remote, refs []string, commit 
 
 // refresh updates the present copy or, where the fault may lie with that, makes another.
 // The old one goes only once the new one is whole, so no outage empties the cache.
-func (c *Cache) refresh(ctx context.Context, e *entry, want wish) (*clone, fetched, error) {
+func (c *Cache) refresh(ctx context.Context, e *entry, want fetchRequest) (*clone, fetched, error) {
 	if old := c.use(e); old != nil {
 		got, err := c.update(ctx, old, want)
 		if err == nil {
@@ -183,7 +183,8 @@ func (c *Cache) replace(e *entry, fresh *clone) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.retire(e)
-	if e.current = fresh; e.forgotten {
+	e.current = fresh
+	if e.forgotten {
 		c.retire(e)
 	}
 }

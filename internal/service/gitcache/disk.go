@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/code/parallel"
 )
 
 // cloneName is a copy's folder. It ends in a random part, so that a new copy can stand beside a damaged one.
@@ -77,7 +78,7 @@ func (c *Cache) create(ctx context.Context, key Key) (*clone, error) {
 	return &clone{dir: dir, users: 1}, nil
 }
 
-// retire needs c.mu.
+// retire takes an entry's copy out of service. The caller holds c.mu.
 func (c *Cache) retire(e *entry) {
 	if old := e.current; old != nil {
 		e.current, old.retired = nil, true
@@ -85,7 +86,7 @@ func (c *Cache) retire(e *entry) {
 	}
 }
 
-// deleteIfDone needs c.mu.
+// deleteIfDone deletes a retired copy that nobody uses. The caller holds c.mu.
 func (c *Cache) deleteIfDone(old *clone) {
 	if !old.retired || old.users > 0 {
 		return
@@ -178,7 +179,8 @@ func packFiles(dir, prefix, suffix string) (paths []string) {
 
 // removeUnfinished deletes what a fetch that was cut short has downloaded.
 func removeUnfinished(dir string) {
-	for _, path := range slices.Concat(packFiles(dir, "tmp_", ""), packFiles(dir, ".tmp-", ""), packFiles(dir, "", ".keep")) {
+	unfinished := slices.Concat(packFiles(dir, "tmp_", ""), packFiles(dir, ".tmp-", ""), packFiles(dir, "", ".keep"))
+	for _, path := range unfinished {
 		_ = os.Remove(path) // It only takes room.
 	}
 }
@@ -189,16 +191,19 @@ const sizeInterval = 200 * time.Millisecond
 // whileSmall returns a context that ends with ErrTooLarge if the copy outgrows the limit.
 func whileSmall(ctx context.Context, dir string, limit int64) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
-		for ticks := time.Tick(sizeInterval); ctx.Err() == nil; {
-			select {
-			case <-ctx.Done():
-			case <-ticks:
-				if sizeOf(packDir(dir)) > limit {
-					cancel(ErrTooLarge)
-				}
+	go func() { cancel(parallel.Try(func() error { return watchSize(ctx, dir, limit) })) }()
+	return ctx, func() { cancel(nil) }
+}
+
+func watchSize(ctx context.Context, dir string, limit int64) error {
+	for ticks := time.Tick(sizeInterval); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticks:
+			if sizeOf(packDir(dir)) > limit {
+				return ErrTooLarge
 			}
 		}
-	}()
-	return ctx, func() { cancel(nil) }
+	}
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/testplan/testplan/internal/code/git"
 )
 
-// wish is what one call of Fetch asks for.
-type wish struct {
+// fetchRequest is what one call of Fetch asks for.
+type fetchRequest struct {
 	remote Remote
 	refs   []string
 	commit string
@@ -34,14 +34,14 @@ var (
 	commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
-func (w wish) validate() error {
-	for _, ref := range w.refs {
+func (want fetchRequest) validate() error {
+	for _, ref := range want.refs {
 		if !fullRef.MatchString(ref) {
 			return fmt.Errorf("%q is not the full name of a ref", ref)
 		}
 	}
-	if w.commit != "" && !commitID.MatchString(w.commit) {
-		return fmt.Errorf("%q is not the id of a commit", w.commit)
+	if want.commit != "" && !commitID.MatchString(want.commit) {
+		return fmt.Errorf("%q is not the id of a commit", want.commit)
 	}
 	return nil
 }
@@ -52,8 +52,8 @@ func localName(ref string) string {
 	return fmt.Sprintf("refs/fetched/%x/tip", sum[:10])
 }
 
-// update brings what is wished for into a copy, within the bounds.
-func (c *Cache) update(ctx context.Context, target *clone, want wish) (fetched, error) {
+// update brings what is asked for into a copy, within the bounds.
+func (c *Cache) update(ctx context.Context, target *clone, want fetchRequest) (fetched, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, errTimeout)
 	defer cancel()
 	repo := git.Bare(target.dir)
@@ -76,34 +76,35 @@ func (c *Cache) update(ctx context.Context, target *clone, want wish) (fetched, 
 	return fetched{repo: repo, tips: tips}, err
 }
 
-func (w wish) fetchInto(ctx context.Context, repo *git.Repo) (map[string]string, error) {
-	tips, err := w.fetchRefs(ctx, repo)
-	if err != nil || w.commit == "" || slices.Contains(slices.Collect(maps.Values(tips)), w.commit) {
+func (want fetchRequest) fetchInto(ctx context.Context, repo *git.Repo) (map[string]string, error) {
+	tips, err := want.fetchRefs(ctx, repo)
+	if err != nil || want.commit == "" || slices.Contains(slices.Collect(maps.Values(tips)), want.commit) {
 		return tips, err
 	}
-	if _, err := repo.Resolve(ctx, w.commit); err == nil {
+	if _, err := repo.Resolve(ctx, want.commit); err == nil {
 		return tips, nil
 	}
 	// A pull request's ref can trail its head.
-	return tips, w.remote.fetch(ctx, repo, "+"+w.commit+":"+localName("commit"))
+	return tips, want.remote.fetch(ctx, repo, "+"+want.commit+":"+localName("commit"))
 }
 
-func (w wish) fetchRefs(ctx context.Context, repo *git.Repo) (map[string]string, error) {
+func (want fetchRequest) fetchRefs(ctx context.Context, repo *git.Repo) (map[string]string, error) {
 	tips := map[string]string{}
-	if len(w.refs) == 0 {
+	if len(want.refs) == 0 {
 		return tips, nil
 	}
 	var refspecs []string
 	asked := map[string]string{}
-	for _, ref := range w.refs {
+	for _, ref := range want.refs {
 		// Unlike a name, a pattern may match nothing, and is then pruned.
 		refspecs = append(refspecs, "+"+ref+"*:"+localName(ref)+"*")
 		asked[localName(ref)] = ref
 	}
-	if err := w.remote.fetch(ctx, repo, refspecs...); err != nil {
+	if err := want.remote.fetch(ctx, repo, refspecs...); err != nil {
 		return nil, err
 	}
-	out, err := repo.Run(ctx, slices.AppendSeq([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, maps.Keys(asked))...)
+	list := []string{"for-each-ref", "--format=%(refname) %(objectname)"}
+	out, err := repo.Run(ctx, slices.AppendSeq(list, maps.Keys(asked))...)
 	for line := range strings.Lines(string(out)) {
 		if fields := strings.Fields(line); len(fields) == 2 && asked[fields[0]] != "" {
 			tips[asked[fields[0]]] = fields[1]
@@ -123,12 +124,13 @@ func (r Remote) fetch(ctx context.Context, repo *git.Repo, refspecs ...string) e
 			"-c", "http.followRedirects=false",
 			// A pack arrives whole or not at all, so a commit that is there has all of its objects.
 			"-c", "fetch.unpackLimit=1",
-			"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head",
-			"--end-of-options", r.URL,
+			"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc",
+			"--no-write-fetch-head", "--end-of-options", r.URL,
 		}, refspecs)...)
 		cmd.Env = slices.Concat(cmd.Env, r.network(), r.credentials(token))
 		killWithChildren(cmd)
-		if _, err = git.Output(ctx, cmd); rejected != "" || !isRejected(err) {
+		_, err = git.Output(ctx, cmd)
+		if rejected != "" || !isRejected(err) {
 			return err
 		}
 		rejected = token

@@ -11,7 +11,8 @@ import (
 const (
 	// maxPacks is how many fetches pile up before their packs are merged.
 	maxPacks = 32
-	// restsPerVerification keeps a pass that fails for another reason from spending the machine on verifying.
+	// restsPerVerification is the pause after a verification, as a multiple of the time that it took.
+	// Without it, a pass that keeps failing for another reason would keep the machine verifying.
 	restsPerVerification = 20
 )
 
@@ -24,10 +25,11 @@ func (c *Cache) maintain(ctx context.Context, target *clone, repo *git.Repo) err
 		return nil
 	}
 	// A geometric repack leaves the large pack alone, and drops no object that a reader may be using.
-	if _, err := repo.Run(ctx, "repack", "--quiet", "--geometric=2", "-d", "-n", "--no-write-bitmap-index"); err != nil {
+	_, err := repo.Run(ctx, "repack", "--quiet", "--geometric=2", "-d", "-n", "--no-write-bitmap-index")
+	if err != nil {
 		return err
 	}
-	_, err := repo.Run(ctx, "pack-refs", "--all")
+	_, err = repo.Run(ctx, "pack-refs", "--all")
 	return err
 }
 

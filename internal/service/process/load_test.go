@@ -109,7 +109,8 @@ func (s *server) flood(events []hub.Delivery, count int) []time.Duration {
 			}
 			defer resp.Body.Close()
 			_, err = io.Copy(io.Discard, resp.Body)
-			if took[i] = time.Since(start); resp.StatusCode != http.StatusAccepted {
+			took[i] = time.Since(start)
+			if resp.StatusCode != http.StatusAccepted {
 				return fmt.Errorf("a delivery got %s", resp.Status)
 			}
 			return err

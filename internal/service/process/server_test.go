@@ -41,7 +41,8 @@ var build = sync.OnceValues(func() (string, error) {
 
 func TestMain(m *testing.M) {
 	var err error
-	if buildDir, err = os.MkdirTemp("", "testplan-process"); err != nil {
+	buildDir, err = os.MkdirTemp("", "testplan-process")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(buildDir)
@@ -63,6 +64,9 @@ func newWorld(t testing.TB) *world {
 }
 
 func emptyWorld(t testing.TB) *world {
+	if testing.Short() {
+		t.Skip("builds the binary and runs it as a server")
+	}
 	github, err := hub.Start(hub.Options{Dir: t.TempDir(), NoRateLimits: true, Fatal: func(err error) { t.Fatal(err) }})
 	if err != nil {
 		t.Fatal(err)

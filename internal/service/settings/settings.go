@@ -82,7 +82,9 @@ func Default() Settings {
 		RepositoryBytes:        5 << 30,
 		CacheBytes:             20 << 30,
 		Retention:              7 * 24 * time.Hour,
-		Spend:                  Spend{PullRequest: 1_000_000, Day: 10_000_000, OutsiderPullRequest: 300_000, OutsiderDay: 2_000_000},
+		Spend: Spend{
+			PullRequest: 1_000_000, Day: 10_000_000, OutsiderPullRequest: 300_000, OutsiderDay: 2_000_000,
+		},
 	}
 }
 
@@ -95,7 +97,8 @@ func FromEnv(getenv func(string) string) (Settings, error) {
 	require(env, "TESTPLAN_APP_ID", &s.AppID, parseAppID)
 	env.privateKey(&s.PrivateKey)
 	// The secret is taken as it is, since trimming it would change every signature.
-	if s.WebhookSecret = getenv("TESTPLAN_WEBHOOK_SECRET"); strings.TrimSpace(s.WebhookSecret) == "" {
+	s.WebhookSecret = getenv("TESTPLAN_WEBHOOK_SECRET")
+	if strings.TrimSpace(s.WebhookSecret) == "" {
 		env.fail("TESTPLAN_WEBHOOK_SECRET", errNotSet)
 	}
 	read(env, "TESTPLAN_GITHUB_URL", &s.GitHubURL, parseGitHubURL)
@@ -140,7 +143,8 @@ func parseGitHubURL(text string) (string, error) {
 	host, err := github.ParseHost(text)
 	if err != nil {
 		// The cause may quote the address, and that may hold a secret.
-		return "", errors.New("is not an address such as https://github.example.com, with no credentials, query or fragment")
+		return "", errors.New("is not an address such as https://github.example.com, " +
+			"with no credentials, query or fragment")
 	}
 	return host.Web, nil
 }
@@ -150,7 +154,8 @@ func parseGitHubURL(text string) (string, error) {
 func ParsePrivateKey(text string) (*rsa.PrivateKey, error) {
 	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(strings.ReplaceAll(text, `\n`, "\n")))
 	if err != nil {
-		return nil, fmt.Errorf("does not hold an RSA private key in PEM form, like the .pem file from the App's settings page: %w", err)
+		return nil, fmt.Errorf("does not hold an RSA private key in PEM form, "+
+			"like the .pem file from the App's settings page: %w", err)
 	}
 	return key, nil
 }

@@ -50,7 +50,8 @@ func openDatabase(ctx context.Context, at Location) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := openSQLite(at.Dir, "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(ON)&_txlock=immediate")
+	const parameters = "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(ON)&_txlock=immediate"
+	d, err := openSQLite(at.Dir, parameters)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
@@ -83,7 +84,8 @@ func openSQLite(dir, parameters string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: "_pragma=busy_timeout(4000)&" + parameters}
+	query := "_pragma=busy_timeout(4000)&" + parameters
+	source := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: query}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
 		return nil, err
@@ -161,7 +163,8 @@ func openReadOnly(ctx context.Context, at Location) (d *database, name string, e
 		return d, "Postgres", err
 	}
 	path := filepath.Join(at.Dir, sqliteFile)
-	if _, err = os.Stat(path); err == nil {
+	_, err = os.Stat(path)
+	if err == nil {
 		d, err = openSQLite(at.Dir, "mode=ro")
 	}
 	return d, "SQLite at " + path, err
@@ -187,7 +190,8 @@ func Backup(ctx context.Context, dir, target string) error {
 	}
 	defer file.Close()
 	// SQLite would read a relative name that starts with "file:" as a URI.
-	if target, err = filepath.Abs(target); err != nil {
+	target, err = filepath.Abs(target)
+	if err != nil {
 		return err
 	}
 	if _, err := d.db.ExecContext(ctx, `VACUUM INTO $1`, target); err != nil {

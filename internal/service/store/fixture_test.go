@@ -35,6 +35,8 @@ type pass struct {
 	*Lease
 	f   *fixture
 	end func()
+	// panics makes the pass panic when it is ended.
+	panics bool
 }
 
 // onBoth runs a test on SQLite and on Postgres.
@@ -60,9 +62,13 @@ func (f *fixture) open() {
 		Location: f.at, Workers: 3, Share: 2, Lease: leaseTime, Poll: 20 * time.Millisecond, Now: f.time,
 		Work: func(ctx context.Context, lease *Lease) {
 			ended := make(chan struct{})
-			f.started <- &pass{Lease: lease, f: f, end: sync.OnceFunc(func() { close(ended) })}
+			p := &pass{Lease: lease, f: f, end: sync.OnceFunc(func() { close(ended) })}
+			f.started <- p
 			select {
 			case <-ended:
+				if p.panics {
+					panic("a fault in the pass")
+				}
 			case <-ctx.Done():
 			}
 		},
@@ -156,7 +162,8 @@ func (f *fixture) drain(each func(*pass)) map[Subject]int {
 	made := map[Subject]int{}
 	for f.admitted() > 0 {
 		p := f.next()
-		if made[p.Subject]++; each != nil {
+		made[p.Subject]++
+		if each != nil {
 			each(p)
 		}
 		p.finish(Result{})

@@ -33,8 +33,8 @@ func (tx *transaction) addInstallation(ctx context.Context) error {
 // new or no longer suspended.
 func (s *Store) SetInstallation(ctx context.Context, installation Installation) error {
 	var listed, suspended bool
-	err := s.db.QueryRowContext(ctx, `SELECT listed, suspended FROM installations WHERE installation = $1`, installation.ID).
-		Scan(&listed, &suspended)
+	err := s.db.QueryRowContext(ctx, `SELECT listed, suspended FROM installations WHERE installation = $1`,
+		installation.ID).Scan(&listed, &suspended)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
@@ -50,7 +50,8 @@ func (s *Store) SetInstallation(ctx context.Context, installation Installation) 
 				return err
 			}
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE installations SET listed = TRUE, suspended = $2 WHERE installation = $1`,
+		if _, err := tx.ExecContext(ctx,
+			`UPDATE installations SET listed = TRUE, suspended = $2 WHERE installation = $1`,
 			installation.ID, installation.Suspended); err != nil {
 			return err
 		}
@@ -64,7 +65,8 @@ func (tx *transaction) backdate(ctx context.Context, since int64) error {
 	const assumed = `(SELECT first_seen FROM installations WHERE installation = $1)`
 	for _, statement := range []string{
 		`UPDATE subjects SET seen_version = '' WHERE installation = $1 AND opened_at >= $2 AND NOT pushed`,
-		`UPDATE repositories SET served_since = $2, comments_read = 0 WHERE installation = $1 AND served_since <= ` + assumed,
+		`UPDATE repositories SET served_since = $2, comments_read = 0
+			WHERE installation = $1 AND served_since <= ` + assumed,
 		`UPDATE installations SET served_since = $2 WHERE installation = $1 AND served_since <= first_seen`,
 	} {
 		if _, err := tx.ExecContext(ctx, statement, tx.installation, since); err != nil {
@@ -78,7 +80,8 @@ func (tx *transaction) backdate(ctx context.Context, since int64) error {
 // listedAt, when the list that lacks it was read.
 func (s *Store) DeleteInstallation(ctx context.Context, id int64, listedAt time.Time) error {
 	return s.locked(ctx, id, func(tx *transaction) error {
-		old, err := exec(ctx, tx, `DELETE FROM installations WHERE installation = $1 AND first_seen < $2`, id, millis(listedAt))
+		old, err := exec(ctx, tx, `DELETE FROM installations WHERE installation = $1 AND first_seen < $2`,
+			id, millis(listedAt))
 		if err != nil || !old {
 			return err
 		}
@@ -87,7 +90,8 @@ func (s *Store) DeleteInstallation(ctx context.Context, id int64, listedAt time.
 }
 
 func (tx *transaction) deleteInstallation(ctx context.Context) error {
-	for _, table := range []string{"installations", "repositories", "subjects", "commands", "deliveries", "spend", "replies"} {
+	tables := []string{"installations", "repositories", "subjects", "commands", "deliveries", "spend", "replies"}
+	for _, table := range tables {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE installation = $1`, tx.installation); err != nil {
 			return err
 		}
@@ -106,7 +110,8 @@ func (s *Store) WantSweep(ctx context.Context, interval time.Duration) error {
 	for _, id := range installations {
 		err = errors.Join(err, s.write(ctx, id, func(tx *transaction) error {
 			// A removal may have overtaken the list.
-			if known, err := collect(ctx, tx, single[int64], `SELECT 1 FROM installations WHERE installation = $1`, id); known == nil {
+			known, err := collect(ctx, tx, single[int64], `SELECT 1 FROM installations WHERE installation = $1`, id)
+			if known == nil {
 				return err
 			}
 			return tx.want(ctx, Subject{Installation: id}, cause{priority: prompt})

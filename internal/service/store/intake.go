@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/webhook"
 )
 
@@ -49,23 +50,29 @@ func (s *Store) storeWaiting(ctx context.Context) {
 		s.intake.waiting = nil
 		return batch
 	})
-	err := s.transact(ctx, 0, func(shared *transaction) error {
-		parts := map[int64]*transaction{}
-		for _, a := range take() {
-			part := *shared
-			part.installation, parts[a.delivery.Installation] = a.delivery.Installation, &part
-			if err := part.receiveOnce(ctx, a.delivery); err != nil {
-				return err
-			}
-		}
-		for _, part := range parts {
-			if err := part.admit(ctx); err != nil {
-				return err
-			}
-		}
-		return nil
+	// A panic must not keep the turn, or leave the batch's callers waiting.
+	err := parallel.Try(func() error {
+		return s.transact(ctx, 0, func(shared *transaction) error { return shared.receiveAll(ctx, take()) })
 	})
 	for _, a := range take() {
 		a.stored <- err == nil
 	}
+}
+
+// receiveAll stores deliveries of any installations, each through its own view of the transaction.
+func (tx *transaction) receiveAll(ctx context.Context, batch []arrival) error {
+	parts := map[int64]*transaction{}
+	for _, a := range batch {
+		part := *tx
+		part.installation, parts[a.delivery.Installation] = a.delivery.Installation, &part
+		if err := part.receiveOnce(ctx, a.delivery); err != nil {
+			return err
+		}
+	}
+	for _, part := range parts {
+		if err := part.admit(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -86,7 +86,8 @@ func (l *Lease) Renew(ctx context.Context) error {
 // If the lease is lost, it asks for a pass that repairs whatever this one has written.
 func (l *Lease) Held(ctx context.Context) error {
 	var expiry int64
-	err := l.store.db.QueryRowContext(ctx, `SELECT expires_at FROM subjects WHERE `+isLeased, l.with(l.job)...).Scan(&expiry)
+	err := l.store.db.QueryRowContext(ctx, `SELECT expires_at FROM subjects WHERE `+isLeased, l.with(l.job)...).
+		Scan(&expiry)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return l.lost(ctx)
@@ -109,7 +110,9 @@ func (l *Lease) lost(ctx context.Context) error {
 func (l *Lease) fenced(ctx context.Context, change func(*transaction) error) error {
 	err := l.store.write(ctx, l.Installation, func(tx *transaction) error {
 		var held bool
-		if err := tx.QueryRowContext(ctx, `SELECT count(*) > 0 FROM subjects WHERE `+isLeased, l.with(l.job)...).Scan(&held); err != nil {
+		err := tx.QueryRowContext(ctx, `SELECT count(*) > 0 FROM subjects WHERE `+isLeased, l.with(l.job)...).
+			Scan(&held)
+		if err != nil {
 			return err
 		}
 		if !held {

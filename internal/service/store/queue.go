@@ -63,7 +63,8 @@ const isActive = `NOT EXISTS (
 func (tx *transaction) admit(ctx context.Context) error {
 	var admitted int
 	err := tx.QueryRowContext(ctx,
-		`SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0 AND NOT aside`, tx.installation).Scan(&admitted)
+		`SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0 AND NOT aside`,
+		tx.installation).Scan(&admitted)
 	free := tx.store.options.Share - admitted
 	if err != nil || free < 0 {
 		return err
@@ -82,7 +83,8 @@ func (tx *transaction) admit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE subjects SET job = $5, expires_at = $6, aside = FALSE WHERE `+isSubject,
+		if _, err := tx.ExecContext(ctx,
+			`UPDATE subjects SET job = $5, expires_at = $6, aside = FALSE WHERE `+isSubject,
 			subject.with(inserted.Job.ID, tx.expiry())...); err != nil {
 			return err
 		}
@@ -175,7 +177,8 @@ func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
 		       count(*) FILTER (WHERE failures >= $2),
 		       count(*) FILTER (WHERE failures >= $2 AND NOT running AND due_at > $1),
 		       coalesce(min(ready_at) FILTER (WHERE NOT running AND ready_at <= $1), $1)
-		FROM (SELECT running, failures, due_at, CASE WHEN paused_until > due_at THEN paused_until ELSE due_at END AS ready_at
+		FROM (SELECT running, failures, due_at,
+		             CASE WHEN paused_until > due_at THEN paused_until ELSE due_at END AS ready_at
 		      FROM subjects LEFT JOIN installations USING (installation)
 		      WHERE wanted > done AND NOT coalesce(suspended, FALSE)) AS pending`, now, failingAfter).
 		Scan(&b.Running, &b.Due, &b.Waiting, &b.Failing, &b.Stuck, &oldest)

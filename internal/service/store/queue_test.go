@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -112,6 +113,36 @@ func TestAnExpiredLeaseGoesToAnotherAndFencesTheFirst(t *testing.T) {
 			equal(f, f.drain(func(p *pass) { equal(f, string(p.Record), "second") }), map[Subject]int{pull(1): 1})
 		}
 	})
+}
+
+func TestAPassThatPanicsIsMadeAgain(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		doomed := f.begin(about(1, 1))
+		doomed.panics = true
+		doomed.end()
+		f.passes.running.Wait()
+		f.advance(leaseTime)
+		equal(f, f.drain(nil), map[Subject]int{pull(1): 1})
+	})
+}
+
+func TestAPanicWhileStoringBlocksNoDelivery(t *testing.T) {
+	t.Parallel()
+	var broken atomic.Bool
+	store, err := Open(t.Context(), Options{Location: Location{Dir: t.TempDir()}, Workers: 1, Now: func() time.Time {
+		if broken.Swap(false) {
+			panic("a fault in the transaction")
+		}
+		return epoch
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{T: t, Store: store}
+	defer f.Close()
+	broken.Store(true)
+	f.deliver(about(1, 1), about(1, 2))
+	equal(f, f.count("deliveries"), 2)
 }
 
 func TestWorkOutlivesACrash(t *testing.T) {

@@ -21,7 +21,8 @@ func (l *Lease) Save(ctx context.Context, head string, record []byte, doneKeys .
 				return err
 			}
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE subjects SET head = $5, record = $6 WHERE `+isSubject, l.with(head, record)...)
+		_, err := tx.ExecContext(ctx, `UPDATE subjects SET head = $5, record = $6 WHERE `+isSubject,
+			l.with(head, record)...)
 		return err
 	})
 }
@@ -78,7 +79,8 @@ func (l *Lease) Peers(ctx context.Context, head string) (map[int][]byte, error) 
 // RecordOf returns the record of a pull request in the same repository, or nil.
 func (l *Lease) RecordOf(ctx context.Context, number int) ([]byte, error) {
 	var record []byte
-	err := l.store.db.QueryRowContext(ctx, `SELECT record FROM subjects WHERE `+isSubject, l.PullRequest(number).with()...).Scan(&record)
+	err := l.store.db.QueryRowContext(ctx, `SELECT record FROM subjects WHERE `+isSubject,
+		l.PullRequest(number).with()...).Scan(&record)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}

@@ -41,7 +41,8 @@ func (tx *transaction) repository(ctx context.Context, id int64) (Repository, er
 	err := tx.QueryRowContext(ctx, `
 		SELECT owner, name, archived, served_since, comments_read, default_tip, config_version, side_tip
 		FROM repositories WHERE installation = $1 AND repository = $2`, tx.installation, id).
-		Scan(&r.Owner, &r.Name, &r.Archived, &since, &commentsRead, &r.Marks.DefaultBranchTip, &r.Marks.ConfigVersion, &r.Marks.SideBranchTip)
+		Scan(&r.Owner, &r.Name, &r.Archived, &since, &commentsRead,
+			&r.Marks.DefaultBranchTip, &r.Marks.ConfigVersion, &r.Marks.SideBranchTip)
 	r.ServedSince, r.Marks.CommentsRead = time.UnixMilli(since), time.UnixMilli(commentsRead)
 	return r, err
 }
@@ -64,7 +65,8 @@ func (tx *transaction) putRepository(ctx context.Context, r Repository) error {
 // noteRepository takes a repository's name from a delivery. It moves first_seen up to now, as the
 // repository may have been added back since a running sweep found it gone.
 func (tx *transaction) noteRepository(ctx context.Context, d webhook.Delivery) error {
-	if _, err := tx.ExecContext(ctx, `UPDATE repositories SET first_seen = $3 WHERE installation = $1 AND repository = $2`,
+	if _, err := tx.ExecContext(ctx,
+		`UPDATE repositories SET first_seen = $3 WHERE installation = $1 AND repository = $2`,
 		tx.installation, d.RepositoryID, tx.now); err != nil {
 		return err
 	}
@@ -99,12 +101,14 @@ func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository, 
 			if r.Archived {
 				continue
 			}
-			if err := tx.want(ctx, Subject{Installation: l.Installation, Repository: r.ID}, cause{priority: background}); err != nil {
+			sweep := Subject{Installation: l.Installation, Repository: r.ID}
+			if err := tx.want(ctx, sweep, cause{priority: background}); err != nil {
 				return err
 			}
 		}
 		known, err := collect(ctx, tx, single[int64],
-			`SELECT repository FROM repositories WHERE installation = $1 AND first_seen < $2`, l.Installation, l.claimedAt)
+			`SELECT repository FROM repositories WHERE installation = $1 AND first_seen < $2`,
+			l.Installation, l.claimedAt)
 		if err != nil {
 			return err
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/testplan/testplan/webhook"
 )
 
-// Survey is what a sweep saw of a repository.
-type Survey struct {
+// Snapshot is what a sweep saw of a repository.
+type Snapshot struct {
 	// PullRequests are all the open ones.
 	PullRequests []OpenPullRequest
 	// MergeGroups are all those in the queue.
@@ -27,7 +27,7 @@ type OpenPullRequest struct {
 	Number     int
 	Head, Base string
 	OpenedAt   time.Time
-	// Version changes whenever the pull request does. Empty equals nothing, itself included.
+	// Version changes whenever the pull request does. An empty one always counts as changed.
 	Version string
 }
 
@@ -38,14 +38,14 @@ type MergeGroup struct{ Head, Ref string }
 // Beyond it the fault is not an outage, and the subject waits out its backoff.
 const RetriedBySweep = 20
 
-// Reconcile ends a repository's sweep: it asks for a pass on whatever the survey shows to have
+// Reconcile ends a repository's sweep: it asks for a pass on whatever the snapshot shows to have
 // changed, and on whatever is owed another try.
-func (l *Lease) Reconcile(ctx context.Context, survey Survey) error {
+func (l *Lease) Reconcile(ctx context.Context, snapshot Snapshot) error {
 	return l.fenced(ctx, func(tx *transaction) error {
-		for _, step := range []func(context.Context, *transaction, Survey) error{
-			l.surveyPullRequests, l.surveyCommands, l.surveyMergeGroups, l.surveyBranches,
+		for _, step := range []func(context.Context, *transaction, Snapshot) error{
+			l.reconcilePullRequests, l.reconcileCommands, l.reconcileMergeGroups, l.reconcileBranches,
 		} {
-			if err := step(ctx, tx, survey); err != nil {
+			if err := step(ctx, tx, snapshot); err != nil {
 				return err
 			}
 		}
@@ -58,7 +58,7 @@ func (l *Lease) Reconcile(ctx context.Context, survey Survey) error {
 	})
 }
 
-// knownPullRequest is what the store had before a survey.
+// knownPullRequest is what the store had before the sweep.
 type knownPullRequest struct {
 	number                      int
 	head, seenHead, seenVersion string
@@ -69,7 +69,7 @@ func (k *knownPullRequest) columns() []any {
 	return []any{&k.number, &k.head, &k.seenHead, &k.seenVersion, &k.pending}
 }
 
-func (l *Lease) surveyPullRequests(ctx context.Context, tx *transaction, survey Survey) error {
+func (l *Lease) reconcilePullRequests(ctx context.Context, tx *transaction, snapshot Snapshot) error {
 	rows, err := collect(ctx, tx, (*knownPullRequest).columns, `
 		SELECT number, head, seen_head, seen_version, wanted > done FROM subjects
 		WHERE installation = $1 AND repository = $2 AND `+isOpen, l.Installation, l.Repository)
@@ -80,8 +80,8 @@ func (l *Lease) surveyPullRequests(ctx context.Context, tx *transaction, survey 
 	for _, row := range rows {
 		known[row.number] = row
 	}
-	for _, pull := range survey.PullRequests {
-		if err := l.surveyPullRequest(ctx, tx, pull, known[pull.Number]); err != nil {
+	for _, pull := range snapshot.PullRequests {
+		if err := l.reconcilePullRequest(ctx, tx, pull, known[pull.Number]); err != nil {
 			return err
 		}
 		delete(known, pull.Number)
@@ -96,7 +96,9 @@ func (l *Lease) surveyPullRequests(ctx context.Context, tx *transaction, survey 
 	return nil
 }
 
-func (l *Lease) surveyPullRequest(ctx context.Context, tx *transaction, pull OpenPullRequest, known knownPullRequest) error {
+func (l *Lease) reconcilePullRequest(
+	ctx context.Context, tx *transaction, pull OpenPullRequest, known knownPullRequest,
+) error {
 	if pull.Version != "" && pull.Version == known.seenVersion && (known.pending || pull.Head == known.head) {
 		return nil
 	}
@@ -110,14 +112,15 @@ func (l *Lease) surveyPullRequest(ctx context.Context, tx *transaction, pull Ope
 	if err := tx.want(ctx, subject, why); err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx,
-		`UPDATE subjects SET seen_head = $5, seen_version = $6, ref = $7, opened_at = $8, pushed = pushed OR $9 WHERE `+isSubject,
+	_, err := tx.ExecContext(ctx, `
+		UPDATE subjects SET seen_head = $5, seen_version = $6, ref = $7, opened_at = $8, pushed = pushed OR $9
+		WHERE `+isSubject,
 		subject.with(pull.Head, pull.Version, pull.Base, millis(pull.OpenedAt), pushed)...)
 	return err
 }
 
-func (l *Lease) surveyCommands(ctx context.Context, tx *transaction, survey Survey) error {
-	for number, commands := range survey.Commands {
+func (l *Lease) reconcileCommands(ctx context.Context, tx *transaction, snapshot Snapshot) error {
+	for number, commands := range snapshot.Commands {
 		for _, command := range commands {
 			if command.Written.Before(l.Repo.ServedSince) {
 				continue
@@ -134,14 +137,14 @@ func (l *Lease) surveyCommands(ctx context.Context, tx *transaction, survey Surv
 	return nil
 }
 
-func (l *Lease) surveyMergeGroups(ctx context.Context, tx *transaction, survey Survey) error {
+func (l *Lease) reconcileMergeGroups(ctx context.Context, tx *transaction, snapshot Snapshot) error {
 	known, err := collect(ctx, tx, single[string],
 		`SELECT merge_group FROM subjects WHERE installation = $1 AND repository = $2 AND merge_group <> ''`,
 		l.Installation, l.Repository)
 	if err != nil {
 		return err
 	}
-	for _, group := range survey.MergeGroups {
+	for _, group := range snapshot.MergeGroups {
 		if at := slices.Index(known, group.Head); at >= 0 {
 			known = slices.Delete(known, at, at+1)
 		} else if err := tx.wantMergeGroup(ctx, l.Repository, group, ""); err != nil {
@@ -159,15 +162,16 @@ func (l *Lease) surveyMergeGroups(ctx context.Context, tx *transaction, survey S
 	return nil
 }
 
-func (l *Lease) surveyBranches(ctx context.Context, tx *transaction, survey Survey) error {
-	marks, before := survey.Marks, l.Repo.Marks
+func (l *Lease) reconcileBranches(ctx context.Context, tx *transaction, snapshot Snapshot) error {
+	marks, before := snapshot.Marks, l.Repo.Marks
 	if marks.ConfigVersion != before.ConfigVersion {
 		if err := tx.wantWhere(ctx, l.Repository, cause{priority: background}, isOpen); err != nil {
 			return err
 		}
 	}
-	for _, number := range survey.PlansChanged {
-		if err := tx.wantWhere(ctx, l.Repository, cause{priority: prompt, delivery: l.Delivery}, isOpen+` AND number = $6`, number); err != nil {
+	for _, number := range snapshot.PlansChanged {
+		why := cause{priority: prompt, delivery: l.Delivery}
+		if err := tx.wantWhere(ctx, l.Repository, why, isOpen+` AND number = $6`, number); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // sweep sweeps installation 1, which has the one repository, and returns the passes that follow:
 // for each pull request and merge group, whether it was inherited.
-func (f *fixture) sweep(survey Survey) map[Subject]bool {
+func (f *fixture) sweep(snapshot Snapshot) map[Subject]bool {
 	f.Helper()
 	ctx, made := f.Context(), map[Subject]bool{}
 	f.check(f.Wake(ctx, Subject{Installation: 1}))
@@ -18,11 +18,11 @@ func (f *fixture) sweep(survey Survey) map[Subject]bool {
 		case p.Repository == 0:
 			f.check(p.SetRepositories(ctx, []Repository{{ID: 1, Owner: "acme", Name: "store"}}))
 		case p.IsSweep():
-			f.check(p.Reconcile(ctx, survey))
+			f.check(p.Reconcile(ctx, snapshot))
 		default:
 			made[p.Subject] = p.Inherited && p.Number != 0
 			var head string
-			for _, open := range survey.PullRequests {
+			for _, open := range snapshot.PullRequests {
 				if open.Number == p.Number {
 					head = open.Head
 				}
@@ -40,7 +40,7 @@ func (f *fixture) install(at time.Time) {
 func TestASweepAsksOnlyForWhatHasChanged(t *testing.T) {
 	withStore(t, func(f *fixture) {
 		f.install(epoch)
-		survey := Survey{PullRequests: []OpenPullRequest{
+		snapshot := Snapshot{PullRequests: []OpenPullRequest{
 			{Number: 1, Head: "a", Version: "1", OpenedAt: epoch},
 			{Number: 2, Head: "b", Version: "1", OpenedAt: epoch},
 		}}
@@ -50,22 +50,22 @@ func TestASweepAsksOnlyForWhatHasChanged(t *testing.T) {
 			want   []Subject
 		}{
 			{func() {}, []Subject{pull(1), pull(2)}},
-			{func() { survey.PullRequests[0].Version = "2" }, []Subject{pull(1)}},
-			{func() { survey.Marks.ConfigVersion = "new" }, []Subject{pull(1), pull(2)}},
-			{func() { survey.MergeGroups = []MergeGroup{{Head: "c"}} }, []Subject{group}},
-			{func() { survey.Commands = map[int][]webhook.Command{2: {{Key: "k", Written: epoch}}} }, []Subject{pull(2)}},
-			{func() { survey.PlansChanged = []int{1, 99} }, []Subject{pull(1)}},
+			{func() { snapshot.PullRequests[0].Version = "2" }, []Subject{pull(1)}},
+			{func() { snapshot.Marks.ConfigVersion = "new" }, []Subject{pull(1), pull(2)}},
+			{func() { snapshot.MergeGroups = []MergeGroup{{Head: "c"}} }, []Subject{group}},
+			{func() { snapshot.Commands = map[int][]webhook.Command{2: {{Key: "k", Written: epoch}}} }, []Subject{pull(2)}},
+			{func() { snapshot.PlansChanged = []int{1, 99} }, []Subject{pull(1)}},
 			{func() { f.begin(about(1, 1)).finish(Result{Unfinished: true, Failed: true, Wait: time.Hour}) }, []Subject{pull(1)}},
-			{func() { survey.PullRequests = survey.PullRequests[:1] }, []Subject{pull(2)}},
+			{func() { snapshot.PullRequests = snapshot.PullRequests[:1] }, []Subject{pull(2)}},
 		} {
 			step.change()
 			want := map[Subject]bool{}
 			for _, subject := range step.want {
 				want[subject] = false
 			}
-			equal(f, f.sweep(survey), want)
-			survey.PlansChanged = nil
-			equal(f, f.sweep(survey), map[Subject]bool{})
+			equal(f, f.sweep(snapshot), want)
+			snapshot.PlansChanged = nil
+			equal(f, f.sweep(snapshot), map[Subject]bool{})
 		}
 	})
 }
@@ -81,19 +81,19 @@ func TestWhatIsOlderThanTheDatabaseOrTheInstallationIsInherited(t *testing.T) {
 				before := since.Add(-time.Second)
 				f.advance(2 * time.Hour)
 				f.install(installed)
-				survey := Survey{
+				snapshot := Snapshot{
 					PullRequests: []OpenPullRequest{
 						{Number: 1, Head: "a", Version: "1", OpenedAt: before},
 						{Number: 2, Head: "b", Version: "1", OpenedAt: since},
 					},
 					Commands: map[int][]webhook.Command{1: {{Key: "old", Written: before}}},
 				}
-				equal(f, f.sweep(survey), map[Subject]bool{pull(1): true, pull(2): false})
+				equal(f, f.sweep(snapshot), map[Subject]bool{pull(1): true, pull(2): false})
 				equal(f, f.count("commands"), 0)
 
 				// A push ends that, even one that was never delivered.
-				survey.PullRequests[0].Head = "c"
-				equal(f, f.sweep(survey), map[Subject]bool{pull(1): false})
+				snapshot.PullRequests[0].Head = "c"
+				equal(f, f.sweep(snapshot), map[Subject]bool{pull(1): false})
 			})
 		})
 	}
@@ -141,7 +141,7 @@ func TestAListOlderThanADeliveryDeletesNothing(t *testing.T) {
 		equal(f, f.count("commands"), 2)
 		equal(f, f.drain(obey), map[Subject]int{pull(1): 1})
 
-		f.sweep(Survey{
+		f.sweep(Snapshot{
 			PullRequests: []OpenPullRequest{{Number: 1, Head: "a", Version: "1", OpenedAt: epoch}},
 			Commands:     map[int][]webhook.Command{1: {first, second}},
 		})
@@ -154,7 +154,7 @@ func TestAListOlderThanADeliveryDeletesNothing(t *testing.T) {
 func TestDeliveriesFindTheirPullRequests(t *testing.T) {
 	withStore(t, func(f *fixture) {
 		f.install(epoch)
-		f.sweep(Survey{PullRequests: []OpenPullRequest{
+		f.sweep(Snapshot{PullRequests: []OpenPullRequest{
 			{Number: 1, Head: "a", Base: "main"}, {Number: 2, Head: "a", Base: "stack"}, {Number: 3, Head: "b", Base: "main"},
 		}})
 		for _, test := range []struct {
@@ -181,11 +181,11 @@ func TestALongBacklogIsPacedAndHoldsNothingUp(t *testing.T) {
 		f.options.BacklogPace = time.Minute
 		f.install(epoch)
 		const inherited = backlogAtOnce + 5
-		survey := Survey{Marks: Marks{ConfigVersion: "1"}, PullRequests: []OpenPullRequest{{Number: 99, Head: "new", Version: "1", OpenedAt: epoch}}}
+		snapshot := Snapshot{Marks: Marks{ConfigVersion: "1"}, PullRequests: []OpenPullRequest{{Number: 99, Head: "new", Version: "1", OpenedAt: epoch}}}
 		for number := 1; number <= inherited; number++ {
-			survey.PullRequests = append(survey.PullRequests, OpenPullRequest{Number: number, Head: "old", Version: "1", OpenedAt: epoch.Add(-time.Hour)})
+			snapshot.PullRequests = append(snapshot.PullRequests, OpenPullRequest{Number: number, Head: "old", Version: "1", OpenedAt: epoch.Add(-time.Hour)})
 		}
-		equal(f, len(f.sweep(survey)), 1+backlogAtOnce)
+		equal(f, len(f.sweep(snapshot)), 1+backlogAtOnce)
 		f.advance(time.Minute)
 		equal(f, f.drain(nil), map[Subject]int{pull(5): 1})
 		f.deliver(about(1, 1))

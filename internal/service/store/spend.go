@@ -64,7 +64,8 @@ func (m meter) admit(ctx context.Context, tx *transaction, day int64, tokens int
 		       coalesce(sum(tokens) FILTER (WHERE day = $4), 0),
 		       coalesce(sum(tokens) FILTER (WHERE day = $4 AND outsider), 0)
 		FROM spend WHERE installation = $1 AND (day = $4 OR (repository = $2 AND number = $3))`,
-		m.lease.Installation, m.lease.Repository, m.lease.Number, day).Scan(&pull, &repository, &installation, &outsiders)
+		m.lease.Installation, m.lease.Repository, m.lease.Number, day).
+		Scan(&pull, &repository, &installation, &outsiders)
 	if err != nil {
 		return err
 	}

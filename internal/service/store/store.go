@@ -65,7 +65,8 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	s := &Store{database: db, options: options, passes: newPasses(options.Workers)}
 	s.intake.turn, s.workersTurn = make(chan struct{}, 1), make(chan struct{}, 1)
-	if s.createdAt, err = db.migrate(ctx, s.now()); err == nil {
+	s.createdAt, err = db.migrate(ctx, s.now())
+	if err == nil {
 		s.queue, err = s.newQueue()
 	}
 	if err != nil {

@@ -72,16 +72,20 @@ func (tx *transaction) want(ctx context.Context, subject Subject, why cause) err
 		return err
 	}
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO subjects (installation, repository, number, merge_group, wanted, wanted_at, due_at, priority, delivery)
+		INSERT INTO subjects
+			(installation, repository, number, merge_group, wanted, wanted_at, due_at, priority, delivery)
 		VALUES ($1, $2, $3, $4, 1, $5, $5, $6, $7)`, args...)
 	return err
 }
 
 // wantWhere asks for a pass on those of a repository's subjects that meet a condition,
 // whose arguments start at $6.
-func (tx *transaction) wantWhere(ctx context.Context, repository int64, why cause, condition string, args ...any) error {
-	_, err := tx.ExecContext(ctx,
-		`UPDATE subjects SET `+bump("$3", "$4", "$5")+` WHERE installation = $1 AND repository = $2 AND (`+condition+`)`,
+func (tx *transaction) wantWhere(
+	ctx context.Context, repository int64, why cause, condition string, args ...any,
+) error {
+	_, err := tx.ExecContext(ctx, `
+		UPDATE subjects SET `+bump("$3", "$4", "$5")+`
+		WHERE installation = $1 AND repository = $2 AND (`+condition+`)`,
 		append([]any{tx.installation, repository, tx.now, int(why.priority), why.delivery}, args...)...)
 	return err
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+
+	"github.com/testplan/testplan/internal/code/parallel"
 )
 
 // asidePerTurn is how many passes may step aside for each worker, and for each of an installation's turns.
@@ -37,7 +39,13 @@ func (s *Store) work(ctx context.Context, job *river.Job[passJob]) error {
 	lease.freeWorker = sync.OnceFunc(func() { close(free) })
 	s.passes.running.Go(func() {
 		defer lease.freeWorker()
-		s.options.Work(s.passes.ctx, lease)
+		err := parallel.Try(func() error {
+			s.options.Work(s.passes.ctx, lease)
+			return nil
+		})
+		if err != nil {
+			s.options.Log.Error("a pass will be made again once its lease expires", "error", err)
+		}
 		if lease.aside {
 			<-s.passes.aside
 		}
@@ -64,7 +72,8 @@ func (l *Lease) StepAside(ctx context.Context) error {
 			l.with(asidePerTurn*l.store.options.Share)...)
 		return err
 	})
-	if l.aside = allowed && err == nil; l.aside {
+	l.aside = allowed && err == nil
+	if l.aside {
 		l.freeWorker()
 	} else {
 		<-l.store.passes.aside

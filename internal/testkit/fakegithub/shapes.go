@@ -183,7 +183,8 @@ func (p *Pull) json() object {
 func (p *Pull) sideJSON(r *Repo, branch, sha string) object {
 	if r == nil {
 		return object{
-			"label": p.Author + ":" + branch, "ref": branch, "sha": sha, "user": p.repo.s.userJSON(p.Author), "repo": nil,
+			"label": p.Author + ":" + branch, "ref": branch, "sha": sha,
+			"user": p.repo.s.userJSON(p.Author), "repo": nil,
 		}
 	}
 	repo := r.json()

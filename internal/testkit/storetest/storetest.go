@@ -14,8 +14,12 @@ import (
 )
 
 // Postgres returns the URL of a new, empty database that is dropped when the test ends.
+// It skips a short run, which has SQLite alone.
 func Postgres(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("creates a Postgres database")
+	}
 	address, err := url.Parse(testenv.PostgresURL(t))
 	if err != nil {
 		t.Fatal(err)
