@@ -93,7 +93,20 @@ func CommentCommand(id int64, author, body string, written time.Time) *Command {
 	return &Command{Key: key, CommentID: id, Author: author, Body: body, Written: written}
 }
 
-func fromCheckRun(e *gogithub.CheckRunEvent) Delivery {
+// checkEvent is a check_run or a check_suite event. The run and the suite are not read into
+// go-github's types, which fail on the form that their App's times have in GitHub's own examples.
+type checkEvent struct {
+	gogithub.CheckRunEvent
+	CheckRun struct {
+		HeadSHA    string `json:"head_sha"`
+		ExternalID string `json:"external_id"`
+	} `json:"check_run"`
+	CheckSuite struct {
+		HeadSHA string `json:"head_sha"`
+	} `json:"check_suite"`
+}
+
+func fromCheckRun(e *checkEvent) Delivery {
 	var button, words string
 	if e.GetAction() == "requested_action" && e.RequestedAction != nil {
 		button = e.RequestedAction.Identifier
@@ -106,19 +119,19 @@ func fromCheckRun(e *gogithub.CheckRunEvent) Delivery {
 	default:
 		return Delivery{}
 	}
-	d := pressed(e.Sender, e.CheckRun.GetHeadSHA(), words).in(e.Repo)
+	d := pressed(e.Sender, e.CheckRun.HeadSHA, words).in(e.Repo)
 	// For a fork, the run's external id is the only thing in the event that names the pull request.
-	if number, ok := names.PullRequestOf(e.CheckRun.GetExternalID()); ok {
+	if number, ok := names.PullRequestOf(e.CheckRun.ExternalID); ok {
 		d.Kind, d.Number = PullRequest, number
 	}
 	return d
 }
 
-func fromCheckSuite(e *gogithub.CheckSuiteEvent) Delivery {
+func fromCheckSuite(e *checkEvent) Delivery {
 	if e.GetAction() != "rerequested" {
 		return Delivery{}
 	}
-	return pressed(e.Sender, e.CheckSuite.GetHeadSHA(), recheck).in(e.Repo)
+	return pressed(e.Sender, e.CheckSuite.HeadSHA, recheck).in(e.Repo)
 }
 
 // pressed is a button on a commit's check, as the command that it stands for.

@@ -33,7 +33,9 @@ func TestEvents(t *testing.T) {
 			`", "created_at": "2026-01-02T03:04:05Z", "user": {"login": "` + user + `"}}`
 	}
 	const ofPull = `, "pull_request": {}`
-	run := func(id string) string { return `"check_run": {"head_sha": "` + sha + `", "external_id": "` + id + `"}` }
+	run := func(id string) string {
+		return `"check_run": {"head_sha": "` + sha + `", "external_id": "` + id + `", "app": {"created_at": "2018-04-25 20:42:10"}}`
+	}
 	for name, test := range map[string]struct {
 		event, fields string
 		want          delivery

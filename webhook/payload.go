@@ -43,10 +43,13 @@ type event interface{ GetInstallation() *gogithub.Installation }
 // decoding returns a translator for an event type. It does not use ParseWebHook, which fails on
 // any field of an unexpected type, such as a repository's multi-select custom property. Here such
 // a field stays empty, and validate refuses a delivery that needed it.
-func decoding[E event](translate func(E) Delivery) translator {
+func decoding[E any, Pointer interface {
+	*E
+	event
+}](translate func(Pointer) Delivery) translator {
 	return func(body []byte) (Delivery, error) {
-		var e E
-		err := json.Unmarshal(body, &e)
+		e := Pointer(new(E))
+		err := json.Unmarshal(body, e)
 		mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
 		canDoWithout := isMismatch && mismatch.Field != "" && mismatch.Field != "installation.id"
 		if err != nil && !canDoWithout {
