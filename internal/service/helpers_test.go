@@ -18,7 +18,15 @@ type world struct {
 	t *testing.T
 }
 
+// start skips a short run, as a test takes about a second of CPU time.
 func start(t *testing.T, options harness.Options) *world {
+	if testing.Short() {
+		t.Skip("runs the whole service")
+	}
+	return startEvenIfShort(t, options)
+}
+
+func startEvenIfShort(t *testing.T, options harness.Options) *world {
 	t.Parallel()
 	return &world{harness.New(t, options), t}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestADeliveryCanBeFollowedThroughLogAndMetrics(t *testing.T) {
-	w := start(t, harness.Options{Model: true})
+	w := startEvenIfShort(t, harness.Options{Model: true})
 	w.Open(risky(1))
 	for _, attempt := range w.GitHub.Attempts() {
 		if attempt.Action != "opened" {
@@ -46,7 +46,7 @@ func TestADeliveryCanBeFollowedThroughLogAndMetrics(t *testing.T) {
 }
 
 func TestTheManualAndTheAlertsMatchTheService(t *testing.T) {
-	w := start(t, harness.Options{})
+	w := startEvenIfShort(t, harness.Options{})
 	w.Open(harmless(1))
 	read := func(path string) string {
 		text, err := os.ReadFile("../../" + path)

@@ -53,7 +53,7 @@ func TestTheSweepTakesNoEditedCommentForACommand(t *testing.T) {
 }
 
 func TestAPartOfTheSweepThatFailsDoesNotBlindTheRest(t *testing.T) {
-	w := start(t, harness.Options{})
+	w := startEvenIfShort(t, harness.Options{})
 	w.GitHub.OnDelivery(hub.Every(hub.Drop))
 	w.GitHub.Intercept(hub.OpListRepoComments, hub.Always, hub.Fail(http.StatusInternalServerError))
 	pr := w.Begin(w.Repo, harmless(1))

@@ -84,6 +84,9 @@ func openBrowser(t *testing.T) context.Context {
 }
 
 func TestRegisteringInABrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a browser")
+	}
 	browser := openBrowser(t)
 	for organization, owner := range map[string]string{"": fakegithub.Maintainer, "example": "example"} {
 		var saved github.Credentials
