@@ -265,6 +265,9 @@ func TestAFetchThatHangsIsEnded(t *testing.T) {
 }
 
 func TestARepositoryOverTheLimitIsRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fetches large repositories")
+	}
 	f := newFixture(t)
 	f.sync()
 	f.origin.Git("checkout", "-b", "huge")
@@ -281,6 +284,9 @@ func TestARepositoryOverTheLimitIsRefused(t *testing.T) {
 }
 
 func TestTheLeastRecentlyUsedCopyIsEvictedUnlessInUse(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills the cache")
+	}
 	f := newFixture(t)
 	f.origin.Commit("large", gittest.Files{"noise": noise(100_000)})
 	f.options.TotalBytes = 350_000
@@ -324,6 +330,9 @@ func TestCopiesOutliveTheProcessButAreNotShared(t *testing.T) {
 }
 
 func TestPacksDoNotPileUp(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fetches dozens of times")
+	}
 	f := newFixture(t)
 	dir := f.sync()
 	for i := range maxPacks {

@@ -19,7 +19,7 @@ func says(err error, phrases ...string) bool {
 		slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failed.Stderr, phrase) })
 }
 
-// isRejected knows a 401 by git's wish to ask for a password.
+// isRejected recognizes a 401, after which git tries to ask for a password.
 func isRejected(err error) bool {
 	return says(err, "could not read Username", "Authentication failed", "error: 401")
 }

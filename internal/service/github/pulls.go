@@ -114,16 +114,12 @@ const (
 
 // Review is one submitted review.
 type Review struct {
-	User        User
-	State       string
-	CommitID    string
-	SubmittedAt time.Time
+	User  User
+	State string
 }
 
 func reviewOf(r *gogithub.PullRequestReview) Review {
-	return Review{
-		User: userOf(r.GetUser()), State: r.GetState(), CommitID: r.GetCommitID(), SubmittedAt: r.GetSubmittedAt().Time,
-	}
+	return Review{User: userOf(r.GetUser()), State: r.GetState()}
 }
 
 // Reviews lists a pull request's reviews, oldest first.

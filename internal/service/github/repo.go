@@ -78,9 +78,6 @@ func (r *Repo) begin(ctx context.Context, method, route string) context.Context 
 // address is where a raw request finds a path within the repository.
 func (r *Repo) address(path string) string { return "repos/" + r.owner + "/" + r.name + "/" + path }
 
-// Installation is the id of the installation that the client acts as.
-func (r *Repo) Installation() int64 { return r.caller.scope.installation }
-
 // CloneURL is the repository's address for git. It holds no credentials.
 func (r *Repo) CloneURL() string { return r.app.host.Web + "/" + EscapePath(r.FullName) + ".git" }
 

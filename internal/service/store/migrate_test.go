@@ -49,6 +49,9 @@ func TestANewerStoreIsRefused(t *testing.T) {
 }
 
 func TestSQLiteTakesOneProcess(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a lock to time out")
+	}
 	t.Parallel()
 	f := newFixture(t, Location{Dir: t.TempDir()})
 	if _, err := Open(t.Context(), idle(f.at)); err == nil || !strings.Contains(err.Error(), "need Postgres") {

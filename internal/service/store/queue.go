@@ -160,7 +160,7 @@ type Backlog struct {
 	Age time.Duration
 }
 
-// failingAfter is how many failures in a row are no longer a passing fault.
+// failingAfter is how many failures in a row count as more than a brief fault.
 const failingAfter = 3
 
 // Backlog counts the work that is not done. It leaves suspended installations out.

@@ -58,7 +58,8 @@ func TestBusyInstallationsTakeTurns(t *testing.T) {
 		f.deliver(about(3, 1))
 		made, place := 0, 0
 		f.drain(func(p *pass) {
-			if made++; p.Installation == 3 {
+			made++
+			if p.Installation == 3 {
 				place = made
 			}
 		})
@@ -158,6 +159,9 @@ func TestWorkOutlivesACrash(t *testing.T) {
 }
 
 func TestAPassThatKeepsKillingItsProcessIsHeldBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts the store many times")
+	}
 	withStore(t, func(f *fixture) {
 		f.deliver(about(1, 1))
 		for range suspectAfter + 1 {
@@ -223,6 +227,9 @@ func TestOneSweepIsAskedForInEachInterval(t *testing.T) {
 }
 
 func TestDeliveriesThatArriveTogetherStandOrFallAlone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("stores a burst of deliveries")
+	}
 	withStore(t, func(f *fixture) {
 		errs := make([]error, 60)
 		var senders sync.WaitGroup

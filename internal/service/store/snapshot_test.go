@@ -38,6 +38,9 @@ func (f *fixture) install(at time.Time) {
 }
 
 func TestASweepAsksOnlyForWhatHasChanged(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many sweeps")
+	}
 	withStore(t, func(f *fixture) {
 		f.install(epoch)
 		snapshot := Snapshot{PullRequests: []OpenPullRequest{
@@ -177,6 +180,9 @@ func TestDeliveriesFindTheirPullRequests(t *testing.T) {
 }
 
 func TestALongBacklogIsPacedAndHoldsNothingUp(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many passes")
+	}
 	withStore(t, func(f *fixture) {
 		f.options.BacklogPace = time.Minute
 		f.install(epoch)

@@ -36,6 +36,9 @@ func listen(t *testing.T, gh *fakegithub.Server) (received func() string) {
 }
 
 func TestWhatPeopleDoIsAnnounced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays every kind of event")
+	}
 	const who, pushed = fakegithub.Maintainer, "push check_suite.requested "
 	gh := contract.Start(t)
 	received := listen(t, gh)

@@ -98,6 +98,9 @@ func TestListsStopWhereGitHubsDo(t *testing.T) {
 }
 
 func TestRateLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("spends an hour of requests")
+	}
 	c := newClient(t)
 	c.open()
 	untilLimited := func(method, path string, body object) (served int, refusal response) {
@@ -127,6 +130,9 @@ func TestRateLimits(t *testing.T) {
 }
 
 func TestPayloadOver25MBIsNotSent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a very large payload")
+	}
 	c := newClient(t)
 	pr := c.open()
 	c.gh.OnDelivery(fakegithub.Every(fakegithub.Delay))

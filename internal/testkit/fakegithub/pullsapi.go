@@ -10,8 +10,7 @@ import (
 
 // Where GitHub's lists for a pull request stop.
 const (
-	maxListedCommits = 250
-	maxListedFiles   = 3000
+	maxListedFiles = 3000
 )
 
 func onPull(serve func(*request, *Pull) Reply) func(*request) Reply {
@@ -49,26 +48,6 @@ func listEvents(r *request, p *Pull) Reply {
 			"event": e.action, "label": object{"name": e.label, "color": "ededed"}, "actor": r.repo.s.userJSON(e.user),
 			"created_at": stamp(e.at), "commit_id": nil, "commit_url": nil, "performed_via_github_app": nil,
 		}
-	})
-}
-
-func listPullCommits(r *request, p *Pull) Reply {
-	commits, err := p.commits()
-	if err != nil {
-		return broken(err)
-	}
-	s := r.repo.s
-	return paged(r, commits[:min(len(commits), maxListedCommits)], func(c CommitInfo) object {
-		inner := r.repo.gitCommitJSON(c)
-		fields := object{"commit": inner, "comments_url": r.repo.apiURL() + "/commits/" + c.SHA + "/comments"}
-		for shared := range strings.FieldsSeq("sha node_id url html_url parents") {
-			fields[shared] = inner[shared]
-		}
-		set(fields, nil, "author committer")
-		if s.accounts[c.Author] != 0 && c.email == s.email(c.Author) {
-			set(fields, s.userJSON(c.Author), "author committer")
-		}
-		return fields
 	})
 }
 

@@ -21,7 +21,6 @@ const (
 	OpListPulls         Op = "pulls/list"
 	OpGetPull           Op = "pulls/get"
 	OpListPullFiles     Op = "pulls/list-files"
-	OpListPullCommits   Op = "pulls/list-commits"
 	OpListReviews       Op = "pulls/list-reviews"
 	OpListEvents        Op = "issues/list-events"
 	OpListComments      Op = "issues/list-comments"
@@ -81,7 +80,6 @@ func (s *Server) routes() []route {
 		{OpListPulls, "GET", repo + "/pulls", "pull_requests:read", listPulls},
 		{OpGetPull, "GET", repo + "/pulls/{number}", "pull_requests:read", onPull(getPull)},
 		{OpListPullFiles, "GET", repo + "/pulls/{number}/files", "pull_requests:read", onPull(listPullFiles)},
-		{OpListPullCommits, "GET", repo + "/pulls/{number}/commits", "pull_requests:read", onPull(listPullCommits)},
 		{OpListReviews, "GET", repo + "/pulls/{number}/reviews", "pull_requests:read", onPull(listReviews)},
 		{OpListEvents, "GET", repo + "/issues/{number}/events", "pull_requests:read", onPull(listEvents)},
 		{OpListComments, "GET", repo + "/issues/{number}/comments", "pull_requests:read", onPull(listComments)},

@@ -22,11 +22,11 @@ const (
 )
 
 // Start returns a stand-in that stops with the test, and fails the test with each request, reply
-// or webhook that breaks the contract. Without the npm packages it checks nothing.
+// or webhook that breaks the contract. It checks nothing without the npm packages, or in a short run.
 func Start(t testing.TB) *fakegithub.Server {
 	t.Helper()
 	opts := fakegithub.Options{Dir: t.TempDir(), Fatal: func(err error) { t.Fatal(err) }}
-	if installed() {
+	if installed() && !testing.Short() {
 		var reported sync.Map
 		report := func(err error) {
 			if err == nil {

@@ -12,6 +12,9 @@ import (
 )
 
 func needDescriptions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("loads GitHub's descriptions of its API")
+	}
 	t.Helper()
 	if !installed() {
 		testenv.Missing(t, fmt.Sprintf("the npm packages %s, %s and %s under %s, so no test is checked against GitHub's contract",
