@@ -13,33 +13,43 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/reach"
 	"github.com/testplan/testplan/diffscope/internal/signal"
 	"github.com/testplan/testplan/diffscope/internal/surface"
+	"github.com/testplan/testplan/internal/code/graph"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // readAhead starts the slow reads that a plan will need, beside the parsing. It returns the earlier fixes.
 func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
 	var paths []string
-	var language syntax.Language
+	var lang language.Language
 	for _, f := range a.files {
 		if f.needsPlan() && f.role == source.RoleSource {
-			if language = cmp.Or(language, syntax.LanguageOf(f.Path())); f.Old.Path != "" {
+			lang = cmp.Or(lang, language.Of(f.Path()))
+			if f.Old.Path != "" {
 				paths = append(paths, f.Old.Path)
 			}
 		}
 	}
 	fixes := sync.OnceValue(func() []history.Fix {
-		fixes, _ := history.Fixes(ctx, a.repo, a.commits.Base, paths) // a shallow or partial clone has no history to cite
+		// A shallow or partial clone has no history to cite.
+		fixes, _ := history.Fixes(ctx, a.repo, a.commits.Base, paths)
 		return fixes
 	})
-	if !a.request.VerdictOnly && language != "" {
-		a.background.Go(func() { fixes() })
-		a.background.Go(func() {
-			a.head.Preload(ctx, language, false)
-			a.head.Preload(ctx, language, true)
-		})
+	if !a.request.VerdictOnly && lang != "" {
+		a.startReading(ctx, lang, fixes)
 	}
 	return fixes
+}
+
+func (a *analysis) startReading(ctx context.Context, lang language.Language, fixes func() []history.Fix) {
+	a.ahead.Go(func() error {
+		parallel.Do(func() { fixes() }, func() {
+			a.head.Preload(ctx, lang, false)
+			a.head.Preload(ctx, lang, true)
+		})
+		return nil
+	})
 }
 
 // traceRadius fills in what a change that needs a plan puts at risk.
@@ -47,7 +57,7 @@ func (a *analysis) traceRadius(ctx context.Context, scope *Scope, fixes func() [
 	files := a.sides()
 	edits := codediff.Edits(files)
 	findings := signal.Find(edits)
-	symbols := rank.Symbols(edits, findings)
+	symbols := rank.Gather(edits, findings, a.request.Catalog)
 	if !a.request.VerdictOnly {
 		scope.History = citeFixes(symbols, fixes())
 	}
@@ -67,21 +77,24 @@ func (a *analysis) traceRadius(ctx context.Context, scope *Scope, fixes func() [
 
 // traceLinks finds the code around the change: what to read, how it is reached, and what tests it.
 func (a *analysis) traceLinks(ctx context.Context, scope *Scope, symbols []*rank.Symbol) {
-	var graph *reach.Graph
+	var area *reach.Area
 	var tests []reach.Test
-	steps := []func(){
-		func() { graph = reach.Explore(ctx, a.head, symbols) },
+	parallel.Do(
+		func() { area = reach.Explore(ctx, a.head, symbols) },
 		func() { tests = reach.Tests(ctx, a.head, symbols, a.changedTests()) },
+	)
+	for d, why := range area.Related() {
+		scope.Related = append(scope.Related, Related{
+			Name: d.Name, Owner: d.Owner, Path: d.Path, Line: d.Line, EndLine: d.EndLine, Why: why,
+		})
 	}
-	source.InParallel(len(steps), func(i int) { steps[i]() })
-	for _, related := range graph.Related() {
-		scope.Related = append(scope.Related, Related(related))
+	for i, s := range scope.Symbols {
+		scope.Symbols[i].ReachedFrom = area.Route(graph.ID{Path: s.Path, Name: s.Name, Line: s.Line})
 	}
-	for i, symbol := range scope.Symbols {
-		scope.Symbols[i].ReachedFrom = graph.Route(symbol.Path, symbol.Line)
-	}
-	for _, test := range graph.AddIndirect(ctx, tests) {
-		scope.Tests = append(scope.Tests, Test(test))
+	for _, t := range area.AddIndirect(ctx, tests) {
+		scope.Tests = append(scope.Tests, Test{
+			Name: t.Name, Path: t.Path, Line: t.Line, EndLine: t.EndLine, Reaches: t.Reaches, InChange: t.InChange,
+		})
 	}
 	for _, tool := range reach.FaultTools(a.head, symbols) {
 		scope.FaultTools = append(scope.FaultTools, FaultTool(tool))
@@ -92,7 +105,7 @@ func (a *analysis) traceLinks(ctx context.Context, scope *Scope, symbols []*rank
 func (a *analysis) changedTests() map[string][]int {
 	added := map[string][]int{}
 	for _, f := range a.files {
-		if len(f.patch.Added) > 0 && (f.role == source.RoleTest || syntax.LanguageOf(f.Path()) == syntax.Rust) {
+		if len(f.patch.Added) > 0 && (f.role == source.RoleTest || language.Of(f.Path()).Facts().Tests.Inline) {
 			added[f.Path()] = diff.Numbers(f.patch.Added)
 		}
 	}
@@ -133,8 +146,11 @@ func citeFixes(symbols []*rank.Symbol, fixes []history.Fix) []PastFix {
 			if !fix.Touched(indexes[s.File], s.Before.Name, s.Before.Line, s.Before.EndLine) {
 				continue
 			}
-			if s.Fixes++; len(cited) < most && (len(cited) == 0 || cited[len(cited)-1].Commit != fix.Commit) {
-				cited = append(cited, PastFix{Commit: fix.Commit, Subject: fix.Subject, Path: s.File.Path, Symbol: s.Before.Name})
+			s.Fixes++
+			if len(cited) < most && (len(cited) == 0 || cited[len(cited)-1].Commit != fix.Commit) {
+				cited = append(cited, PastFix{
+					Commit: fix.Commit, Subject: fix.Subject, Path: s.File.Path, Symbol: s.Before.Name,
+				})
 			}
 		}
 	}

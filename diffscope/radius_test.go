@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/testplan/testplan/diffscope/internal/history"
+	"github.com/testplan/testplan/internal/code/language"
 )
 
 func namesOf[T any](items []T, name func(T) string) []string {
@@ -17,45 +20,118 @@ func namesOf[T any](items []T, name func(T) string) []string {
 	return names
 }
 
+// classes declare a Store with a pendingIndex, around its METHODS. A method has a NAME and a BODY that calls it s.
+var classes = map[string]struct{ class, method, receiver string }{
+	".go":   {"package a\ntype Store struct{ pendingIndex int }\nMETHODS", "func (s *Store) NAME() {\nBODY\n}\n", "s."},
+	".rs":   {"struct Store { pendingIndex: u64 }\nimpl Store {\nMETHODS}", "fn NAME(&self) {\nBODY\n}\n", "self."},
+	".java": {"class Store {\nint pendingIndex;\nMETHODS}", "void NAME() {\nBODY\n}\n", ""},
+	".py":   {"class Store:\nMETHODS", "  def NAME(self):\n    BODY\n", "self."},
+	".ts":   {"class Store {\npendingIndex = 0;\nMETHODS}", "NAME() {\nBODY\n}\n", "this."},
+	".js":   {"class Store {\nMETHODS}", "NAME() {\nBODY\n}\n", "this."},
+	".cc":   {"class Store {\nint pendingIndex;\nMETHODS};", "void NAME() {\nBODY\n}\n", "this->"},
+	".c":    {"int pendingIndex;\nMETHODS", "void NAME(void) {\nBODY\n}\n", ""},
+}
+
 func TestRelatedCodeIsFoundInEveryLanguage(t *testing.T) {
-	for extension := range strings.FieldsSeq(everywhere) {
+	for extension, frame := range classes {
 		t.Run(extension, func(t *testing.T) {
 			t.Parallel()
-			edited := files{}
-			for name, body := range map[string]string{
-				"advance": "s.pendingIndex = «n→s.nextSlot(n)»;", "nextSlot": "s.reserve(n);", "reserve": "s.x = 1;",
-				"commit": "s.advance(key, n);", "replayLog": "s.commit(key, n);", "report": "s.show(s.pendingIndex);", "stranger": "s.y = 2;",
+			methods := ""
+			for _, m := range [][2]string{
+				{"advance", "s.pendingIndex = «1→s.nextSlot()»;"}, {"nextSlot", "s.reserve();"}, {"reserve", "x = 1;"},
+				{"commit", "s.advance();"}, {"replayLog", "s.commit();"}, {"report", "show(s.pendingIndex);"},
+				{"stranger", "other.advance(other.pendingIndex);"},
 			} {
-				edited[name+extension] = method(extension, name, body)
+				body := strings.ReplaceAll(m[1], "s.", frame.receiver)
+				methods += strings.NewReplacer("NAME", m[0], "BODY", body).Replace(frame.method)
 			}
-			scope := scopeOf(t, edited)
-			why := map[string]string{}
-			for _, related := range scope.Related {
-				why[related.Name] = related.Why
-			}
+			scope := scopeOf(t, files{"store" + extension: strings.Replace(frame.class, "METHODS", methods, 1)})
 			want := map[string]string{
-				"nextSlot": "is called by advance", "reserve": "is called by nextSlot, which is called by advance",
-				"commit": "calls advance", "replayLog": "calls commit, which calls advance", "report": "uses pendingIndex, as advance does",
+				"nextSlot":  "is called by advance",
+				"reserve":   "is called by nextSlot, which is called by advance",
+				"commit":    "calls advance",
+				"replayLog": "calls commit, which calls advance",
+				"report":    "uses pendingIndex, as advance does",
 			}
-			if diff := cmp.Diff(want, why); diff != "" {
+			if diff := cmp.Diff(want, reasons(scope, func(r Related) string { return r.Name })); diff != "" {
 				t.Error(diff)
 			}
-			if diff := cmp.Diff([]string{"replayLog (recovery)", "commit", "advance"}, scope.Symbols[0].ReachedFrom); diff != "" {
+			route := []string{"replayLog (recovery)", "commit", "advance"}
+			if diff := cmp.Diff(route, scope.Symbols[0].ReachedFrom); diff != "" {
 				t.Error(diff)
 			}
 		})
 	}
 }
 
-func TestALinkThroughAnInterfaceSaysThatItIsByName(t *testing.T) {
-	scope := scopeOf(t, files{
-		"a.py": "class Node:\n    def stop(self):\n        self.disk.flush_all(«1→2»)\n",
-		"b.py": "class Local:\n    def flush_all(self, n):\n        pass\nclass Remote:\n    def flush_all(self, n):\n        pass\n",
-	})
-	got := namesOf(scope.Related, func(r Related) string { return fmt.Sprint(r.Owner, " ", r.ByName) })
-	if diff := cmp.Diff([]string{"Local true", "Remote true"}, got); diff != "" {
+func reasons(scope *Scope, name func(Related) string) map[string]string {
+	why := map[string]string{}
+	for _, related := range scope.Related {
+		why[name(related)] = related.Why
+	}
+	return why
+}
+
+func TestALinkThroughAnInterfaceSaysSo(t *testing.T) {
+	scope := scopeOf(t, files{"a.py": `
+class Disk:
+    @abstractmethod
+    def flush(self): pass
+    @abstractmethod
+    def write(self, n): pass
+class Local(Disk):
+    def flush(self):
+        self.spare().write(«1→2»)
+    def spare(self) -> Disk: pass
+class Remote(Disk):
+    def flush(self): pass
+    def write(self, n): pass
+class Pipe:
+    def flush(self): pass
+    def write(self, n): pass
+def stop(disk: Disk):
+    disk.flush()
+`})
+	want := map[string]string{
+		".stop":        "may call, through Disk, flush",
+		"Local.spare":  "is called by flush",
+		"Remote.write": "may be called through Disk by flush",
+		"Remote.flush": "is another implementation of Disk.flush",
+	}
+	if diff := cmp.Diff(want, reasons(scope, func(r Related) string { return r.Owner + "." + r.Name })); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestASharedNameIsNoLinkAndNoTest(t *testing.T) {
+	scope := scopeOf(t, files{
+		"a.go": `package a
+import "sync"
+type Set struct{}
+func (s *Set) Add(n int) { grow(«1→2») }
+func Serve(wg *sync.WaitGroup) { wg.Add(1) }
+`,
+		"a_test.go": `package a
+func TestWait(t *testing.T) { var wg sync.WaitGroup; wg.Add(1) }
+func TestSet(t *testing.T) { var s Set; s.Add(1) }
+`,
+	})
+	tests := namesOf(scope.Tests, func(test Test) string { return test.Name })
+	if len(scope.Related) > 0 || scope.Symbols[0].ReachedFrom != nil || !slices.Equal(tests, []string{"TestSet"}) {
+		t.Errorf("related %v, reached from %v, tests %v; want only TestSet",
+			scope.Related, scope.Symbols[0].ReachedFrom, tests)
+	}
+}
+
+func TestAPanicWhileReadingAheadReachesTheCaller(t *testing.T) {
+	broken := &analysis{} // it has no tree to read
+	broken.startReading(t.Context(), language.Go, func() []history.Fix { return nil })
+	defer func() {
+		if cause := fmt.Sprint(recover()); !strings.Contains(cause, "Preload") {
+			t.Errorf("recovered %q; want the panic of Preload", cause)
+		}
+	}()
+	_ = broken.ahead.Wait()
 }
 
 func TestSymbolsAreRankedByRiskAndDeletedOnesStay(t *testing.T) {

@@ -1,10 +1,9 @@
 package reach
 
 import (
-	"slices"
-
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/rank"
+	"github.com/testplan/testplan/internal/code/graph"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -12,22 +11,31 @@ import (
 type relation int
 
 const (
-	// caller finds the functions that use a function, callee those that define it.
+	// caller finds the functions that call a function, and callee the function itself.
 	caller relation = iota
 	callee
 	// sharer finds the functions that use a field, a lock or a constant.
 	sharer
+	// sibling finds the other implementations of a method.
+	sibling
 )
 
 // lead is a name to follow from a function.
 type lead struct {
-	from     *node
-	name     string
+	from *node
+	// token is the name, within the symbol in. That is the old version of from for code that the change removes.
+	// Both are empty for the name of from itself.
+	token    syntax.Token
+	in       graph.Decl
 	relation relation
 	strength float64
+	// qualifier is what stands before the name, which tells a.Close from b.Close.
+	qualifier string
 	// written is set where from assigns to the field.
 	written bool
 }
+
+func (l lead) isOwnName() bool { return l.token.Text == "" }
 
 // How much each kind of link says, beside a direct caller.
 const (
@@ -37,108 +45,125 @@ const (
 	changedWrite   = 1.3
 	keptField      = 0.15
 	otherCaller    = 0.35
-	sibling        = 0.4
+	otherVersion   = 0.4
 	secondStep     = 0.45
 	secondStepSide = 0.2
+	// throughDecay weakens a call through an interface, for each folder that lies between its ends.
+	throughDecay = 0.2
 )
 
+// leadsOfChange lists the leads from a changed symbol, whose weight is its risk beside that of the riskiest.
 func leadsOfChange(n *node, s *rank.Symbol, weight float64) []lead {
-	if !n.Callable() {
-		if n.Kind == syntax.Type {
-			return nil
-		}
-		return []lead{{from: n, name: n.Name, relation: sharer, strength: weight * changedWrite}}
+	switch {
+	case n.Kind == syntax.Type:
+		return nil
+	case !n.Callable():
+		return []lead{{from: n, relation: sharer, strength: weight * changedWrite}}
 	}
-	leads := []lead{{from: n, name: n.Name, relation: caller, strength: weight}}
-	if n.Owner != "" {
-		leads = append(leads, lead{from: n, name: n.Name, relation: callee, strength: weight * sibling})
+	old := lead{from: n, in: graph.Decl{Symbol: s.Before, Path: n.Path, File: s.File.Before}, strength: weight}
+	current := lead{from: n, in: n.Decl, strength: weight}
+	var leads []lead
+	if s.After != nil {
+		leads = append(leads,
+			lead{from: n, relation: caller, strength: weight},
+			lead{from: n, relation: sibling, strength: weight * otherVersion})
 	}
 	for _, delta := range s.Deltas {
 		if delta.Elsewhere != nil || delta.Forced {
 			continue
 		}
-		for _, step := range []*syntax.Node{delta.Old, delta.New} {
-			if step != nil {
-				leads = append(leads, leadsOfStep(n, step, weight*changedCall, weight*changedField)...)
-			}
+		side := old
+		if delta.Old != nil {
+			leads = append(leads, old.inStep(delta.Old, changedCall, changedField)...)
 		}
-		if step := delta.Step(); step.Kind == syntax.Call {
-			leads = append(leads, lead{from: n, name: step.Name, relation: caller, strength: weight * otherCaller})
+		if delta.New != nil {
+			side = current
+			leads = append(leads, current.inStep(delta.New, changedCall, changedField)...)
 		}
+		leads = append(leads, side.atCall(delta.Step(), caller, otherCaller)...)
 		// What a changed condition guards has changed too.
 		for step := range syntax.Walk(delta.Step().Body) {
-			leads = append(leads, leadsOfStep(n, step, weight*changedCall/2, weight*changedField/2)...)
+			leads = append(leads, side.inStep(step, changedCall/2, changedField/2)...)
 		}
 	}
 	for _, step := range s.New {
-		leads = append(leads, leadsOfStep(n, step, weight*keptCall, weight*keptField)...)
+		leads = append(leads, current.inStep(step, keptCall, keptField)...)
 	}
-	return strongestLeads(leads)
+	return strongest(leads)
 }
 
 // leadsOnward goes on in the direction in which a function was reached.
 func leadsOnward(n *node) []lead {
-	strength := n.best.strength
+	base := lead{from: n, in: n.Decl, strength: n.best.strength}
 	var leads []lead
-	if n.best.relation != callee {
-		leads = append(leads, lead{from: n, name: n.Name, relation: caller, strength: strength * secondStep})
-		strength *= secondStepSide / secondStep
+	if n.best.relation == caller || n.best.relation == sharer {
+		leads = append(leads, lead{from: n, relation: caller, strength: base.strength * secondStep})
+		base.strength *= secondStepSide / secondStep
 	}
 	for call := range n.Calls() {
-		if !codediff.Observes(call) {
-			leads = append(leads, lead{from: n, name: call.Name, relation: callee, strength: strength * secondStep})
-		}
+		leads = append(leads, base.atCall(call, callee, secondStep)...)
 	}
-	return strongestLeads(leads)
+	return strongest(leads)
 }
 
-func leadsOfStep(n *node, step *syntax.Node, ofCall, ofField float64) []lead {
-	var leads []lead
+// at returns a copy of the lead that points at one of the tokens.
+func (l lead) at(tokens syntax.Tokens, i int, relation relation, share float64) lead {
+	l.token, l.relation, l.strength = tokens[i], relation, l.strength*share
+	if i >= 2 && tokens[i-1].Selects() {
+		l.qualifier = tokens[i-2].Text
+	}
+	return l
+}
+
+// atCall returns a lead to the function that a step calls, unless it only logs.
+func (l lead) atCall(step *syntax.Node, relation relation, share float64) []lead {
+	if step.Kind != syntax.Call || codediff.Observes(step) {
+		return nil
+	}
+	for i := len(step.Target); i < len(step.Tokens); i++ {
+		if step.Tokens[i].Text == step.Name {
+			return []lead{l.at(step.Tokens, i, relation, share)}
+		}
+	}
+	return nil
+}
+
+// inStep returns the leads to what a step calls, and to the state that it names.
+func (l lead) inStep(step *syntax.Node, ofCall, ofField float64) []lead {
 	if codediff.Observes(step) {
 		return nil
 	}
-	if step.Kind == syntax.Call {
-		leads = append(leads, lead{from: n, name: step.Name, relation: callee, strength: ofCall})
-	}
+	leads := l.atCall(step, callee, ofCall)
 	head := codediff.Head(step)
 	for i, token := range head {
-		if token.Kind != syntax.Ident || i+1 < len(head) && head[i+1].Text == "(" || !isState(n, head, i) {
+		isCalled := i+1 < len(head) && head[i+1].Text == "("
+		if token.Kind != syntax.Ident || isCalled || l.in.File.IsLocal(token) && (i == 0 || !head[i-1].Selects()) {
 			continue
 		}
-		l := lead{from: n, name: token.Text, relation: sharer, strength: ofField}
-		if l.written = step.Kind == syntax.Assign && step.Target.LastName() == token.Text; l.written {
-			l.strength *= changedWrite / changedField
+		field := l.at(head, i, sharer, ofField)
+		if step.Kind == syntax.Assign && step.Target.LastName() == token.Text {
+			field.written = true
+			field.strength *= changedWrite / changedField
 		}
-		leads = append(leads, l)
+		leads = append(leads, field)
 	}
 	return leads
 }
 
-// isState reports whether a name is a field or a constant, and not a local.
-func isState(n *node, tokens syntax.Tokens, i int) bool {
-	name := tokens[i].Text
-	if i > 0 && slices.Contains([]string{".", "->", "::"}, tokens[i-1].Text) {
-		return true
-	}
-	isParam := slices.ContainsFunc(n.Params, func(p syntax.Param) bool { return p.Name == name })
-	// Java and C++ leave out the this, and a long name is seldom a local's.
-	const longName = 8
-	return (n.Receiver == "this" || len(name) >= longName) && name != n.Receiver && !isParam && !codediff.Declares(n.Symbol, name)
-}
-
-// strongestLeads keeps one lead of each name and relation.
-func strongestLeads(leads []lead) []lead {
+// strongest keeps one lead of each name and relation.
+func strongest(leads []lead) []lead {
 	type key struct {
-		name     string
-		relation relation
+		qualifier, name string
+		relation        relation
 	}
 	at := map[key]int{}
 	var kept []lead
 	for _, l := range leads {
-		switch i, seen := at[key{l.name, l.relation}]; {
-		case len(l.name) < 2:
+		k := key{l.qualifier, l.token.Text, l.relation}
+		switch i, seen := at[k]; {
 		case !seen:
-			at[key{l.name, l.relation}], kept = len(kept), append(kept, l)
+			at[k] = len(kept)
+			kept = append(kept, l)
 		case l.strength > kept[i].strength:
 			kept[i] = l
 		}

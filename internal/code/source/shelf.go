@@ -30,6 +30,27 @@ type shelf struct {
 	// overflow lists the files that did not fit, which git searches each time.
 	overflow []string
 	holders  memo[string, []string]
+	// skimmed covers the overflow too. It is gathered into declarers when the shelf is full.
+	skimmed   []skimmedFile
+	declarers map[string][]Declarer
+}
+
+type skimmedFile struct {
+	path  string
+	names []syntax.Declared
+}
+
+// Declarer is a file that seems to declare a name. Owner is the method's type, where skimming can tell.
+type Declarer struct{ Path, Owner string }
+
+// Declarers lists the production or the test files that seem to declare a name. It parses nothing.
+// The caller must not change the list.
+func (t *Tree) Declarers(ctx context.Context, language syntax.Language, tests bool, name string) []Declarer {
+	shelf, err := t.shelf(ctx, shelfKey{language.Family(), tests})
+	if err != nil {
+		return nil
+	}
+	return shelf.declarers[name]
 }
 
 func (s *shelf) holding(name string) []string {
@@ -125,13 +146,21 @@ func (t *Tree) fill(ctx context.Context, entries []git.Entry, budget int) (*shel
 		share := entries[i*len(entries)/len(runs) : (i+1)*len(entries)/len(runs)]
 		runs[i], failures[i] = t.fillRun(ctx, share, budget/len(runs))
 	})
-	whole := &shelf{}
+	whole := &shelf{declarers: map[string][]Declarer{}}
 	for i, run := range runs {
 		if failures[i] != nil {
 			return nil, failures[i]
 		}
 		whole.files = append(whole.files, run.files...)
 		whole.overflow = append(whole.overflow, run.overflow...)
+		for _, file := range run.skimmed {
+			for _, declared := range file.names {
+				known, next := whole.declarers[declared.Name], Declarer{file.path, declared.Owner}
+				if len(known) == 0 || known[len(known)-1] != next {
+					whole.declarers[declared.Name] = append(known, next)
+				}
+			}
+		}
 	}
 	return whole, nil
 }
@@ -146,14 +175,20 @@ func (t *Tree) fillRun(ctx context.Context, entries []git.Entry, budget int) (*s
 		if err != nil {
 			return true
 		}
-		if budget -= len(text); budget < 0 {
-			for _, entry := range entries[i:] {
-				run.overflow = append(run.overflow, entry.Path)
+		path := entries[i].Path
+		names := syntax.Skim(path, text)
+		run.skimmed = append(run.skimmed, skimmedFile{path, names})
+		budget -= len(text)
+		if budget < 0 {
+			// The names are copied so that they do not keep the text alive.
+			for j, declared := range names {
+				names[j] = syntax.Declared{Name: strings.Clone(declared.Name), Owner: strings.Clone(declared.Owner)}
 			}
-			return false
+			run.overflow = append(run.overflow, path)
+			return true
 		}
-		text, _ = t.texts.get(entries[i].Path, func() (string, error) { return text, nil })
-		run.files = append(run.files, shelved{entries[i].Path, text, newWordFilter(text)})
+		text, _ = t.texts.get(path, func() (string, error) { return text, nil })
+		run.files = append(run.files, shelved{path, text, newWordFilter(text)})
 		return true
 	})
 	return run, err

@@ -15,7 +15,7 @@ func (r treeReader) cDeclarations(list cst.Node, at place) {
 		case "access_specifier":
 			at.public = n.Text() != "private"
 		case "preproc_include":
-			r.addImport(unquote(n.Field("path").Text()), "", n)
+			r.addImport(Import{Path: unquote(n.Field("path").Text())}, n)
 		case "preproc_def", "preproc_function_def":
 			symbol := r.add(Constant, n.Field("name"), n.Start(), n, place{public: true})
 			symbol.Value = r.tokens(n.Field("value"))

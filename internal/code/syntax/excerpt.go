@@ -1,13 +1,14 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// Excerpt cuts out of source the functions that mention none of the words, and keeps every line's
-// number. Parsing costs far more than this, and a look-up wants a few functions of a large file.
-// It goes by layout and brackets, so it is for look-ups and never for proofs.
+// Excerpt empties the functions of source that mention none of the words. It keeps every declaration,
+// and every line's number. Parsing costs far more than this, and a look-up wants a few functions of a
+// large file. It goes by layout and brackets, so it is for look-ups and never for proofs.
 func Excerpt(language Language, source string, words []string) string {
 	cutter := excerpter{source: source}
 	for _, word := range words {
@@ -38,14 +39,16 @@ type excerpter struct {
 	done     int
 }
 
-// cut replaces a range that holds no mention with filler and the range's line breaks.
-func (e *excerpter) cut(start, end int, filler string) {
-	if i, _ := slices.BinarySearch(e.mentions, start); start < e.done || i < len(e.mentions) && e.mentions[i] < end {
+// empty replaces the body of the function from start to end with its line breaks and then last,
+// unless the function holds a mention.
+func (e *excerpter) empty(start, body, end int, last string) {
+	next, _ := slices.BinarySearch(e.mentions, start)
+	if body < e.done || body > end || next < len(e.mentions) && e.mentions[next] < end {
 		return
 	}
-	e.kept.WriteString(e.source[e.done:start])
-	e.kept.WriteString(filler)
-	e.kept.WriteString(strings.Repeat("\n", strings.Count(e.source[start:end], "\n")))
+	e.kept.WriteString(e.source[e.done:body])
+	e.kept.WriteString(strings.Repeat("\n", strings.Count(e.source[body:end], "\n")))
+	e.kept.WriteString(last)
 	e.done = end
 }
 
@@ -58,46 +61,58 @@ func (e *excerpter) cutGo() {
 		}
 		start := at + i + 1
 		at = endOf(e.source, start, "\n") - 1
-		if header := strings.TrimSpace(e.source[start:at]); strings.HasSuffix(header, "{") || strings.HasSuffix(header, "(") || strings.HasSuffix(header, ",") {
-			at = endOf(e.source, start, "\n}")
-			// A brace in the first column of a raw string ends nothing.
-			if function := e.source[start:at]; strings.Count(function, "`")%2 == 0 && !strings.Contains(function, "\nfunc ") {
-				e.cut(commentStart(e.source, start), at, "")
+		header := strings.TrimSpace(e.source[start:at])
+		if !strings.ContainsAny(header[len(header)-1:], "{(,") {
+			continue
+		}
+		end := endOf(e.source, start, "\n}")
+		function := e.source[start:end]
+		// A brace in the first column of a raw string ends nothing.
+		isWhole := strings.Count(function, "`")%2 == 0 && !strings.Contains(function, "\nfunc ")
+		if open := strings.Index(function, " {\n"); isWhole && open >= 0 {
+			signature := function[:open]
+			if strings.Count(signature, "(") == strings.Count(signature, ")") && !strings.Contains(signature, "//") {
+				e.empty(start, start+open+2, end, "}")
 			}
+			at = end
 		}
 	}
 }
 
-// commentStart steps back from the start of a line over the comment lines above it.
-func commentStart(source string, start int) int {
-	for start > 0 {
-		previous := strings.LastIndexByte(source[:start-1], '\n') + 1
-		if !strings.HasPrefix(source[previous:], "//") {
-			break
-		}
-		start = previous
-	}
-	return start
-}
+// fieldAssignment matches a line that may declare a field of a Python class.
+var fieldAssignment = regexp.MustCompile(`^self\.\w+ *[:=]`)
 
-// cutPython leaves a stub in each function's place, so that its decorators and its class still parse.
+// cutPython keeps the methods that assign to a field, since that is how a field is declared.
 func (e *excerpter) cutPython() {
-	start, depth, at, inString := -1, 0, 0, false
-	for line := range strings.Lines(e.source) {
-		code := strings.TrimLeft(line, " \t")
-		indent := len(line) - len(code)
-		if !inString && code != "" && !hasAnyPrefix(code, "\n", "\r", "#", ")") {
-			if start >= 0 && indent <= depth {
-				e.cut(start, at, "def _():0")
-				start = -1
-			}
-			if start < 0 && hasAnyPrefix(code, "def ", "async def ") {
-				start, depth = at+indent, indent
-			}
+	start, body, end, depth, at := -1, -1, 0, 0, 0
+	inString, declaresField := false, false
+	finish := func() {
+		if start >= 0 && body >= 0 && !declaresField {
+			e.empty(start, body, end, strings.Repeat(" ", 8*depth+8)+"0")
 		}
+		start, body, declaresField = -1, -1, false
+	}
+	for line := range strings.Lines(e.source) {
+		code := strings.TrimSpace(line)
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		isCode := code != "" && (inString || code[0] != '#')
+		if isCode && !inString && code[0] != ')' && indent <= depth {
+			finish()
+		}
+		if start < 0 && !inString && hasAnyPrefix(code, "def ", "async def ") {
+			start, depth = at, indent
+		}
+		if isCode {
+			end = at + len(strings.TrimRight(line, "\r\n"))
+		}
+		if start >= 0 && body < 0 && strings.Count(e.source[start:end], "(") == strings.Count(e.source[start:end], ")") {
+			body, declaresField = end, !strings.HasSuffix(code, ":") // a body on the same line stays
+		}
+		declaresField = declaresField || start >= 0 && strings.HasPrefix(code, "self.") && fieldAssignment.MatchString(code)
 		inString = inString != ((strings.Count(line, `"""`)+strings.Count(line, "'''"))%2 == 1)
 		at += len(line)
 	}
+	finish()
 }
 
 // cutBraces takes a block for a function where what leads up to it has parentheses and opens no type or module.
@@ -121,7 +136,8 @@ func (e *excerpter) cutBraces(language Language) {
 			for at+1 < len(e.source) && IsWordByte(e.source[at+1]) {
 				at++
 			}
-			if parens == 0 && opensContainer(e.source[word:at+1]) {
+			isResult := hasParens && e.source[word:at+1] == "impl" && strings.Contains(e.source[start:word], "->")
+			if parens == 0 && !isResult && opensContainer(e.source[word:at+1]) {
 				hasParens, isContainer = false, language.Family() != C
 			} else if e.source[word:at+1] == "fn" {
 				isContainer = false
@@ -131,7 +147,9 @@ func (e *excerpter) cutBraces(language Language) {
 			if end < 0 {
 				return
 			}
-			e.cut(start, end, "")
+			if !declaresFields(language, e.source[start:at], e.source[at:end]) {
+				e.empty(start, at+1, end, "}")
+			}
 			at, boundary = end-1, true
 		case parens == 0:
 			boundary = b == '{' || b == '}' || b == ';' || b == ':' && strings.HasPrefix(e.source[at:], ":\n") && !hasParens
@@ -140,6 +158,14 @@ func (e *excerpter) cutBraces(language Language) {
 			start, hasParens, isContainer = at+1, false, false
 		}
 	}
+}
+
+var thisAssignment = regexp.MustCompile(`this\.#?\w+ *=[^=]`)
+
+// declaresFields reports whether a function's body must stay, because it gives its class a field.
+func declaresFields(language Language, header, body string) bool {
+	return language == JavaScript && thisAssignment.MatchString(body) ||
+		language == TypeScript && IndexWord(header, "constructor") >= 0
 }
 
 func opensContainer(word string) bool {

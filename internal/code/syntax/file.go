@@ -18,6 +18,8 @@ type File struct {
 	// Symbols is flat and in source order: a type comes before its members.
 	Symbols []*Symbol
 	Imports []Import
+	// Locals holds the names that functions declare, outer ones first.
+	Locals []Local
 	// TopLevel holds the statements outside any symbol, as in a script.
 	TopLevel []*Node
 	// Unparsed holds the lines that the parser could not make sense of.
@@ -90,7 +92,9 @@ type Import struct {
 	// Path is the module, package or header. Name is what the file calls it: empty for an
 	// import made for its effects, * for a wildcard.
 	Path, Name string
-	Line       int
+	// Export is what a JavaScript module calls the name: "default", or * for the module itself.
+	Export string
+	Line   int
 }
 
 // Callable reports whether the symbol is a function or a method.

@@ -32,6 +32,7 @@ func parseGo(source string) (*File, *ast.File) {
 	}
 	file.Package = tree.Name.Name
 	for _, decl := range tree.Decls {
+		ast.Walk(&localFinder{goReader: reader}, decl)
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
 			reader.function(decl)

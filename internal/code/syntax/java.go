@@ -13,8 +13,7 @@ func (r treeReader) javaMembers(list cst.Node, at place) {
 		case "package_declaration":
 			r.file.Package = last(n.Parts()).Text()
 		case "import_declaration":
-			imported := JavaImport(n)
-			r.addImport(imported.Path, imported.Name, n)
+			r.addImport(JavaImport(n), n)
 		case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration", "annotation_type_declaration":
 			r.javaType(n, at)
 		case "method_declaration", "constructor_declaration", "compact_constructor_declaration", "annotation_type_element_declaration":

@@ -16,7 +16,7 @@ func (r treeReader) pythonStatements(block cst.Node, at place) {
 			r.pythonDefinition(n, n.Field("definition"), at)
 		case "import_statement", "import_from_statement":
 			for _, imported := range PythonImports(n) {
-				r.addImport(imported.Path, imported.Name, n)
+				r.addImport(imported, n)
 			}
 		case "if_statement", "try_statement", "with_statement", "elif_clause", "else_clause", "except_clause", "finally_clause", "block", "ERROR":
 			// A module defines things conditionally, by version or by what it can import.

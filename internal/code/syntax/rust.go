@@ -68,7 +68,7 @@ func (r treeReader) rustItem(n cst.Node, start int, at place) *Symbol {
 		r.rustItems(body, place{test: at.test})
 	case "use_declaration":
 		for _, use := range RustUses(n) {
-			r.addImport(use.Path, use.Name, n)
+			r.addImport(use, n)
 		}
 	default:
 		if !at.test {

@@ -22,8 +22,8 @@ func (r treeReader) scriptStatement(n cst.Node, start int, at place) {
 		r.scriptStatement(last(n.Parts()), start, at)
 	case "import_statement":
 		for _, imported := range ScriptImports(n) {
-			module, _, _ := strings.Cut(imported.Path, "\x00")
-			r.addImport(module, imported.Name, n)
+			module, export, _ := strings.Cut(imported.Path, "\x00")
+			r.addImport(Import{Path: module, Name: imported.Name, Export: export}, n)
 		}
 	case "function_declaration", "generator_function_declaration", "function_signature":
 		r.scriptFunction(r.add(Function, n.Field("name"), start, n, at), n)
@@ -105,11 +105,25 @@ func (r treeReader) scriptValue(kind SymbolKind, name, n cst.Node, start int, at
 	case isScriptFunction(value):
 		return r.scriptFunction(r.add(Function, name, start, n, at), value)
 	case value.Field("function").Text() == "require":
-		r.addImport(unquote(value.Field("arguments").First().Text()), name.Text(), n)
+		r.scriptRequire(unquote(value.Field("arguments").First().Text()), name, n)
 	}
 	symbol := r.add(kind, name, start, n, at)
 	r.setValue(symbol, n.Field("type"), value)
 	return symbol
+}
+
+// scriptRequire records `const a = require(…)` and `const {a, b: c} = require(…)`.
+func (r treeReader) scriptRequire(module string, pattern, n cst.Node) {
+	if pattern.Leaf() {
+		r.addImport(Import{Path: module, Name: pattern.Text(), Export: "*"}, n)
+	}
+	for _, part := range pattern.Parts() {
+		name, export := part, part
+		if part.Type() == "pair_pattern" {
+			name, export = part.Field("value"), part.Field("key")
+		}
+		r.addImport(Import{Path: module, Name: name.Text(), Export: export.Text()}, n)
+	}
 }
 
 func (r treeReader) scriptFunction(symbol *Symbol, n cst.Node) *Symbol {

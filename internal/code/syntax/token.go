@@ -31,6 +31,11 @@ type Token struct {
 // End is the offset just past the token.
 func (t Token) End() int { return int(t.Offset) + len(t.Text) }
 
+// Selects reports whether the token joins a name to its receiver or qualifier.
+func (t Token) Selects() bool {
+	return t.Text == "." || t.Text == "->" || t.Text == "::" || t.Text == "?."
+}
+
 // Tokens is a run of a file's tokens.
 type Tokens []Token
 

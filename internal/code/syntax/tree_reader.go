@@ -27,6 +27,7 @@ func readTree(file *File, root cst.Node) {
 		r.leaves(root, &lineCounter{source: file.Source})
 	}
 	r.errors(root)
+	r.findLocals(root, cst.Node{})
 	switch file.Language.Family() {
 	case Rust:
 		r.rustItems(root, place{})
@@ -158,8 +159,9 @@ func (r treeReader) typeNames(lists ...cst.Node) []string {
 	return names
 }
 
-func (r treeReader) addImport(path, name string, n cst.Node) {
-	r.file.Imports = append(r.file.Imports, Import{Path: path, Name: name, Line: r.tokens(n).Lines().Line})
+func (r treeReader) addImport(imported Import, n cst.Node) {
+	imported.Line = r.tokens(n).Lines().Line
+	r.file.Imports = append(r.file.Imports, imported)
 }
 
 func unquote(literal string) string {
