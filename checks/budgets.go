@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )
@@ -23,13 +24,17 @@ var releaseBudget = Rule{
 
 const disclosure = "not provided — <reason>. Revisit when: <condition>."
 
-// These match text in the form of words.
+// These match text that plainWords has reduced.
 var (
 	notProvided = regexp.MustCompile(`\bnot provided\b(.*?)(?:\brevisit(?: (?:when|once|if|after)\b|$)(.*))?$`)
-	declined    = regexp.MustCompile(`^(?:see|refer|n a|none|not (?:applicable|needed|required|planned|yet)|no release|skip(?:ped)?|defer(?:red)?|later|unknown|pending)\b`)
-	pointer     = regexp.MustCompile(`(?i)(?:§|section) ?\d[\w.]*|\b[CHMS]-?\d+\b`)
-	quantity    = regexp.MustCompile(`\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|fifty|hundred|thousand|million` +
-		`|twice|an? (?:full |whole )?(?:hour|day|night|weekend|week|month)|nightly|overnight|weekly|daily|exhaustive)\b`)
+	declined    = regexp.MustCompile(`^(?:see|refer|n a|none|not (?:applicable|needed|required|planned|yet)` +
+		`|no release|skip(?:ped)?|defer(?:red)?|later|unknown|pending)\b`)
+	pointer  = regexp.MustCompile(`(?i)(?:§|section) ?\d[\w.]*|\b[CHMS]-?\d+\b`)
+	quantity = anyOf(
+		`\w*\d\w*|one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|fifty`,
+		`hundred|thousand|million|twice|exhaustive`,
+		`an? (?:full |whole )?(?:hour|day|night|weekend|week|month)|nightly|overnight|weekly|daily`,
+	)
 	// mayBeConcrete refers to another budget, or to the whole of some set.
 	mayBeConcrete = regexp.MustCompile(`\b(?:hardening|arms?|all|every|each|full|entire|as (?:for )?s ?\d+)\b`)
 )
@@ -43,6 +48,7 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 	line, text := s.LineOf(plan.LabelRelease), plainWords(s.Release)
 	const edit = `Give a duration or a count, or write "` + disclosure + `"`
 	hasQuantity := quantity.MatchString(plainWords(pointer.ReplaceAllString(s.Release, " ")))
+	isDeclined := declined.MatchString(text) && !strings.HasPrefix(text, "none of ")
 	switch disclosed := notProvided.FindStringSubmatch(text); {
 	case text == "":
 		p.report(line, s.ID, "%s has no release budget. %s", s.ID, edit)
@@ -50,12 +56,16 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 		// Part of a scenario may have a budget and the rest none.
 		sure := strings.HasPrefix(text, "not provided") || !hasQuantity
 		if reason := strings.TrimSpace(disclosed[1]); unfilled(reason) || reason == "reason" {
-			p.reportIf(sure, line, s.ID, `The release budget of %s is not provided, with no reason. Write "%s"`, s.ID, disclosure)
+			p.reportIf(sure, line, s.ID, `The release budget of %s is not provided, with no reason. Write "%s"`,
+				s.ID, disclosure)
 		} else if when := strings.TrimSpace(disclosed[2]); unfilled(when) || when == "condition" {
-			p.reportIf(sure, line, s.ID, `The release budget of %s is not provided, with no time to revisit that. Add "Revisit when: <condition>."`, s.ID)
+			p.reportIf(sure, line, s.ID,
+				`The release budget of %s is not provided, with no time to revisit that. `+
+					`Add "Revisit when: <condition>."`, s.ID)
 		}
-	case putOff.MatchString(text), declined.MatchString(text) && !strings.HasPrefix(text, "none of ") && !anyArm(s, hasRelease):
-		p.reportIf(!strings.Contains(text, "revisit when"), line, s.ID, "The release budget of %s, %s, is neither a budget nor a disclosure. %s", s.ID, quoted(s.Release), edit)
+	case putOff.MatchString(text), isDeclined && !anyArm(s, hasRelease):
+		p.reportIf(!strings.Contains(text, "revisit when"), line, s.ID,
+			"The release budget of %s, %s, is neither a budget nor a disclosure. %s", s.ID, quoted(s.Release), edit)
 	case !hasQuantity && !anyArm(s, hasRelease):
 		p.reportIf(wordCount(text) <= fewWords && !mayBeConcrete.MatchString(text), line, s.ID,
 			"The release budget of %s, %s, has no quantity. %s", s.ID, quoted(s.Release), edit)
@@ -65,8 +75,9 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 var budgetOrder = Rule{
 	ID: "budget-order", Severity: Warning,
 	Summary: "The hardening budget is not stronger than the smoke budget.",
-	Doc: "The longest duration of each is compared, and every count of the same thing, such as seeds, nodes or faults. " +
-		"The rule fires where hardening has less of one, or more of none. Budgets with nothing in common are not judged.",
+	Doc: "The longest duration of each is compared, and every count of the same thing, such as seeds, nodes or " +
+		"faults. The rule fires where hardening has less of one, or more of none. Budgets with nothing in common " +
+		"are not judged.",
 	Fix:   "Raise the hardening budget, or swap the two if they were mixed up.",
 	check: eachScenarioAndArm(checkBudgetOrder),
 }
@@ -79,19 +90,22 @@ func checkBudgetOrder(p *pass, s *plan.Scenario) {
 	var weaker []string
 	equal := 0
 	for _, unit := range slices.Sorted(maps.Keys(smoke)) {
-		switch amount, comparable := hardening[unit]; {
-		case comparable && amount.size < smoke[unit].size:
+		switch amount, shared := hardening[unit]; {
+		case shared && amount.size < smoke[unit].size:
 			weaker = append(weaker, amount.text+" against "+smoke[unit].text)
-		case comparable && amount.size == smoke[unit].size:
+		case shared && amount.size == smoke[unit].size:
 			equal++
 		}
 	}
 	line, text := s.LineOf(plan.LabelHardening), plainWords(s.Hardening)
 	switch {
 	case len(weaker) > 0:
-		p.report(line, s.ID, "The hardening budget of %s is weaker than its smoke budget: %s. Raise it.", s.ID, series(weaker))
+		p.report(line, s.ID, "The hardening budget of %s is weaker than its smoke budget: %s. Raise it.",
+			s.ID, series(weaker))
 	case equal > 0 && equal == len(hardening), text == plainWords(s.Smoke), text == "same as smoke", text == "as smoke":
-		p.report(line, s.ID, "The hardening budget of %s is no stronger than its smoke budget. Raise its duration, faults and seeds.", s.ID)
+		p.report(line, s.ID,
+			"The hardening budget of %s is no stronger than its smoke budget. Raise its duration, faults and seeds.",
+			s.ID)
 	}
 }
 
@@ -102,12 +116,14 @@ type amount struct {
 }
 
 var (
-	measure     = regexp.MustCompile(`(?i)(?:^|[^\w.])(every |each |within |per )?((\d[\d,]*(?:\.\d+)?)(k\b| thousand| million)?[ -]?([a-z]+))`)
+	measure = regexp.MustCompile(`(?i)(?:^|[^\w.])(every |each |within |per )?` +
+		`((\d[\d,]*(?:\.\d+)?)(k\b| thousand| million)?[ -]?([a-z]+))`)
 	multipliers = map[string]float64{"": 1, "k": 1e3, " thousand": 1e3, " million": 1e6}
 	seconds     = map[string]float64{
-		"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400, "week": 604800,
+		"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60,
+		"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400, "week": 604800,
 	}
-	notUnits = []string{"and", "or", "to", "of", "with", "per", "in", "at", "for", "x", "ms", "each", "time"}
+	notUnits = words.Of("and or to of with per in at for x ms each time")
 )
 
 // amounts returns the largest amount of each unit in a budget. All durations share the unit "s".
@@ -120,10 +136,11 @@ func amounts(budget string) map[string]amount {
 			unit = strings.TrimSuffix(unit, "s")
 		}
 		// A shorter interval is a stronger test.
-		if err != nil || match[1] != "" || slices.Contains(notUnits, unit) || match[5] == "M" {
+		if err != nil || match[1] != "" || notUnits.Holds(unit) || match[5] == "M" {
 			continue
 		}
-		if size *= multipliers[strings.ToLower(match[4])]; seconds[unit] > 0 {
+		size *= multipliers[strings.ToLower(match[4])]
+		if seconds[unit] > 0 {
 			size, unit = size*seconds[unit], "s"
 		}
 		if have, ok := largest[unit]; !ok || size > have.size {

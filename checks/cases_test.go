@@ -29,7 +29,8 @@ func expect(t *testing.T, base string, examples ...example) {
 		for _, f := range findings {
 			got = append(got, fmt.Sprint(f.Severity, " ", f.Rule))
 		}
-		if slices.Sort(got); strings.Join(got, ", ") != e.want {
+		slices.Sort(got)
+		if strings.Join(got, ", ") != e.want {
 			t.Errorf("%q\nwant %q, got %v", e.edits, e.want, findings)
 		}
 	}

@@ -18,9 +18,10 @@ import (
 var citation = Rule{
 	ID: ruleid.Citation, Severity: Error,
 	Summary: "A cited file does not exist, or nowhere holds the quoted words.",
-	Doc: "The rule needs the repository. It reads each claim's sources and every `path:line` outside code blocks. A quotation " +
-		"that has moved within its file is no finding, and neither is one that differs in spacing, case, punctuation or comment " +
-		"marks. An ellipsis stands for words left out. Code that the change deletes is cited as `path:line@base`.",
+	Doc: "The rule needs the repository. It reads each claim's sources and every `path:line` outside code " +
+		"blocks. A quotation that has moved within its file is no finding, and neither is one that differs in " +
+		"spacing, case, punctuation or comment marks. An ellipsis stands for words left out. Code that the " +
+		"change deletes is cited as `path:line@base`.",
 	Fix:   "Correct the path, quote the file as it now reads, or add `@base`.",
 	check: checkCitations,
 }

@@ -12,14 +12,17 @@ import (
 var claimCategory = Rule{
 	ID: "claim-category", Severity: Error,
 	Summary: "A claim has none of the eleven categories.",
-	Doc: "The category decides which scenarios need §7.M and §7.M.S. The eleven are " + series(catalog.ClaimCategories()) +
+	Doc: "The category decides which scenarios need §7.M and §7.M.S. The eleven are " +
+		series(catalog.ClaimCategories()) +
 		". A claim may have several. Tenancy, authorization, namespaces and routing are all boundary.",
 	Fix: "Give the claim one of the eleven.",
 	check: func(p *pass) {
 		known := catalog.ClaimCategories()
 		choices := strings.Join(known, ", ")
-		if len(p.Claims) > 1 && !slices.ContainsFunc(p.Claims, func(c plan.Claim) bool { return len(c.Categories) > 0 }) {
-			p.report(p.Claims[0].Line, "", "No claim has a category. Add a Category column, and give each claim one of: %s.", choices)
+		hasCategory := func(c plan.Claim) bool { return len(c.Categories) > 0 }
+		if len(p.Claims) > 1 && !slices.ContainsFunc(p.Claims, hasCategory) {
+			p.report(p.Claims[0].Line, "",
+				"No claim has a category. Add a Category column, and give each claim one of: %s.", choices)
 			return
 		}
 		for _, c := range p.Claims {
@@ -27,7 +30,8 @@ var claimCategory = Rule{
 			case len(c.Categories) == 0:
 				p.report(c.LineOf(plan.LabelCategory), c.ID, "%s has no category. Give it one of: %s.", c.ID, choices)
 			case !slices.Contains(known, c.Categories[0]):
-				p.report(c.LineOf(plan.LabelCategory), c.ID, "%s has the category %s, which is not one of the method's. Use one of: %s.",
+				p.report(c.LineOf(plan.LabelCategory), c.ID,
+					"%s has the category %s, which is not one of the method's. Use one of: %s.",
 					c.ID, quoted(c.Categories[0]), choices)
 			}
 		}
@@ -37,8 +41,9 @@ var claimCategory = Rule{
 var adequacy = Rule{
 	ID: "adequacy", Severity: Error,
 	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
-	Doc:     "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as C1–C3 names each claim in it.",
-	Fix:     "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
+	Doc: "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as " +
+		"C1–C3 names each claim in it.",
+	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {
 			return
@@ -52,7 +57,9 @@ var adequacy = Rule{
 		for _, c := range p.Claims {
 			if !argued[c.ID] {
 				argued[c.ID] = true
-				p.report(c.Line, c.ID, "%s is in neither §7b nor §7c. Add its threats and scenarios to §7b, or say in §7c why it goes untested.", c.ID)
+				p.report(c.Line, c.ID,
+					"%s is in neither §7b nor §7c. Add its threats and scenarios to §7b, "+
+						"or say in §7c why it goes untested.", c.ID)
 			}
 		}
 	},

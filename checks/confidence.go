@@ -11,8 +11,9 @@ import (
 var aspectTable = Rule{
 	ID: "aspect-table", Severity: Error,
 	Summary: "The confidence statement lacks its per-aspect table, though a boundary or fairness claim needs one.",
-	Doc: "One paragraph hides which arms are well tested. The table is needed once a scenario falsifies a fairness claim, " +
-		"or a boundary claim with several arms. For a boundary claim with no arms it is a warning.",
+	Doc: "One paragraph hides which arms are well tested. The table is needed once a scenario falsifies a " +
+		"fairness claim, or a boundary claim with several arms. For a boundary claim with no arms it is a " +
+		"warning.",
 	Fix: "Add a table to §7d with Aspect, Arms and Confidence.",
 	check: func(p *pass) {
 		if len(p.Aspects) > 0 || p.lacking[plan.SectionConfidence] {
@@ -27,14 +28,16 @@ var aspectTable = Rule{
 		}
 		if claim != "" {
 			p.reportIf(sure, p.lineOf(plan.SectionConfidence), "",
-				"§7d has no per-aspect table, which %s needs. Add one after the paragraph, with Aspect, Arms and Confidence.", claim)
+				"§7d has no per-aspect table, which %s needs. "+
+					"Add one after the paragraph, with Aspect, Arms and Confidence.", claim)
 		}
 	},
 }
 
 var undisclosedSurface = Rule{
 	ID: "undisclosed-surface", Severity: Error,
-	Summary: "An arm of a boundary scenario is NOT-RUN or PARTIAL-surface, and the confidence statement does not name it.",
+	Summary: "An arm of a boundary scenario is NOT-RUN or PARTIAL-surface, and the confidence statement does not " +
+		"name it.",
 	Doc: "§7d names the arm by its id or its surface. Where it does so without saying that the arm is untested, " +
 		"or the claim is one of fairness, the finding is a warning.",
 	Fix:   "Say in §7d that the surface is untested, and for which claim.",
@@ -43,15 +46,17 @@ var undisclosedSurface = Rule{
 
 var (
 	notInFull = regexp.MustCompile(`\b(?:not run|partial)`)
-	untested  = regexp.MustCompile(`\b(?:not|no|none|never|un(?:tested|covered|verified|exercised|known|run)|partial\w*|partly|deferred|skipped|only|except|gaps?|blocked|missing)\b`)
-	sentence  = regexp.MustCompile(`\.\s`)
+	untested  = regexp.MustCompile(`\b(?:not|no|none|never|un(?:tested|covered|verified|exercised|known|run)` +
+		`|partial\w*|partly|deferred|skipped|only|except|gaps?|blocked|missing)\b`)
+	sentence = regexp.MustCompile(`\.\s`)
 )
 
 func checkDisclosure(p *pass) {
 	if p.lacking[plan.SectionConfidence] {
 		return
 	}
-	// Both have each word and each pair of words, so that an arm is found without a search.
+	// Both sets hold each word and each pair of words of §7d, so that an arm is found without a search.
+	// disclosed has only those of sentences that admit a gap, or that stand under a lead-in which does.
 	named, disclosed := map[string]bool{}, map[string]bool{}
 	leadIn := false
 	for _, passage := range p.passages(plan.SectionConfidence) {
@@ -78,7 +83,8 @@ func checkDisclosure(p *pass) {
 				continue
 			}
 			p.reportIf(boundary && !named[surface], arm.LineOf(plan.LabelStatus), arm.ID,
-				"Arm %s has the status %s, but §7d does not say that its surface is untested. Name %[1]s there as untested.", arm.ID, quoted(arm.Status))
+				"Arm %s has the status %s, but §7d does not say that its surface is untested. "+
+					"Name %[1]s there as untested.", arm.ID, quoted(arm.Status))
 		}
 	}
 }

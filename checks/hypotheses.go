@@ -30,7 +30,8 @@ var hypothesisWithoutScenario = Rule{
 	ID: "hypothesis-without-scenario", Severity: Error,
 	Summary: "No scenario closes a hypothesis.",
 	Doc: "A scenario or arm closes the hypotheses in its Closes field. In a project-wide plan this is a warning " +
-		"where the coverage matrix recommends no scenario, and no finding where it also says that the hypothesis is covered or left to §9.",
+		"where the coverage matrix recommends no scenario, and no finding where it also says that the hypothesis " +
+		"is covered or left to §9.",
 	Fix: "Add the hypothesis to the Closes field of the scenario that tests it, or write that scenario.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionScenarios] || p.closesInDoubt() {
@@ -38,9 +39,11 @@ var hypothesisWithoutScenario = Rule{
 		}
 		inMatrix, recommended, settled := map[string]bool{}, map[string]bool{}, map[string]bool{}
 		for _, row := range p.Coverage {
+			isSettled := plainWords(row.Verdict) == "covered" || strings.Contains(row.Recommended, "§9")
 			for _, id := range row.Hypotheses {
-				inMatrix[id], recommended[id] = true, recommended[id] || len(planid.List(row.Recommended, "S")) > 0
-				settled[id] = settled[id] || plainWords(row.Verdict) == "covered" || strings.Contains(row.Recommended, "§9")
+				inMatrix[id] = true
+				recommended[id] = recommended[id] || len(planid.List(row.Recommended, "S")) > 0
+				settled[id] = settled[id] || isSettled
 			}
 		}
 		for _, h := range p.unclosed() {
@@ -48,20 +51,23 @@ var hypothesisWithoutScenario = Rule{
 				continue
 			}
 			if len(h.Scenarios) > 0 && p.scenarios[h.Scenarios[0]] != nil {
-				p.report(h.Line, h.ID, `No scenario closes %s. It names %s, so add %[1]s to the "Closes" field there.`, h.ID, h.Scenarios[0])
+				p.report(h.Line, h.ID, `No scenario closes %s. It names %s, so add %[1]s to the "Closes" field there.`,
+					h.ID, h.Scenarios[0])
 				continue
 			}
 			p.reportIf(!inMatrix[h.ID] || recommended[h.ID], h.Line, h.ID,
-				`No scenario closes %s. Add it to the "Closes" field of the scenario that tests it, or write that scenario.`, h.ID)
+				`No scenario closes %s. Add it to the "Closes" field of the scenario that tests it, `+
+					`or write that scenario.`, h.ID)
 		}
 	},
 }
 
+// unclosed returns the hypotheses that no scenario closes.
 func (p *pass) unclosed() []plan.Hypothesis {
 	closed, reversed := map[string]bool{}, p.linksFromHypotheses()
 	for _, s := range p.ScenariosAndArms() {
 		for _, id := range s.Closes {
-			closed[id], closed[strings.TrimRight(id, "abcdefgh")] = true, true
+			closed[id], closed[withoutCase(id)] = true, true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(p.Hypotheses), func(h plan.Hypothesis) bool {
@@ -71,7 +77,8 @@ func (p *pass) unclosed() []plan.Hypothesis {
 
 // linksFromHypotheses reports a plan whose hypotheses name their scenarios, with no Closes field at all.
 func (p *pass) linksFromHypotheses() bool {
-	return !slices.ContainsFunc(p.ScenariosAndArms(), func(s *plan.Scenario) bool { return s.Has(plan.LabelCloses) }) &&
+	hasCloses := func(s *plan.Scenario) bool { return s.Has(plan.LabelCloses) }
+	return !slices.ContainsFunc(p.ScenariosAndArms(), hasCloses) &&
 		slices.ContainsFunc(p.Hypotheses, func(h plan.Hypothesis) bool { return len(h.Scenarios) > 0 })
 }
 
@@ -84,14 +91,15 @@ func (p *pass) closesInDoubt() bool {
 	}
 	absent, mistyped := false, 0
 	for _, s := range p.Scenarios {
-		absent = absent || !s.Has(plan.LabelCloses) && !anyArm(&s, func(arm *plan.Scenario) bool { return len(arm.Closes) > 0 })
+		absent = absent || !s.Has(plan.LabelCloses) && !anyArm(&s, closesAny)
 		for _, id := range s.Closes {
-			if !defined[id] && !defined[strings.TrimRight(id, "abcdefgh")] {
+			if !defined[id] && !defined[withoutCase(id)] {
 				mistyped++
 			}
 		}
 	}
-	return absent && p.blocks("scenario-fields") && !p.linksFromHypotheses() || mistyped >= len(p.unclosed()) && p.blocks(unknownReference.ID)
+	leftToScenarioFields := absent && p.blocks(scenarioFieldsID) && !p.linksFromHypotheses()
+	return leftToScenarioFields || mistyped >= len(p.unclosed()) && p.blocks(unknownReference.ID)
 }
 
 var categoryCoverage = Rule{
@@ -119,25 +127,30 @@ func checkCategories(p *pass) {
 		if strings.HasPrefix(c.Category, "performance") && !beyondFairness {
 			beyondFairness = !c.NotApplicable || performance.MatchString(p.textAt[c.Line])
 		}
+		isExplained := wordCount(c.Note) > 2 && !unfilled(c.Note) || len(planid.List(c.Note, "S")) > 0
 		switch {
 		case c.NotApplicable && saysNothing(c.Note):
 			unreasoned[c.Category] = c.Line
-		case c.NotApplicable, len(c.Hypotheses) > 0, wordCount(c.Note) > 2 && !unfilled(c.Note), len(planid.List(c.Note, "S")) > 0:
+		case c.NotApplicable, len(c.Hypotheses) > 0, isExplained:
 			answered[c.Category] = true
 		}
 	}
 	var open []string
 	for _, category := range catalog.Categories() {
 		if at := unreasoned[category]; at > 0 {
-			p.reportIf(!answered[category], at, "", `The category %q is N/A with no reason. Write "N/A because" and the reason.`, category)
+			p.reportIf(!answered[category], at, "",
+				`The category %q is N/A with no reason. Write "N/A because" and the reason.`, category)
 		} else if !answered[category] {
 			open = append(open, strconv.Quote(category))
 		} else if strings.HasPrefix(category, "performance") && !beyondFairness {
-			p.warn(line, "", `§4 rules out fairness, but says nothing of performance. Name its hypotheses, or write "N/A because" and the reason.`)
+			p.warn(line, "",
+				`§4 rules out fairness, but says nothing of performance. `+
+					`Name its hypotheses, or write "N/A because" and the reason.`)
 		}
 	}
 	if len(open) > 0 {
-		p.reportIf(!onlyExceptions, line, "", `§4 does not say how it covers %s. Name the hypotheses for %s, or write "N/A because" and the reason.`,
+		p.reportIf(!onlyExceptions, line, "",
+			`§4 does not say how it covers %s. Name the hypotheses for %s, or write "N/A because" and the reason.`,
 			series(open), plural(len(open), "it", "each"))
 	}
 }

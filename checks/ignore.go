@@ -13,8 +13,9 @@ import (
 var ignoreComment = Rule{
 	ID: "ignore-comment", Severity: Warning,
 	Summary: "A comment that should silence a warning gives no reason, names no rule, or is aimed at an error.",
-	Doc: "`<!-- testplan-ignore vague-oracle: the reason -->` silences that rule's warning on the same line, or in the paragraph, " +
-		"list item, table row or heading below it. It never silences an error: only a maintainer's waiver sets one aside.",
+	Doc: "`<!-- testplan-ignore vague-oracle: the reason -->` silences that rule's warning on the same line, or " +
+		"in the paragraph, list item, table row or heading below it. It never silences an error: only a " +
+		"maintainer's waiver sets one aside.",
 	Fix: "Give the rule's id and a reason, or fix the error and remove the comment.",
 	check: func(p *pass) {
 		for _, line := range slices.Sorted(maps.Keys(p.ignores)) {
@@ -22,12 +23,18 @@ var ignoreComment = Rule{
 				switch {
 				case comment.line != line:
 				case comment.rule == "" || unfilled(comment.reason):
-					p.report(line, "", `This comment silences nothing without a rule and a reason. Write "<!-- testplan-ignore %s: the reason -->".`,
+					p.report(line, "",
+						`This comment silences nothing without a rule and a reason. `+
+							`Write "<!-- testplan-ignore %s: the reason -->".`,
 						cmp.Or(comment.rule, "rule-id"))
 				case !slices.ContainsFunc(p.rules, func(rule Rule) bool { return rule.ID == comment.rule }):
-					p.report(line, "", "There is no rule %s, so this comment silences nothing. Use the id that the warning has.", quoted(comment.rule))
+					p.report(line, "",
+						"There is no rule %s, so this comment silences nothing. Use the id that the warning has.",
+						quoted(comment.rule))
 				case comment.metError:
-					p.report(line, "", "A comment cannot silence the %s error here. Fix it, or ask a maintainer for a waiver.", comment.rule)
+					p.report(line, "",
+						"A comment cannot silence the %s error here. Fix it, or ask a maintainer for a waiver.",
+						comment.rule)
 				}
 			}
 		}
@@ -64,7 +71,8 @@ func readIgnores(sections []plan.Section) map[int][]*ignore {
 					ignores[heading] = append(ignores[heading], found)
 				}
 			}
-			if heading = 0; passage.Frame {
+			heading = 0
+			if passage.Frame {
 				heading = passage.Line
 			}
 		}

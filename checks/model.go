@@ -12,22 +12,26 @@ import (
 var modelBlock = Rule{
 	ID: "model-block", Severity: Error,
 	Summary: "A serious scenario, or an arm, has §7.M absent or partly filled.",
-	Doc: "A scenario is serious when it falsifies a claim of safety, durability, idempotency, isolation, ordering or membership. " +
+	Doc: "A scenario is serious when it falsifies a claim of safety, durability, idempotency, isolation, " +
+		"ordering or membership. " +
 		"Every arm is serious and has its own block, unless it is NOT-RUN. The fields are " + modelLabels + ". " +
 		"`§7.M: as S1` takes the fields that it leaves out from S1.",
 	Fix:   "Fill in the six fields. `testplan explain history-discipline` describes them.",
 	check: eachScenario(checkModelBlocks),
 }
 
-const modelLabels = "Model under test, Operation history, Checker, Nemesis + landing evidence, Ambiguous outcomes and Reduction plan"
+const modelLabels = "Model under test, Operation history, Checker, Nemesis + landing evidence, " +
+	"Ambiguous outcomes and Reduction plan"
 
 func checkModelBlocks(p *pass, s *plan.Scenario) {
 	arms := armIDs(s)
 	if claim := p.claimOf(s, catalog.Serious); len(arms) == 0 && claim != "" {
 		if s.Model == nil && p.modelInProse(s) {
-			p.warn(s.LineOf(plan.LabelModelBlock), s.ID, "No field could be read in the §7.M of %s. Label its parts %s.", s.ID, modelLabels)
+			p.warn(s.LineOf(plan.LabelModelBlock), s.ID,
+				"No field could be read in the §7.M of %s. Label its parts %s.", s.ID, modelLabels)
 		} else if s.Model == nil {
-			p.report(s.LineOf(plan.LabelModelBlock), s.ID, "%s falsifies %s, so it needs §7.M. Add the block, with %s.", s.ID, claim, modelLabels)
+			p.report(s.LineOf(plan.LabelModelBlock), s.ID, "%s falsifies %s, so it needs §7.M. Add the block, with %s.",
+				s.ID, claim, modelLabels)
 		} else {
 			checkModelFields(p, s, nil)
 		}
@@ -73,7 +77,8 @@ func (p *pass) modelInProse(s *plan.Scenario) bool {
 	}
 	for below := range linesBelow + 1 {
 		topics := modelTopic.FindAllString(plainWords(p.textAt[s.LineOf(plan.LabelModelBlock)+below]), -1)
-		if slices.Sort(topics); len(slices.Compact(topics)) >= fewestTopics {
+		slices.Sort(topics)
+		if len(slices.Compact(topics)) >= fewestTopics {
 			return true
 		}
 	}
@@ -97,7 +102,11 @@ var sharedAs = map[plan.Label]*regexp.Regexp{
 func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
 	const longestChain = 8
 	blocks := []*plan.ModelBlock{s.Model}
-	for like := p.scenarios[s.Model.Like]; like != nil && like.Model != nil && len(blocks) < longestChain; like = p.scenarios[like.Model.Like] {
+	for len(blocks) < longestChain {
+		like := p.scenarios[blocks[len(blocks)-1].Like]
+		if like == nil || like.Model == nil {
+			break
+		}
 		blocks = append(blocks, like.Model)
 	}
 	if parent != nil {
@@ -117,10 +126,14 @@ func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
 		}
 	}
 	const nemesisAlone = 3 // words
-	if names, line := lacked(s.Model.Place, absent); names != "" {
-		p.reportIf(sure, line, s.ID, "The §7.M of %s lacks %s. Fill %s in.", s.ID, names, plural(len(absent), "it", "them"))
-	} else if nemesis := s.Model.Nemesis; !saysNothing(nemesis) && wordCount(nemesis) <= nemesisAlone && len(planid.Find(nemesis)) == 0 {
-		p.warn(s.Model.LineOf(plan.LabelNemesis), s.ID, "The nemesis of %s has no landing evidence. Add what the system shows once the fault has landed.", s.ID)
+	nemesis := s.Model.Nemesis
+	lacksEvidence := !saysNothing(nemesis) && wordCount(nemesis) <= nemesisAlone && len(planid.Find(nemesis)) == 0
+	if names, line := describeAbsent(s.Model.Place, absent); names != "" {
+		p.reportIf(sure, line, s.ID, "The §7.M of %s lacks %s. Fill %s in.",
+			s.ID, names, plural(len(absent), "it", "them"))
+	} else if lacksEvidence {
+		p.warn(s.Model.LineOf(plan.LabelNemesis), s.ID,
+			"The nemesis of %s has no landing evidence. Add what the system shows once the fault has landed.", s.ID)
 	}
 }
 
@@ -128,8 +141,8 @@ func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
 func sharedInProse(p *pass) map[plan.Label]bool {
 	blocks := len(slices.DeleteFunc(p.ScenariosAndArms(), func(s *plan.Scenario) bool { return s.Model == nil }))
 	shared := map[plan.Label]bool{}
-	for label, words := range sharedAs {
-		shared[label] = p.modelsWithout[label] >= min(2, blocks) && words.MatchString(p.ScenarioNotes)
+	for label, topic := range sharedAs {
+		shared[label] = p.modelsWithout[label] >= min(2, blocks) && topic.MatchString(p.ScenarioNotes)
 	}
 	return shared
 }

@@ -5,38 +5,56 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/plan"
 )
 
 var vagueOracle = Rule{
 	ID: "vague-oracle", Severity: Error,
 	Summary: `An oracle is prose such as "logs look fine" or "no leaks", with nothing that a machine could check.`,
-	Doc: "An oracle compares state with a model, names a checker, or gives a formula with a threshold. A stock phrase with " +
-		"none of those is an error. Other wording that may be too loose, such as \"recovers properly\", is a warning.",
+	Doc: "An oracle compares state with a model, names a checker, or gives a formula with a threshold. A stock " +
+		"phrase with none of those is an error. Other wording that may be too loose, such as \"recovers " +
+		"properly\", is a warning.",
 	Fix: "Say what is compared with what, as in \"the ids read back equal the ids acknowledged\".",
 	check: eachScenarioAndArm(func(p *pass, s *plan.Scenario) {
 		if vague, sure := judgeOracle(s.Oracle); vague && hasOracle(s) {
 			p.reportIf(sure, s.LineOf(plan.LabelOracle), s.ID,
-				"The oracle of %s, %s, gives a machine too little to check. Say what is compared with what, name a checker, or give a formula with a threshold.",
+				"The oracle of %s, %s, gives a machine too little to check. "+
+					"Say what is compared with what, name a checker, or give a formula with a threshold.",
 				s.ID, quoted(s.Oracle))
 		}
 	}),
 }
 
-// These match text in the form of words.
+// These match text that plainWords has reduced.
 var (
-	byEye = regexp.MustCompile(`\b(?:(?:looks?|looked|seems?|appears?) (?:to be )?(?:fine|ok|okay|good|clean|normal|right|healthy|correct|sane|reasonable)` +
-		`|eyeball\w*|by eye|(?:manual|visual)(?:ly)? (?:inspect|review|check)\w*|(?:check|inspect|watch|review|read)(?:ing)? the (?:logs?|dashboards?))\b`)
-	stockPhrase = regexp.MustCompile(`\b(?:(?:no|without|any) (?:\w+ ){0,3}(?:leaks?|leakage|unauthori[sz]ed|issues|problems|surprises|anomalies in the logs)` +
-		`|(?:nothing|never|not|doesn t) (?:is )?leak(?:s|ed)?|no (?:\w+ )?errors in the logs?|no data (?:loss|corruption)` +
-		`|nothing (?:bad|breaks|goes wrong|unusual|suspicious|unexpected)|(?:it|everything|system|cluster) (?:still |just )?works` +
-		`|(?:works?|behaves?|functions?) (?:fine|well|correctly|properly|normally|as expected|as intended)` +
-		`|(?:logs?|everything|all|things) (?:is|are) (?:fine|ok|okay|good|well|clean))\b`)
-	looseWord = regexp.MustCompile(`\b(?:correct(?:ly)?|properly|fine|ok|healthy|graceful(?:ly)?|reasonabl[ey]|acceptabl[ey]|normal(?:ly)?|stable` +
-		`|as expected|sane|works|no errors|no regressions?|isolated|isolation (?:holds|is (?:maintained|preserved))|secure|good)\b`)
-	checkable = regexp.MustCompile(`\b(?:equals?|identical|match(?:es)?|same|compar\w+|differential|diff|subset|superset|prefix|checksums?|hash(?:es)?` +
-		`|model|invariants?|assert\w*|lineari[sz]ab\w+|seriali[sz]ab\w+|monotonic\w*|porcupine|knossos|elle|checker|no lost ack|exactly|(?:only|arrives?|appears?|applied|delivered) once|read back|zero|empty` +
-		`|at (?:most|least)|(?:within|under|below|above|than|exceeds?|is|returns?) \d\w*|p\d\d+|baseline|detector|sanitizer|goleak|counts?)\b`)
+	byEye = anyOf(
+		`(?:looks?|looked|seems?|appears?) (?:to be )?(?:fine|ok|okay|good|clean|normal|right|healthy|correct)`,
+		`(?:looks?|looked|seems?|appears?) (?:to be )?(?:sane|reasonable)`,
+		`eyeball\w*|by eye|(?:manual|visual)(?:ly)? (?:inspect|review|check)\w*`,
+		`(?:check|inspect|watch|review|read)(?:ing)? the (?:logs?|dashboards?)`,
+	)
+	stockPhrase = anyOf(
+		`(?:no|without|any) (?:\w+ ){0,3}(?:leaks?|leakage|unauthori[sz]ed|issues|problems|surprises)`,
+		`(?:no|without|any) (?:\w+ ){0,3}anomalies in the logs|no (?:\w+ )?errors in the logs?`,
+		`(?:nothing|never|not|doesn t) (?:is )?leak(?:s|ed)?|no data (?:loss|corruption)`,
+		`nothing (?:bad|breaks|goes wrong|unusual|suspicious|unexpected)`,
+		`(?:it|everything|system|cluster) (?:still |just )?works`,
+		`(?:works?|behaves?|functions?) (?:fine|well|correctly|properly|normally|as expected|as intended)`,
+		`(?:logs?|everything|all|things) (?:is|are) (?:fine|ok|okay|good|well|clean)`,
+	)
+	looseWord = anyOf(
+		`correct(?:ly)?|properly|fine|ok|healthy|graceful(?:ly)?|reasonabl[ey]|acceptabl[ey]|normal(?:ly)?|stable`,
+		`as expected|sane|works|no errors|no regressions?|secure|good`,
+		`isolated|isolation (?:holds|is (?:maintained|preserved))`,
+	)
+	checkable = anyOf(
+		`equals?|identical|match(?:es)?|same|compar\w+|differential|diff|subset|superset|prefix`,
+		`checksums?|hash(?:es)?|model|invariants?|assert\w*|lineari[sz]ab\w+|seriali[sz]ab\w+|monotonic\w*`,
+		`porcupine|knossos|elle|checker|detector|sanitizer|goleak|baseline`,
+		`no lost ack|exactly|(?:only|arrives?|appears?|applied|delivered) once|read back|zero|empty|counts?`,
+		`at (?:most|least)|(?:within|under|below|above|than|exceeds?|is|returns?) \d\w*|p\d\d+`,
+	)
 )
 
 // judgeOracle reports whether an oracle is vague, and whether that is beyond dispute.
@@ -52,34 +70,47 @@ func judgeOracle(oracle string) (vague, sure bool) {
 		others := stockPhrase.ReplaceAllString(byEye.ReplaceAllString(text, ""), "")
 		return true, wordCount(others) <= fewOtherWords && (wordCount(others) <= 1 || !strings.Contains(oracle, "`"))
 	}
-	return count <= fewWords && !pointsElsewhere.MatchString(text) && !strings.ContainsAny(oracle, "`0123456789") ||
-		count <= shortSentence && looseWord.MatchString(text), false
+	isTerse := count <= fewWords && !pointsElsewhere.MatchString(text) && !strings.ContainsAny(oracle, "`0123456789")
+	return isTerse || count <= shortSentence && looseWord.MatchString(text), false
 }
 
 var fairnessFormula = Rule{
 	ID: "fairness-formula", Severity: Error,
 	Summary: "A scenario falsifies a fairness claim, but its oracle is no per-group formula.",
-	Doc: "An overall figure hides the one group that starves. The oracle needs a measure taken for each group and a threshold: " +
-		"the worst group's p99 over the overall p99, the lowest group's throughput, the error rate by group, or the spread between repeats.",
+	Doc: "An overall figure hides the one group that starves. The oracle needs a measure taken for each group " +
+		"and a threshold: the worst group's p99 over the overall p99, the lowest group's throughput, the error " +
+		"rate by group, or the spread between repeats.",
 	Fix:   `Write a formula such as "worst tenant's p99 / overall p99 ≤ 2".`,
 	check: eachScenario(checkFairnessFormula),
 }
 
-const groupNoun = `(?:groups?|tenants?|shards?|queues?|partitions?|regions?|class(?:es)?|users?|tables?|clients?|consumers?|producers?` +
-	`|accounts?|namespaces?|part(?:y|ies)|streams?|peers?|nodes?|followers?|workers?|members?|subscribers?|topics?|connections?|keys?|ranges?|flows?)`
+const (
+	groupNoun = `(?:groups?|tenants?|shards?|queues?|partitions?|regions?|class(?:es)?|users?|tables?|clients?` +
+		`|consumers?|producers?|accounts?|namespaces?|part(?:y|ies)|streams?|peers?|nodes?|followers?|workers?` +
+		`|members?|subscribers?|topics?|connections?|keys?|ranges?|flows?)`
+	// groupPicker is a word that speaks of groups one at a time.
+	groupPicker = `(?:per|each|every|by|any|no|between|worst|slowest|lowest|highest|min|max|minimum|maximum` +
+		`|quiet|light|small|idle|other|victim|cold)`
+)
 
 var (
-	anyGroup = regexp.MustCompile(`\b` + groupNoun + `\b`)
-	perGroup = regexp.MustCompile(`\b(?:(?:per|each|every|by|any|no|between|worst|slowest|lowest|highest|min|max|minimum|maximum|quiet|light|small|idle|other|victim|cold)` +
-		` (?:\w+ ){0,2}` + groupNoun + `|` + groupNoun + ` (?:[a-z0-9] )?s|jain|gini|spread|victims?|worst|max min|min max|(?:max|min) [a-z])\b`)
+	anyGroup = anyOf(groupNoun)
+	perGroup = anyOf(
+		groupPicker+` (?:\w+ ){0,2}`+groupNoun,
+		groupNoun+` (?:[a-z0-9] )?s`, // as in "tenant A's"
+		`jain|gini|spread|victims?|worst|max min|min max|(?:max|min) [a-z]`,
+	)
 	overGroups = regexp.MustCompile(`\b(?:min|max)(?:_\w+)?\(.*\b(?:min|max|mean|avg|median)(?:_\w+)?\(`)
 	threshold  = regexp.MustCompile(`[<>≤≥]|\b\d|\b(?:twice|half|double|zero|one|two|three|ten)\b`)
 	// pointsElsewhere matches an oracle that leaves the detail to its arms or its checker.
 	pointsElsewhere = regexp.MustCompile(`\b(?:arms?|below|above|checker|7 m|as s ?\d+)\b`)
 )
 
+var overallWords = words.Of("overall aggregate total all")
+
 func isFormula(oracle string) bool {
-	return (perGroup.MatchString(plainWords(oracle)) || overGroups.MatchString(oracle)) && threshold.MatchString(oracle)
+	byGroup := perGroup.MatchString(plainWords(oracle)) || overGroups.MatchString(oracle)
+	return byGroup && threshold.MatchString(oracle)
 }
 
 func checkFairnessFormula(p *pass, s *plan.Scenario) {
@@ -109,8 +140,9 @@ func checkFairnessFormula(p *pass, s *plan.Scenario) {
 	if inChecker && pointsElsewhere.MatchString(text) {
 		return
 	}
-	overall := hasPhrase(text, "overall") || hasPhrase(text, "aggregate") || hasPhrase(text, "total") || hasPhrase(text, "all")
+	overall := overallWords.In(text)
 	mayBe := inChecker || threshold.MatchString(at.Oracle) && anyGroup.MatchString(text) && !overall
 	p.reportIf(!mayBe, at.LineOf(plan.LabelOracle), at.ID,
-		`%s falsifies %s, but its oracle is no per-group formula with a threshold. Write one, such as "worst group's p99 / overall p99 ≤ 2".`, at.ID, claim)
+		`%s falsifies %s, but its oracle is no per-group formula with a threshold. `+
+			`Write one, such as "worst group's p99 / overall p99 ≤ 2".`, at.ID, claim)
 }

@@ -11,21 +11,24 @@ import (
 var pitfallWalk = Rule{
 	ID: "pitfall-walk", Severity: Error,
 	Summary: "One of the sixteen pitfalls has no verdict, or one that applies has no hypothesis.",
-	Doc: "§4 gives y, n or maybe for each of the method's sixteen pitfalls, by id or by name, in a table, a list or a " +
-		"sentence. Several may share a line. The catalog's other pitfalls need no verdict, but a y always needs a hypothesis, " +
-		"its own or that of a pitfall that it points to. ✅, ❌ and ❓ serve as verdicts.",
+	Doc: "§4 gives y, n or maybe for each of the method's sixteen pitfalls, by id or by name, in a table, a list " +
+		"or a sentence. Several may share a line. The catalog's other pitfalls need no verdict, but a y always " +
+		"needs a hypothesis, its own or that of a pitfall that it points to. ✅, ❌ and ❓ serve as verdicts.",
 	Fix:   "Add the pitfall with its verdict. For a y, name the hypothesis or write one.",
 	check: checkPitfallWalk,
 }
 
-var allOthers = regexp.MustCompile(`^(?:(?:all|the|every) )+(?:others?|rest|remaining)\b|^(?:others|remaining|everything else)\b`)
+var allOthers = regexp.MustCompile(`^(?:(?:all|the|every) )+(?:others?|rest|remaining)\b` +
+	`|^(?:others|remaining|everything else)\b`)
 
 func checkPitfallWalk(p *pass) {
 	if p.lacking[plan.SectionHypotheses] {
 		return
 	}
 	line := p.lineOf(plan.SectionHypotheses)
-	walked, blank, strangers, restWalked := map[string]bool{}, map[string]int{}, 0, false
+	walked := map[string]bool{}
+	blank := map[string]int{} // the line of each pitfall that is named with no verdict
+	unknownNames, restWalked := 0, false
 	linked, inProse := map[string]bool{}, p.pitfallsInProse()
 	for _, pitfall := range p.catalog.Pitfalls {
 		linked[pitfall.ID] = p.hypothesisNames(pitfall.ID)
@@ -48,12 +51,13 @@ func checkPitfallWalk(p *pass) {
 			}
 		}
 		if len(ids) == 0 && v.Applies != "" {
-			strangers++
+			unknownNames++
 			restWalked = restWalked || allOthers.MatchString(plainWords(strings.Join(v.Pitfalls, " ")))
 		}
 		if v.Applies == plan.Yes && len(v.Hypotheses) == 0 && len(v.Pitfalls) > 0 && !p.sharesHypothesis(i, tested) {
 			p.reportIf(len(ids) > 0 && !linked[ids[0]], v.Line, "",
-				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.", quoted(series(v.Pitfalls)))
+				"The pitfall %s applies, but names no hypothesis. Add the id of one, or change the verdict.",
+				quoted(series(v.Pitfalls)))
 		}
 	}
 	var absent []string
@@ -70,16 +74,18 @@ func checkPitfallWalk(p *pass) {
 	case len(absent) == 0:
 	case !slices.ContainsFunc(absent, func(id string) bool { return !inProse[id] }):
 		p.warn(line, "", "No verdict could be read for %s. Write y, n or maybe after each name.", series(absent))
-	case len(walked) == 0 && strangers < len(absent):
-		p.report(line, "", "§4 has no pitfall walk. Add a table with y, n or maybe, and a reason, for %s.", series(absent))
+	case len(walked) == 0 && unknownNames < len(absent):
+		p.report(line, "", "§4 has no pitfall walk. Add a table with y, n or maybe, and a reason, for %s.",
+			series(absent))
 	default:
 		// Verdicts under names that the catalog does not know may be these very ones.
-		p.reportIf(strangers < len(absent), line, "", "The pitfall walk leaves out %s. Add %s by that id, with y, n or maybe and a reason.",
+		p.reportIf(unknownNames < len(absent), line, "",
+			"The pitfall walk leaves out %s. Add %s by that id, with y, n or maybe and a reason.",
 			series(absent), plural(len(absent), "it", "each"))
 	}
 }
 
-// These match a reason in the form of words.
+// These match a reason that plainWords has reduced.
 var (
 	seeOther = regexp.MustCompile(`\b(?:see|same as|as for|covered (?:by|under|with)|folded into) (.+)`)
 	seeAbove = regexp.MustCompile(`^(?:ditto|(?:see|as|same as) above)\b`)
@@ -100,7 +106,8 @@ func (p *pass) pitfallsInProse() map[string]bool {
 	const fewest, longest = 3, 4000
 	named := map[string]bool{}
 	for _, passage := range p.passages(plan.SectionHypotheses) {
-		if text := passage.Text; strings.Count(text, ",")+strings.Count(text, ";") > 0 && len(text) < longest && !strings.Contains(text, " | ") {
+		text := passage.Text
+		if strings.ContainsAny(text, ",;") && len(text) < longest && !strings.Contains(text, " | ") {
 			if ids := p.pitfallsNamed([]string{text}); len(ids) >= fewest {
 				for _, id := range ids {
 					named[id] = true
@@ -121,8 +128,9 @@ func (p *pass) pitfallsNamed(names []string) []string {
 			ids = append(ids, pitfall.ID)
 			continue
 		}
+		spaced := " " + name
+		opensWord := func(alias string) bool { return strings.Contains(spaced, " "+alias) }
 		for _, pitfall := range p.catalog.Pitfalls {
-			opensWord := func(alias string) bool { return strings.HasPrefix(name, alias) || strings.Contains(name, " "+alias) }
 			if opensWord(strings.ReplaceAll(pitfall.ID, "-", " ")) || slices.ContainsFunc(pitfall.Aliases, opensWord) {
 				ids = append(ids, pitfall.ID)
 			}
@@ -131,9 +139,10 @@ func (p *pass) pitfallsNamed(names []string) []string {
 	return ids
 }
 
-// hypothesisNames reports whether the link is made from the other end.
+// hypothesisNames reports whether some hypothesis names the pitfall.
 func (p *pass) hypothesisNames(pitfall string) bool {
 	return slices.ContainsFunc(p.Hypotheses, func(h plan.Hypothesis) bool {
-		return strings.Contains(h.Title, pitfall) || strings.Contains(h.Because, "pitfall") && strings.Contains(h.Because, pitfall)
+		inReason := strings.Contains(h.Because, "pitfall") && strings.Contains(h.Because, pitfall)
+		return inReason || strings.Contains(h.Title, pitfall)
 	})
 }

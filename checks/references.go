@@ -42,7 +42,8 @@ func checkReferences(p *pass) {
 	for _, d := range p.definitions() {
 		if first, twice := defined[d.id]; twice {
 			repeated[d.id[0]]++
-			p.report(d.line, d.id, "%s is defined twice, here and at line %d. Give this one an unused number.", d.id, first)
+			p.report(d.line, d.id, "%s is defined twice, here and at line %d. Give this one an unused number.",
+				d.id, first)
 		} else {
 			defined[d.id] = d.line
 		}
@@ -66,8 +67,7 @@ func checkReferences(p *pass) {
 			u.id = planid.Scenario(u.id)
 		}
 		kind := idKinds[u.id[0]]
-		// S1a may be a case of S1.
-		if defined[u.id] > 0 || defined[strings.TrimRight(u.id, "abcdefgh")] > 0 || reported[u.id] || p.lacking[kind.section] {
+		if defined[u.id] > 0 || defined[withoutCase(u.id)] > 0 || reported[u.id] || p.lacking[kind.section] {
 			continue
 		}
 		restOfRange := u.line == last.line && u.id[0] == last.id[0] && planid.Number(u.id) == planid.Number(last.id)+1
@@ -77,12 +77,17 @@ func checkReferences(p *pass) {
 		case repeated[u.id[0]] > 0:
 			repeated[u.id[0]]-- // most likely the number that the second definition should have
 		case planid.IsArm(u.id):
-			p.warn(u.line, u.id, "%s has no arm %s. Use one of %s, or add the arm.", scenario.ID, u.id, series(p.arms[scenario]))
+			p.warn(u.line, u.id, "%s has no arm %s. Use one of %s, or add the arm.",
+				scenario.ID, u.id, series(p.arms[scenario]))
 		default:
-			p.reportIf(u.sure, u.line, u.id, "%s is not defined. Correct the id, or add that %s to §%s.", u.id, kind.noun, kind.section)
+			p.reportIf(u.sure, u.line, u.id, "%s is not defined. Correct the id, or add that %s to §%s.",
+				u.id, kind.noun, kind.section)
 		}
 	}
 }
+
+// withoutCase returns the id that another may be a case of: S1 for S1a.
+func withoutCase(id string) string { return strings.TrimRight(id, "abcdefgh") }
 
 func (p *pass) definitions() []use {
 	var all []use
@@ -140,13 +145,18 @@ func (p *pass) listedUses() []use {
 
 var quotation = regexp.MustCompile(`“[^”]*”|"[^"]*"`)
 
-// proseUses lists the sure ones first.
+// argumentSections are those whose prose is about the plan's own claims and scenarios.
+var argumentSections = []plan.SectionID{plan.SectionAdequacy, plan.SectionResidual, plan.SectionConfidence}
+
+// proseUses returns the ids in prose, first those that surely are ids.
 func (p *pass) proseUses() []use {
 	var sure, unsure []use
 	for _, section := range p.sections {
-		argues := slices.Contains([]plan.SectionID{plan.SectionAdequacy, plan.SectionResidual, plan.SectionConfidence}, section.ID)
+		argues := slices.Contains(argumentSections, section.ID)
 		for _, passage := range section.Passages {
-			if passage.Code || section.ID == plan.SectionHeader && strings.Contains(passage.Text, string(plan.LabelChange)) {
+			// The title of a change is not the plan's own wording.
+			hasChangeLabel := strings.Contains(passage.Text, string(plan.LabelChange))
+			if passage.Code || section.ID == plan.SectionHeader && hasChangeLabel {
 				continue
 			}
 			text := ownWords(passage.Text)

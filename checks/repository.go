@@ -18,6 +18,11 @@ func runInDir(ctx context.Context, request Request) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	repo, err = repo.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
 	if request.Head == "" {
 		request.WorkTree = cmp.Or(request.WorkTree, repo.WorkTree())
 	}

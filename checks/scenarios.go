@@ -11,19 +11,25 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
+// scenarioFieldsID breaks a cycle: this rule and hypothesis-without-scenario each ask for the other's level.
+const scenarioFieldsID = "scenario-fields"
+
 var scenarioFields = Rule{
-	ID: "scenario-fields", Severity: Error,
+	ID: scenarioFieldsID, Severity: Error,
 	Summary: "A scenario lacks a field, or names no claim.",
-	Doc: "A scenario needs its claims, Closes, Technique, Workload, Faults, Oracle, Observability required, the smoke and " +
-		"hardening budgets, Target test file and Skeleton. TBD fills none of them. A field may stand on every arm instead, " +
-		"or once at the top of §7, and a scenario with `Covered by` needs no file or skeleton. Each arm needs its own oracle " +
-		"and target file. A missing Skeleton language, or Exit criteria in place of the budgets, is a warning.",
+	Doc: "A scenario needs its claims, Closes, Technique, Workload, Faults, Oracle, Observability required, the " +
+		"smoke and hardening budgets, Target test file and Skeleton. TBD fills none of them. A field may stand " +
+		"on every arm instead, or once at the top of §7, and a scenario with `Covered by` needs no file or " +
+		"skeleton. Each arm needs its own oracle and target file. A missing Skeleton language, or Exit criteria " +
+		"in place of the budgets, is a warning.",
 	Fix: "Add the field, as in `- **Faults:** none`.",
 	check: func(p *pass) {
 		closesNothing := len(p.unclosed()) == 0 || !p.blocks(hypothesisWithoutScenario.ID)
 		reversed := p.linksFromHypotheses()
 		if reversed && len(p.Scenarios) > 0 {
-			p.warn(p.Scenarios[0].Line, "", `The hypotheses name their scenarios, but no scenario has "Closes". Add it to each, with its hypotheses.`)
+			p.warn(p.Scenarios[0].Line, "",
+				`The hypotheses name their scenarios, but no scenario has "Closes". `+
+					`Add it to each, with its hypotheses.`)
 		}
 		for i := range p.Scenarios {
 			s := &p.Scenarios[i]
@@ -39,7 +45,7 @@ var needed = []struct {
 	filled func(*plan.Scenario) bool
 }{
 	{plan.LabelFalsifies, func(s *plan.Scenario) bool { return len(s.Falsifies) > 0 }},
-	{plan.LabelCloses, func(s *plan.Scenario) bool { return len(s.Closes) > 0 }},
+	{plan.LabelCloses, closesAny},
 	{plan.LabelTechnique, func(s *plan.Scenario) bool { return !saysNothing(s.Technique) }},
 	{plan.LabelWorkload, func(s *plan.Scenario) bool { return !unfilled(s.Workload) }},
 	{plan.LabelFaults, func(s *plan.Scenario) bool { return !unfilled(s.Faults) }},
@@ -51,12 +57,14 @@ var needed = []struct {
 	{plan.LabelSkeleton, hasSkeleton},
 }
 
+func closesAny(s *plan.Scenario) bool   { return len(s.Closes) > 0 }
 func hasOracle(s *plan.Scenario) bool   { return !saysNothing(s.Oracle) }
 func hasTarget(s *plan.Scenario) bool   { return len(s.TargetFiles) > 0 || !saysNothing(s.CoveredBy) }
 func hasSkeleton(s *plan.Scenario) bool { return len(s.Skeletons) > 0 || !saysNothing(s.CoveredBy) }
 
 func hasOnlyExitCriteria(s *plan.Scenario) bool {
-	return !unfilled(s.ExitCriteria) && !s.Has(plan.LabelSmoke) && !s.Has(plan.LabelHardening) && !s.Has(plan.LabelRelease)
+	hasBudget := s.Has(plan.LabelSmoke) || s.Has(plan.LabelHardening) || s.Has(plan.LabelRelease)
+	return !hasBudget && !unfilled(s.ExitCriteria)
 }
 
 func anyArm(s *plan.Scenario, has func(*plan.Scenario) bool) bool {
@@ -72,18 +80,22 @@ func checkScenarioFields(p *pass, s *plan.Scenario, ownsCloses bool) {
 		}
 	}
 	hasLanguage := func(s *plan.Scenario) bool { return !unfilled(s.Language) }
-	switch names, line := lacked(s.Place, absent); {
+	switch names, line := describeAbsent(s.Place, absent); {
 	case slices.Equal(absent, []plan.Label{plan.LabelFalsifies}):
 		p.report(line, s.ID, "%s names no claim. List the claims that a failure would break under %s.", s.ID, names)
 	case slices.Equal(absent, []plan.Label{plan.LabelCloses}):
 		// Only project-wide does the method rule out a scenario that says why it closes none.
-		p.reportIf(p.Mode == plan.ProjectWide || !p.explains(s.Place, plan.LabelCloses), line, s.ID, "%s closes no hypothesis. List the ones that it tests under %s.", s.ID, names)
+		p.reportIf(p.Mode == plan.ProjectWide || !p.explains(s.Place, plan.LabelCloses), line, s.ID,
+			"%s closes no hypothesis. List the ones that it tests under %s.", s.ID, names)
 	case len(absent) > 0:
-		p.report(line, s.ID, "%s lacks %s. Fill %s in, as in \"- **%s:** …\".", s.ID, names, plural(len(absent), "it", "them"), absent[0])
+		p.report(line, s.ID, "%s lacks %s. Fill %s in, as in \"- **%s:** …\".",
+			s.ID, names, plural(len(absent), "it", "them"), absent[0])
 	case len(s.Falsifies) == 0:
-		p.warn(s.LineOf(plan.LabelFalsifies), s.ID, "Only the arms of %s name claims. List them all under its own %q.", s.ID, plan.LabelFalsifies)
+		p.warn(s.LineOf(plan.LabelFalsifies), s.ID, "Only the arms of %s name claims. List them all under its own %q.",
+			s.ID, plan.LabelFalsifies)
 	case hasOnlyExitCriteria(s):
-		p.warn(s.LineOf(plan.LabelExitCriteria), s.ID, `%s has the older "Exit criteria". Replace it with Smoke, Hardening and Release budgets.`, s.ID)
+		p.warn(s.LineOf(plan.LabelExitCriteria), s.ID,
+			`%s has the older "Exit criteria". Replace it with Smoke, Hardening and Release budgets.`, s.ID)
 	case len(s.Skeletons) > 0 && !hasLanguage(s) && !anyArm(s, hasLanguage):
 		p.warn(s.LineOf(plan.LabelLanguage), s.ID, "%s lacks %q. Add it above the skeleton.", s.ID, plan.LabelLanguage)
 	}
@@ -109,14 +121,17 @@ func checkArmFields(p *pass, s *plan.Scenario) {
 		}
 	}
 	for i, arm := range arms {
-		if names, line := lacked(arm.Place, absent[i]); names != "" {
+		if names, line := describeAbsent(arm.Place, absent[i]); names != "" {
 			// The method gives an arm no skeleton of its own, so one may point to its sibling's.
-			borrowed := slices.Equal(absent[i], []plan.Label{plan.LabelSkeleton}) && p.explains(arm.Place, plan.LabelSkeleton)
-			p.reportIf(!borrowed, line, arm.ID, "Arm %s lacks %s. Give it its own, as the other arms have.", arm.ID, names)
+			onlySkeleton := slices.Equal(absent[i], []plan.Label{plan.LabelSkeleton})
+			borrowed := onlySkeleton && p.explains(arm.Place, plan.LabelSkeleton)
+			p.reportIf(!borrowed, line, arm.ID, "Arm %s lacks %s. Give it its own, as the other arms have.",
+				arm.ID, names)
 		}
 	}
-	if names, _ := lacked(s.Place, shared); names != "" && !promisesArms(s) {
-		p.warn(arms[0].Line, s.ID, "The arms of %s share its %s. Give each its own, so that each has its own verdict.", s.ID, names)
+	if names, _ := describeAbsent(s.Place, shared); names != "" && !promisesArms(s) {
+		p.warn(arms[0].Line, s.ID, "The arms of %s share its %s. Give each its own, so that each has its own verdict.",
+			s.ID, names)
 	}
 }
 
@@ -132,7 +147,8 @@ var skeletonHeader = Rule{
 		}
 		for _, skeleton := range s.Skeletons {
 			if absent := lackedByHeader(skeleton.Code, s.ID); len(absent) > 0 {
-				p.report(skeleton.Line, s.ID, "The header of the skeleton of %s lacks %s. Start it with the comment %q.",
+				p.report(skeleton.Line, s.ID,
+					"The header of the skeleton of %s lacks %s. Start it with the comment %q.",
 					s.ID, series(absent), plan.SkeletonHeader(path.Join(plan.Dir, cmp.Or(p.Slug, "plan")+".md"), s.ID))
 			}
 		}
@@ -144,12 +160,15 @@ const generatedMark = "AUTO-GENERATED"
 var (
 	planPath    = regexp.MustCompile(`\S*(?:\w\.(?:md|markdown)\b|testing-plans/[\w./-]+)`)
 	commentLine = regexp.MustCompile(`^\s*(?://|#|--|/?\*)`)
-	codeLine    = regexp.MustCompile(`^\s*(?:$|(?:package|import|use|mod|using|namespace|func|fn|def|class|public|const|describe|test)\b[ (]|from \S+ import |#include|#\[)|TODO`)
+	codeLine    = regexp.MustCompile(`^\s*(?:$|(?:package|import|use|mod|using|namespace|func|fn|def|class|public` +
+		`|const|describe|test)\b[ (]|from \S+ import |#include|#\[)|TODO`)
 )
 
+// lackedByHeader lists what the comment that opens a skeleton should have and does not.
 func lackedByHeader(code, id string) []string {
 	lines := strings.Split(code, "\n")
-	at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToUpper(line), generatedMark) })
+	hasMark := func(line string) bool { return strings.Contains(strings.ToUpper(line), generatedMark) }
+	at := slices.IndexFunc(lines, hasMark)
 	if at < 0 {
 		return []string{generatedMark}
 	}
@@ -157,7 +176,10 @@ func lackedByHeader(code, id string) []string {
 	for first > 0 && !codeLine.MatchString(lines[first-1]) {
 		first--
 	}
-	for end < len(lines) && (!codeLine.MatchString(lines[end]) || lines[end] == "" && end+1 < len(lines) && commentLine.MatchString(lines[end+1])) {
+	isGapInComment := func(i int) bool {
+		return lines[i] == "" && i+1 < len(lines) && commentLine.MatchString(lines[i+1])
+	}
+	for end < len(lines) && (!codeLine.MatchString(lines[end]) || isGapInComment(end)) {
 		end++
 	}
 	header := strings.Join(lines[first:end], "\n")
@@ -166,8 +188,9 @@ func lackedByHeader(code, id string) []string {
 		absent = append(absent, "the plan's path")
 	}
 	header, scenario := planPath.ReplaceAllString(header, " "), planid.Scenario(id)
-	if !hasPhrase(plainWords(header), strings.ToLower(scenario)) &&
-		!slices.ContainsFunc(planid.List(planid.FromWords(header), "S"), func(named string) bool { return planid.Scenario(named) == scenario }) {
+	isOwn := func(named string) bool { return planid.Scenario(named) == scenario }
+	named := planid.List(planid.FromWords(header), "S")
+	if !hasPhrase(plainWords(header), strings.ToLower(scenario)) && !slices.ContainsFunc(named, isOwn) {
 		absent = append(absent, "the id "+id)
 	}
 	return absent

@@ -23,7 +23,8 @@ var unreadablePlan = Rule{
 func TooLarge(path string) Finding {
 	return Finding{
 		Rule: unreadablePlan.ID, Severity: Error, Path: path, Line: 1,
-		Message: fmt.Sprintf("This file is %v. Keep a plan within %d MiB, its lists shallow and its ranges of ids short.",
+		Message: fmt.Sprintf(
+			"This file is %v. Keep a plan within %d MiB, its lists shallow and its ranges of ids short.",
 			plan.ErrTooLarge, plan.MaxSize>>20),
 	}
 }
@@ -35,7 +36,8 @@ func unreadable(path string, err error) Finding {
 	}
 	var syntax *plan.SyntaxError
 	if errors.As(err, &syntax) {
-		finding.Line, finding.Message = syntax.Line, fmt.Sprintf("The plan cannot be read: %s. Add the closing fence.", syntax.Problem)
+		finding.Line = syntax.Line
+		finding.Message = fmt.Sprintf("The plan cannot be read: %s. Add the closing fence.", syntax.Problem)
 	}
 	return finding
 }
@@ -55,7 +57,8 @@ var sectionHolds = map[plan.SectionID]string{
 	plan.SectionScope:         "what is under test and its blast radius",
 	plan.SectionClaims:        "a table of claims numbered C1, C2 and so on",
 	plan.SectionMissingClaims: `the behaviour that no document promises, or "None found."`,
-	plan.SectionSUTModel:      "a paragraph on tenancy, persistence, replication, ordering, network, retries and observability",
+	plan.SectionSUTModel: "a paragraph on tenancy, persistence, replication, ordering, network, " +
+		"retries and observability",
 	plan.SectionInventory:     "the existing tests and the invariant that each pins",
 	plan.SectionHypotheses:    `hypotheses such as "H1. **title**"`,
 	plan.SectionCoverage:      "a table with a row for each claim",
@@ -81,7 +84,8 @@ func checkSections(p *pass) {
 		}
 		// Point at where it belongs: the next section that is there, or else the last.
 		line := p.sections[len(p.sections)-1].Line
-		if next := slices.IndexFunc(needed[i:], func(id plan.SectionID) bool { return p.lineOf(id) > 0 }); next >= 0 {
+		next := slices.IndexFunc(needed[i:], func(id plan.SectionID) bool { return p.lineOf(id) > 0 })
+		if next >= 0 {
 			line = p.lineOf(needed[i+next])
 		}
 		p.report(line, "", "Section %q is missing. Add that heading, with %s.", id.Heading(), sectionHolds[id])
@@ -97,7 +101,9 @@ func (p *pass) filled(id plan.SectionID) bool {
 	case plan.SectionScenarios:
 		return len(p.Scenarios) > 0
 	}
-	return slices.ContainsFunc(p.passages(id), func(passage plan.Passage) bool { return !passage.Frame && !unfilled(passage.Text) })
+	return slices.ContainsFunc(p.passages(id), func(passage plan.Passage) bool {
+		return !passage.Frame && !unfilled(passage.Text)
+	})
 }
 
 const maxArchitectureLines = 30
@@ -115,7 +121,8 @@ var architectureLength = Rule{
 		}
 		if lines > maxArchitectureLines && !p.lacking[plan.SectionScope] {
 			p.report(p.lineOf(plan.SectionArchitecture), "",
-				"The architectural summary has %d lines. Cut it to %d, and link to the rest.", lines, maxArchitectureLines)
+				"The architectural summary has %d lines. Cut it to %d, and link to the rest.",
+				lines, maxArchitectureLines)
 		}
 	},
 }
@@ -128,7 +135,8 @@ func unwrappedLines(passage plan.Passage) int {
 	count, previous := 0, ""
 	for line := range strings.SplitSeq(passage.Text, "\n") {
 		firstWord, _, _ := strings.Cut(line, " ")
-		if passage.Code || len(previous)+len(firstWord) < narrowestWrap || strings.HasSuffix(previous, ".") || capitalised.MatchString(firstWord) {
+		startsSentence := strings.HasSuffix(previous, ".") || capitalised.MatchString(firstWord)
+		if passage.Code || len(previous)+len(firstWord) < narrowestWrap || startsSentence {
 			count++
 		}
 		previous = line

@@ -15,10 +15,11 @@ import (
 
 var stalePlan = Rule{
 	ID: ruleid.StalePlan, Severity: Error,
-	Summary: "A change-scoped plan names neither the riskiest changed symbol nor its file, or leaves out a changed wire or disk format.",
-	Doc: "The rule needs the change, as `testplan scope` shows it. A format counts as named when the plan has its name or its file. " +
-		"Where no symbol changed, the plan must name one of the files that need it. " +
-		"A change's own plan may not have its mode set to project-wide.",
+	Summary: "A change-scoped plan names neither the riskiest changed symbol nor its file, or leaves out a " +
+		"changed wire or disk format.",
+	Doc: "The rule needs the change, as `testplan scope` shows it. A format counts as named when the plan has " +
+		"its name or its file. Where no symbol changed, the plan must name one of the files that need it. A " +
+		"change's own plan may not have its mode set to project-wide.",
 	Fix:   "Draft the plan again, or add the change to §1 and the scenarios that it calls for.",
 	check: checkStalePlan,
 }
@@ -44,23 +45,27 @@ func checkStalePlan(p *pass) {
 	}
 	text := all.String()
 	namesFile := func(file string) bool { return mentions(text, path.Base(file)) }
+	isNamed := func(f diffscope.File) bool { return namesFile(f.Path) }
 	var omitted []string
 	risky := slices.DeleteFunc(slices.Clone(scope.Files), func(f diffscope.File) bool { return f.Harmless != "" })
 	if len(scope.Symbols) > 0 {
 		if top := scope.Symbols[0]; !mentions(text, top.Name) && !namesFile(top.Path) {
 			omitted = append(omitted, fmt.Sprintf("the riskiest changed symbol, %s in %s", top.Name, top.Path))
 		}
-	} else if len(risky) > 0 && !slices.ContainsFunc(risky, func(f diffscope.File) bool { return namesFile(f.Path) }) {
+	} else if len(risky) > 0 && !slices.ContainsFunc(risky, isNamed) {
 		omitted = append(omitted, "the changed file "+risky[0].Path)
 	}
 	for _, s := range scope.Surfaces {
 		owner, _, _ := strings.Cut(s.Name, ".")
-		if (s.Kind == "wire" || s.Kind == "disk") && s.Change != "" && !mentions(text, owner) && !namesFile(s.Path) {
+		isChangedFormat := (s.Kind == "wire" || s.Kind == "disk") && s.Change != ""
+		if isChangedFormat && !mentions(text, owner) && !namesFile(s.Path) {
 			omitted = append(omitted, fmt.Sprintf("the changed %s format %s in %s", s.Kind, s.Name, s.Path))
 		}
 	}
 	if len(omitted) > 0 {
-		p.report(p.lineOf(plan.SectionScope), "", "The plan does not mention %s. Draft it again, or add that to §1 with the scenarios that it calls for.", series(omitted))
+		p.report(p.lineOf(plan.SectionScope), "",
+			"The plan does not mention %s. Draft it again, or add that to §1 with the scenarios that it calls for.",
+			series(omitted))
 	}
 }
 
@@ -73,7 +78,8 @@ func mentions(text, name string) bool {
 			break
 		}
 		last, _ := utf8.DecodeLastRuneInString(before)
-		if next, _ := utf8.DecodeRuneInString(after); !inName(last) && !inName(next) {
+		next, _ := utf8.DecodeRuneInString(after)
+		if !inName(last) && !inName(next) {
 			return true
 		}
 		rest = after
@@ -84,8 +90,8 @@ func mentions(text, name string) bool {
 var staleTest = Rule{
 	ID: "stale-test", Severity: Warning,
 	Summary: "A scenario's workload, faults or oracle has changed since its test was scaffolded.",
-	Doc: "`testplan scaffold` writes a hash of those fields into the test's header, as `[spec 1a2b3c4d]`. The rule needs the " +
-		"repository. Reformatting the plan changes no hash, and a test without one is not judged.",
+	Doc: "`testplan scaffold` writes a hash of those fields into the test's header, as `[spec 1a2b3c4d]`. The " +
+		"rule needs the repository. Reformatting the plan changes no hash, and a test without one is not judged.",
 	Fix: "Bring the test up to date and put the new hash in its header, or delete it and scaffold again.",
 	check: eachScenarioAndArm(func(p *pass, s *plan.Scenario) {
 		if p.change.Pair == nil {
@@ -94,7 +100,9 @@ var staleTest = Rule{
 		for _, file := range s.TargetFiles {
 			if p.ChangedSince(s, p.readTest(file)) {
 				p.report(s.LineOf(plan.LabelTarget), s.ID,
-					"%s has changed since %s was scaffolded. Bring the test up to date and write%s in its header, or delete it and run `testplan scaffold`.",
+					"%s has changed since %s was scaffolded. "+
+						"Bring the test up to date and write%s in its header, "+
+						"or delete it and run `testplan scaffold`.",
 					s.ID, file, strings.TrimPrefix(p.Stamp(s, generatedMark), generatedMark))
 			}
 		}

@@ -12,12 +12,15 @@ import (
 var techniqueReference = Rule{
 	ID: "technique-reference", Severity: Error,
 	Summary: "A technique cites no reference file.",
-	Doc:     "Each technique in §6 cites a page such as `references/fuzzing.md`. A file that the catalog does not have is a warning.",
-	Fix:     "Cite the page that fits. `testplan explain catalog-index` lists them.",
+	Doc: "Each technique in §6 cites a page such as `references/fuzzing.md`. A file that the catalog does " +
+		"not have is a warning.",
+	Fix: "Cite the page that fits. `testplan explain catalog-index` lists them.",
 	check: func(p *pass) {
-		if len(p.Techniques) > 1 && !slices.ContainsFunc(p.Techniques, func(t plan.Technique) bool { return t.Reference != "" }) {
+		hasReference := func(t plan.Technique) bool { return t.Reference != "" }
+		if len(p.Techniques) > 1 && !slices.ContainsFunc(p.Techniques, hasReference) {
 			first := p.Techniques[0]
-			p.report(first.Line, "", "No technique cites a reference file. Add one to each, such as %s for the first.", p.likelyReference(first))
+			p.report(first.Line, "", "No technique cites a reference file. Add one to each, such as %s for the first.",
+				p.likelyReference(first))
 			return
 		}
 		for _, t := range p.Techniques {
@@ -26,9 +29,11 @@ var techniqueReference = Rule{
 				continue
 			}
 			if path.Ext(name) == ".md" {
-				p.warn(t.Line, "", "The catalog has no page %s. Cite one that it has, such as %s.", quoted(t.Reference), p.likelyReference(t))
+				p.warn(t.Line, "", "The catalog has no page %s. Cite one that it has, such as %s.",
+					quoted(t.Reference), p.likelyReference(t))
 			} else {
-				p.report(t.Line, "", "The technique %s cites no reference file. Add one, such as %s.", quoted(t.Name), p.likelyReference(t))
+				p.report(t.Line, "", "The technique %s cites no reference file. Add one, such as %s.",
+					quoted(t.Name), p.likelyReference(t))
 			}
 		}
 	},
@@ -42,14 +47,16 @@ func (p *pass) likelyReference(t plan.Technique) string {
 			return len(word) < 4 || word == "testing" || !strings.Contains(name, word[:4])
 		}))
 	}
-	return slices.MaxFunc(p.catalog.Techniques, func(a, b catalog.Technique) int { return shared(a) - shared(b) }).Reference()
+	best := slices.MaxFunc(p.catalog.Techniques, func(a, b catalog.Technique) int { return shared(a) - shared(b) })
+	return best.Reference()
 }
 
 var techniqueCount = Rule{
 	ID: "technique-count", Severity: Warning,
 	Summary: "A plan has fewer or more techniques than usual: 2 to 4 for a change, 5 to 7 for a project.",
-	Doc:     "One technique often means that distinct hypotheses were folded into one. Many often mean that the plan is a wish list.",
-	Fix:     "Add a technique for what the others would miss, or move the least valuable to §9.",
+	Doc: "One technique often means that distinct hypotheses were folded into one. Many often mean that the " +
+		"plan is a wish list.",
+	Fix: "Add a technique for what the others would miss, or move the least valuable to §9.",
 	check: func(p *pass) {
 		fewest, most := 2, 4
 		if p.Mode == plan.ProjectWide {

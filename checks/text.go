@@ -11,6 +11,7 @@ import (
 )
 
 // plainWords is text in lower case, with one space between its runs of letters and digits.
+// Unlike words.Split it keeps "gRPC" whole, since it is for prose and not for identifiers.
 func plainWords(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), " ")
 }
@@ -19,14 +20,21 @@ func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(
 
 func wordCount(text string) int { return len(strings.FieldsFunc(text, isSeparator)) }
 
-// hasPhrase reports whether text has the phrase as whole words. Both are in the form of words.
+// hasPhrase reports whether text has the phrase as whole words. Both come from plainWords.
 func hasPhrase(text, phrase string) bool {
 	return phrase != "" && strings.Contains(" "+text+" ", " "+phrase+" ")
 }
 
+// anyOf matches any of several patterns, as whole words.
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:` + strings.Join(patterns, "|") + `)\b`)
+}
+
 var (
-	putOff   = regexp.MustCompile(`^(?:tbd|tbc|tba|todo|to do|fixme|xxx|to be (?:determined|decided|defined|done|confirmed|written|filled(?: in)?))\b`)
-	nothing  = regexp.MustCompile(`^(?:none|n a|na|not applicable|nil|null|nothing|empty)(?: yet| needed| required| planned| defined)?$`)
+	putOff = regexp.MustCompile(`^(?:tbd|tbc|tba|todo|to do|fixme|xxx|to be (?:determined|decided|defined|done` +
+		`|confirmed|written|filled(?: in)?))\b`)
+	nothing = regexp.MustCompile(`^(?:none|n a|na|not applicable|nil|null|nothing|empty)` +
+		`(?: yet| needed| required| planned| defined)?$`)
 	template = regexp.MustCompile(`^\\?<[^<>]*>$|^\{\{.*\}\}$`)
 )
 
@@ -80,8 +88,8 @@ type field struct {
 	value string
 }
 
-// lacked describes the fields that are absent or unfilled, and returns the line to report them at.
-func lacked(owner plan.Place, labels []plan.Label) (description string, line int) {
+// describeAbsent names the fields that are absent or unfilled, and returns the line to report them at.
+func describeAbsent(owner plan.Place, labels []plan.Label) (description string, line int) {
 	names := make([]string, len(labels))
 	for i, label := range labels {
 		names[i] = `"` + string(label) + `"`

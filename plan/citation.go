@@ -72,8 +72,9 @@ const linesPattern = `(?:(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?(@base)?`
 
 var (
 	// A path in a code span may hold anything. A bare one must look like a file's name.
-	spanCitation  = regexp.MustCompile(`^([^:]+?)` + linesPattern + `$`)
-	bareCitation  = regexp.MustCompile(`((?:[\pL\d_./+:-]|\\_)*(?:[\pL\d_]|\\_)\.[A-Za-z][A-Za-z0-9]{0,11})` + linesPattern)
+	spanCitation = regexp.MustCompile(`^([^:]+?)` + linesPattern + `$`)
+	bareCitation = regexp.MustCompile(`((?:[\pL\d_./+:-]|\\_)*(?:[\pL\d_]|\\_)\.[A-Za-z][A-Za-z0-9]{0,11})` +
+		linesPattern)
 	looksLikeFile = regexp.MustCompile(`[^.]\.[A-Za-z][A-Za-z0-9]{0,11}$|/|^[A-Z][A-Za-z]*file$|^[A-Z]{4,}$`)
 	quotation     = regexp.MustCompile(`^[\s:,(–—-]{0,4}(?:“((?:[^“”]|“[^“”]*”)*)”|"([^"]*)")`)
 )
@@ -92,7 +93,8 @@ func findCitations(text string, lineless bool) []foundCitation {
 		c := Citation{Path: match[1], AtBase: match[4] != ""}
 		c.Line, _ = strconv.Atoi(match[2])
 		c.EndLine, _ = strconv.Atoi(match[3])
-		if start < taken || c.Line == 0 && !lineless || strings.Contains(c.Path, ":") || !looksLikeFile.MatchString(c.Path) {
+		isPath := !strings.Contains(c.Path, ":") && looksLikeFile.MatchString(c.Path)
+		if start < taken || c.Line == 0 && !lineless || !isPath {
 			return
 		}
 		if quote := quotation.FindStringSubmatch(text[end:min(len(text), end+maxQuote)]); quote != nil {
@@ -102,7 +104,9 @@ func findCitations(text string, lineless bool) []foundCitation {
 	}
 	for piece, isCode := range markdown.Spans(text) {
 		if isCode {
-			if match := spanCitation.FindStringSubmatch(markdown.Plain(piece)); match != nil && (match[2] != "" || !strings.Contains(piece, " ")) {
+			// A span with a space in it is a path only where a line follows.
+			match := spanCitation.FindStringSubmatch(markdown.Plain(piece))
+			if match != nil && (match[2] != "" || !strings.Contains(piece, " ")) {
 				add(match, offset, offset+len(piece))
 			}
 		} else if strings.Contains(piece, ".") {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -31,7 +30,8 @@ func (f *field) text() string { return oneLine(strings.Join(f.pieces, " ")) }
 func (f *field) empty() bool { return len(f.pieces) == 0 && len(f.fences) == 0 }
 
 func (f *field) add(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		f.pieces = append(f.pieces, text)
 	}
 }
@@ -53,8 +53,8 @@ type fieldReader struct {
 	table  fieldTable
 }
 
-func readFields(nodes []markdown.Node, words vocabulary, runOn bool) []*field {
-	r := fieldReader{vocabulary: words, runOn: runOn, fields: []*field{{}}}
+func readFields(nodes []markdown.Node, labels vocabulary, runOn bool) []*field {
+	r := fieldReader{vocabulary: labels, runOn: runOn, fields: []*field{{}}}
 	for _, node := range nodes {
 		r.read(node)
 	}
@@ -88,8 +88,10 @@ func (r *fieldReader) text(node markdown.Node) {
 	indented := node.Indent > open.opener.Indent
 	deeper := isText && (indented || node.Kind == markdown.Item && open.opener.Kind != markdown.Item)
 	afterCell := open.opener.Kind == markdown.Row && found.size > 0 // even an empty cell ends with its table
-	if deeper && !open.groups() && !afterCell && (found.size == 0 || open.empty() || open.absorbing || indented && !found.bold) {
-		if open.absorbing = true; node.Kind == markdown.Item && len(open.pieces) > 0 {
+	isNoField := found.size == 0 || open.empty() || open.absorbing || indented && !found.bold
+	if deeper && !open.groups() && !afterCell && isNoField {
+		open.absorbing = true
+		if node.Kind == markdown.Item && len(open.pieces) > 0 {
 			last := &open.pieces[len(open.pieces)-1]
 			if !strings.ContainsAny((*last)[len(*last)-1:], ".;:,") {
 				*last += ";"
@@ -103,7 +105,8 @@ func (r *fieldReader) text(node markdown.Node) {
 		open.add(node.Text) // the list of arms, and not the start of one
 		return
 	}
-	if name := namedArm.FindStringSubmatch(head(node.Text)); id == "" && name != nil && node.Kind == markdown.Heading {
+	name := namedArm.FindStringSubmatch(head(node.Text))
+	if id == "" && name != nil && node.Kind == markdown.Heading {
 		id, rest = "/"+strings.ToLower(name[1]), node.Text[len(name[0]):]
 	}
 	if planid.IsArm(id) {
@@ -111,12 +114,13 @@ func (r *fieldReader) text(node markdown.Node) {
 		r.split(node, rest, true)
 		return
 	}
+	awaitsValue := open.empty() || open.opener.Kind == markdown.Heading
 	switch {
 	case found.size > 0:
 		opened := r.open(found.label, node, node.Line())
 		opened.arm, opened.bold, opened.several = found.arm, found.bold, found.several
 		r.split(node, node.Text[found.size:], r.current().groups() || !found.bold && node.Kind == markdown.Paragraph)
-	case open.label != labelNone && (deeper || node.Kind == markdown.Paragraph && (open.empty() || open.opener.Kind == markdown.Heading)):
+	case open.label != labelNone && (deeper || node.Kind == markdown.Paragraph && awaitsValue):
 		open.add(node.Text)
 	default:
 		r.open(labelNone, node, node.Line())
@@ -138,7 +142,8 @@ func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
 		}
 		afterStop := strings.IndexByte(".;)*", last) >= 0
 		startsWord := i == 0 || text[i-1] == ' ' || text[i-1] == '\n'
-		if last = c; c == '`' {
+		last = c
+		if c == '`' {
 			inCode = !inCode
 		}
 		capital := 'A' <= c && c <= 'Z'
@@ -158,93 +163,6 @@ func (r *fieldReader) split(node markdown.Node, text string, plainLabels bool) {
 	r.current().add(text[start:])
 }
 
-// foundLabel is a label that takes up the first size bytes of a text.
-type foundLabel struct {
-	label   Label
-	size    int
-	bold    bool
-	arm     string
-	several []Label
-}
-
-var (
-	emphasised   = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?(\s*:|\s+[-–—→]\s|\.)?`)
-	plainLabel   = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
-	namedArm     = regexp.MustCompile("^(?i)arm:?\\s+[*`]*([\\w-]+)[*`]*(?:$|:| [-–—(])")
-	blockInTitle = regexp.MustCompile(`^(?i)[*_]{0,3}[\pL /,-]{1,40}\((?:§\s*)?7\.M(\.S)?\)[*_:]{0,4}`)
-	joinedLabels = regexp.MustCompile(`^\*{0,3}([\pL /,&+]{1,60})(?::\*{0,3}|\*{1,3}:)`)
-	blockName    = regexp.MustCompile(`^(?i)[*_]{0,3}(?:§\s*)?7\.M(\.S)?\b(?:[^:*\n]{0,80})[*_:]{0,4}`)
-)
-
-// labelAt reads the label that text starts with. Within a node, only one with a colon counts.
-func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
-	start := head(text)
-	if label, ok := blockLabel(start); ok && v.holdsBlocks() {
-		name := blockName.FindString(start)
-		if !startsNode && !strings.HasPrefix(name, "**") {
-			return foundLabel{}
-		}
-		found := foundLabel{label: label, size: len(name), bold: name[0] == '*'}
-		if arms := planid.List(name, "S"); len(arms) > 0 && planid.IsArm(arms[0]) {
-			found.arm = arms[0]
-		}
-		if at := notApplicable.FindStringIndex(name); at != nil {
-			found.size = at[0]
-		}
-		return found
-	}
-	if startsNode && v.holdsBlocks() && strings.Contains(start, "7.") {
-		if match := blockInTitle.FindStringSubmatch(start); match != nil {
-			return foundLabel{label: blockOf(match[1]), size: len(match[0]), bold: true}
-		}
-	}
-	if name, _, _ := strings.Cut(start, ":"); (startsNode || strings.HasPrefix(start, "*")) && (strings.ContainsAny(name, "/,&+") || strings.Contains(name, " and ")) {
-		if match := joinedLabels.FindStringSubmatch(start); match != nil && v.several(match[1]) != nil {
-			labels := v.several(match[1])
-			return foundLabel{label: labels[0], size: len(match[0]), bold: start[0] == '*', several: labels}
-		}
-	}
-	if match := emphasised.FindStringSubmatch(start); match != nil {
-		label, exact := v.find(match[2], startsNode && strings.Contains(match[0], ":"))
-		if label != labelNone && (startsNode || strings.ContainsAny(match[0], ":→")) {
-			return foundLabel{label: label, size: len(match[0]), bold: exact}
-		}
-		// The whole of "Oracle: x" may be bold.
-		if inner := v.labelAt(match[2], false); startsNode && inner.size > 0 {
-			return foundLabel{label: inner.label, size: len(match[1]) + inner.size, bold: true}
-		}
-		return foundLabel{}
-	}
-	if !startsNode && !strings.Contains(start[:min(len(start), 32)], ":") {
-		return foundLabel{}
-	}
-	if match := plainLabel.FindStringSubmatch(start); match != nil && (startsNode || strings.Contains(match[0], ":")) {
-		if label, _ := v.find(match[1], startsNode && strings.Contains(match[0], ":")); label != labelNone && !strings.HasSuffix(match[0], ".") {
-			return foundLabel{label: label, size: len(match[0])}
-		}
-	}
-	return foundLabel{}
-}
-
-// blockLabel says whether text starts with §7.M or §7.M.S.
-func blockLabel(text string) (Label, bool) {
-	if !strings.Contains(text[:min(len(text), 12)], "7.") {
-		return labelNone, false
-	}
-	match := blockName.FindStringSubmatch(text)
-	if match == nil {
-		return labelNone, false
-	}
-	return blockOf(match[1]), true
-}
-
-func blockOf(suffix string) Label {
-	if suffix == "" {
-		return LabelModelBlock
-	}
-	return LabelSurfaceBlock
-}
-
 // note records where a field is written, and returns its text after any that the label had before.
 func (p *Place) note(f *field, before string) string {
 	if p.Fields == nil {
@@ -262,13 +180,11 @@ func (p *Place) note(f *field, before string) string {
 // maxRepeatedField keeps a label that is repeated without end from costing quadratic time.
 const maxRepeatedField = 16 << 10
 
-// fill stores a field in the slot for its label, and reports whether there is one.
-func (p *Place) fill(slots []slot, f *field) bool {
+// fill stores a field in the slot for its label, if there is one.
+func (p *Place) fill(slots []slot, f *field) {
 	for _, s := range slots {
 		if s.label == f.label {
 			*s.text = p.note(f, *s.text)
-			return true
 		}
 	}
-	return false
 }

@@ -50,6 +50,7 @@ func (r *fieldReader) row(node markdown.Node) {
 	if arm != "" {
 		r.open(labelArm, node, node.Line()).arm = arm
 	}
+	hasRowName := table.labels != nil && table.labels[0] != labelNone
 	switch {
 	case table.arms != nil && first.size > 0:
 		for i, cell := range node.Cells[:min(len(node.Cells), len(table.arms))] {
@@ -58,7 +59,7 @@ func (r *fieldReader) row(node markdown.Node) {
 				r.current().add(cell)
 			}
 		}
-	case table.labels != nil && (arm != "" || first.size == 0 && (table.labels[0] != labelNone || r.current().label == labelArm)):
+	case table.labels != nil && (arm != "" || first.size == 0 && (hasRowName || r.current().label == labelArm)):
 		owner := r.current()
 		for i, cell := range node.Cells[:min(len(node.Cells), len(table.labels))] {
 			if table.labels[i] != labelNone && (i > 0 || arm == "") {
@@ -69,7 +70,8 @@ func (r *fieldReader) row(node markdown.Node) {
 		}
 	case first.size > 0 && arm == "":
 		r.open(first.label, node, node.Line()).arm = first.arm
-		value := joinNonEmpty(", ", append([]string{strings.TrimSpace(node.Cells[0][first.size:])}, node.Cells[1:]...)...)
+		afterLabel := strings.TrimSpace(node.Cells[0][first.size:])
+		value := joinNonEmpty(", ", append([]string{afterLabel}, node.Cells[1:]...)...)
 		r.split(node, value, r.current().groups())
 	case r.current().opener.Kind == markdown.Row && r.current().label != labelArm:
 		r.open(labelNone, node, node.Line())

@@ -28,7 +28,9 @@ func (p *Plan) identities() []identity {
 		}
 	}
 	for _, c := range p.Claims {
-		quotes := mapped(c.Sources, func(source Citation) string { return straightQuotes.Replace(oneLine(source.Quote)) })
+		quotes := mapped(c.Sources, func(source Citation) string {
+			return straightQuotes.Replace(oneLine(source.Quote))
+		})
 		add(spelled(c.ID), markdown.Inline(c.Text), "", slices.DeleteFunc(quotes, isEmpty))
 	}
 	for _, m := range p.MissingClaims {

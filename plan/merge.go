@@ -164,7 +164,8 @@ func (j *joiner) add(u *unit) int {
 // addLines keeps the endings of the previous file, and gives the draft's lines the same.
 func (j *joiner) addLines(lines []string, from *file) {
 	for _, line := range lines {
-		if bare := strings.TrimRight(line, "\r\n"); bare == line || from.newline() != j.newline {
+		bare := strings.TrimRight(line, "\r\n")
+		if bare == line || from.newline() != j.newline {
 			line = bare + j.newline
 		}
 		j.WriteString(line)

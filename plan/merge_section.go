@@ -27,14 +27,16 @@ const sameProse = 0.3
 
 func (s *sectionMerge) match() {
 	s.generated, s.counterpart = map[string]bool{}, map[*unit]*unit{}
-	s.paired, s.kept, s.deleted, s.collided = map[*unit]bool{}, map[*unit]bool{}, map[*unit]bool{}, map[*unit]bool{}
+	s.paired, s.kept = map[*unit]bool{}, map[*unit]bool{}
+	s.deleted, s.collided = map[*unit]bool{}, map[*unit]bool{}
 	copies := map[string]int{} // any more of the same text are a person's
 	for _, r := range s.base {
 		s.generated[r.sum], s.generated[r.id] = true, r.id != ""
 		copies[r.sum]++
 	}
 	for _, u := range s.old {
-		if copies[u.sum]--; copies[u.sum] < 0 {
+		copies[u.sum]--
+		if copies[u.sum] < 0 {
 			s.kept[u] = true
 		}
 	}
@@ -80,7 +82,8 @@ func (s *sectionMerge) pairRewrites() {
 	}
 	contested := len(s.old) // without a base, any passage may be
 	if len(s.base) > 0 {
-		contested = len(slices.DeleteFunc(slices.Clone(s.base), func(r record) bool { return r.id != "" || present[r.sum] }))
+		isAccountedFor := func(r record) bool { return r.id != "" || present[r.sum] }
+		contested = len(slices.DeleteFunc(slices.Clone(s.base), isAccountedFor))
 	}
 	for _, old := range s.old {
 		if contested == 0 || !s.kept[old] || s.paired[old] || old.id != "" {
@@ -92,7 +95,8 @@ func (s *sectionMerge) pairRewrites() {
 		var best *unit
 		words, bestScore := wordSet(old.text()), sameProse
 		for _, u := range rivals {
-			if score := likeness(words, wordSet(u.text())); score >= bestScore || len(rivals) == 1 && u.kind() == markdown.Paragraph {
+			score := likeness(words, wordSet(u.text()))
+			if score >= bestScore || len(rivals) == 1 && u.kind() == markdown.Paragraph {
 				best, bestScore = u, score
 			}
 		}
@@ -112,7 +116,8 @@ func (s *sectionMerge) merged() []*unit {
 		if old != nil && (s.kept[old] || old.sum == u.sum && sameNumber(old, u)) {
 			u = old
 		}
-		if standsFor[old] = u; !s.deleted[u] {
+		standsFor[old] = u
+		if !s.deleted[u] {
 			units = append(units, u)
 		}
 	}

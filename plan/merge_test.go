@@ -189,7 +189,8 @@ func TestADeletionOutlastsADraftThatLeavesTheBlockOut(t *testing.T) {
 	const s2 = "### Scenario S2…### Scenario S3"
 	text := plantest.Edit(t, string(plan.Render(drafted(t))), s2, "### Scenario S3")
 	text, _ = merge(t, text, drafted(t, s2, "### Scenario S3"))
-	if text, _ = merge(t, text, drafted(t)); strings.Contains(text, "fills a batch") {
+	text, _ = merge(t, text, drafted(t))
+	if strings.Contains(text, "fills a batch") {
 		t.Error("the deleted scenario came back")
 	}
 }

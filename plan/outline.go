@@ -42,7 +42,8 @@ func (p *Plan) Sections() []Section {
 			case node.Kind <= markdown.Fenced:
 				section.Passages = append(section.Passages, Passage{
 					Line: node.Line(), Text: node.Text, Comments: comments,
-					Code: node.Kind == markdown.Fenced, Frame: node.Kind == markdown.Heading || node.Kind == markdown.TableHead,
+					Code:  node.Kind == markdown.Fenced,
+					Frame: node.Kind == markdown.Heading || node.Kind == markdown.TableHead,
 				})
 				comments = nil
 			}
@@ -61,8 +62,9 @@ type part struct {
 const boldLevel = 7
 
 var (
-	sectionNumber = regexp.MustCompile(`^(?i)[^\pL\d]*(?:(?:section|part|step)\s+)?(?:§\s*)?(?:(\d+(?:\.?[a-z]\b|(?:\.\d+)*))|(?:[ivx]+|[a-z])[.)])`)
-	titleLead     = regexp.MustCompile(`^(?i)[^\pL\d]*test[ -]plan\b(?:\s+for\b)?`)
+	sectionNumber = regexp.MustCompile(`^(?i)[^\pL\d]*(?:(?:section|part|step)\s+)?(?:§\s*)?` +
+		`(?:(\d+(?:\.?[a-z]\b|(?:\.\d+)*))|(?:[ivx]+|[a-z])[.)])`)
+	titleLead = regexp.MustCompile(`^(?i)[^\pL\d]*test[ -]plan\b(?:\s+for\b)?`)
 )
 
 // candidate is a heading, and the section that its words or else its number stand for.
@@ -78,7 +80,9 @@ type candidate struct {
 func (f *file) findParts() {
 	candidates := f.candidates()
 	top := commonestLevel(candidates)
-	namedAtTop, numbered, flat, misnumbered := map[SectionID]bool{}, map[SectionID]bool{}, top == boldLevel, false
+	namedAtTop, numbered := map[SectionID]bool{}, map[SectionID]bool{}
+	// A plan is flat where its heading levels do not tell sections from their parts.
+	flat, misnumbered := top == boldLevel, false
 	for _, c := range candidates {
 		namedAtTop[c.named] = namedAtTop[c.named] || c.level <= top
 		numbered[c.named] = numbered[c.named] || c.number != ""
@@ -93,12 +97,14 @@ func (f *file) findParts() {
 		if id == "" && !misnumbered && !namedAtTop[c.number] && !c.inner && c.level <= top {
 			id = c.number
 		}
+		opensAtTop := c.level <= top && (!flat || !seen[id])
+		opensBelowTop := !namedAtTop[id] && !seen[id] && c.standsAlone(open.id)
 		switch {
 		case id == open.id && id != "", c.inner && id == "":
 			continue
 		case flat && c.number == "" && (id == "" || numbered[id]):
 			continue // where levels say nothing, numbers tell a section from a part of one
-		case id != "" && (c.level <= top && (!flat || !seen[id]) || !namedAtTop[id] && !seen[id] && c.standsAlone(open.id)):
+		case id != "" && (opensAtTop || opensBelowTop):
 		case c.level > level || c.level == boldLevel, flat:
 			continue
 		case open.id == SectionHeader && (c.level < top || titleLead.MatchString(head(f.nodes[c.node].Text))):
@@ -119,8 +125,9 @@ func (c candidate) standsAlone(within SectionID) bool {
 	if c.number != "" {
 		return true
 	}
-	return c.level < boldLevel && (within != SectionScenarios || c.named == SectionAdequacy ||
-		c.named == SectionResidual || c.named == SectionConfidence) && (within != SectionScope || c.named != SectionNotCovered)
+	isArgument := c.named == SectionAdequacy || c.named == SectionResidual || c.named == SectionConfidence
+	isPartOfIt := within == SectionScenarios && !isArgument || within == SectionScope && c.named == SectionNotCovered
+	return c.level < boldLevel && !isPartOfIt
 }
 
 func (f *file) candidates() []candidate {
@@ -128,7 +135,8 @@ func (f *file) candidates() []candidate {
 	for i, node := range f.nodes {
 		c := candidate{node: i, level: node.Level}
 		if node.Kind != markdown.Heading {
-			if c.level = boldLevel; !isBoldLine(node) {
+			c.level = boldLevel
+			if !isBoldLine(node) {
 				continue
 			}
 		}

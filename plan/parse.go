@@ -26,7 +26,9 @@ func Parse(source []byte) (*Plan, error) {
 	}
 	for _, node := range p.file.nodes {
 		if node.Open && strings.Contains(node.Text, "\n#") && (p.Slug != "" || len(sections) >= minSections) {
-			return nil, &SyntaxError{Line: node.Line(), Problem: "this code fence is never closed, so it hides what follows"}
+			return nil, &SyntaxError{
+				Line: node.Line(), Problem: "this code fence is never closed, so it hides what follows",
+			}
 		}
 	}
 	hasCore := sections[SectionScenarios] || sections[SectionHypotheses] || sections[SectionClaims]
@@ -122,7 +124,8 @@ func (p *Plan) readHeader(in part) {
 			p.fill(slots, field)
 		}
 	}
-	switch mode = normal(mode); {
+	mode = normal(mode)
+	switch {
 	case strings.HasPrefix(mode, "change"):
 		p.Mode = ChangeScoped
 	case strings.Contains(mode, "project"):
@@ -139,7 +142,8 @@ func (p *Plan) readStartHere(in part) {
 	for _, entry := range p.readWarnings(p.file.entries(in)) {
 		text := p.file.flatText(entry)
 		if id, rest := definition(markdown.Node{Text: text}); strings.HasPrefix(id, "S") {
-			p.StartHere.Leads = append(p.StartHere.Leads, readLead(id, text, rest, p.file.nodes[entry.first].Line()))
+			lead := readLead(id, text, rest, p.file.nodes[entry.first].Line())
+			p.StartHere.Leads = append(p.StartHere.Leads, lead)
 		}
 	}
 }

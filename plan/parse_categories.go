@@ -9,12 +9,14 @@ import (
 	"github.com/testplan/testplan/internal/planning/planid"
 )
 
-const categoryWord = `(?:correctness|durability|liveness|partial[ -]failures?|idempoten(?:cy|ce)|replay|upgrades?|rollbacks?|config(?:uration)?|performance|perf|fairness)\b`
+const categoryWord = `(?:correctness|durability|liveness|partial[ -]failures?|idempoten(?:cy|ce)|replay|upgrades?` +
+	`|rollbacks?|config(?:uration)?|performance|perf|fairness)\b`
 
 var (
 	anyCategory = regexp.MustCompile(`(?i)\b` + categoryWord)
 	// categoryRun is the names that open a clause, as in "throughput, liveness and partial failure".
-	categoryRun = regexp.MustCompile(`^(?i)[^\pL]*(?:(?:and|for|the|\pL+ and)\s+)?[*_]*` + categoryWord + `(?:[*_]*(?:\s*[,/&+]\s*|\s+)(?:and\s+|or\s+)?[*_]*` + categoryWord + `)*[*_]*`)
+	categoryRun = regexp.MustCompile(`^(?i)[^\pL]*(?:(?:and|for|the|\pL+ and)\s+)?[*_]*` + categoryWord +
+		`(?:[*_]*(?:\s*[,/&+]\s*|\s+)(?:and\s+|or\s+)?[*_]*` + categoryWord + `)*[*_]*`)
 	// afterRun tells "Idempotency: H3" from the pitfall "Idempotency with a cold cache".
 	afterRun     = regexp.MustCompile(`^(?i)\s*(?:[:–—(-]|H-?\d|n/a|is\b|are\b)`)
 	categoryLead = regexp.MustCompile(`^(?i)[^:]{0,40}categor[^:]{0,40}:`)
@@ -23,7 +25,8 @@ var (
 
 func endsCategoryClause(text string, i int) bool {
 	afterAnswer := text[i] == ' ' && i > 0 && strings.IndexByte("0123456789)", text[i-1]) >= 0
-	return endsSentence(text, i) || (text[i] == ':' || text[i] == ',' || afterAnswer) && categoryRun.MatchString(head(text[i+1:]))
+	mayEnd := text[i] == ':' || text[i] == ',' || afterAnswer
+	return endsSentence(text, i) || mayEnd && categoryRun.MatchString(head(text[i+1:]))
 }
 
 // opensWithCategory reports whether text is an entry for a category.
@@ -41,7 +44,8 @@ func readCategoryProse(text string, line int) []CategoryCoverage {
 	var rest strings.Builder
 	for _, sentence := range clauses(text, endsSentence) {
 		body := sentence[len(categoryLead.FindString(head(sentence))):]
-		if !categoryRun.MatchString(head(body)) && anyCategory.MatchString(body) && (planid.List(body, "H") != nil || notApplicable.MatchString(body)) {
+		namesCategoryLater := !categoryRun.MatchString(head(body)) && anyCategory.MatchString(body)
+		if namesCategoryLater && (planid.List(body, "H") != nil || notApplicable.MatchString(body)) {
 			all = append(all, coverageOf(body, body, line)...)
 		} else {
 			rest.WriteString(sentence)
@@ -52,7 +56,7 @@ func readCategoryProse(text string, line int) []CategoryCoverage {
 
 // tagsIn returns the categories in a title's brackets, as in "title (durability)".
 func tagsIn(title string) string {
-	return commas(slices.DeleteFunc(aside.FindAllString(title, -1), func(tag string) bool {
+	return commas(slices.DeleteFunc(annotation.FindAllString(title, -1), func(tag string) bool {
 		return normal(strings.Trim(tag[len(categoryRun.FindString(tag)):], "()")) != ""
 	}))
 }
@@ -92,7 +96,8 @@ func namesCategories(text string) bool {
 
 // categoriesAcross reports whether a table has a column for each category.
 func categoriesAcross(heads []string) bool {
-	return len(heads) > 2 && !slices.ContainsFunc(heads[1:min(len(heads), maxColumns)], func(cell string) bool { return !namesCategories(cell) })
+	isOther := func(cell string) bool { return !namesCategories(cell) }
+	return len(heads) > 2 && !slices.ContainsFunc(heads[1:min(len(heads), maxColumns)], isOther)
 }
 
 // readCategoryColumns places each category at the line of the head, where its name stands.
@@ -116,7 +121,8 @@ func coverageOf(names, answer string, line int) []CategoryCoverage {
 		c.Hypotheses, c.NotApplicable = nil, true
 		c.Note = strings.TrimRight(reason[len(reasonLead.FindString(reason)):], " ;")
 		// The reason may come first: "one queue serves all, so N/A".
-		if before := strings.Trim(answer[:at[0]], separators); normal(c.Note) == "" && len(strings.Fields(before)) > 2 && !strings.HasSuffix(before, " are") {
+		before := strings.Trim(answer[:at[0]], separators)
+		if normal(c.Note) == "" && len(strings.Fields(before)) > 2 && !strings.HasSuffix(before, " are") {
 			c.Note = before
 		}
 	}
@@ -126,8 +132,11 @@ func coverageOf(names, answer string, line int) []CategoryCoverage {
 		i := slices.IndexFunc(catalog.Categories(), func(category string) bool {
 			return strings.HasPrefix(category, stem) || strings.Contains(category, "/ "+stem)
 		})
-		if i >= 0 && !slices.ContainsFunc(all, func(have CategoryCoverage) bool { return have.Category == catalog.Categories()[i] }) {
-			c.Category = catalog.Categories()[i]
+		if i < 0 {
+			continue
+		}
+		c.Category = catalog.Categories()[i]
+		if !slices.ContainsFunc(all, func(have CategoryCoverage) bool { return have.Category == c.Category }) {
 			all = append(all, c)
 		}
 	}

@@ -33,7 +33,8 @@ func (p *Plan) readClaims(in part) {
 		f.blocks[r.node] = block{id: id, end: r.node + 1}
 		if id[0] == 'M' {
 			p.MissingClaims = append(p.MissingClaims, MissingClaim{
-				Place: r.Place, ID: id, Text: r.at(1), Evidence: r.cell("evidence"), Action: r.cell("action", "suggest"),
+				Place: r.Place, ID: id, Text: r.at(1), Evidence: r.cell("evidence"),
+				Action: r.cell("action", "suggest"),
 			})
 			continue
 		}
@@ -42,7 +43,8 @@ func (p *Plan) readClaims(in part) {
 		if r.column("claim") == 0 {
 			claim.Text = cmp.Or(unwrapBold(strings.TrimLeft(rest, "*_`")), r.at(1))
 		}
-		claim.describe(cmp.Or(r.cell("categor", "type", "kind", "class"), groups[r.node]), r.cell("source", "evidence"), r.cell("inferred"))
+		category := cmp.Or(r.cell("categor", "type", "kind", "class"), groups[r.node])
+		claim.describe(category, r.cell("source", "evidence"), r.cell("inferred"))
 		p.Claims = append(p.Claims, claim)
 	}
 	inTable := map[string]bool{}
@@ -103,7 +105,8 @@ func (f *file) definitions(in part, letters string) []defined {
 		nodes := slices.Clone(f.nodes[i:end])
 		nodes[0].Text, nodes[0].Kind = rest, markdown.Paragraph
 		f.blocks[i] = block{id: id, end: end}
-		all = append(all, defined{part: part{first: i, end: end}, id: id, nodes: nodes, titled: strings.HasSuffix(f.nodes[i].Text, ". **"+rest+"**")})
+		titled := strings.HasSuffix(f.nodes[i].Text, ". **"+rest+"**")
+		all = append(all, defined{part: part{first: i, end: end}, id: id, nodes: nodes, titled: titled})
 		i = end - 1
 	}
 	return all
@@ -138,9 +141,9 @@ func continues(opener, node markdown.Node, id string) bool {
 }
 
 // fields returns the text after the id, and fills the slots from the fields that follow it.
-func (d defined) fields(words vocabulary, slots []slot) (string, Place) {
+func (d defined) fields(labels vocabulary, slots []slot) (string, Place) {
 	place := Place{Line: d.nodes[0].Line()}
-	opening := fieldReader{vocabulary: words, runOn: true, fields: []*field{{opener: d.nodes[0]}}}
+	opening := fieldReader{vocabulary: labels, runOn: true, fields: []*field{{opener: d.nodes[0]}}}
 	if d.titled {
 		opening.current().add(d.nodes[0].Text)
 	} else {
@@ -161,7 +164,8 @@ func (d defined) missingClaim() MissingClaim {
 	return m
 }
 
-var aside = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]|^[\pL /,*_]+[:.–—]|[–—][\pL /,*_]+\.?$`)
+// annotation matches what is set off from a claim's words, and may hold its category.
+var annotation = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]|^[\pL /,*_]+[:.–—]|[–—][\pL /,*_]+\.?$`)
 
 func (d defined) claim(group string) Claim {
 	var text, category, source, inferred string
@@ -169,22 +173,23 @@ func (d defined) claim(group string) Claim {
 		{labelText, &text}, {LabelCategory, &category}, {LabelSource, &source}, {LabelInferred, &inferred},
 	})
 	claim := Claim{Place: place, ID: d.id, Text: cmp.Or(text, opening)}
-	asides := strings.Join(aside.FindAllString(opening, -1), " ")
+	annotations := strings.Join(annotation.FindAllString(opening, -1), " ")
 	if !place.Has(LabelCategory) {
-		category = cmp.Or(commas(knownCategories(asides)), group)
+		category = cmp.Or(commas(knownCategories(annotations)), group)
 	}
 	claim.describe(category, source, inferred)
-	claim.Inferred = claim.Inferred || strings.Contains(strings.ToLower(asides), "inferred")
+	claim.Inferred = claim.Inferred || strings.Contains(strings.ToLower(annotations), "inferred")
 	return claim
 }
 
 func (c *Claim) describe(category, source, inferred string) {
-	if c.Categories = knownCategories(category); c.Categories == nil && normal(category) != "" {
+	c.Categories = knownCategories(category)
+	if c.Categories == nil && normal(category) != "" {
 		c.Categories = []string{strings.ToLower(plainName(category))}
 	}
 	c.Sources, c.SourceNote = readSources(source)
-	inferred = normal(inferred) + " "
-	c.Inferred = !slices.Contains([]string{"", "no", "n", "false", "documented"}, inferred[:strings.Index(inferred, " ")])
+	answer, _, _ := strings.Cut(normal(inferred), " ")
+	c.Inferred = !slices.Contains([]string{"", "no", "n", "false", "documented"}, answer)
 }
 
 var categorySynonyms = map[string]string{

@@ -63,12 +63,14 @@ func (p *Plan) readHypotheses(in part) {
 		case markdown.TableHead:
 			heads, headLine = mapped(node.Cells, normal), node.Line()
 		case markdown.Row:
-			p.readHypothesisRow(row{Place: Place{Line: node.Line()}, node: i, heads: heads, cells: node.Cells}, headLine, about)
+			r := row{Place: Place{Line: node.Line()}, node: i, heads: heads, cells: node.Cells}
+			p.readHypothesisRow(r, headLine, about)
 			if b, ok := f.blocks[i]; ok {
 				answerGroup(b.id)
 			}
 		case markdown.Heading:
-			if about = topicOf(node); notApplicable.MatchString(node.Text) {
+			about = topicOf(node)
+			if notApplicable.MatchString(node.Text) {
 				p.readWalkProse(node, about)
 			}
 		case markdown.Paragraph, markdown.Item:
@@ -96,7 +98,8 @@ func (p *Plan) readHypothesis(d defined) {
 	}
 	h.Claims, h.Scenarios = planid.List(claims, "CM"), planid.List(scenarios, "S")
 	p.Hypotheses = append(p.Hypotheses, h)
-	p.Categories = append(p.Categories, coverageOf(category+" "+tagsIn(h.Title+" "+h.Because+" "+h.Subsystem), h.ID, h.Line)...)
+	tags := tagsIn(h.Title + " " + h.Because + " " + h.Subsystem)
+	p.Categories = append(p.Categories, coverageOf(category+" "+tags, h.ID, h.Line)...)
 }
 
 var falsifyPhrase = regexp.MustCompile(`(?i)falsif[^.;]*`)
@@ -135,90 +138,4 @@ func (p *Plan) readWalkProse(node markdown.Node, about topic) {
 	if about != categoryTopic {
 		p.Pitfalls = append(p.Pitfalls, readWalkText(text, node.Line())...)
 	}
-}
-
-const verdictWords = `not applicable|does not apply|do not apply|n/a|maybe|possibly|partly|partially|applies|applicable|yes|no|y|n`
-
-var (
-	leadingVerdict = regexp.MustCompile(`^(?i)[^\pL]*(` + verdictWords + `|m|partial|likely|unlikely|probably|perhaps|marginal)(?:$|[^\pL/'’-])`)
-	// In prose, "no" is a verdict only where it is set off from the words around it.
-	proseVerdict = regexp.MustCompile(`(?i)(?:^|[\s(*:=])(` + verdictWords + `)[*_]*(?:$|[.,;:)]|\s+(?:[-–—(→]|(?:because|since|as|here)\b|to an?\b|to th|H-?\d))`)
-	walkLead     = regexp.MustCompile(`^(?i)[^:.;]*pitfall[^:;]{0,80}?[:.][*_]*(?:\s|$)`)
-)
-
-func readVerdict(text string) Applies {
-	word := ""
-	if match := leadingVerdict.FindStringSubmatch(head(text)); match != nil {
-		word = strings.ToLower(match[1])
-	}
-	switch {
-	case word == "" && strings.ContainsAny(text, yesMarks), word == "y", word == "yes", strings.HasPrefix(word, "appli"):
-		return Yes
-	case word == "" && strings.ContainsAny(text, noMarks), strings.HasPrefix(word, "n"), strings.HasPrefix(word, "do"):
-		return No
-	case word != "", strings.ContainsAny(text, maybeMarks):
-		return Maybe
-	}
-	return ""
-}
-
-func readWalkRow(r row) PitfallVerdict {
-	name := max(0, r.column("pitfall", "failure"))
-	if name == 0 && strings.Trim(r.at(0), "#Pp0123456789.") == "" {
-		name = 1
-	}
-	verdict := r.column("appl", "verdict", "y n", "relevan")
-	if verdict < 0 || verdict == name {
-		verdict = name + 1
-	}
-	v := PitfallVerdict{Place: r.Place, Pitfalls: splitNames(r.at(name)), Applies: readVerdict(r.at(verdict))}
-	rest := joinNonEmpty("; ", mapped(r.cells[min(len(r.cells), max(name, verdict)+1):], oneLine)...)
-	v.Hypotheses, v.Reason = cutIDs(rest, "H")
-	if v.Hypotheses == nil {
-		v.Hypotheses = planid.List(r.text(), "H")
-	}
-	return v
-}
-
-func splitNames(text string) []string {
-	var names []string
-	for name := range strings.SplitSeq(text, ",") {
-		if name = strings.Trim(plainName(name), separators+";*"); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// readWalkText reads "stale reads: y (H1); clock skew n" and "Not applicable: clock skew, lease expiry".
-func readWalkText(text string, line int) []PitfallVerdict {
-	text = text[len(walkLead.FindString(head(text))):]
-	if strings.ContainsAny(text, verdictMarks) {
-		text = spellMarks(text)
-	}
-	var verdicts []PitfallVerdict
-	var shared Applies
-	for _, clause := range clauses(text, endsWalkClause) {
-		v := PitfallVerdict{Place: Place{Line: line}, Applies: shared, Hypotheses: planid.List(clause, "H")}
-		names := clause
-		if at := proseVerdict.FindStringSubmatchIndex(clause); at != nil {
-			v.Applies, names, v.Reason = readVerdict(clause[at[2]:at[3]]), clause[:at[2]], strings.Trim(clause[at[3]:], separators+";*(")
-			if shared = ""; normal(names) == "" {
-				names, v.Reason, shared = v.Reason, "", v.Applies
-			}
-		} else if name, rest, found := strings.Cut(clause, ":"); found && shared == "" {
-			names, v.Applies, v.Reason = name, readVerdict(rest), strings.TrimSpace(rest)
-		} else if last := len(verdicts) - 1; last >= 0 && shared == "" {
-			verdicts[last].Hypotheses = append(verdicts[last].Hypotheses, v.Hypotheses...)
-			continue
-		}
-		if v.Pitfalls = splitNames(strings.TrimRight(names, " (")); v.Pitfalls != nil {
-			verdicts = append(verdicts, v)
-		}
-	}
-	return verdicts
-}
-
-func endsWalkClause(text string, i int) bool {
-	return endsSentence(text, i) || text[i] == ',' && i > 0 && text[i-1] == ')'
 }

@@ -28,12 +28,14 @@ func (r *scenarioReader) takeSeveral(f *field) {
 	if f.empty() {
 		return // it only heads fields that have labels of their own
 	}
-	if slices.Contains(f.several, LabelHardening) && len(budgetTier.FindAllString(f.text(), len(f.several))) == len(f.several) {
+	namesEachTier := len(budgetTier.FindAllString(f.text(), len(f.several))) == len(f.several)
+	if slices.Contains(f.several, LabelHardening) && namesEachTier {
 		r.takeRunOn(f, budgetTier)
 		return
 	}
 	parts := strings.Split(f.text(), " / ")
-	if at := strings.LastIndex(parts[0], ", "); len(parts) == 1 && at > 0 && slices.Contains(f.several, LabelLanguage) {
+	at := strings.LastIndex(parts[0], ", ")
+	if len(parts) == 1 && at > 0 && slices.Contains(f.several, LabelLanguage) {
 		parts = []string{parts[0][:at], parts[0][at+2:]}
 	}
 	for i, label := range f.several {
@@ -74,7 +76,8 @@ func (r *scenarioReader) take(f *field) {
 	case labelControls:
 		r.takeRunOn(f, controlKind)
 	case labelReason:
-		if b := r.scenario.Surfaces; b != nil && s == r.scenario && b.Surfaces != "" && len(b.Surfaces) < maxRepeatedField {
+		b := r.scenario.Surfaces
+		if b != nil && s == r.scenario && b.Surfaces != "" && len(b.Surfaces) < maxRepeatedField {
 			b.Surfaces += ", because " + f.text()
 		} else if s.Model != nil {
 			s.Model.Checker = s.Model.note(&field{label: LabelChecker, line: f.line, pieces: f.pieces}, s.Model.Checker)
@@ -86,16 +89,19 @@ func (r *scenarioReader) take(f *field) {
 	case LabelTarget:
 		s.TargetFiles = append(s.TargetFiles, targetFiles(s.note(f, ""))...)
 	case LabelSkeleton:
-		if language := skeletonLanguage.FindStringSubmatch(head(f.opener.Text)); language != nil && s.Language == "" {
+		language := skeletonLanguage.FindStringSubmatch(head(f.opener.Text))
+		if language != nil && s.Language == "" {
 			s.Language = s.note(&field{label: LabelLanguage, line: f.line, pieces: language[1:]}, "")
 		}
-		if text := s.note(f, ""); strings.Contains(text, generatedMark) {
+		text := s.note(f, "")
+		if strings.Contains(text, generatedMark) {
 			s.Skeletons = append(s.Skeletons, Skeleton{Place: Place{Line: f.line}, Code: strings.Join(f.pieces, "\n")})
 		}
 	case LabelModelBlock:
 		r.takeModelBlock(f)
 	case LabelSurfaceBlock:
-		if !notApplicable.MatchString(s.note(f, "")) && f.arm == "" && r.scenario.Surfaces == nil {
+		text := s.note(f, "")
+		if !notApplicable.MatchString(text) && f.arm == "" && r.scenario.Surfaces == nil {
 			r.target, r.inSurfaces, r.armOpener = r.scenario, true, nil
 			r.scenario.note(f, "")
 		}
@@ -113,34 +119,41 @@ func claimsIn(text string) []string {
 }
 
 var (
-	remark     = regexp.MustCompile(`\s\([^()]*\)`)
-	sameAs     = regexp.MustCompile(`(?i)\b(?:as|see|like|to|from|inherits|reuses)\s+(?:(?:in|for|scenario|arm)\s+)*[*` + "`" + `]*S-?\d{1,6}\b`)
-	asAbove    = regexp.MustCompile(`(?i)\b(?:as|see) (?:above|before|the (?:scenario|previous|shared|common))|\binherit`)
+	remark = regexp.MustCompile(`\s\([^()]*\)`)
+	sameAs = regexp.MustCompile(`(?i)\b(?:as|see|like|to|from|inherits|reuses)\s+` +
+		`(?:(?:in|for|scenario|arm)\s+)*[*` + "`" + `]*S-?\d{1,6}\b`)
+	asAbove = regexp.MustCompile(`(?i)\b(?:as|see) (?:above|before|the (?:scenario|previous|shared|common))` +
+		`|\binherit`)
 	forAllArms = regexp.MustCompile(`(?i)\b(?:all|both|every|each)(?: \w+)? arms?\b|\b(?:shared|common)\b`)
-	modelField = regexp.MustCompile(`(?i)(?:^|[;.] (?:and )?|, (?:and )?the )(?:(?:the|our) )?[*_]*(?:operation )?(model|history|checker|nemesis|ambiguous|reduction)` +
+	modelField = regexp.MustCompile(`(?i)(?:^|[;.] (?:and )?|, (?:and )?the )(?:(?:the|our) )?[*_]*(?:operation )?` +
+		`(model|history|checker|nemesis|ambiguous|reduction)` +
 		`(?: under test| outcomes| plan)?(?:[*_]+|\b)(?: is\b| are\b)?[ =–—-]*`)
 )
 
 func (r *scenarioReader) takeModelBlock(f *field) {
 	name := blockName.FindString(head(f.opener.Text))
-	if r.inSurfaces = false; f.arm == "" && forAllArms.MatchString(name) {
+	r.inSurfaces = false
+	if f.arm == "" && forAllArms.MatchString(name) {
 		r.target = r.scenario
 	}
 	s := r.target
 	like := func(id string) *ModelBlock { return &ModelBlock{Place: Place{Line: f.line}, Like: id} }
-	switch text := planid.FromWords(s.note(f, "")); {
+	text := planid.FromWords(s.note(f, ""))
+	switch {
 	case s.Model != nil || notApplicable.MatchString(head(text)):
 	case sameAs.MatchString(head(text)):
 		s.Model = like(planid.List(text, "S")[0])
 	case s != r.scenario && asAbove.MatchString(head(text)):
-		if s.Model = like(r.scenario.ID); r.scenario.Model == nil {
+		s.Model = like(r.scenario.ID)
+		if r.scenario.Model == nil {
 			s.Model.Like = r.scenario.Arms[0].ID
 		}
 	case len(modelField.FindAllString(text, 2)) > 1:
 		r.takeRunOn(f, modelField)
 	}
 	// "§7.M for S1/api and S1/sdk" is read as the first one's, which the others are like.
-	if arms := slices.DeleteFunc(planid.List(name, "S"), func(id string) bool { return !planid.IsArm(id) }); len(arms) > 1 {
+	arms := slices.DeleteFunc(planid.List(name, "S"), func(id string) bool { return !planid.IsArm(id) })
+	if len(arms) > 1 {
 		for _, arm := range arms[1:] {
 			r.enterArm(&field{arm: arm, line: f.line})
 			r.target.Model = cmp.Or(r.target.Model, like(f.arm))
@@ -164,7 +177,8 @@ func (r *scenarioReader) takeRunOn(f *field, labels *regexp.Regexp) {
 		if i+1 < len(found) {
 			end = found[i+1][0]
 		}
-		r.takeText(&field{label: scenarioWords[normal(text[at[2]:at[3]])], line: f.line, pieces: []string{text[at[1]:end]}})
+		label := scenarioWords[normal(text[at[2]:at[3]])]
+		r.takeText(&field{label: label, line: f.line, pieces: []string{text[at[1]:end]}})
 	}
 }
 
@@ -184,7 +198,8 @@ func (r *scenarioReader) enterArm(f *field) {
 	if f.arm[0] == '/' {
 		f.arm = r.scenario.ID + f.arm
 	}
-	if r.armOpener = nil; f.label != LabelModelBlock && (f.opener.Kind == markdown.Row || f.opener.Kind == markdown.Item) {
+	r.armOpener = nil
+	if f.label != LabelModelBlock && (f.opener.Kind == markdown.Row || f.opener.Kind == markdown.Item) {
 		r.armOpener = &f.opener
 	}
 	i, known := r.arms[f.arm]
@@ -207,13 +222,15 @@ func (r *scenarioReader) enterArm(f *field) {
 
 // takeFences sorts code blocks into skeletons and parts of a field's value.
 func (r *scenarioReader) takeFences(f *field) {
+	s := r.target
 	for _, fence := range f.fences {
+		awaitsSkeleton := len(s.Skeletons) == 0 && (s.Has(LabelSkeleton) || s.Has(LabelLanguage))
 		isSkeleton := slices.Contains([]Label{LabelSkeleton, LabelLanguage, LabelTarget}, f.label) ||
-			f.label == labelNone && len(r.target.Skeletons) == 0 && (r.target.Has(LabelSkeleton) || r.target.Has(LabelLanguage))
+			f.label == labelNone && awaitsSkeleton
 		switch {
 		case strings.TrimSpace(fence.Text) == "":
 		case isSkeleton || strings.Contains(fence.Text, generatedMark):
-			r.target.Skeletons = append(r.target.Skeletons, Skeleton{Place: Place{Line: fence.Line()}, Code: fence.Text + "\n"})
+			s.Skeletons = append(s.Skeletons, Skeleton{Place: Place{Line: fence.Line()}, Code: fence.Text + "\n"})
 		default:
 			f.add(markdown.Code(fence.Text))
 		}
@@ -222,10 +239,12 @@ func (r *scenarioReader) takeFences(f *field) {
 
 func (r *scenarioReader) takeText(f *field) {
 	s := r.target
-	if (s != r.scenario || f.label != LabelNegativeControls) && s.fill(s.slots(), f) {
+	// An arm has negative controls of its own, while a scenario's belong to its §7.M.S.
+	if hasSlot(s.slots(), f.label) && (s != r.scenario || f.label != LabelNegativeControls) {
+		s.fill(s.slots(), f)
 		return
 	}
-	if slices.ContainsFunc(new(ModelBlock).slots(), func(s slot) bool { return s.label == f.label }) {
+	if hasSlot(new(ModelBlock).slots(), f.label) {
 		if s.Model == nil {
 			s.Model = &ModelBlock{Place: Place{Line: cmp.Or(s.Fields[LabelModelBlock], f.line)}}
 		}
@@ -236,15 +255,21 @@ func (r *scenarioReader) takeText(f *field) {
 	if s != r.scenario && r.scenario.Surfaces != nil && r.scenario.Surfaces.Has(f.label) {
 		return
 	}
-	if s = r.scenario; s.Surfaces == nil {
+	s = r.scenario
+	if s.Surfaces == nil {
 		s.Surfaces = &SurfaceBlock{Place: Place{Line: cmp.Or(s.Fields[LabelSurfaceBlock], f.line)}}
 	}
 	s.Surfaces.fill(s.Surfaces.slots(), f)
 }
 
+func (s *Scenario) armList() string {
+	return commas(mapped(s.Arms, func(arm Scenario) string { return arm.ID }))
+}
+
 func (s *Scenario) slots() []slot {
 	return []slot{
-		{LabelTechnique, &s.Technique}, {LabelWorkload, &s.Workload}, {LabelFaults, &s.Faults}, {LabelOracle, &s.Oracle},
+		{LabelTechnique, &s.Technique}, {LabelWorkload, &s.Workload}, {LabelFaults, &s.Faults},
+		{LabelOracle, &s.Oracle},
 		{LabelObservability, &s.Observability}, {LabelExpected, &s.Expected}, {LabelCoveredBy, &s.CoveredBy},
 		{LabelSmoke, &s.Smoke}, {LabelHardening, &s.Hardening}, {LabelRelease, &s.Release},
 		{LabelExitCriteria, &s.ExitCriteria}, {LabelLanguage, &s.Language}, {LabelStatus, &s.Status},
@@ -268,7 +293,7 @@ func (r *scenarioReader) finish(shared map[Label]*field) {
 		return
 	}
 	if s.Surfaces.Arms == "" && s.Surfaces.Has(LabelArms) {
-		s.Surfaces.Arms = commas(mapped(s.Arms, func(arm Scenario) string { return arm.ID })) // they are written out below it
+		s.Surfaces.Arms = s.armList() // they are written out below it
 	}
 	// An arm that is only listed, as in "S1/sdk (NOT-RUN)", still has a status.
 	list := s.Surfaces.Arms
@@ -295,29 +320,4 @@ func inherit(place *Place, slots []slot, shared map[Label]*field) {
 	}
 }
 
-var (
-	armStatus = regexp.MustCompile(`(?i)\b(?:not[- ]run|partial[- ]surface)\b`)
-	fileName  = regexp.MustCompile(`[^\s,;()\[\]"“”*]*[\pL\d_>]\.[A-Za-z][A-Za-z0-9+]{0,9}\b`)
-)
-
-// targetFiles returns the paths in a Target test file field, and none for "one per arm".
-func targetFiles(text string) []string {
-	var files []string
-	for piece, isCode := range markdown.Spans(text) {
-		if name := markdown.Plain(piece); isCode && (strings.ContainsAny(name, "./") || piece == text) {
-			if id, _ := planid.Cut(name); !planid.IsArm(id) {
-				files = append(files, name)
-			}
-		}
-	}
-	if files == nil {
-		files = slices.DeleteFunc(fileName.FindAllString(markdown.Plain(text), -1), func(name string) bool {
-			return name == "e.g" || name == "i.e" || strings.HasPrefix(name, "§")
-		})
-	}
-	return slices.Compact(files)
-}
-
-func testFiles(text string) []string {
-	return slices.DeleteFunc(targetFiles(text), func(name string) bool { return !strings.Contains(strings.ToLower(name), "test") })
-}
+var armStatus = regexp.MustCompile(`(?i)\b(?:not[- ]run|partial[- ]surface)\b`)

@@ -22,13 +22,14 @@ func (p *Plan) readScenarios(in part) {
 		end = f.beforeComments(first, end)
 		id, name := definition(f.nodes[first])
 		f.blocks[first] = block{id: id, end: end}
-		r := scenarioReader{scenario: &Scenario{Place: Place{Line: f.nodes[first].Line()}, ID: id}, arms: map[string]int{}}
-		r.target = r.scenario
+		s := &Scenario{Place: Place{Line: f.nodes[first].Line()}, ID: id}
+		r := scenarioReader{scenario: s, target: s, arms: map[string]int{}}
 		// With no blank line after a bold title, the first fields are part of its paragraph.
 		name, below, _ := strings.Cut(name, "\n")
 		r.scenario.Name = plainName(name)
 		opening := markdown.Node{Start: f.nodes[first].Start + 1, Indent: f.nodes[first].Indent, Text: below}
-		for _, field := range readFields(append([]markdown.Node{opening}, f.nodes[first+1:end]...), scenarioWords, false) {
+		nodes := append([]markdown.Node{opening}, f.nodes[first+1:end]...)
+		for _, field := range readFields(nodes, scenarioWords, false) {
 			r.take(field)
 		}
 		r.finish(shared)
@@ -42,7 +43,8 @@ const idList = `((?:(?:claims?|hypothes[ie]s|and|[CHM]-?\d+)\b[\s,*/–-]*)+)`
 var linksInProse = map[Label]*regexp.Regexp{
 	LabelFalsifies: regexp.MustCompile(`(?i)(\bnot |n['’]t |cannot )?\bfalsif(?:y|ies)[\s*]+` + idList),
 	LabelCloses:    regexp.MustCompile(`(?i)(\bnot |n['’]t |cannot )?\bcloses?[\s*]+` + idList),
-	LabelTechnique: regexp.MustCompile(`(?i)(\bnot )?\b(?:using|uses|by|via) ((?:[\w-]+ ){0,2}(?:testing|fuzzing|simulation|injection|chaos|jepsen|benchmark\w*))\b`),
+	LabelTechnique: regexp.MustCompile(`(?i)(\bnot )?\b(?:using|uses|by|via) ` +
+		`((?:[\w-]+ ){0,2}(?:testing|fuzzing|simulation|injection|chaos|jepsen|benchmark\w*))\b`),
 }
 
 // takeOpening lets the scenario's first sentences stand in for links that have no field.
@@ -50,7 +52,8 @@ func (r *scenarioReader) takeOpening() {
 	r.target, r.armOpener = r.scenario, nil
 	for _, prose := range r.opening {
 		for label, link := range linksInProse {
-			if match := link.FindStringSubmatch(prose.text()); match != nil && match[1] == "" && !r.scenario.Has(label) {
+			match := link.FindStringSubmatch(prose.text())
+			if match != nil && match[1] == "" && !r.scenario.Has(label) {
 				r.take(&field{label: label, line: prose.line, pieces: match[2:]})
 			}
 		}
@@ -66,10 +69,11 @@ func (f *file) scenarioOpeners(in part) []int {
 		case !strings.HasPrefix(id, "S") || planid.IsArm(id):
 		case node.Kind == markdown.Heading:
 			// A deeper heading that repeats the id, such as "S1 skeleton", opens no scenario.
-			if len(headings) == 0 || node.Level <= f.nodes[headings[len(headings)-1]].Level || !f.repeatsID(headings[len(headings)-1], id) {
+			last := len(headings) - 1
+			if last < 0 || node.Level <= f.nodes[headings[last]].Level || !f.repeatsID(headings[last], id) {
 				headings = append(headings, i)
 			}
-		case node.Indent == 0 && (node.Kind == markdown.Tag || strings.HasPrefix(node.Text, "**") || strings.HasPrefix(strings.ToLower(head(node.Text)), "scenario")):
+		case node.Indent == 0 && looksLikeTitle(node):
 			others = append(others, i)
 		}
 	}
@@ -77,6 +81,11 @@ func (f *file) scenarioOpeners(in part) []int {
 		return headings
 	}
 	return others
+}
+
+func looksLikeTitle(node markdown.Node) bool {
+	text := strings.ToLower(head(node.Text))
+	return node.Kind == markdown.Tag || strings.HasPrefix(text, "**") || strings.HasPrefix(text, "scenario")
 }
 
 func (f *file) repeatsID(opener int, id string) bool {
@@ -89,7 +98,8 @@ func sharedFields(notes []markdown.Node) map[Label]*field {
 	shared := map[Label]*field{}
 	for _, field := range readFields(notes, scenarioWords, true) {
 		const longestNote = 1000
-		if note := field.opener.Text; field.text() != "" && strings.Contains(normal(note[:min(len(note), longestNote)]), normal(string(field.label))) {
+		note := field.opener.Text[:min(len(field.opener.Text), longestNote)]
+		if field.text() != "" && strings.Contains(normal(note), normal(string(field.label))) {
 			field.pieces = []string{field.text()}
 			shared[field.label] = field
 		}

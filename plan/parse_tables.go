@@ -22,8 +22,12 @@ func (p *Plan) readCoverage(in part) {
 	hasDetail := slices.ContainsFunc(rows, func(r row) bool { return r.has("gap") })
 	for _, r := range rows {
 		read := CoverageRow{
-			Place: r.Place, Claims: planid.List(r.cellOr(0, "claim"), "CM"), Hypotheses: planid.List(r.cell("hypothes"), "H"),
-			Tests: r.cell("existing", "test"), Verdict: r.cell("verdict", "coverage", "status"), Gap: r.cell("gap"),
+			Place:       r.Place,
+			Claims:      planid.List(r.cellOr(0, "claim"), "CM"),
+			Hypotheses:  planid.List(r.cell("hypothes"), "H"),
+			Tests:       r.cell("existing", "test"),
+			Verdict:     r.cell("verdict", "coverage", "status"),
+			Gap:         r.cell("gap"),
 			Recommended: r.cell("recommend", "scenario"),
 		}
 		switch {
@@ -38,7 +42,8 @@ func (p *Plan) readCoverage(in part) {
 
 var (
 	referenceFile = regexp.MustCompile(`(?i)[\w./-]*[\w-]\.md\b`)
-	notChosen     = regexp.MustCompile(`(?i)\b(?:not (?:selected|chosen|used|picked)|rejected|left out|omitted|skipped|deferred|why not)\b`)
+	notChosen     = regexp.MustCompile(`(?i)\b(?:not (?:selected|chosen|used|picked)|rejected|left out|omitted` +
+		`|skipped|deferred|why not)\b`)
 )
 
 func (p *Plan) readTechniques(in part) {
@@ -48,13 +53,14 @@ func (p *Plan) readTechniques(in part) {
 	hasReferences := slices.ContainsFunc(rows, func(r row) bool { return r.has("reference") })
 	for _, r := range rows {
 		if r.has("reference") || r.has("technique") && !hasReferences && !r.has("why not", "checker") {
-			if r.has("field") || len(planid.List(r.cell("hypothes", "address"), "H")) == 0 && notChosen.MatchString(r.text()) {
+			hypotheses := planid.List(r.cell("hypothes", "address"), "H")
+			if r.has("field") || len(hypotheses) == 0 && notChosen.MatchString(r.text()) {
 				continue
 			}
-			name := r.cellOr(0, "technique")
 			p.Techniques = append(p.Techniques, Technique{
-				Place: r.Place, Name: name, Hypotheses: planid.List(r.cell("hypothes", "address"), "H"),
-				Catches: r.cell("catch", "miss"), Reference: referenceIn(r.cell("reference"), r.text()), Cost: r.cell("cost"),
+				Place: r.Place, Name: r.cellOr(0, "technique"), Hypotheses: hypotheses,
+				Catches: r.cell("catch", "miss"), Reference: referenceIn(r.cell("reference"), r.text()),
+				Cost: r.cell("cost"),
 			})
 		}
 	}
@@ -65,16 +71,21 @@ func (p *Plan) readTechniques(in part) {
 		nodes, text := f.nodes[entry.first:entry.end], f.flatText(entry)
 		t := Technique{Place: Place{Line: nodes[0].Line()}}
 		var hypotheses, reference string
+		slots := []slot{
+			{LabelCloses, &hypotheses}, {labelCatches, &t.Catches}, {LabelSource, &reference}, {labelCost, &t.Cost},
+		}
 		for _, field := range readFields(nodes, techniqueWords, true) {
-			t.fill([]slot{{LabelCloses, &hypotheses}, {labelCatches, &t.Catches}, {LabelSource, &reference}, {labelCost, &t.Cost}}, field)
+			t.fill(slots, field)
 		}
 		t.Name = plainName(strings.TrimRight(clauses(oneLine(nodes[0].Text), endsName)[0], separators+";"))
 		t.Hypotheses, t.Reference = planid.List(cmp.Or(hypotheses, text), "H"), referenceIn(reference, text)
-		if t.Fields == nil && notChosen.MatchString(head(nodes[0].Text)) && (nodes[0].Kind == markdown.Heading || t.Reference == "" || t.Hypotheses == nil) {
+		isHeading := nodes[0].Kind == markdown.Heading
+		saysNotChosen := t.Fields == nil && notChosen.MatchString(head(nodes[0].Text))
+		if saysNotChosen && (isHeading || t.Reference == "" || t.Hypotheses == nil) {
 			continue
 		}
 		// Anything else is a remark.
-		if nodes[0].Kind == markdown.Heading && t.Fields != nil || t.Reference != "" || t.Hypotheses != nil && !isRemark(nodes[0]) {
+		if isHeading && t.Fields != nil || t.Reference != "" || t.Hypotheses != nil && !isRemark(nodes[0]) {
 			p.Techniques = append(p.Techniques, t)
 		}
 	}
@@ -107,7 +118,8 @@ func (f *file) techniqueEntries(in part) []part {
 
 // referenceIn prefers a file name, wherever it stands, to whatever else the Reference field holds.
 func referenceIn(field, all string) string {
-	return cmp.Or(referenceFile.FindString(markdown.Plain(field)), referenceFile.FindString(markdown.Plain(all)), plainName(field))
+	fileIn := func(text string) string { return referenceFile.FindString(markdown.Plain(text)) }
+	return cmp.Or(fileIn(field), fileIn(all), plainName(field))
 }
 
 func (p *Plan) readEnvironment(in part) {
@@ -130,14 +142,16 @@ func (p *Plan) readAdequacy(in part) {
 	for _, r := range f.rows(in) {
 		p.Adequacy = append(p.Adequacy, Adequacy{
 			Place: r.Place, Claims: planid.List(r.cellOr(0, "claim"), "CM"), Threats: r.cell("threat"),
-			Scenarios: planid.List(r.cellOr(len(r.cells)-1, "scenario"), "S"), Why: r.cellOr(len(r.cells)-1, "why", "argument"),
+			Scenarios: planid.List(r.cellOr(len(r.cells)-1, "scenario"), "S"),
+			Why:       r.cellOr(len(r.cells)-1, "why", "argument"),
 		})
 	}
 	for _, entry := range f.entries(in) {
 		text := f.flatText(entry)
 		if claims := planid.List(text, "CM"); claims != nil {
 			p.Adequacy = append(p.Adequacy, Adequacy{
-				Place: Place{Line: f.nodes[entry.first].Line()}, Claims: claims, Scenarios: planid.List(text, "S"), Why: text,
+				Place: Place{Line: f.nodes[entry.first].Line()}, Claims: claims, Scenarios: planid.List(text, "S"),
+				Why: text,
 			})
 		}
 	}
@@ -149,7 +163,8 @@ func (p *Plan) readConfidence(in part) {
 		// A table of each scenario's checker and evidence gives no confidence by aspect.
 		if r.has("aspect", "confidence") || !r.has("checker", "nemesis") {
 			p.Aspects = append(p.Aspects, Aspect{
-				Place: r.Place, Name: r.at(0), Arms: r.cell("arm", "scenario"), Confidence: r.cellOr(len(r.cells)-1, "confidence"),
+				Place: r.Place, Name: r.at(0), Arms: r.cell("arm", "scenario"),
+				Confidence: r.cellOr(len(r.cells)-1, "confidence"),
 			})
 		}
 	}

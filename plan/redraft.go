@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/planid"
 )
@@ -21,35 +22,50 @@ func continuing(previous, draft *Plan) (*Plan, error) {
 			next.StartHere.Warnings[i].ID = ids[drafted]
 		}
 	}
-	for _, s := range next.ScenariosAndArms() {
-		if old := previous.Scenario(renamedID(s.ID, ids)); old != nil {
-			s.keepTest(old, ids)
-		}
-	}
+	keepTests(previous, next, ids)
 	// Ids also stand in prose and in skeletons, so they are replaced in the text and not field by field.
 	title, body, _ := strings.Cut(string(render(next)), "\n## ")
 	return parse([]byte(title + "\n## " + renamed(body, ids)))
 }
 
-var classDeclaration = regexp.MustCompile(`(?m)^(?:\w+ )*class \w+`)
-
-// keepTest gives a scenario the file and the test name that it had, since a test may already stand
+// keepTests gives each scenario the file and the test name that it had, since a test may already stand
 // there. A drafter cannot do that: it does not know which of its scenarios continues which.
-func (s *Scenario) keepTest(old *Scenario, ids map[string]string) {
+func keepTests(previous, next *Plan, ids map[string]string) {
+	returning := map[string]*Scenario{} // by the file that each had
+	var staying []string
+	for _, s := range next.ScenariosAndArms() {
+		old := previous.Scenario(renamedID(s.ID, ids))
+		if old != nil && s.hasMovedFrom(old) && returning[old.TargetFiles[0]] == nil {
+			returning[old.TargetFiles[0]] = s
+		} else {
+			staying = append(staying, s.TargetFiles...)
+		}
+	}
+	// A drafter gives out only files that do not exist, so no test is lost by leaving one to its new owner.
+	for i := 0; i < len(staying); i++ {
+		if s := returning[staying[i]]; s != nil {
+			delete(returning, staying[i])
+			staying = append(staying, s.TargetFiles...)
+		}
+	}
+	for _, s := range returning {
+		s.takeTest(previous.Scenario(renamedID(s.ID, ids)), ids)
+	}
+}
+
+// hasMovedFrom reports whether both have one file and one skeleton, in the same language, and the files differ.
+func (s *Scenario) hasMovedFrom(old *Scenario) bool {
 	if len(s.TargetFiles) != 1 || len(old.TargetFiles) != 1 || len(s.Skeletons) != 1 || len(old.Skeletons) != 1 {
-		return
+		return false
 	}
 	was, now := old.TargetFiles[0], s.TargetFiles[0]
-	if was == now || path.Ext(was) != path.Ext(now) {
-		return
-	}
-	oldCode, code := old.Skeletons[0].Code, s.Skeletons[0].Code
-	if path.Dir(was) == path.Dir(now) {
-		code = withTestName(code, declaredTest(oldCode))
-		if class := classDeclaration.FindString(oldCode); class != "" {
-			code = strings.Replace(code, cmp.Or(classDeclaration.FindString(code), class), class, 1)
-		}
-	} else {
+	return was != now && path.Ext(was) == path.Ext(now)
+}
+
+func (s *Scenario) takeTest(old *Scenario, ids map[string]string) {
+	file, oldCode := old.TargetFiles[0], old.Skeletons[0].Code
+	code := withNamesOf(oldCode, s.Skeletons[0].Code, file)
+	if path.Dir(file) != path.Dir(s.TargetFiles[0]) {
 		// The draft's skeleton is of another package. The old one gets the draft's ids, to be renamed with the rest.
 		drafted := map[string]string{}
 		for from, to := range ids {
@@ -60,14 +76,20 @@ func (s *Scenario) keepTest(old *Scenario, ids map[string]string) {
 	s.TargetFiles, s.Skeletons = old.TargetFiles, []Skeleton{{Code: code}}
 }
 
-// withTestName renames the first test in a skeleton.
-func withTestName(code, name string) string {
-	declaration, present := testDeclaration.FindString(code), declaredTest(code)
-	if name == "" || present == "" {
-		return code
+var classDeclaration = regexp.MustCompile(`(?m)^(?:\w+ )*class \w+`)
+
+// withNamesOf gives a skeleton the names of an older one's test and class.
+func withNamesOf(old, code, file string) string {
+	oldName, _ := language.FirstTest(file, old)
+	name, at := language.FirstTest(file, code)
+	if oldName != "" && name != "" {
+		code = code[:at] + oldName + code[at+len(name):]
 	}
-	at := strings.LastIndex(declaration, present)
-	return strings.Replace(code, declaration, declaration[:at]+name+declaration[at+len(present):], 1)
+	oldClass, class := classDeclaration.FindString(old), classDeclaration.FindString(code)
+	if oldClass != "" && class != "" {
+		code = strings.Replace(code, class, oldClass, 1)
+	}
+	return code
 }
 
 func renamedID(id string, ids map[string]string) string {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -33,7 +34,7 @@ func (w *writer) scenario(s *Scenario) {
 	})
 	if s.Surfaces != nil {
 		block := *s.Surfaces
-		block.Arms = cmp.Or(block.Arms, commas(mapped(s.Arms, func(arm Scenario) string { return arm.ID })))
+		block.Arms = cmp.Or(block.Arms, s.armList())
 		w.add("**" + string(LabelSurfaceBlock) + "**")
 		w.fields(values(block.slots())...)
 	}
@@ -94,6 +95,10 @@ func (w *writer) modelBlock(block *ModelBlock) {
 type slot struct {
 	label Label
 	text  *string
+}
+
+func hasSlot(slots []slot, label Label) bool {
+	return slices.ContainsFunc(slots, func(s slot) bool { return s.label == label })
 }
 
 func values(slots []slot) []labelled {

@@ -48,7 +48,8 @@ var layout = []struct {
 	{SectionResidual, "Residual uncertainty", []string{"residual"}},
 	{SectionConfidence, "Confidence statement", []string{"confidence"}},
 	{SectionNotCovered, "What this plan does NOT cover", []string{
-		"what this plan does not", "what this plan doesn t", "what is not covered", "not covered", "out of scope", "non goals",
+		"what this plan does not", "what this plan doesn t", "what is not covered", "not covered", "out of scope",
+		"non goals",
 	}},
 	{SectionOpenQuestions, "Open questions / followups", []string{"open question", "followups", "follow ups"}},
 }

@@ -76,7 +76,8 @@ func readFile(source []byte) (*file, error) {
 		f.prefix, text = byteOrderMark, rest
 	}
 	f.lines = splitLines(text)
-	if f.nodes, err = markdown.Scan(mapped(f.lines, readable), opensDefinition); err != nil {
+	f.nodes, err = markdown.Scan(mapped(f.lines, readable), opensDefinition)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
 	}
 	return f, nil

@@ -132,7 +132,8 @@ func (p *Plan) Edited() bool {
 		return false
 	}
 	generated := p.file.state.generated
+	isSame := func(u *unit, r record) bool { return u.sum == r.sum }
 	return len(p.file.parts) != len(generated) || slices.ContainsFunc(p.file.parts, func(in part) bool {
-		return !slices.EqualFunc(p.file.units(in), generated[in.id], func(u *unit, r record) bool { return u.sum == r.sum })
+		return !slices.EqualFunc(p.file.units(in), generated[in.id], isSame)
 	})
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // Test names one test in the repository. A plan may give only its path, or only its name.
@@ -26,7 +28,7 @@ func (s *Scenario) Tests() []Test {
 	for i, file := range s.TargetFiles {
 		test := Test{Path: path.Clean(file)}
 		if len(s.Skeletons) == len(s.TargetFiles) {
-			test.Name = declaredTest(s.Skeletons[i].Code)
+			test.Name, _ = language.FirstTest(file, s.Skeletons[i].Code)
 		}
 		tests = append(tests, test)
 	}
@@ -115,19 +117,28 @@ func testMention(text string) Test {
 	return Test{Name: strings.TrimSuffix(text, "()")}
 }
 
-// testDeclaration captures a test's name: by its prefix, by a mark above it, as a title, or in a macro.
-var testDeclaration = regexp.MustCompile(strings.Join([]string{
-	`\b(?:func|def) +((?:[Tt]est|Fuzz|Benchmark)\w*) *\(`,
-	`(?:#\[[\w:]*test\b|@Test\b)[^{]*?\b(?:fn|void|fun) +(\w+)`,
-	`(?m:^)\s*(?:it|test)(?:\.\w+)?\(\s*['"]([^'"\n]+)`,
-	`\bTEST(?:_[FP])?\( *\w+, *(\w+)`,
-}, "|"))
+var fileName = regexp.MustCompile(`[^\s,;()\[\]"“”*]*[\pL\d_>]\.[A-Za-z][A-Za-z0-9+]{0,9}\b`)
 
-// declaredTest returns the name of the first test in a skeleton, or "".
-func declaredTest(code string) string {
-	match := testDeclaration.FindStringSubmatch(code)
-	if match == nil {
-		return ""
+// targetFiles returns the paths in a Target test file field, and none for "one per arm".
+func targetFiles(text string) []string {
+	var files []string
+	for piece, isCode := range markdown.Spans(text) {
+		if name := markdown.Plain(piece); isCode && (strings.ContainsAny(name, "./") || piece == text) {
+			if id, _ := planid.Cut(name); !planid.IsArm(id) {
+				files = append(files, name)
+			}
+		}
 	}
-	return strings.Join(match[1:], "") // one group at most has matched
+	if files == nil {
+		files = slices.DeleteFunc(fileName.FindAllString(markdown.Plain(text), -1), func(name string) bool {
+			return name == "e.g" || name == "i.e" || strings.HasPrefix(name, "§")
+		})
+	}
+	return slices.Compact(files)
+}
+
+func testFiles(text string) []string {
+	return slices.DeleteFunc(targetFiles(text), func(name string) bool {
+		return !strings.Contains(strings.ToLower(name), "test")
+	})
 }

@@ -12,7 +12,8 @@ import (
 // separators are what people put between a label or an id and its text.
 const separators = " \t\n:.–—-)"
 
-var notApplicable = regexp.MustCompile(`(?i)\b(?:n/a|n\.a\.|not applicable|not relevant|does not apply|doesn['’]t apply|do not apply|inapplicable)`)
+var notApplicable = regexp.MustCompile(`(?i)\b(?:n/a|n\.a\.|not applicable|not relevant|does not apply` +
+	`|doesn['’]t apply|do not apply|inapplicable)`)
 
 // normal is text in lower case, with single spaces between its words and nothing in parentheses.
 func normal(text string) string {
@@ -70,15 +71,18 @@ func unwrapBold(text string) string {
 }
 
 var (
-	definitionLead = regexp.MustCompile(`^(?i)[*_` + "`" + `]{0,3}(?:(?:§ ?)?\d+(?:\.\d+)*\.? +)?(?:(?:scenario|hypothesis|missing claim|claim|arm):?\s+)?[*_` + "`" + `]{0,3}`)
+	definitionLead = regexp.MustCompile(`^(?i)[*_` + "`" + `]{0,3}(?:(?:§ ?)?\d+(?:\.\d+)*\.? +)?` +
+		`(?:(?:scenario|hypothesis|missing claim|claim|arm):?\s+)?[*_` + "`" + `]{0,3}`)
 	nounAtEnd      = regexp.MustCompile(`(?i)(scenario|hypothesis)\s+$`)
-	definitionTail = regexp.MustCompile(`^(?:[*_` + "`" + `]{0,3}\s*(?:$|[.:)(\[–—-](?:\s|$|\*)|[(\[–—]|\*\*)|[*_` + "`" + `]{1,3}\s)`)
+	definitionTail = regexp.MustCompile(`^(?:[*_` + "`" + `]{0,3}\s*(?:$|[.:)(\[–—-](?:\s|$|\*)|[(\[–—]|\*\*)|[*_` +
+		"`" + `]{1,3}\s)`)
 )
 
 // definition returns the id that a node defines, as in "H1. title" or "### Scenario S1: name".
 func definition(node markdown.Node) (id, rest string) {
 	text := node.Text
-	if text == "" || node.Kind > markdown.Heading && node.Kind != markdown.Tag || !strings.ContainsAny(text[:min(len(text), 32)], "0123456789") {
+	isText := node.Kind <= markdown.Heading || node.Kind == markdown.Tag
+	if !isText || !strings.ContainsAny(text[:min(len(text), 32)], "0123456789") {
 		return "", ""
 	}
 	lead := definitionLead.FindString(head(text))
@@ -139,7 +143,8 @@ func endsSentence(text string, i int) bool {
 // cutIDs splits "H1, H2: a remark" as Render joins it. Any other text is all remark.
 func cutIDs(text, letters string) (ids []string, remark string) {
 	ids = planid.List(text, letters)
-	if rest, found := strings.CutPrefix(text, commas(ids)); found && len(ids) > 0 && (rest == "" || rest == "." || rest[0] == ':') {
+	rest, found := strings.CutPrefix(text, commas(ids))
+	if found && len(ids) > 0 && (rest == "" || rest == "." || rest[0] == ':') {
 		text = strings.TrimLeft(strings.TrimPrefix(rest, "."), ": ")
 	}
 	return ids, text

@@ -88,17 +88,17 @@ func TestCoveredByIsReadAsTests(t *testing.T) {
 }
 
 func TestASkeletonNamesItsTest(t *testing.T) {
-	for code, want := range map[string]string{
-		"func helper() {}\nfunc TestSync(t *testing.T) {}":                  "TestSync",
-		"class TestSync(unittest.TestCase):\n    def test_sync(self):":      "test_sync",
-		"#[tokio::test]\n#[ignore = \"later\"]\nasync fn syncs() {}":        "syncs",
-		"@Test\n@Disabled(\"later\")\npublic void syncs() throws Exception": "syncs",
-		"import { it } from 'vitest';\nit.skip('keeps order', () => {});":   "keeps order",
-		"TEST(Plan, Syncs) {}": "Syncs",
-		"int main(void) {}":    "",
+	for code, want := range map[string]plan.Test{
+		"func helper() {}\nfunc TestSync(t *testing.T) {}":                  {Path: "a_test.go", Name: "TestSync"},
+		"class TestSync(unittest.TestCase):\n    def test_sync(self):":      {Path: "test_a.py", Name: "test_sync"},
+		"#[tokio::test]\n#[ignore = \"later\"]\nasync fn syncs() {}":        {Path: "a.rs", Name: "syncs"},
+		"@Test\n@Disabled(\"later\")\npublic void syncs() throws Exception": {Path: "ATest.java", Name: "syncs"},
+		"import { it } from 'vitest';\nit.skip('keeps order', () => {});":   {Path: "a.test.ts", Name: "keeps order"},
+		"TEST(Plan, Syncs) {}": {Path: "a_test.cc", Name: "Syncs"},
+		"(deftest syncs)":      {Path: "a_test.clj"},
 	} {
-		s := withField(t, "- **Target test file:** `t/x.y`\n- **Skeleton:**\n\n```\n"+code+"\n```")
-		same(t, s.Test, plan.Test{Path: "t/x.y", Name: want})
+		s := withField(t, "- **Target test file:** `"+want.Path+"`\n- **Skeleton:**\n\n```\n"+code+"\n```")
+		same(t, s.Test, want)
 	}
 }
 
@@ -195,4 +195,21 @@ func TestARedraftKeepsTheNameOfATestAsWellAsItsFile(t *testing.T) {
 		merged, _ := merge(t, first, draft("2"))
 		same(t, merged, first)
 	}
+}
+
+func TestARedraftGivesNoFileToTwoScenarios(t *testing.T) {
+	draft := func(first, second string) *plan.Plan {
+		p := parse(t, format1)
+		p.Scenarios[0].TargetFiles = ids(first)
+		p.Scenarios[1].CoveredBy, p.Scenarios[1].TargetFiles, p.Scenarios[1].Skeletons = "", ids(second), p.Scenarios[0].Skeletons
+		return p
+	}
+	targets := func(previous string, draft *plan.Plan) []string {
+		merged, _ := merge(t, previous, draft)
+		p := parse(t, merged)
+		return []string{p.Scenarios[0].Test.Path, p.Scenarios[1].Test.Path}
+	}
+	same(t, targets(format1, draft("wal/b_test.go", "wal/power_loss_test.go")), ids("wal/b_test.go wal/power_loss_test.go"))
+	both := string(plan.Render(draft("a_test.go", "b_test.go")))
+	same(t, targets(both, draft("b_test.go", "a_test.go")), ids("a_test.go b_test.go"))
 }

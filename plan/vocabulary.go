@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // Labels that only the parser has.
@@ -29,7 +31,8 @@ func newVocabulary(spellings map[Label]string) vocabulary {
 	v := vocabulary{}
 	for label, others := range spellings {
 		for spelling := range strings.SplitSeq(string(label)+","+others, ",") {
-			if spelling = normal(spelling); spelling != "" {
+			spelling = normal(spelling)
+			if spelling != "" {
 				v[spelling] = label
 			}
 		}
@@ -41,11 +44,13 @@ func newVocabulary(spellings map[Label]string) vocabulary {
 func (v vocabulary) find(name string, loosely bool) (label Label, exact bool) {
 	const mostWords = 5
 	name = normal(name)
-	if label = v[name]; label != labelNone || !loosely || !v.holdsBlocks() || strings.Count(name, " ") >= mostWords {
+	label = v[name]
+	if label != labelNone || !loosely || !v.holdsBlocks() || strings.Count(name, " ") >= mostWords {
 		return label, true
 	}
 	for end := strings.LastIndex(name, " "); end > 0; end = strings.LastIndex(name[:end], " ") {
-		if label = v[name[:end]]; label != labelNone && !slices.Contains(opensSentences, name[:end]) {
+		label = v[name[:end]]
+		if label != labelNone && !opensSentences.Holds(name[:end]) {
 			return label, false
 		}
 	}
@@ -54,9 +59,9 @@ func (v vocabulary) find(name string, loosely bool) (label Label, exact bool) {
 
 // findAtEnd reads a name that ends in a label, such as "Injected faults", unless it opens a remark.
 func (v vocabulary) findAtEnd(name string) Label {
-	words := strings.Fields(name)
-	for i := 1; i < len(words) && !slices.Contains(opensRemarks, words[i-1]); i++ {
-		if label := v[strings.Join(words[i:], " ")]; slices.Contains(takesQualifier, label) {
+	parts := strings.Fields(name)
+	for i := 1; i < len(parts) && !opensRemarks.Holds(parts[i-1]); i++ {
+		if label := v[strings.Join(parts[i:], " ")]; slices.Contains(takesQualifier, label) {
 			return label
 		}
 	}
@@ -64,8 +69,10 @@ func (v vocabulary) findAtEnd(name string) Label {
 }
 
 var (
-	opensRemarks   = strings.Fields("why note notes on about no not other without and with for if when the this")
-	takesQualifier = []Label{LabelWorkload, LabelFaults, LabelOracle, LabelHistory, LabelChecker, LabelAmbiguous, LabelReduction}
+	opensRemarks   = words.Of("why note notes on about no not other without and with for if when the this")
+	takesQualifier = []Label{
+		LabelWorkload, LabelFaults, LabelOracle, LabelHistory, LabelChecker, LabelAmbiguous, LabelReduction,
+	}
 )
 
 var labelJoiner = regexp.MustCompile(`(?i)[/,&+]|\band\b`)
@@ -76,15 +83,18 @@ func (v vocabulary) several(name string) []Label {
 		return nil
 	}
 	labels := mapped(labelJoiner.Split(name, -1), func(part string) Label { return v[normal(part)] })
-	if labels = slices.Compact(labels); len(labels) < 2 || slices.Contains(labels, labelNone) {
+	labels = slices.Compact(labels)
+	if len(labels) < 2 || slices.Contains(labels, labelNone) {
 		return nil
 	}
 	return labels
 }
 
 // opensSentences are the spellings that are too common a word to be a label unless they stand alone.
-var opensSentences = strings.Fields("smoke hardening release model status surface language claims hypothesis positive negative controls fault expected budget arms")
+var opensSentences = words.Of("smoke hardening release model status surface language claims hypothesis positive " +
+	"negative controls fault expected budget arms")
 
+// holdsBlocks reports whether this is the vocabulary of scenarios, which alone have §7.M and §7.M.S.
 func (v vocabulary) holdsBlocks() bool { return v["checker"] == LabelChecker }
 
 var headerWords = newVocabulary(map[Label]string{
@@ -109,11 +119,12 @@ var missingClaimWords = newVocabulary(map[Label]string{
 })
 
 var hypothesisWords = newVocabulary(map[Label]string{
-	LabelCouldFalsify: "falsifies, would falsify, can falsify, may falsify, could falsify claims, claim, claims, claims at risk, threatens",
-	LabelBecause:      "because, why, why suspected, rationale, suspicion",
-	LabelSubsystem:    "subsystems, component",
-	LabelScenarios:    "scenario, closed by, covered by, tested by",
-	LabelCategory:     "categories",
+	LabelCouldFalsify: "falsifies, would falsify, can falsify, may falsify, could falsify claims, claim, claims, " +
+		"claims at risk, threatens",
+	LabelBecause:   "because, why, why suspected, rationale, suspicion",
+	LabelSubsystem: "subsystems, component",
+	LabelScenarios: "scenario, closed by, covered by, tested by",
+	LabelCategory:  "categories",
 })
 
 var techniqueWords = newVocabulary(map[Label]string{
@@ -124,8 +135,10 @@ var techniqueWords = newVocabulary(map[Label]string{
 })
 
 var scenarioWords = newVocabulary(map[Label]string{
-	LabelFalsifies:     "falsifies, falsifies if fails, falsifies on failure, falsifies claims, claims falsified, claims, claims at risk, claims targeted, claims tested, could falsify",
-	LabelCloses:        "closes hypotheses, closes hypothesis, hypotheses closed, hypotheses covered, hypotheses addressed, hypotheses, hypothesis",
+	LabelFalsifies: "falsifies, falsifies if fails, falsifies on failure, falsifies claims, claims falsified, " +
+		"claims, claims at risk, claims targeted, claims tested, could falsify",
+	LabelCloses: "closes hypotheses, closes hypothesis, hypotheses closed, hypotheses covered, " +
+		"hypotheses addressed, hypotheses, hypothesis",
 	LabelTechnique:     "techniques, approach",
 	LabelWorkload:      "workloads, load",
 	LabelFaults:        "fault, fault schedule, fault injection, injected faults, faults injected",
@@ -150,13 +163,14 @@ var scenarioWords = newVocabulary(map[Label]string{
 	LabelAmbiguous: "ambiguous outcome, ambiguous outcome handling, ambiguity, ambiguous",
 	LabelReduction: "reduction",
 
-	LabelSurfaces:           "surface",
-	LabelOperations:         "operations per surface",
-	LabelAdversarial:        "adversarial input",
-	LabelPositiveControls:   "positive control, positive",
-	LabelNegativeControls:   "negative control, negative",
-	labelControls:           "",
-	LabelDelayedPaths:       "delayed and async paths, delayed or async paths, delayed paths, async paths, delayed async",
+	LabelSurfaces:         "surface",
+	LabelOperations:       "operations per surface",
+	LabelAdversarial:      "adversarial input",
+	LabelPositiveControls: "positive control, positive",
+	LabelNegativeControls: "negative control, negative",
+	labelControls:         "",
+	LabelDelayedPaths: "delayed and async paths, delayed or async paths, delayed paths, async paths, " +
+		"delayed async",
 	LabelObservabilityPaths: "observability path",
 	LabelArms:               "arms",
 	labelReason:             "why fewer, why only",

@@ -27,14 +27,16 @@ func (w *writer) prose(text string) { w.add(markdown.Block(text)) }
 // orElse writes a sentence where write adds nothing, so that the section does not look forgotten.
 func (w *writer) orElse(sentence string, write func()) {
 	before := len(w.blocks)
-	if write(); len(w.blocks) == before {
+	write()
+	if len(w.blocks) == before {
 		w.add(sentence)
 	}
 }
 
 func (w *writer) folded(summary string, write func()) {
 	before := len(w.blocks)
-	if write(); len(w.blocks) > before {
+	write()
+	if len(w.blocks) > before {
 		w.blocks = slices.Insert(w.blocks, before, "<details><summary>"+summary+"</summary>")
 		w.add("</details>")
 	}

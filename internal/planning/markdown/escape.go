@@ -122,7 +122,8 @@ func escape(text string, keepMarkup bool) string {
 		}
 		if size == 0 {
 			// An @ within a word is no mention, unless a link or a code span ends just before it.
-			piece, size = escapeAt(text, i, i == 0 || !isAlphanumeric(text[i-1]) || afterSpan || afterAt && text[i] == '@')
+			startsWord := i == 0 || !isAlphanumeric(text[i-1]) || afterSpan || afterAt && text[i] == '@'
+			piece, size = escapeAt(text, i, startsWord)
 		}
 		// Two code spans that touch would read as one longer run of backticks.
 		if afterSpan && piece[0] == '`' {

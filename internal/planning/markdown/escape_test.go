@@ -67,7 +67,8 @@ func TestTextStaysText(t *testing.T) {
 			default:
 				continue
 			}
-			if failures++; failures > 15 {
+			failures++
+			if failures > 15 {
 				t.FailNow()
 			}
 		}

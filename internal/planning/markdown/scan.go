@@ -148,7 +148,8 @@ func (s *scanner) frontMatter() {
 
 func (s *scanner) scan(text string, indent int) Node {
 	node := Node{Start: s.next, End: s.next + 1, Indent: indent}
-	switch node.Kind = s.kindAt(s.next, text); node.Kind {
+	node.Kind = s.kindAt(s.next, text)
+	switch node.Kind {
 	case Fenced:
 		s.fence(&node, text)
 	case Comment:
@@ -192,10 +193,14 @@ func (s *scanner) kindAt(i int, text string) Kind {
 		return Rule
 	case markerLength(text) > 0:
 		return Item
-	case text[0] == '|' && i == s.next, strings.Contains(text, "|") && s.tableWidth() > 0 && s.nodes[len(s.nodes)-1].End == i:
+	case text[0] == '|' && i == s.next, strings.Contains(text, "|") && s.tableEndsAt(i):
 		return Row
 	}
 	return Paragraph
+}
+
+func (s *scanner) tableEndsAt(i int) bool {
+	return s.tableWidth() > 0 && s.nodes[len(s.nodes)-1].End == i
 }
 
 func (s *scanner) tableWidth() int {
@@ -229,8 +234,9 @@ func (s *scanner) interrupts(open Node, text string, indent int) bool {
 		return true // a label after a list, with the blank line forgotten
 	}
 	// Wrapping can put a sentence's closing number, or a dash, at the start of a line.
-	if kind == Item && (open.Kind == Paragraph || indent > open.Indent) &&
-		(isDigit(text[0]) && !strings.HasPrefix(text, "1.") && !strings.HasPrefix(text, "1)") || strings.HasPrefix(text, "–")) {
+	isLaterNumber := isDigit(text[0]) && !strings.HasPrefix(text, "1.") && !strings.HasPrefix(text, "1)")
+	mayBeWrapped := open.Kind == Paragraph || indent > open.Indent
+	if kind == Item && mayBeWrapped && (isLaterNumber || strings.HasPrefix(text, "–")) {
 		return false
 	}
 	return kind != Paragraph || s.startsNode(open, withStars(text), indent)
@@ -327,5 +333,6 @@ func underlineLevel(text string) int {
 }
 
 func isRule(text string) bool {
-	return strings.ContainsRune("-*_", rune(text[0])) && strings.Trim(text, text[:1]+" ") == "" && strings.Count(text, text[:1]) >= 3
+	mark := text[:1]
+	return strings.Contains("-*_", mark) && strings.Trim(text, mark+" ") == "" && strings.Count(text, mark) >= 3
 }

@@ -22,7 +22,10 @@ func Spans(text string) iter.Seq2[string, bool] {
 					i += backtickRun(text[i:]) - 1
 					continue
 				}
-				if start < i && !yield(text[start:i], false) || !yield(text[i:i+size], true) {
+				if start < i && !yield(text[start:i], false) {
+					return
+				}
+				if !yield(text[i:i+size], true) {
 					return
 				}
 				start = i + size

@@ -17,8 +17,10 @@ var (
 	token         = regexp.MustCompile(`^(?:([CHMS])-?|([chms]))(\d{1,6})([a-zA-Z]?)\b`)
 	armName       = regexp.MustCompile(`^/([\pL\d](?:[\pL\d_+-]*[\pL\d])?)`)
 	productBefore = regexp.MustCompile(`(?i)(?:amazon|aws|apple|iso|minio ?/|std=|ec2) ?$`)
-	productAfter  = regexp.MustCompile(`^(?i)[ -](?:compatible|buckets?|api|object|storage|backend|client|sdk|database|compiler|toolchain|atomics|standard|instances?)\b`)
-	rangeEnd      = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))-?|[-–])(\d{1,6})\b`)
+	productAfter  = regexp.MustCompile(`^(?i)[ -](?:compatible|buckets?|api|object|storage|backend|client|sdk` +
+		`|database|compiler|toolchain|atomics|standard|instances?)\b`)
+	rangeEnd = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))-?|[-–])` +
+		`(\d{1,6})\b`)
 )
 
 // Mention is an id, or a range of ids, as it is written at text[Start:End].
@@ -73,11 +75,13 @@ type span struct {
 func spans(text string, anyCase bool) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for i := 0; i+1 < len(text); i++ {
-			if (text[i+1] < '0' || text[i+1] > '9') && text[i+1] != '-' || i > 0 && isWordByte(text[i-1]) || !anyCase && text[i] > 'Z' {
+			numberFollows := '0' <= text[i+1] && text[i+1] <= '9' || text[i+1] == '-'
+			if !numberFollows || i > 0 && isWordByte(text[i-1]) || !anyCase && text[i] > 'Z' {
 				continue
 			}
 			if s := read(text[i:min(len(text), i+100)]); s.first != "" {
-				if s.start, s.end = i, i+s.end; !yield(s) {
+				s.start, s.end = i, i+s.end
+				if !yield(s) {
 					return
 				}
 				i = s.end - 1
@@ -153,7 +157,8 @@ func read(text string) span {
 		return s
 	}
 	s.last, s.end = number(end[2]), s.end+len(end[0])
-	if s.more = s.last - Number(id); s.more > maxRange {
+	s.more = s.last - Number(id)
+	if s.more > maxRange {
 		s.more = 1
 	}
 	return s

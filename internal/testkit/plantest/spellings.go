@@ -37,7 +37,8 @@ func Spellings() []Spelling {
 		{"fields as lines", rewrite(boldField, "**$1:**")},
 		{"fields as paragraphs", rewrite(boldField, "\n**$1:**")},
 		{"fields as tables", mapMatches(`(?m)(?:^- \*\*[^*\n]+:\*\*.*\n(?:  .*\n)*)+`, fieldTable)},
-		{"fields as subheadings", rewrite(`(?m)^- \*\*(Workload|Faults|Oracle|Technique):\*\* ?(.*)`, "\n##### $1\n\n$2\n")},
+		{"fields as subheadings", rewrite(`(?m)^- \*\*(Workload|Faults|Oracle|Technique):\*\* ?(.*)`,
+			"\n##### $1\n\n$2\n")},
 		{"values on the next line", rewrite(boldField+` (.)`, "- **$1:**\n  $2")},
 		{"nested values", rewrite(boldField+` (.)`, "- **$1:**\n  - $2")},
 		{"wrapped at 50", mapMatches(`(?m)^(?:- |H\d|[A-Za-z]|\*\*).{50,}$`, wrapAt(50))},
@@ -63,10 +64,12 @@ func Spellings() []Spelling {
 		{"bold ids in tables", rewrite(`(?m)^\| ([CMH]\d+) \|`, "| **$1** |")},
 		{"tables without outer pipes", rewrite(`(?m)^\| ?(.*\S) ?\|$`, "$1")},
 		{"tilde fences", func(s string) string { return strings.ReplaceAll(s, "```", "~~~") }},
-		{"headings inside a fence", rewrite(`(?m)^## .*(?:SUT|System) model\n`, "$0\n````md\n## 7. Scenarios\n\n### Scenario S77: x\n```\n````\n")},
+		{"headings inside a fence", rewrite(`(?m)^## .*(?:SUT|System) model\n`,
+			"$0\n````md\n## 7. Scenarios\n\n### Scenario S77: x\n```\n````\n")},
 		{"rules between sections", rewrite(`(?m)^##`, "\n---\n\n##")},
 		{"a table of contents", withContents},
-		{"a section of the team's own", rewrite(`(?m)^## §?6b`, "## Rollout notes\n\n- **Oracle:** the on-call engineer\n\n$0")},
+		{"a section of the team's own",
+			rewrite(`(?m)^## §?6b`, "## Rollout notes\n\n- **Oracle:** the on-call engineer\n\n$0")},
 		{"front matter", func(s string) string {
 			if strings.HasPrefix(s, "---") {
 				return s
@@ -128,7 +131,8 @@ func wrapAt(width int) func(string) string {
 				out.WriteString(" ")
 			default:
 				out.WriteString("\n")
-				if column = 0; line[0] == '-' {
+				column = 0
+				if line[0] == '-' {
 					out.WriteString("  ")
 				}
 			}
