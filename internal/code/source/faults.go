@@ -82,7 +82,7 @@ func (t *Tree) FaultTools(near []string) []FaultTool {
 			roots = append(roots, root)
 		}
 	}
-	sortByNearness(roots, near)
+	SortByNearness(roots, near)
 	var tools []FaultTool
 	for _, kind := range toolKinds {
 		ofOtherKind := func(root string) bool { return byRoot[root].Kind != kind.name }

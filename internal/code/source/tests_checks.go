@@ -131,8 +131,8 @@ func (f *checkFinder) helperFiles() []string {
 			beside = append(beside, other)
 		}
 	}
-	sortByNearness(named, []string{f.path})
-	sortByNearness(beside, []string{f.path})
+	SortByNearness(named, []string{f.path})
+	SortByNearness(beside, []string{f.path})
 	files := append(named, beside...)
 	return files[:min(len(files), maxHelperFiles)]
 }
