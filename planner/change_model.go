@@ -30,7 +30,8 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 	}
 
 	// The model gets one chance to put its faults right, and the rules replace what still fails.
-	draft, err := d.settle(ctx, d.write, version{o, author{drafter: DrafterModel}}, repairBy(ctx, drafter), d.substitute)
+	drafted := version{o, author{drafter: DrafterModel}}
+	draft, err := d.settle(ctx, d.write, drafted, repairBy(ctx, drafter), d.substitute)
 	if err != nil {
 		return nil, err
 	}

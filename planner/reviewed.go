@@ -16,11 +16,13 @@ import (
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
-// reviewedPlan is a project-wide plan that the maintainers have approved. A nil one is none.
+// reviewedPlan is a project-wide plan that the maintainers have approved. It is nil where there is none.
 type reviewedPlan struct {
 	path   string
 	claims []evidence.Claim
 }
+
+var reviewedStatus = words.Of("reviewed")
 
 // findReviewed looks in the merge base, so that a change cannot approve a plan for itself.
 // Its claims are verified at the head, where their sources may have moved.
@@ -29,12 +31,12 @@ func findReviewed(base, head *source.Tree) *reviewedPlan {
 		if path.Dir(file) != plan.Dir || path.Ext(file) != ".md" || !head.Has(file) {
 			continue
 		}
-		text, _ := base.Read(file) // nothing is no plan
+		text, _ := base.Read(file) // a file that cannot be read is no plan
 		if !strings.Contains(strings.ToLower(text[:min(len(text), 2048)]), "reviewed") {
 			continue
 		}
 		p, err := plan.Parse([]byte(text))
-		if err != nil || p.Mode != plan.ProjectWide || firstOrEmpty(words.Split(markdown.Plain(p.Status))) != "reviewed" {
+		if err != nil || p.Mode != plan.ProjectWide || !reviewedStatus.Starts(markdown.Plain(p.Status)) {
 			continue
 		}
 		reviewed := &reviewedPlan{path: file}
@@ -50,9 +52,12 @@ func findReviewed(base, head *source.Tree) *reviewedPlan {
 
 func reviewedClaim(c plan.Claim, base, head *source.Tree) (evidence.Claim, bool) {
 	claim := evidence.Claim{Text: markdown.Plain(c.Text), Inferred: c.Inferred, Origin: evidence.OriginProjectPlan}
-	claim.Categories = slices.DeleteFunc(slices.Clone(c.Categories), func(name string) bool { return !slices.Contains(catalog.ClaimCategories(), name) })
+	claim.Categories = slices.DeleteFunc(slices.Clone(c.Categories), func(name string) bool {
+		return !slices.Contains(catalog.ClaimCategories(), name)
+	})
 	for _, cited := range c.Sources {
-		if found, ok := quote.VerifyEither(head, base, plan.Citation{Path: cited.Path, Line: cited.Line, Quote: cited.Quote}); ok {
+		cited.AtBase = false // the project plan has no base of its own
+		if found, ok := quote.VerifyEither(head, base, cited); ok {
 			claim.Source = found
 			break
 		}
@@ -68,7 +73,7 @@ func (r *reviewedPlan) offeredClaims() []evidence.Claim {
 	return r.claims
 }
 
-// linkFrom has a change's plan at file point to §0 and §2 in place of repeating them, and marks the claims that it shares.
+// linkFrom replaces §0 and §2 of the plan at file by links to the reviewed plan, and marks the claims that they share.
 func (r *reviewedPlan) linkFrom(p *plan.Plan, file string) {
 	if r == nil {
 		return
@@ -91,11 +96,4 @@ func (r *reviewedPlan) linkFrom(p *plan.Plan, file string) {
 			p.Claims[i].SourceNote = "as in " + link("the project plan", plan.SectionClaims)
 		}
 	}
-}
-
-func firstOrEmpty(list []string) string {
-	if len(list) == 0 {
-		return ""
-	}
-	return list[0]
 }

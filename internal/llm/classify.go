@@ -17,9 +17,12 @@ import (
 var (
 	aboutSchema  = regexp.MustCompile(`(?i)response_format|json_schema|grammar`)
 	aboutContext = regexp.MustCompile(
-		`(?i)context[ _](length|size|window)|exceed_context|prompt is too long|too many (input )?tokens|token count .*exceeds`)
-	contextSize = regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |: Limit )(\d{3,})`)
-	replySize   = regexp.MustCompile(`(?i)max_(?:completion_)?tokens.*?(?:at most |\[1, |\d > |or equal to \W?)(\d{3,})`)
+		`(?i)context[ _](length|size|window)|exceed_context|prompt is too long|` +
+			`too many (input )?tokens|token count .*exceeds`)
+	contextSize = regexp.MustCompile(
+		`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |: Limit )(\d{3,})`)
+	replySize = regexp.MustCompile(
+		`(?i)max_(?:completion_)?tokens.*?(?:at most |\[1, |\d > |or equal to \W?)(\d{3,})`)
 )
 
 // numberIn returns the number that a pattern captures, or 0.

@@ -41,10 +41,12 @@ func FromEnv(getenv func(string) string) (*Model, error) {
 		return nil, err
 	}
 	server.baseURL = strings.TrimRight(base.String(), "/")
-	if server.timeout, err = parseTimeout(get("TESTPLAN_MODEL_TIMEOUT")); err != nil {
+	server.timeout, err = parseTimeout(get("TESTPLAN_MODEL_TIMEOUT"))
+	if err != nil {
 		return nil, err
 	}
-	if server.limitField, err = parseLimitField(get("TESTPLAN_MODEL_MAX_TOKENS_FIELD"), base); err != nil {
+	server.limitField, err = parseLimitField(get("TESTPLAN_MODEL_MAX_TOKENS_FIELD"), base)
+	if err != nil {
 		return nil, err
 	}
 	size, err := parseContext(get("TESTPLAN_MODEL_CONTEXT"))
@@ -97,7 +99,8 @@ func parseContext(text string) (int, error) {
 	}
 	size, err := strconv.Atoi(text)
 	if err != nil || size < MinContextTokens {
-		return 0, fmt.Errorf("TESTPLAN_MODEL_CONTEXT is %q: want a number of tokens, at least %d", text, MinContextTokens)
+		return 0, fmt.Errorf("TESTPLAN_MODEL_CONTEXT is %q: want a number of tokens, at least %d",
+			text, MinContextTokens)
 	}
 	return size, nil
 }

@@ -32,7 +32,8 @@ func (s *schema) extract(reply string) ([]byte, error) {
 			}
 		}
 		if err == nil {
-			if err = s.validate(object); err == nil {
+			err = s.validate(object)
+			if err == nil {
 				return object, nil
 			}
 		}

@@ -106,8 +106,10 @@ func (c *openAI) encode(req Request, form dialect) openai.ChatCompletionRequest 
 	}
 	if !form.noSchema {
 		encoded.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: req.Step, Schema: req.Schema, Strict: true},
+			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
+				Name: req.Step, Schema: req.Schema, Strict: true,
+			},
 		}
 	}
 	return encoded

@@ -37,7 +37,8 @@ func (m *Model) Start(budget Budget, fresh bool) *Session {
 	most := DefaultBudget()
 	budget.Calls = min(cmp.Or(budget.Calls, most.Calls), most.Calls)
 	budget.Tokens = min(cmp.Or(budget.Tokens, most.Tokens), most.Tokens)
-	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep, window: cmp.Or(m.ContextTokens, defaultContext)}
+	window := cmp.Or(m.ContextTokens, defaultContext)
+	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep, window: window}
 }
 
 // Usage is what the session has spent so far.
@@ -110,7 +111,8 @@ func (s *Session) attempt(ctx context.Context, req Request) (Reply, error) {
 	settle := Settle(func(context.Context, Usage) error { return nil })
 	if s.model.Meter != nil {
 		var err error
-		if settle, err = s.model.Meter.Reserve(ctx, most.Tokens()); err != nil {
+		settle, err = s.model.Meter.Reserve(ctx, most.Tokens())
+		if err != nil {
 			return Reply{}, err
 		}
 	}

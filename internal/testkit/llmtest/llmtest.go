@@ -193,7 +193,9 @@ func write(w http.ResponseWriter, call Call, response Response) {
 	_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{
 		Model: ModelName,
 		Choices: []openai.ChatCompletionChoice{{
-			Message:      openai.ChatCompletionMessage{Role: "assistant", Content: response.Text, Refusal: response.Refusal},
+			Message: openai.ChatCompletionMessage{
+				Role: "assistant", Content: response.Text, Refusal: response.Refusal,
+			},
 			FinishReason: openai.FinishReason(cmp.Or(response.FinishReason, "stop")),
 		}},
 		Usage: openai.Usage{

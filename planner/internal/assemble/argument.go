@@ -1,17 +1,20 @@
 package assemble
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // writeArgument writes §7b to §9.
 func (a *assembly) writeArgument() {
 	a.writeAdequacy()
 	for _, r := range a.outline.Residual {
-		a.Plan.Residual = append(a.Plan.Residual, join(" ", sentence(r.What), sentence(r.Why), sentence(r.Acceptable), sentence(r.Revisit)))
+		said := sentences([]string{r.What, r.Why, r.Acceptable, r.Revisit})
+		a.Plan.Residual = append(a.Plan.Residual, strings.Join(said, " "))
 	}
 	if len(a.Plan.Residual) == 0 {
 		a.Plan.Residual = []string{"Other faults are untried, as the change is confined to §1. Revisit if it grows."}
@@ -25,19 +28,13 @@ func (a *assembly) writeArgument() {
 	questions := sentences(a.outline.Questions)
 	for _, h := range a.outline.Hypotheses {
 		closed := slices.ContainsFunc(a.hypotheses, func(other *hypothesis) bool { return other.Key == h.Key })
-		if _, faulty := a.faults()[h.Key]; !closed && !faulty && !isBlank(h.Title) {
-			questions = append(questions, "No scenario yet: "+cited(h.Title, a.verifyAll(h.Where[:min(len(h.Where), 1)])...))
+		faulty := slices.ContainsFunc(a.Problems, func(p outline.Problem) bool { return p.Key == h.Key })
+		if !closed && !faulty && !isBlank(h.Title) {
+			at := a.verifyAll(h.Where[:min(len(h.Where), 1)])
+			questions = append(questions, "No scenario yet: "+cited(h.Title, at...))
 		}
 	}
 	a.Plan.OpenQuestions = append(questions, a.Plan.OpenQuestions...)
-}
-
-func (a *assembly) faults() map[string]struct{} {
-	keys := map[string]struct{}{}
-	for _, problem := range a.Problems {
-		keys[problem.Key] = struct{}{}
-	}
-	return keys
 }
 
 func sentences(texts []string) []string {
@@ -74,10 +71,14 @@ func (a *assembly) writeAdequacy() {
 }
 
 func (a *assembly) writeConfidence() {
-	lines := []string{"Nothing has been run. A pass at the hardening budget would give moderate confidence, for these faults only.", ""}
+	lines := []string{
+		"Nothing has been run. A pass at the hardening budget would give moderate confidence, for these faults only.",
+		"",
+	}
 	for _, s := range a.scenarios {
 		if c := s.chain; c != nil {
-			lines = append(lines, "- "+s.id+": "+c.checker+" checks the "+c.model+" history under "+c.nemesis+"; landing evidence: "+c.landing+".")
+			lines = append(lines, fmt.Sprintf("- %s: %s checks the %s history under %s; landing evidence: %s.",
+				s.id, c.checker, c.model, c.nemesis, c.landing))
 		}
 		for _, arm := range s.arms {
 			_, surface, _ := strings.Cut(arm, "/")
@@ -87,7 +88,9 @@ func (a *assembly) writeConfidence() {
 		}
 	}
 	if len(a.Plan.Aspects) > 0 {
-		a.Plan.Aspects = append(a.Plan.Aspects, plan.Aspect{Name: "Every other surface", Arms: "none", Confidence: "low: untested"})
+		a.Plan.Aspects = append(a.Plan.Aspects, plan.Aspect{
+			Name: "Every other surface", Arms: "none", Confidence: "low: untested",
+		})
 	}
 	a.Plan.Confidence = strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -13,7 +13,8 @@ import (
 
 const (
 	leastArms, mostArms = 3, 5
-	fairnessFormula     = "Per group: the worst group's p99 over the overall p99 stays under 3, and the lowest group throughput above 50% of the mean."
+	fairnessFormula     = "Per group: the worst group's p99 over the overall p99 stays under 3, " +
+		"and the lowest group throughput above 50% of the mean."
 )
 
 // splitBySurface writes §7.M.S, and an arm for each surface.
@@ -40,15 +41,16 @@ func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 		if fair {
 			oracle += " " + fairnessFormula
 		}
-		s.arms = append(s.arms, s.id+"/"+surface)
-		written.Arms = append(written.Arms, plan.Scenario{ID: s.id + "/" + surface, Oracle: oracle, Model: s.chain.block()})
+		id := s.id + "/" + surface
+		s.arms = append(s.arms, id)
+		written.Arms = append(written.Arms, plan.Scenario{ID: id, Oracle: oracle, Model: s.chain.block()})
 	}
 	written.Surfaces = &plan.SurfaceBlock{
 		Surfaces: commas(surfaces), Operations: strings.Join(operations, "; "),
 		Adversarial:      sentence(cmp.Or(given.Inputs, defaults.Inputs)),
 		PositiveControls: sentence(cmp.Or(given.MustSucceed, defaults.MustSucceed)),
 		NegativeControls: sentence(cmp.Or(given.MustBeDenied, defaults.MustBeDenied)),
-		DelayedPaths:     sentence(cmp.Or(given.DelayedPaths, "Retries, reconnects and background jobs: check again once they have run")),
+		DelayedPaths:     sentence(cmp.Or(given.DelayedPaths, defaults.DelayedPaths)),
 		Observability:    "Logs, metrics and error replies that the other party can read.",
 	}
 }
@@ -59,11 +61,13 @@ func (a *assembly) boundaryDefaults(s *scenario) outline.Boundary {
 		Inputs:       "One group at 100 times the others' rate, and one with the largest requests allowed",
 		MustSucceed:  "With no heavy group, every group meets the threshold",
 		MustBeDenied: "A heavy group gets no more than its share, and no other group's error rate rises",
+		DelayedPaths: "Retries, reconnects and background jobs: check again once they have run",
 	}
 	if slices.Contains(s.categories(), catalog.Boundary) {
 		defaults.Inputs = "Try " + strings.Join(a.Catalog.Confusables[:min(len(a.Catalog.Confusables), 4)], "; ")
 		defaults.MustSucceed = "Everything that was granted still arrives"
-		defaults.MustBeDenied = "A request outside the grant is denied, and 0 of the owner's markers appear in its replies, logs or metrics"
+		defaults.MustBeDenied = "A request outside the grant is denied, " +
+			"and 0 of the owner's markers appear in its replies, logs or metrics"
 	}
 	kind := systemKind(a.Evidence.System.Summary.Quote)
 	for _, system := range a.Catalog.Systems {

@@ -20,14 +20,17 @@ func (a *assembly) linkClaim(c outline.Claim) *claim {
 		source = plan.Citation{}
 	}
 	c.Source, c.Inferred = source, c.Inferred || source.Quote == ""
-	if i := slices.IndexFunc(a.keptClaims(), func(kept evidence.Claim) bool { return samePlace(kept.Source, source) }); i >= 0 {
+	isSame := func(kept evidence.Claim) bool { return samePlace(kept.Source, source) }
+	if i := slices.IndexFunc(a.keptClaims(), isSame); i >= 0 {
 		// A drafter cannot reword a maintainers' claim, or file it under a laxer category.
 		kept := a.keptClaims()[i]
 		c.Text, c.Categories, c.Inferred = kept.Text, kept.Categories, source.Quote == ""
 	}
-	c.Categories = union(nil, where(c.Categories, func(name string) bool { return slices.Contains(catalog.ClaimCategories(), name) }))
+	isKnown := func(name string) bool { return slices.Contains(catalog.ClaimCategories(), name) }
+	c.Categories = union(nil, where(c.Categories, isKnown))
 	if isBlank(c.Text) || len(c.Categories) == 0 {
-		a.fault(outline.KindClaim, c.Key, "It needs its text, and at least one of the categories "+commas(catalog.ClaimCategories())+".")
+		a.fault(outline.KindClaim, c.Key,
+			"It needs its text, and at least one of the categories "+commas(catalog.ClaimCategories())+".")
 		return nil
 	}
 	return &claim{Claim: c}
@@ -50,7 +53,9 @@ func (a *assembly) untestedClaims() []*claim {
 	}
 	for i, kept := range a.keptClaims() {
 		if a.Mode == plan.ProjectWide || i < maxUntested || kept.Source.AtBase {
-			wanted = append(wanted, outline.Claim{Key: kept.Source.Location(), Text: kept.Text, Categories: kept.Categories, Source: kept.Source})
+			wanted = append(wanted, outline.Claim{
+				Key: kept.Source.Location(), Text: kept.Text, Categories: kept.Categories, Source: kept.Source,
+			})
 		}
 	}
 	var untested []*claim

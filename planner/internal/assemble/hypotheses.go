@@ -45,27 +45,34 @@ func (a *assembly) writeWalk() {
 	var rows []plan.PitfallVerdict
 	for _, pitfall := range a.Catalog.Pitfalls {
 		having := ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.Pitfalls, pitfall.ID) }))
-		same := slices.IndexFunc(rows, func(row plan.PitfallVerdict) bool { return slices.Equal(row.Hypotheses, having) })
+		agrees := func(row plan.PitfallVerdict) bool { return slices.Equal(row.Hypotheses, having) }
+		same := slices.IndexFunc(rows, agrees)
 		switch {
 		case same >= 0:
 			rows[same].Pitfalls = append(rows[same].Pitfalls, pitfall.ID)
 		case len(having) > 0:
-			rows = append(rows, plan.PitfallVerdict{Pitfalls: []string{pitfall.ID}, Applies: plan.Yes, Hypotheses: having})
+			rows = append(rows, plan.PitfallVerdict{
+				Pitfalls: []string{pitfall.ID}, Applies: plan.Yes, Hypotheses: having,
+			})
 		case slices.Contains(a.Suspected, pitfall.ID) || a.leftOpen(pitfall.ID):
 			maybe.Pitfalls = append(maybe.Pitfalls, pitfall.ID)
 		default:
 			no.Pitfalls = append(no.Pitfalls, pitfall.ID)
 		}
 	}
-	a.Plan.Pitfalls = where(append(rows, maybe, no), func(row plan.PitfallVerdict) bool { return len(row.Pitfalls) > 0 })
+	isUsed := func(row plan.PitfallVerdict) bool { return len(row.Pitfalls) > 0 }
+	a.Plan.Pitfalls = where(append(rows, maybe, no), isUsed)
 
 	var ruledOut []plan.CategoryCoverage
 	for _, category := range catalog.Categories() {
-		having := ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.categories(), category) }))
+		fallsThere := func(h *hypothesis) bool { return slices.Contains(h.categories(), category) }
+		having := ids(where(a.hypotheses, fallsThere))
 		if len(having) > 0 {
 			a.Plan.Categories = append(a.Plan.Categories, plan.CategoryCoverage{Category: category, Hypotheses: having})
 		} else {
-			ruledOut = append(ruledOut, plan.CategoryCoverage{Category: category, NotApplicable: true, Note: "no pitfall marked y falls there"})
+			ruledOut = append(ruledOut, plan.CategoryCoverage{
+				Category: category, NotApplicable: true, Note: "no pitfall marked y falls there",
+			})
 		}
 	}
 	a.Plan.Categories = append(a.Plan.Categories, ruledOut...)

@@ -51,7 +51,8 @@ func (a *assembly) linkHypothesis(h outline.Hypothesis, claims map[string]*claim
 	}
 	switch {
 	case len(linked.claims) == 0:
-		a.fault(outline.KindHypothesis, h.Key, "It names none of the claims. Give the id of the claim that it would break.")
+		a.fault(outline.KindHypothesis, h.Key,
+			"It names none of the claims. Give the id of the claim that it would break.")
 	case isBlank(h.Title) || isBlank(h.Because):
 		a.fault(outline.KindHypothesis, h.Key, "Say what would go wrong, and what in the code suggests it.")
 	default:
@@ -74,7 +75,8 @@ func (a *assembly) linkScenario(s outline.Scenario, hypotheses map[string]*hypot
 		linked.claims = union(linked.claims, h.claims)
 	}
 	pitfall := linked.pitfall()
-	linked.Name = a.freeName(cmp.Or(danglingWords.ReplaceAllString(joinWords(s.Name, "_", maxNameWords), ""), pitfall.Scenario, "claim_holds"))
+	name := danglingWords.ReplaceAllString(joinWords(s.Name, "_", maxNameWords), "")
+	linked.Name = a.freeName(cmp.Or(name, pitfall.Scenario, "claim_holds"))
 	linked.covering = a.coveringTest(s.CoveredBy)
 	for _, id := range slices.Concat([]string{s.Technique}, pitfall.Techniques, catalog.IDs(a.Catalog.Techniques)) {
 		if technique, ok := a.Catalog.Technique(id); ok {

@@ -19,7 +19,8 @@ func (a *assembly) writeSystem() {
 	if summary := a.Evidence.System.Summary; len(lines) == 0 && summary.Quote != "" {
 		lines = []string{cited(summary.Quote, summary)}
 	}
-	a.Plan.Architecture = cmp.Or(strings.Join(lines[:min(len(lines), mostLines)], "\n"), "Unknown: no document describes the system.")
+	lines = lines[:min(len(lines), mostLines)]
+	a.Plan.Architecture = cmp.Or(strings.Join(lines, "\n"), "Unknown: no document describes the system.")
 
 	var known, unknown []string
 	for _, aspect := range a.Evidence.System.Aspects {

@@ -41,11 +41,14 @@ func (a *assembly) addTechnique(technique catalog.Technique, users []*scenario) 
 		i := slices.IndexFunc(a.Plan.Environment, func(r plan.Requirement) bool { return r.Name == need.Name })
 		if i < 0 {
 			i = len(a.Plan.Environment)
-			a.Plan.Environment = append(a.Plan.Environment, plan.Requirement{Name: need.Name, Version: need.Version, Install: need.Install})
+			a.Plan.Environment = append(a.Plan.Environment, plan.Requirement{
+				Name: need.Name, Version: need.Version, Install: need.Install,
+			})
 		}
 		a.Plan.Environment[i].Scenarios = union(a.Plan.Environment[i].Scenarios, []string{s.id})
 	}
 	a.Plan.Techniques = append(a.Plan.Techniques, plan.Technique{
-		Name: technique.Name, Hypotheses: ids(addressed), Catches: technique.Catches, Reference: technique.Reference(), Cost: technique.Cost,
+		Name: technique.Name, Hypotheses: ids(addressed),
+		Catches: technique.Catches, Reference: technique.Reference(), Cost: technique.Cost,
 	})
 }

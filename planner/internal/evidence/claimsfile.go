@@ -33,7 +33,8 @@ func maintainersClaims(head, base *source.Tree, file string) (claims []Claim, pr
 			added = slices.Delete(added, i, i+1)
 		} else {
 			claim.Source.AtBase = true
-			problems = append(problems, fmt.Sprintf("This change removes the claim at `%s`. It counts until the change is merged.", claim.Source.Location()))
+			const note = "This change removes the claim at `%s`. It counts until the change is merged."
+			problems = append(problems, fmt.Sprintf(note, claim.Source.Location()))
 		}
 		claims = append(claims, claim)
 	}

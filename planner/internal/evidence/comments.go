@@ -47,7 +47,8 @@ func eachFile(tree *source.Tree, files []string, use func(file, text string)) {
 	for _, file := range files {
 		if text, err := tree.Read(file); err == nil {
 			use(file, text)
-			if room -= len(text); room < 0 {
+			room -= len(text)
+			if room < 0 {
 				return
 			}
 		}
@@ -94,7 +95,8 @@ func commentsOf(file, code string) []sentence {
 
 // withoutTags blanks lines such as "@param x" and ":returns:".
 func withoutTags(text string) string {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "@") || strings.HasPrefix(text, ":") {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "@") || strings.HasPrefix(text, ":") {
 		return ""
 	}
 	return text

@@ -19,8 +19,9 @@ const (
 )
 
 var (
-	designWords = words.Phrases(`design*, architecture, guarantee*, consisten*, protocol*, internals, overview, concept*,
-		runbook*, replicat*, durab*, recovery, semantics, invariant*, operations`)
+	designWords = words.Phrases(`
+		design*, architecture, guarantee*, consisten*, protocol*, internals, overview, concept*, runbook*,
+		replicat*, durab*, recovery, semantics, invariant*, operations`)
 	// These tell of the past, of the project or of other software, and promise nothing.
 	offTopicWords = words.Phrases(`changelog*, change log, changes, history, release*, news, licen*, notice*, contrib*,
 		conduct, governance, maintainers, adopters, authors, owners, roadmap, template*, blog*,
@@ -45,6 +46,14 @@ func documentsOf(tree *source.Tree, claimsFile string) []string {
 	return documents[:min(len(documents), maxDocuments)]
 }
 
+// The ranks of documents, least useful first. A file of rank 0 is not read.
+const (
+	rankOther = iota + 1
+	rankFolderReadme
+	rankDesign
+	rankReadme
+)
+
 func documentRank(file string) int {
 	name := strings.ToUpper(strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	isProse := slices.Contains([]string{".md", ".markdown", ".mdx", ".rst", ".adoc"}, strings.ToLower(path.Ext(file)))
@@ -55,13 +64,13 @@ func documentRank(file string) int {
 	case strings.HasPrefix(file, plan.Dir+"/") || wording.Has(offTopicWords):
 		return 0
 	case name == "README" && path.Dir(file) == ".":
-		return 4
+		return rankReadme
 	case name == "AGENTS" || name == "CLAUDE" || wording.Has(designWords):
-		return 3
+		return rankDesign
 	case name == "README":
-		return 2
+		return rankFolderReadme
 	}
-	return 1
+	return rankOther
 }
 
 func readProse(tree *source.Tree, documents []string) []sentence {
@@ -86,7 +95,8 @@ func proseOf(file, text string) []sentence {
 		switch {
 		case l != "" && strings.Trim(l, "=-~^ \r") == "":
 			prose.open = nil // the lines above were a heading
-		case l != "" && strings.ContainsRune("#|<$:!", rune(l[0])), strings.HasPrefix(l, ".. "), strings.HasPrefix(l, "[!"):
+		case l != "" && strings.ContainsRune("#|<$:!", rune(l[0])),
+			strings.HasPrefix(l, ".. "), strings.HasPrefix(l, "[!"):
 			prose.end()
 		default:
 			prose.add(i+1, l)

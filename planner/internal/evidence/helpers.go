@@ -38,7 +38,9 @@ func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope)
 		for _, symbol := range shared {
 			if setsUp(symbol) && symbol.Line >= 1 && symbol.Line <= len(lines) {
 				signature := strings.TrimRight(strings.TrimSpace(lines[symbol.Line-1]), " {")
-				helpers = append(helpers, Helper{Name: symbol.Name, Signature: signature, Path: file, Line: symbol.Line})
+				helpers = append(helpers, Helper{
+					Name: symbol.Name, Signature: signature, Path: file, Line: symbol.Line,
+				})
 			}
 		}
 	}

@@ -16,7 +16,8 @@ import (
 
 var (
 	errorName        = regexp.MustCompile(`\b(?:Err[A-Z]\w+|[A-Z]\w{3,}(?:Error|Exception))\b|\bError::([A-Z]\w+)`)
-	errorDeclaration = regexp.MustCompile(`^\s*(?:(?:var|type|class|struct|pub|public|export|static|final)\s+)*(\w+)\s*(?:$|[=({,:]|extends|struct)`)
+	errorDeclaration = regexp.MustCompile(`^\s*(?:(?:var|type|class|struct|pub|public|export|static|final)\s+)*` +
+		`(\w+)\s*(?:$|[=({,:]|extends|struct)`)
 )
 
 // errorClaims infers a promise from each error that the changed code names and the repository
@@ -51,10 +52,12 @@ func errorsNamed(tree *source.Tree, scope *diffscope.Scope) []string {
 	for _, symbol := range scope.Symbols[:min(len(scope.Symbols), maxSymbols)] {
 		text, err := tree.Read(symbol.Path)
 		lines := strings.Split(text, "\n")
-		if err != nil || symbol.Status == "deleted" || symbol.Line < 1 || symbol.EndLine < symbol.Line || symbol.EndLine > len(lines) {
+		inFile := symbol.Line >= 1 && symbol.Line <= symbol.EndLine && symbol.EndLine <= len(lines)
+		if err != nil || symbol.Status == "deleted" || !inFile {
 			continue
 		}
-		for _, match := range errorName.FindAllStringSubmatch(strings.Join(lines[symbol.Line-1:symbol.EndLine], "\n"), -1) {
+		body := strings.Join(lines[symbol.Line-1:symbol.EndLine], "\n")
+		for _, match := range errorName.FindAllStringSubmatch(body, -1) {
 			if name := strings.TrimPrefix(match[0], "Error::"); !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -79,8 +82,9 @@ func declarationOf(name, text string) (line, bool) {
 }
 
 // assertingWords make a test's name a statement, as in "leader keeps entries after restart".
-var assertingWords = words.Phrases(`not, no, never, only, after, before, survive*, keeps, preserve*, reject*, cannot, must,
-		should, does, doesnt, is, are, when, while, during, despite, under, across`)
+var assertingWords = words.Phrases(`
+		not, no, never, only, after, before, survive*, keeps, preserve*, reject*, cannot, must, should, does,
+		doesnt, is, are, when, while, during, despite, under, across`)
 
 // testClaims infers promises from the names of the tests that reach the change.
 func testClaims(scope *diffscope.Scope) []candidate {

@@ -46,10 +46,11 @@ func GatherProject(tree *source.Tree, code []string, claimsFile string) *Evidenc
 }
 
 var (
-	guaranteeWords = words.Phrases(`guarantee, guarantees, guaranteed, ensures, exactly once, at most once, at least once,
-		atomically, is atomic, are atomic, is linearizable, are linearizable, is durable,
-		are durable, is idempotent, are idempotent, will never, is never, are never,
-		safe for concurrent, thread safe, survives, at most one, only after, invariant`)
+	guaranteeWords = words.Phrases(`
+		guarantee, guarantees, guaranteed, ensures, exactly once, at most once, at least once, atomically,
+		is atomic, are atomic, is linearizable, are linearizable, is durable, are durable, is idempotent,
+		are idempotent, will never, is never, are never, safe for concurrent, thread safe, survives, at most one,
+		only after, invariant`)
 	// A sentence with one of these leans on the one before it, or takes its promise back.
 	leaningWords = words.Phrases(`however, otherwise, also, currently, normally, by convention, instead, no ordering,
 		non thread, not thread, not safe, then, vulnerabilit*, report, we, our, above, below`)
@@ -61,7 +62,8 @@ func standingPromises(sentences []sentence, origin Origin) []candidate {
 	var found []candidate
 	for _, s := range sentences {
 		raw := s.raw()
-		if !isStatement(raw) || startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "Note", "NOTE", "(") {
+		leans := startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "(")
+		if !isStatement(raw) || leans || startsWithAny(raw, "Note", "NOTE") {
 			continue
 		}
 		wording := words.TextOf(raw)
@@ -69,7 +71,8 @@ func standingPromises(sentences []sentence, origin Origin) []candidate {
 			continue
 		}
 		if categories := categoriesOf(wording); len(categories) > 0 {
-			found = append(found, candidate{Claim: Claim{Text: s.text(), Categories: categories, Source: s.citation(), Origin: origin}, blockEnd: s.blockEnd})
+			claim := Claim{Text: s.text(), Categories: categories, Source: s.citation(), Origin: origin}
+			found = append(found, candidate{Claim: claim, blockEnd: s.blockEnd})
 		}
 	}
 	return found
@@ -82,7 +85,9 @@ func openingOf(documents []string, prose []sentence) plan.Citation {
 	const opening = 12
 	for _, s := range prose[:min(len(prose), opening)] {
 		text := s.text()
-		if comma := strings.LastIndex(text, ","); s.path == documents[0] && comma > 0 && strings.HasSuffix(text, ":") && words.TextOf(text[:comma]).Has(isA) {
+		comma := strings.LastIndex(text, ",")
+		leadsIntoList := comma > 0 && strings.HasSuffix(text, ":")
+		if s.path == documents[0] && leadsIntoList && words.TextOf(text[:comma]).Has(isA) {
 			return plan.Citation{Path: s.path, Line: s.pieces[0].number, Quote: text[:comma]}
 		}
 	}
@@ -92,7 +97,8 @@ func openingOf(documents []string, prose []sentence) plan.Citation {
 // functionBelow names the function that is declared right after a comment's last line, if one is.
 func functionBelow(lines []string, blockEnd int) string {
 	for _, l := range lines[min(blockEnd, len(lines)):] {
-		if l = strings.TrimSpace(l); strings.HasPrefix(l, "#[") || strings.HasPrefix(l, "@") {
+		l = strings.TrimSpace(l)
+		if strings.HasPrefix(l, "#[") || strings.HasPrefix(l, "@") {
 			continue
 		}
 		for _, match := range declaredName.FindAllStringSubmatch(l, -1) {

@@ -47,7 +47,8 @@ func promises(sentences []sentence, origin Origin) []candidate {
 		}
 		claim := Claim{Text: s.text(), Categories: categories, Source: s.citation(), Origin: origin}
 		// "We" and "this" are how code explains itself to its next reader, not to its users.
-		aside := wording.Has(authorWords) || startsWithAny(raw, "This ", "It ", "Otherwise", "That ", "These ", "So ", "But ")
+		aside := wording.Has(authorWords) ||
+			startsWithAny(raw, "This ", "It ", "Otherwise", "That ", "These ", "So ", "But ")
 		found = append(found, candidate{Claim: claim, firm: firm && !aside, aside: aside, blockEnd: s.blockEnd})
 	}
 	return found
@@ -57,7 +58,8 @@ func promises(sentences []sentence, origin Origin) []candidate {
 func isStatement(text string) bool {
 	const shortest, longest = 30, 240
 	return len(text) >= shortest && len(text) <= longest && strings.Count(text, " ") >= 5 &&
-		!strings.ContainsAny(text[len(text)-1:], "?:;,{") && !strings.Contains(text, ":=") && strings.Count(text, "=") < 3
+		!strings.ContainsAny(text[len(text)-1:], "?:;,{") &&
+		!strings.Contains(text, ":=") && strings.Count(text, "=") < 3
 }
 
 func startsWithAny(text string, prefixes ...string) bool {

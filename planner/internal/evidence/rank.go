@@ -70,7 +70,7 @@ func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string
 		score *= 0.7
 	}
 	// What the README guarantees bears on any change, whatever words they share.
-	if c.firm && documentRank(c.Source.Path) == documentRank("README.md") {
+	if c.firm && documentRank(c.Source.Path) == rankReadme {
 		score = max(score, Near/2)
 	}
 	return score, cmp.Or(c.Symbol, symbol)
@@ -87,7 +87,8 @@ func placeBonus(c candidate, scope *diffscope.Scope) (float64, string) {
 	}
 	for i, symbol := range scope.Symbols {
 		weight := 1 / (1 + float64(i)/3)
-		switch inside := symbol.Path == c.Source.Path && symbol.Line <= c.Source.Line && c.Source.Line <= symbol.EndLine; {
+		inside := symbol.Path == c.Source.Path && symbol.Line <= c.Source.Line && c.Source.Line <= symbol.EndLine
+		switch {
 		case symbol.Status == "deleted" || c.Origin != OriginComment:
 		case documents(symbol.Path, symbol.Line):
 			return 2.5 * weight, symbol.Name

@@ -68,7 +68,8 @@ func (s sentence) raw() string {
 	return strings.Join(texts, " ")
 }
 
-var markup = regexp.MustCompile(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])|\{@\w+ #?([^}]*)\}|</?[a-z]+\b[^>]*>|\*\*|:\w+:(` + "`" + `)`)
+var markup = regexp.MustCompile(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])|\{@\w+ #?([^}]*)\}|` +
+	`</?[a-z]+\b[^>]*>|\*\*|:\w+:(` + "`" + `)`)
 
 // text is the sentence without links and emphasis.
 func (s sentence) text() string {
@@ -102,7 +103,8 @@ func (p *paragraphs) add(number int, text string) {
 	if text == "" || marker != "" {
 		p.end()
 	}
-	if text = text[len(marker):]; text != "" {
+	text = text[len(marker):]
+	if text != "" {
 		p.open = append(p.open, line{number, text})
 	}
 }

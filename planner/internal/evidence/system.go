@@ -73,7 +73,9 @@ func describeSystem(documents []string, prose []sentence) System {
 	var statements []statement
 	for _, s := range prose {
 		// Only the main documents speak for the whole system.
-		if raw := s.raw(); documentRank(s.path) >= 3 && isStatement(raw) && unicode.IsUpper(rune(raw[0])) && strings.HasSuffix(raw, ".") {
+		raw := s.raw()
+		isWhole := isStatement(raw) && unicode.IsUpper(rune(raw[0])) && strings.HasSuffix(raw, ".")
+		if isWhole && documentRank(s.path) >= rankDesign {
 			statements = append(statements, statement{s, words.TextOf(s.text())})
 		}
 	}

@@ -19,7 +19,8 @@ func (d *Drafter) investigate(ctx context.Context) error {
 		Name:   "investigate",
 		Limits: prompt.Limits{Lookups: dossier.MaxLookups, AllowLighter: d.AllowLighter},
 		Evidence: [][]dossier.Piece{
-			d.opening(), functions, d.Evidence.IntroductionPieces(), d.dossier.Facts(), dossier.Checklist(d.Change.Catalog), related,
+			d.opening(), functions, d.Evidence.IntroductionPieces(), d.dossier.Facts(),
+			dossier.Checklist(d.Change.Catalog), related,
 			evidence.ClaimPieces(d.Evidence.Claims, 5), tests, moreFunctions, moreRelated, d.diff.Rest, moreTests,
 		},
 		EvidenceTokens: investigateTokens + d.diff.CoreTokens,

@@ -49,7 +49,6 @@ type Drafter struct {
 	notes    *investigation
 	lookedUp []dossier.Piece
 	design   *design
-	warning  *verdict
 	// omitted labels the evidence that no step has shown.
 	omitted []string
 	// caveats says which steps could not be done.
@@ -61,7 +60,9 @@ const mainSteps = 3
 
 // New returns a drafter that has not yet called the model.
 func New(in Input) *Drafter {
-	asker := &prompt.Asker{Session: in.Session, System: "system", Enums: Enums(in.Change.Catalog), LargeCalls: mainSteps}
+	asker := &prompt.Asker{
+		Session: in.Session, System: "system", Enums: Enums(in.Change.Catalog), LargeCalls: mainSteps,
+	}
 	return &Drafter{Input: in, asker: asker, dossier: dossier.New(in.Change)}
 }
 

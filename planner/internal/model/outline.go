@@ -38,9 +38,9 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 			Where: d.dossier.Citations(first(s.Where, maxCitations)), Pitfalls: s.Pitfalls,
 		})
 		o.Scenarios = append(o.Scenarios, s.scenario(key))
-	}
-	if d.warning != nil {
-		o.Warnings = []outline.Warning{{Scenario: scenarioKey(0), Text: d.warning.Reason, Chain: d.warning.verified}}
+		if w := s.warning; w != nil {
+			o.Warnings = append(o.Warnings, outline.Warning{Scenario: key, Text: w.Text, Chain: w.Chain})
+		}
 	}
 	d.dossier.GroundNames(ctx, o.Prose())
 	if len(d.omitted) > 0 {

@@ -11,9 +11,13 @@ import (
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-const maxPredictions = 3
+const (
+	maxPredictions = 3
+	maxWarnings    = 1
+)
 
 // refute puts the predicted failures to a reader who has not seen the reasoning behind them. The
 // first that stands becomes the warning, and its scenario leads the plan.
@@ -24,21 +28,28 @@ func (d *Drafter) refute(ctx context.Context) {
 			predicted = append(predicted, s)
 		}
 	}
-	if predicted = first(predicted, maxPredictions); len(predicted) == 0 {
+	predicted = first(predicted, maxPredictions)
+	if len(predicted) == 0 {
 		return
 	}
 	d.progress("trying to refute the predicted failure")
 	verdicts, err := d.judge(ctx, predicted)
 	if err != nil {
 		// The error stays out of the plan, since it may name the operator's server.
-		d.caveats = append(d.caveats, "The predicted failures got no second reading from the model, so none is raised as a warning.")
+		d.caveats = append(d.caveats,
+			"The predicted failures got no second reading from the model, so none is raised as a warning.")
 		return
 	}
+	warnings := 0
 	for i, s := range predicted {
 		v := verdictOn(verdicts, i+1)
 		s.revise(v)
-		if v.Verdict == stands && d.warning == nil && d.anchor(&v, s) {
-			s.warned, d.warning = true, &v
+		if v.Verdict != stands || warnings == maxWarnings {
+			continue
+		}
+		if chain := d.warningChain(v, s); len(chain) > 0 {
+			s.warning = &outline.Warning{Text: v.Reason, Chain: chain}
+			warnings++
 		}
 	}
 	slices.SortStableFunc(d.design.Scenarios, func(a, b proposal) int { return cmp.Compare(a.urgency(), b.urgency()) })
@@ -47,7 +58,7 @@ func (d *Drafter) refute(ctx context.Context) {
 // urgency is lowest for the scenario to run first.
 func (s *proposal) urgency() int {
 	switch {
-	case s.warned:
+	case s.warning != nil:
 		return 0
 	case s.OnChange != passes && s.OnBase != fails:
 		return 1
@@ -75,12 +86,15 @@ func (d *Drafter) judge(ctx context.Context, predicted []*proposal) ([]verdict, 
 	return answer.Verdicts, nil
 }
 
-func (d *Drafter) askRefute(ctx context.Context, predicted []*proposal, lookedUp []dossier.Piece, lookups int) (*refutation, error) {
+func (d *Drafter) askRefute(
+	ctx context.Context, predicted []*proposal, lookedUp []dossier.Piece, lookups int,
+) (*refutation, error) {
 	var text strings.Builder
 	var cited []dossier.Cited
 	for i, s := range predicted {
-		fmt.Fprintf(&text, "Prediction %d: %s\nMechanism: %s (%s)\nTrigger: %s\nWorkload: %s\nFaults: %s\nViolated: %s\nWhy: %s\n",
-			i+1, s.Hypothesis, s.Because, places(s.Where), s.Trigger, s.Workload, s.Faults, s.Oracle, s.Why)
+		fmt.Fprintf(&text, "Prediction %d: %s\nMechanism: %s (%s)\n", i+1, s.Hypothesis, s.Because, places(s.Where))
+		fmt.Fprintf(&text, "Trigger: %s\nWorkload: %s\nFaults: %s\nViolated: %s\nWhy: %s\n",
+			s.Trigger, s.Workload, s.Faults, s.Oracle, s.Why)
 		cited = append(cited, first(s.Where, maxCitations)...)
 	}
 	tokens := refuteTokens
@@ -132,24 +146,24 @@ func (s *proposal) revise(v verdict) {
 	s.Why = cmp.Or(v.Reason, s.Why)
 }
 
-// anchor keeps the links of a chain whose words are in the repository, and reports whether they
-// make a warning. One that is mostly invented does not, nor one with no link in a changed file.
-func (d *Drafter) anchor(v *verdict, s *proposal) bool {
+// warningChain returns the links of a verdict's chain whose words are in the repository. It returns
+// nothing for a chain that is mostly invented, or that cannot be tied to a changed file.
+func (d *Drafter) warningChain(v verdict, s *proposal) []plan.Citation {
 	inChange := func(c plan.Citation) bool {
-		return slices.ContainsFunc(d.Change.Scope.Files, func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path })
+		isCited := func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path }
+		return slices.ContainsFunc(d.Change.Scope.Files, isCited)
 	}
 	given := first(v.Chain, maxCitations)
-	v.verified = d.dossier.Quotations(given)
-	if len(v.verified) == 0 || 2*len(v.verified) < len(given) || strings.TrimSpace(v.Reason) == "" {
-		return false
+	chain := d.dossier.Quotations(given)
+	if len(chain) == 0 || 2*len(chain) < len(given) || strings.TrimSpace(v.Reason) == "" {
+		return nil
 	}
-	if !slices.ContainsFunc(v.verified, inChange) {
-		where := d.dossier.Quotations(first(s.Where, maxCitations))
-		i := slices.IndexFunc(where, inChange)
-		if i < 0 {
-			return false
-		}
-		v.verified = slices.Insert(v.verified, 0, where[i])
+	if slices.ContainsFunc(chain, inChange) {
+		return chain
 	}
-	return true
+	where := d.dossier.Quotations(first(s.Where, maxCitations))
+	if i := slices.IndexFunc(where, inChange); i >= 0 {
+		return slices.Insert(chain, 0, where[i])
+	}
+	return nil
 }

@@ -85,12 +85,14 @@ func (d *Drafter) mendClaims(mended []claim, faulty map[string]bool) {
 func (d *Drafter) mendScenarios(mended []proposal, broken []int) {
 	for n, s := range first(mended, len(broken)) {
 		// A name finds its scenario where the reply left another out. A new name goes by position.
-		if named := slices.IndexFunc(broken, func(i int) bool { return d.design.Scenarios[i].Name == s.Name }); named >= 0 {
+		named := slices.IndexFunc(broken, func(i int) bool { return d.design.Scenarios[i].Name == s.Name })
+		if named >= 0 {
 			n = named
 		}
 		old := &d.design.Scenarios[broken[n]]
 		// The expectation may have been through refutation, which a repair must not undo.
 		s.OnChange, s.OnBase, s.Why = old.OnChange, old.OnBase, cmp.Or(old.Why, s.Why)
+		s.warning = old.warning
 		*old = s
 	}
 }

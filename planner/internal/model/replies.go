@@ -67,8 +67,8 @@ type proposal struct {
 	CoveredBy string   `json:"covered_by"`
 	Pitfalls  []string `json:"pitfalls" enum:"pitfall"`
 
-	// warned is set where the plan's warning is about this scenario.
-	warned bool
+	// warning is set where the predicted failure has survived refutation.
+	warning *outline.Warning
 }
 
 type refutation struct {
@@ -83,9 +83,6 @@ type verdict struct {
 	Verdict    string          `json:"verdict" enum:"verdict"`
 	Reason     string          `json:"reason"`
 	Chain      []dossier.Cited `json:"chain"`
-
-	// verified is the part of Chain that the repository bears out.
-	verified []plan.Citation
 }
 
 type repair struct {

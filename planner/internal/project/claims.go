@@ -52,7 +52,9 @@ func documented(found evidence.Claim) outline.Claim {
 func inferredClaim(pitfall catalog.Pitfall, site *inventory.Function) outline.Claim {
 	source := site.Place()
 	source.Quote = site.Name
-	return outline.Claim{Key: pitfall.ID, Text: pitfall.Promise, Categories: pitfall.ClaimCategories[:1], Source: source, Inferred: true}
+	return outline.Claim{
+		Key: pitfall.ID, Text: pitfall.Promise, Categories: pitfall.ClaimCategories[:1], Source: source, Inferred: true,
+	}
 }
 
 // pitfallOf finds the pitfall that a promise speaks of. For the maintainers' own, its category is enough.
@@ -60,7 +62,8 @@ func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitf
 	wording, most := words.TextOf(claim.Text), 0
 	for _, pitfall := range a.Catalog.Pitfalls {
 		spoken := wording.Count(pitfall.Guide.Topic)
-		shares := slices.ContainsFunc(pitfall.ClaimCategories, func(c string) bool { return slices.Contains(claim.Categories, c) })
+		isClaimed := func(c string) bool { return slices.Contains(claim.Categories, c) }
+		shares := slices.ContainsFunc(pitfall.ClaimCategories, isClaimed)
 		if !kept && spoken == 0 {
 			continue
 		}

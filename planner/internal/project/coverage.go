@@ -78,7 +78,8 @@ func (r *risk) severity() int {
 func (a *Analysis) worstFirst() []*risk {
 	risks := slices.Clone(a.risks)
 	slices.SortStableFunc(risks, func(x, y *risk) int {
-		return cmp.Or(y.severity()*int(y.gap)-x.severity()*int(x.gap), y.severity()-x.severity(), cmp.Compare(y.strength(), x.strength()))
+		worse := y.severity()*int(y.gap) - x.severity()*int(x.gap)
+		return cmp.Or(worse, y.severity()-x.severity(), cmp.Compare(y.strength(), x.strength()))
 	})
 	return risks
 }

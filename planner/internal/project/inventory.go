@@ -15,7 +15,8 @@ import (
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
-// Up to listedSingly tests get a row each. More are summarised by subsystem and kind, and from summarisedWhole by subsystem alone.
+// Up to listedSingly tests get a row each. More are summarised by subsystem and kind, and from
+// summarisedWhole on by subsystem alone.
 const (
 	listedSingly    = 30
 	summarisedWhole = 1000
@@ -41,9 +42,11 @@ func (a *Analysis) inventoryRows() []plan.InventoryRow {
 		rows = append(rows, a.groupRow(groups[key]))
 	}
 	if points := a.Inventory.Failpoints; len(points) > 0 {
+		example := nameAt(points[0].Name, plan.Citation{Path: points[0].Path, Line: points[0].Line})
 		rows = append(rows, plan.InventoryRow{
-			Tests:     fmt.Sprintf("%s, such as %s (%s)", count(len(points), "failpoint"), markdown.Code(points[0].Name), markdown.Code(fmt.Sprintf("%s:%d", points[0].Path, points[0].Line))),
-			Subsystem: wholeSystem, Invariant: "None by themselves", Catches: "A crash, error or pause at a chosen line, where a test sets one",
+			Tests:     count(len(points), "failpoint") + ", such as " + example,
+			Subsystem: wholeSystem, Invariant: "None by themselves",
+			Catches: "A crash, error or pause at a chosen line, where a test sets one",
 		})
 	}
 	return append(rows, a.automationRows()...)
@@ -59,7 +62,7 @@ func subsystemName(test *inventory.Test) string {
 func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
 	weight := func(t *inventory.Test) int { return 4*int(t.Oracle) + bits.OnesCount(uint(t.Faults)) }
 	example := slices.MaxFunc(tests, func(x, y *inventory.Test) int { return weight(x) - weight(y) })
-	cited := markdown.Code(example.Name) + " (" + markdown.Code(example.Place().Location()) + ")"
+	cited := nameAt(example.Name, example.Place())
 	kinds, faults := map[string]int{}, map[string]int{}
 	for _, test := range tests {
 		kinds[string(test.Kind)]++
@@ -67,7 +70,10 @@ func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
 			faults[name]++
 		}
 	}
-	row := plan.InventoryRow{Subsystem: markdown.Text(subsystemName(example)), Invariant: a.pinnedBy(tests), Catches: "Wrong results with no fault injected"}
+	row := plan.InventoryRow{
+		Subsystem: markdown.Text(subsystemName(example)), Invariant: a.pinnedBy(tests),
+		Catches: "Wrong results with no fault injected",
+	}
 	if len(tests) == 1 {
 		row.Tests = cited + ", " + string(example.Kind)
 	} else {
@@ -115,14 +121,19 @@ func (a *Analysis) automationRows() []plan.InventoryRow {
 	var rows []plan.InventoryRow
 	listed := map[string]int{}
 	for _, item := range items {
-		if listed[item.Kind]++; listed[item.Kind] > mostEachKind {
+		listed[item.Kind]++
+		if listed[item.Kind] > mostEachKind {
 			continue
 		}
-		row := plan.InventoryRow{Tests: markdown.Code(item.Path+":1") + ", " + item.Kind, Subsystem: wholeSystem, Invariant: "That the suites pass"}
+		row := plan.InventoryRow{
+			Tests:     markdown.Code(item.Path+":1") + ", " + item.Kind,
+			Subsystem: wholeSystem, Invariant: "That the suites pass",
+		}
 		row.Catches = "Runs " + strings.Join(item.Runs, ", ")
 		if item.Kind == "runbook" || item.Kind == "formal model" {
 			pitfall, _ := a.topicOf(words.TextOf(item.Path), words.Text(item.Body))
-			row.Invariant, row.Catches = cmp.Or(pitfall.Promise, "None that was recognised"), "Nothing in the code by itself"
+			row.Invariant = cmp.Or(pitfall.Promise, "None that was recognised")
+			row.Catches = "Nothing in the code by itself"
 		}
 		if item.Faults != 0 {
 			row.Catches += "; speaks of " + strings.Join(item.Faults.Names(), ", ")
@@ -133,7 +144,9 @@ func (a *Analysis) automationRows() []plan.InventoryRow {
 }
 
 func commonest(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) })
+	return slices.SortedFunc(maps.Keys(counts), func(x, y string) int {
+		return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y))
+	})
 }
 
 func tally(counts map[string]int, most int, numbered bool) string {

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 		severities[claim.ID] = severity(claim.Categories)
 	}
 	var rows []matrixRow
-	var tail []string
+	var questions []string
 	for _, r := range a.worstFirst() {
 		id := ids[outline.Part{Kind: outline.KindHypothesis, Key: r.key()}]
 		i := slices.IndexFunc(p.Hypotheses, func(h plan.Hypothesis) bool { return h.ID == id })
@@ -41,7 +42,8 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 		recommended := ids[outline.Part{Kind: outline.KindScenario, Key: r.key()}]
 		if recommended == "" && r.gap != noGap {
 			recommended = deferred
-			tail = append(tail, id+" has no scenario yet ("+gapKinds[r.gap]+"): "+lowerFirst(r.pitfall.Name)+" in "+markdown.Code(r.site.FullName())+".")
+			questions = append(questions, fmt.Sprintf("%s has no scenario yet (%s): %s in %s.",
+				id, gapKinds[r.gap], lowerFirst(r.pitfall.Name), markdown.Code(r.site.FullName())))
 		}
 		for _, claim := range p.Hypotheses[i].Claims {
 			rows = append(rows, matrixRow{plan.CoverageRow{
@@ -53,9 +55,10 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 	for _, claim := range p.Claims {
 		if !slices.ContainsFunc(rows, func(row matrixRow) bool { return row.Claims[0] == claim.ID }) {
 			rows = append(rows, matrixRow{plan.CoverageRow{
-				Claims: []string{claim.ID}, Tests: "none found", Verdict: noTest.verdict(), Gap: gapKinds[noTest], Recommended: deferred,
+				Claims: []string{claim.ID}, Tests: "none found",
+				Verdict: noTest.verdict(), Gap: gapKinds[noTest], Recommended: deferred,
 			}, severities[claim.ID], noTest})
-			tail = append(tail, "Which code keeps "+claim.ID+"? None was found, so it has no hypothesis.")
+			questions = append(questions, "Which code keeps "+claim.ID+"? None was found, so it has no hypothesis.")
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y matrixRow) int { return y.severity*int(y.gap) - x.severity*int(x.gap) })
@@ -65,7 +68,7 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 	if len(p.Claims) >= splitClaims || len(p.Hypotheses) >= splitHypotheses {
 		p.ClaimCoverage = rollUp(p.Coverage)
 	}
-	p.OpenQuestions = append(p.OpenQuestions, tail...)
+	p.OpenQuestions = append(p.OpenQuestions, questions...)
 }
 
 // rollUp gives each claim one row, in the order of its worst. Verdicts that differ make it partial.
@@ -74,13 +77,16 @@ func rollUp(rows []plan.CoverageRow) []plan.CoverageRow {
 	for _, row := range rows {
 		i := slices.IndexFunc(summary, func(s plan.CoverageRow) bool { return s.Claims[0] == row.Claims[0] })
 		if i < 0 {
-			summary = append(summary, plan.CoverageRow{Claims: row.Claims, Verdict: row.Verdict, Recommended: row.Recommended})
+			summary = append(summary, plan.CoverageRow{
+				Claims: row.Claims, Verdict: row.Verdict, Recommended: row.Recommended,
+			})
 			continue
 		}
 		if summary[i].Verdict != row.Verdict {
 			summary[i].Verdict = shallow.verdict()
 		}
-		if row.Verdict != noGap.verdict() && !slices.Contains(strings.Split(summary[i].Recommended, ", "), row.Recommended) {
+		listed := slices.Contains(strings.Split(summary[i].Recommended, ", "), row.Recommended)
+		if row.Verdict != noGap.verdict() && !listed {
 			summary[i].Recommended += ", " + row.Recommended
 		}
 	}

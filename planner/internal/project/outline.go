@@ -26,10 +26,13 @@ func (a *Analysis) Outline() *outline.Outline {
 	o.Aspects, o.Questions = a.aspectsFromCode(o.Aspects)
 	risks := a.worstFirst()
 	o.Scenarios = scenariosFor(risks)
-	slices.SortStableFunc(risks, func(x, y *risk) int { return cmp.Compare(x.site.Subsystem.Name, y.site.Subsystem.Name) })
+	slices.SortStableFunc(risks, func(x, y *risk) int {
+		return cmp.Compare(x.site.Subsystem.Name, y.site.Subsystem.Name)
+	})
 	for _, r := range risks {
 		h := outline.Hypothesis{
-			Key: r.key(), Title: r.title, Because: r.because, Where: []plan.Citation{{Path: r.site.Path, Line: cmp.Or(r.line, r.site.Line)}},
+			Key: r.key(), Title: r.title, Because: r.because,
+			Where:    []plan.Citation{{Path: r.site.Path, Line: cmp.Or(r.line, r.site.Line)}},
 			Pitfalls: []string{r.pitfall.ID}, Subsystem: r.site.Subsystem.Name,
 		}
 		for _, claim := range r.claims {
@@ -42,7 +45,8 @@ func (a *Analysis) Outline() *outline.Outline {
 			if claim.Inferred && severity(claim.Categories) >= 3 && len(o.Missing) < mostMissing {
 				o.Missing = append(o.Missing, outline.MissingClaim{
 					Behaviour: claim.Text, Source: claim.Source,
-					Action: "No sentence that promises it for " + r.site.Subsystem.Name + " was found. State it in the claims file, or say that it does not hold",
+					Action: "No sentence that promises it for " + r.site.Subsystem.Name + " was found. " +
+						"State it in the claims file, or say that it does not hold",
 				})
 			}
 		}
@@ -88,7 +92,7 @@ func (r *risk) closingScenario() outline.Scenario {
 		s.Nemesis = r.pitfall.Nemeses[0]
 	}
 	if len(r.tests) > 0 {
-		s.Workload += " Start from the set-up of " + markdown.Code(r.tests[0].Name) + " (" + markdown.Code(r.tests[0].Place().Location()) + ")."
+		s.Workload += " Start from the set-up of " + nameAt(r.tests[0].Name, r.tests[0].Place()) + "."
 	}
 	s.Key, s.Hypotheses = r.key(), []string{r.key()}
 	return s
@@ -96,7 +100,8 @@ func (r *risk) closingScenario() outline.Scenario {
 
 // namePrefix is one word for the place, which tells two scenarios of a pitfall apart.
 func (r *risk) namePrefix() string {
-	for _, word := range distinctWords(path.Base(r.site.Subsystem.Name) + " " + strings.TrimSuffix(path.Base(r.site.Path), path.Ext(r.site.Path)) + " " + r.site.Name) {
+	place := path.Base(r.site.Subsystem.Name) + " " + strings.TrimSuffix(path.Base(r.site.Path), path.Ext(r.site.Path))
+	for _, word := range distinctWords(place + " " + r.site.Name) {
 		if !strings.Contains(r.pitfall.Scenario, word) {
 			return word + "_"
 		}
@@ -119,36 +124,4 @@ func chooseTechnique(wanted string, pitfall catalog.Pitfall, used map[string]int
 		}
 	}
 	return suiting[0]
-}
-
-// lowerFirst leaves an acronym as it is.
-func lowerFirst(text string) string {
-	if len(text) < 2 || strings.ToUpper(text[:2]) == text[:2] && text[1] != ' ' {
-		return text
-	}
-	return strings.ToLower(text[:1]) + text[1:]
-}
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
-
-func codes[T any](items []T, name func(T) string) string {
-	var names []string
-	for _, item := range items {
-		if code := markdown.Code(name(item)); !slices.Contains(names, code) {
-			names = append(names, code)
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
-// withoutChange rewords the catalog's comparisons with a change's base, which a project does not have.
-var withoutChange = strings.NewReplacer(
-	"the base build", "the last release",
-	"the base commit", "the last release",
-	"the merge base", "the last release",
-	"the change documents", "the release notes document",
-)
-
-func fill(template, symbol string) string {
-	return catalog.Fill(withoutChange.Replace(template), symbol)
 }

@@ -52,7 +52,8 @@ func (a *review) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) er
 		a.risks = slices.DeleteFunc(a.risks, func(guess *risk) bool {
 			replaced := !guess.byModel && guess.pitfall.ID == r.pitfall.ID && guess.site.Subsystem == subsystem
 			for _, claim := range guess.claims {
-				if replaced && !claim.Inferred && !slices.ContainsFunc(r.claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
+				has := slices.ContainsFunc(r.claims, func(c outline.Claim) bool { return c.Key == claim.Key })
+				if replaced && !claim.Inferred && !has {
 					r.claims = append(r.claims, claim)
 				}
 			}
@@ -71,10 +72,14 @@ func (a *review) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
 	where, found := a.dossier.Verify(f.Where)
 	site := a.Inventory.FunctionAt(where.Path, where.Line)
 	pitfall, known := a.Catalog.Pitfall(f.Pitfall)
-	if !found || !known || site == nil || site.Subsystem != subsystem || strings.TrimSpace(f.Title) == "" || strings.TrimSpace(f.Because) == "" {
+	explained := strings.TrimSpace(f.Title) != "" && strings.TrimSpace(f.Because) != ""
+	if !found || !known || site == nil || site.Subsystem != subsystem || !explained {
 		return nil
 	}
-	r := &risk{pitfall: pitfall, site: site, line: where.Line, title: f.Title, because: f.Because, byModel: true, claims: []outline.Claim{a.claimOf(f, site)}}
+	r := &risk{
+		pitfall: pitfall, site: site, line: where.Line, title: f.Title, because: f.Because, byModel: true,
+		claims: []outline.Claim{a.claimOf(f, site)},
+	}
 	r.coverage = a.confirm(r, f)
 	if s := f.Scenario; strings.TrimSpace(s.Workload) != "" && strings.TrimSpace(s.Oracle) != "" {
 		r.scenario = &outline.Scenario{Procedure: s}
@@ -83,11 +88,12 @@ func (a *review) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
 }
 
 func (a *review) claimOf(f finding, site *inventory.Function) outline.Claim {
+	claim := outline.Claim{Key: f.Claim, Text: f.Claim, Categories: []string{f.Category}}
 	source, found := a.dossier.Verify(f.Promise)
 	if !found || source.Quote == "" {
-		source = site.Place()
-		source.Quote = site.Name
-		return outline.Claim{Key: f.Claim, Text: f.Claim, Categories: []string{f.Category}, Source: source, Inferred: true}
+		claim.Source, claim.Inferred = site.Place(), true
+		claim.Source.Quote = site.Name
+		return claim
 	}
 	for _, known := range a.Evidence.Claims {
 		if known.Source.Path == source.Path && known.Source.Line == source.Line {
@@ -95,8 +101,8 @@ func (a *review) claimOf(f finding, site *inventory.Function) outline.Claim {
 		}
 	}
 	// Code implies a promise. Only a document or a comment makes one.
-	inferred := a.Inventory.FunctionAt(source.Path, source.Line) != nil
-	return outline.Claim{Key: f.Claim, Text: f.Claim, Categories: []string{f.Category}, Source: source, Inferred: inferred}
+	claim.Source, claim.Inferred = source, a.Inventory.FunctionAt(source.Path, source.Line) != nil
+	return claim
 }
 
 // confirm holds a model's verdict to the inventory: it may cite only tests that reach the code, and
@@ -123,7 +129,8 @@ func (a *Analysis) GiveUp(faults []outline.Problem) {
 		return slices.ContainsFunc(faults, func(p outline.Problem) bool { return p.Kind == kind && p.Key == key })
 	}
 	for _, r := range a.risks {
-		if r.claims = slices.DeleteFunc(r.claims, func(c outline.Claim) bool { return faulty(outline.KindClaim, c.Key) }); len(r.claims) == 0 {
+		r.claims = slices.DeleteFunc(r.claims, func(c outline.Claim) bool { return faulty(outline.KindClaim, c.Key) })
+		if len(r.claims) == 0 {
 			r.claims = []outline.Claim{inferredClaim(r.pitfall, r.site)}
 		} else if faulty(outline.KindScenario, r.key()) {
 			r.unwritable, r.scenario = r.scenario == nil, nil

@@ -116,7 +116,3 @@ func (a *review) askForOverview(ctx context.Context) {
 		return !found || source.Quote == ""
 	})
 }
-
-func subsystemNames(subsystems []*inventory.Subsystem) string {
-	return codes(subsystems, func(s *inventory.Subsystem) string { return s.Name })
-}

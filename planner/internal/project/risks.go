@@ -77,7 +77,8 @@ func ByRules(in Input) *Analysis {
 	}
 	if len(a.risks) == 0 {
 		// Any code can mishandle a failure, so the longest function stands for a project that shows no other risk.
-		longest := slices.MaxFunc(in.Inventory.Functions, func(a, b *inventory.Function) int { return a.Lines() - b.Lines() })
+		byLength := func(a, b *inventory.Function) int { return a.Lines() - b.Lines() }
+		longest := slices.MaxFunc(in.Inventory.Functions, byLength)
 		pitfall, _ := in.Catalog.Pitfall("error-swallowed")
 		a.riskAt(pitfall, longest)
 	}
@@ -114,7 +115,9 @@ func (a *Analysis) bestFits(fitOf func(*inventory.Function) float64) []*inventor
 	slices.SortStableFunc(sites, func(x, y *inventory.Function) int { return cmp.Compare(fits[y], fits[x]) })
 	// A far weaker match is more often a chance likeness of names than a second home of the risk.
 	const weakest = 0.7
-	return slices.DeleteFunc(slices.Clone(sites), func(f *inventory.Function) bool { return fits[f] < weakest*fits[sites[0]] })
+	return slices.DeleteFunc(slices.Clone(sites), func(f *inventory.Function) bool {
+		return fits[f] < weakest*fits[sites[0]]
+	})
 }
 
 // fit is 0 for a function that is not open to the pitfall.
@@ -155,7 +158,8 @@ var (
 
 // riskAt returns the risk of a pitfall in a function, which it adds if it is new.
 func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *inventory.Function) *risk {
-	if i := slices.IndexFunc(a.risks, func(r *risk) bool { return r.pitfall.ID == pitfall.ID && r.site == site }); i >= 0 {
+	i := slices.IndexFunc(a.risks, func(r *risk) bool { return r.pitfall.ID == pitfall.ID && r.site == site })
+	if i >= 0 {
 		return a.risks[i]
 	}
 	r := &risk{

@@ -24,7 +24,8 @@ func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Part) {
 	a.writeMatrix(p, ids)
 	a.writeLimits(p)
 	for i, need := range p.Environment {
-		p.Environment[i].Name, p.Environment[i].Version = withoutChange.Replace(need.Name), withoutChange.Replace(need.Version)
+		p.Environment[i].Name = withoutChange.Replace(need.Name)
+		p.Environment[i].Version = withoutChange.Replace(need.Version)
 	}
 }
 
@@ -41,10 +42,12 @@ var invariants = map[inventory.SurfaceKind]string{
 
 func (a *Analysis) writeScope(p *plan.Plan) {
 	const mostEachKind, mostMembers = 3, 3
-	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Inventory.Files), "file"), count(len(a.Inventory.Subsystems), "subsystem"), subsystemNames(a.Inventory.Subsystems))
+	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Inventory.Files), "file"),
+		count(len(a.Inventory.Subsystems), "subsystem"), subsystemNames(a.Inventory.Subsystems))
 	var out []string
 	for _, left := range a.Inventory.Left {
-		out = append(out, fmt.Sprintf("%s (%s in %s)", left.Reason, count(left.Files, "file"), codes(first(left.Places, 6), func(place string) string { return place })))
+		places := codes(first(left.Places, 6), func(place string) string { return place })
+		out = append(out, fmt.Sprintf("%s (%s in %s)", left.Reason, count(left.Files, "file"), places))
 	}
 	if len(out) == 0 {
 		out = []string{"nothing"}
@@ -53,16 +56,17 @@ func (a *Analysis) writeScope(p *plan.Plan) {
 
 	listed := map[inventory.SurfaceKind]int{}
 	for _, surface := range a.Inventory.Surfaces {
-		if listed[surface.Kind]++; listed[surface.Kind] > mostEachKind {
+		listed[surface.Kind]++
+		if listed[surface.Kind] > mostEachKind {
 			continue
 		}
-		lead := surface.Members[0]
+		at := markdown.Code(fmt.Sprintf("%s:%d", surface.Members[0].Path, surface.Members[0].Line))
 		members := codes(first(surface.Members, mostMembers), func(m inventory.Member) string { return m.Name })
 		if more := len(surface.Members) - mostMembers; more > 0 {
 			members += fmt.Sprintf(" and %d more", more)
 		}
 		p.ScopeRows = append(p.ScopeRows, plan.ScopeRow{
-			Subject: fmt.Sprintf("%s of %s: %s (%s)", surface.Kind, markdown.Code(surface.Where), members, markdown.Code(fmt.Sprintf("%s:%d", lead.Path, lead.Line))),
+			Subject: fmt.Sprintf("%s of %s: %s (%s)", surface.Kind, markdown.Code(surface.Where), members, at),
 			Detail:  invariants[surface.Kind],
 		})
 	}
@@ -72,10 +76,12 @@ func (a *Analysis) writeScope(p *plan.Plan) {
 func (a *Analysis) writeLimits(p *plan.Plan) {
 	var covered, open []string
 	for _, claim := range p.Claims {
-		if slices.ContainsFunc(p.Adequacy, func(row plan.Adequacy) bool { return slices.Contains(row.Claims, claim.ID) }) {
+		testsIt := func(row plan.Adequacy) bool { return slices.Contains(row.Claims, claim.ID) }
+		if slices.ContainsFunc(p.Adequacy, testsIt) {
 			continue
 		}
-		if slices.ContainsFunc(p.Coverage, func(row plan.CoverageRow) bool { return row.Claims[0] == claim.ID && row.Verdict != noGap.verdict() }) {
+		hasGap := func(row plan.CoverageRow) bool { return row.Claims[0] == claim.ID && row.Verdict != noGap.verdict() }
+		if slices.ContainsFunc(p.Coverage, hasGap) {
 			open = append(open, claim.ID)
 		} else {
 			covered = append(covered, claim.ID)
@@ -83,12 +89,15 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 	}
 	p.Residual = nil
 	if len(covered) > 0 {
-		p.Residual = append(p.Residual, strings.Join(covered, ", ")+": no new scenario, as the tests in §5 cover them. Revisit when those tests are changed or skipped.")
+		p.Residual = append(p.Residual, strings.Join(covered, ", ")+
+			": no new scenario, as the tests in §5 cover them. Revisit when those tests are changed or skipped.")
 	}
 	if len(open) > 0 {
-		p.Residual = append(p.Residual, strings.Join(open, ", ")+": gaps that rank below those of §7, and wait in §9. Revisit when the scenarios of §7 run.")
+		p.Residual = append(p.Residual, strings.Join(open, ", ")+
+			": gaps that rank below those of §7, and wait in §9. Revisit when the scenarios of §7 run.")
 	}
-	p.Residual = append(p.Residual, "The verdicts of §5 come from reading the tests, not from running them, and calls are linked by name. "+
+	p.Residual = append(p.Residual, "The verdicts of §5 come from reading the tests, not from running them, "+
+		"and a call that could not be resolved is missed. "+
 		"That is enough to rank the gaps. Revisit a row with a coverage run before relying on it.")
 
 	p.NotCovered = nil
@@ -96,7 +105,8 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 		p.NotCovered = append(p.NotCovered, markdown.Inline(secret.Mask(text)))
 	}
 	if unread := a.Inventory.Unread; len(unread) > 0 {
-		p.NotCovered = append(p.NotCovered, fmt.Sprintf("%s that could not be parsed, such as %s.", count(len(unread), "file"), markdown.Code(unread[0])))
+		files, example := count(len(unread), "file"), markdown.Code(unread[0])
+		p.NotCovered = append(p.NotCovered, files+" that could not be parsed, such as "+example+".")
 	}
 	quiet := slices.DeleteFunc(slices.Clone(a.Inventory.Subsystems), func(s *inventory.Subsystem) bool {
 		return slices.ContainsFunc(a.risks, func(r *risk) bool { return r.site.Subsystem == s })
@@ -104,12 +114,6 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 	if len(quiet) > 0 {
 		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+subsystemNames(quiet)+".")
 	}
-	p.NotCovered = append(p.NotCovered, "What §1 puts out of scope, and tests and dependencies that live in other repositories.")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	p.NotCovered = append(p.NotCovered,
+		"What §1 puts out of scope, and tests and dependencies that live in other repositories.")
 }

@@ -52,7 +52,8 @@ var aspectSurfaces = map[string][]inventory.SurfaceKind{
 func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.Aspect, questions []string) {
 	aspects = slices.Clone(settled)
 	for _, aspect := range a.Evidence.System.Aspects {
-		if aspect.Source.Quote != "" || slices.ContainsFunc(settled, func(s outline.Aspect) bool { return s.Name == aspect.Name }) {
+		isSettled := slices.ContainsFunc(settled, func(s outline.Aspect) bool { return s.Name == aspect.Name })
+		if aspect.Source.Quote != "" || isSettled {
 			continue
 		}
 		surfaces := slices.DeleteFunc(slices.Clone(a.Inventory.Surfaces), func(s inventory.Surface) bool {
@@ -61,10 +62,11 @@ func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.
 		if len(surfaces) == 0 {
 			continue
 		}
+		homes := codes(first(surfaces, 3), func(s inventory.Surface) string { return s.Where })
 		lead := surfaces[0].Members[0]
 		aspects = append(aspects, outline.Aspect{
 			Name: aspect.Name, Source: plan.Citation{Path: lead.Path, Line: lead.Line, Quote: lead.Name},
-			Text: "no guarantee was found in the documents. The code is in " + codes(first(surfaces, 3), func(s inventory.Surface) string { return s.Where }),
+			Text: "no guarantee was found in the documents. The code is in " + homes,
 		})
 		questions = append(questions, "Which document says "+aspect.Question+"?")
 	}

@@ -23,19 +23,26 @@ func (in Input) claimFor(s suspicion) outline.Claim {
 		kept := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan
 		counts := kept || bears && !c.Inferred && promising.MatchString(c.Text)
 		if counts && slices.Contains(c.Categories, category[0]) && sharesWords(c.Text, s.pitfall) {
-			return outline.Claim{Key: "rule " + c.Source.Location(), Text: c.Text, Categories: category, Source: c.Source, Inferred: c.Inferred}
+			return outline.Claim{
+				Key: "rule " + c.Source.Location(), Text: c.Text, Categories: category,
+				Source: c.Source, Inferred: c.Inferred,
+			}
 		}
 	}
-	return outline.Claim{Key: "rule " + s.pitfall.ID, Text: s.pitfall.Promise, Categories: category, Source: s.leads[0].at, Inferred: true}
+	return outline.Claim{
+		Key: "rule " + s.pitfall.ID, Text: s.pitfall.Promise, Categories: category,
+		Source: s.leads[0].at, Inferred: true,
+	}
 }
 
-var fillers = strings.Fields("every after before never their there which while state other system operation")
+var fillers = words.Of("every after before never their there which while state other system operation")
 
 // sharesWords keeps a claim from being paired with a pitfall on its category alone, which is broad.
 func sharesWords(claim string, pitfall catalog.Pitfall) bool {
 	const stem = 5
 	claim = strings.ToLower(claim)
-	return slices.ContainsFunc(words.Split(pitfall.Name+" "+pitfall.Promise+" "+pitfall.Scenario), func(word string) bool {
-		return len(word) >= stem && !slices.Contains(fillers, word) && strings.Contains(claim, word[:stem])
+	described := words.Split(pitfall.Name + " " + pitfall.Promise + " " + pitfall.Scenario)
+	return slices.ContainsFunc(described, func(word string) bool {
+		return len(word) >= stem && !fillers.Holds(word) && strings.Contains(claim, word[:stem])
 	})
 }

@@ -32,7 +32,10 @@ func Draft(in Input) *outline.Outline {
 			o.Claims = append(o.Claims, claim)
 		}
 		if claim.Key == key && len(o.Missing) == 0 {
-			o.Missing = []outline.MissingClaim{{Behaviour: claim.Text, Source: claim.Source, Action: "No statement of this was found nearby. Document it, or say that it is not promised"}}
+			o.Missing = []outline.MissingClaim{{
+				Behaviour: claim.Text, Source: claim.Source,
+				Action: "No statement of this was found nearby. Document it, or say that it is not promised",
+			}}
 		}
 		o.Hypotheses = append(o.Hypotheses, in.hypothesis(key, claim.Key, s))
 		o.Scenarios = append(o.Scenarios, in.scenario(key, s))
@@ -42,18 +45,24 @@ func Draft(in Input) *outline.Outline {
 		Acceptable: "Each scenario settles its own", Revisit: "Revisit once a model or a reviewer has read the change",
 	}}
 	if len(in.Notes) > 0 {
-		o.NotCovered = []string{"The maintainers' notes, beyond the pitfalls that they name by id: rules cannot read prose."}
+		o.NotCovered = []string{
+			"The maintainers' notes, beyond the pitfalls that they name by id: rules cannot read prose.",
+		}
 	}
 	return o
 }
 
 func (in Input) hypothesis(key, claim string, s suspicion) outline.Hypothesis {
-	h := outline.Hypothesis{Key: key, Title: catalog.Fill(s.pitfall.Hypothesis, s.leads[0].symbol()), Claims: []string{claim}, Pitfalls: []string{s.pitfall.ID}}
+	h := outline.Hypothesis{
+		Key: key, Title: catalog.Fill(s.pitfall.Hypothesis, s.leads[0].symbol()),
+		Claims: []string{claim}, Pitfalls: []string{s.pitfall.ID},
+	}
 	var reasons []string
 	for _, l := range s.leads {
 		reasons, h.Where = append(reasons, l.detail), append(h.Where, l.at)
 	}
-	if at := slices.IndexFunc(in.Scope.History, func(fix diffscope.PastFix) bool { return fix.Symbol == s.leads[0].name }); at >= 0 {
+	fixedIt := func(fix diffscope.PastFix) bool { return fix.Symbol == s.leads[0].name }
+	if at := slices.IndexFunc(in.Scope.History, fixedIt); at >= 0 {
 		reasons = append(reasons, fmt.Sprintf("commit %.9s fixed it before", in.Scope.History[at].Commit))
 	}
 	h.Because = strings.Join(reasons, "; ")
@@ -61,7 +70,8 @@ func (in Input) hypothesis(key, claim string, s suspicion) outline.Hypothesis {
 }
 
 // baseOracle sees the effects that a pitfall's own oracle was not written for.
-const baseOracle = "Nothing crashes, each accepted request is answered, and the base gives the same replies and stored state on the same schedule."
+const baseOracle = "Nothing crashes, each accepted request is answered, " +
+	"and the base gives the same replies and stored state on the same schedule."
 
 func (in Input) scenario(key string, s suspicion) outline.Scenario {
 	first := s.leads[0]
@@ -105,17 +115,20 @@ func lettered(cases []string) string {
 // hints says, in the repository's own names, how to get to a lead and what to run beside it.
 func (in Input) hints(l lead) []string {
 	var hints []string
-	if at := slices.IndexFunc(in.Scope.Symbols, func(s diffscope.Symbol) bool { return s.Name == l.name && len(s.ReachedFrom) > 1 }); at >= 0 {
+	isReached := func(s diffscope.Symbol) bool { return s.Name == l.name && len(s.ReachedFrom) > 1 }
+	if at := slices.IndexFunc(in.Scope.Symbols, isReached); at >= 0 {
 		entry, _, _ := strings.Cut(in.Scope.Symbols[at].ReachedFrom[0], " ")
 		hints = append(hints, "Enter through "+markdown.Code(entry)+".")
 	}
 	if users := in.usersOf(l); len(users) > 0 {
 		hints = append(hints, "Also run "+markdown.Code(users[0].Name)+", which "+cutClause(users[0].Why)+".")
 	}
-	if at := slices.IndexFunc(in.Scope.Tests, func(t diffscope.Test) bool { return slices.Contains(t.Reaches, l.name) }); at >= 0 {
+	reachesIt := func(t diffscope.Test) bool { return slices.Contains(t.Reaches, l.name) }
+	if at := slices.IndexFunc(in.Scope.Tests, reachesIt); at >= 0 {
 		hints = append(hints, "Start from the set-up of "+markdown.Code(in.Scope.Tests[at].Name)+".")
 	}
-	if at := slices.IndexFunc(in.Scope.FaultTools, func(t diffscope.FaultTool) bool { return t.Kind == "failpoint" && t.Path == l.at.Path }); at >= 0 {
+	isBeside := func(t diffscope.FaultTool) bool { return t.Kind == "failpoint" && t.Path == l.at.Path }
+	if at := slices.IndexFunc(in.Scope.FaultTools, isBeside); at >= 0 {
 		hints = append(hints, "The nearest failpoint is "+markdown.Code(in.Scope.FaultTools[at].Name)+".")
 	}
 	return hints

@@ -42,14 +42,17 @@ func (in Input) suspicions() []suspicion {
 	used, riskiest := map[plan.Citation]bool{}, in.riskiestLead()
 	for rank, id := range in.pitfallOrder() {
 		pitfall, known := in.Catalog.Pitfall(id)
-		if !known || len(all) == mostScenarios || id == lastResort && len(all) > 0 && !slices.Contains(in.Scope.Pitfalls, id) {
+		unneeded := id == lastResort && len(all) > 0 && !slices.Contains(in.Scope.Pitfalls, id)
+		if !known || len(all) == mostScenarios || unneeded {
 			continue
 		}
-		leads := slices.DeleteFunc(slices.Concat(in.signalLeads(id), in.surfaceLeads(id)), func(l lead) bool { return used[l.at] })
+		isUsed := func(l lead) bool { return used[l.at] }
+		leads := slices.DeleteFunc(slices.Concat(in.signalLeads(id), in.surfaceLeads(id)), isUsed)
 		if len(leads) == 0 && (rank < mostByTopic && !used[riskiest.at] || len(all) == 0 || in.noted(id)) {
 			leads = []lead{riskiest}
 		}
-		if leads = leads[:min(len(leads), mostLeads)]; len(leads) > 0 {
+		leads = leads[:min(len(leads), mostLeads)]
+		if len(leads) > 0 {
 			all = append(all, suspicion{pitfall, leads})
 			used[leads[0].at] = true
 		}
@@ -58,7 +61,8 @@ func (in Input) suspicions() []suspicion {
 }
 
 func (in Input) noted(pitfall string) bool {
-	return slices.ContainsFunc(in.Notes, func(note string) bool { return strings.Contains(strings.ToLower(note), pitfall) })
+	namesIt := func(note string) bool { return strings.Contains(strings.ToLower(note), pitfall) }
+	return slices.ContainsFunc(in.Notes, namesIt)
 }
 
 // pitfallOrder puts first what the maintainers' notes name.
@@ -98,7 +102,9 @@ func (in Input) leadOf(s diffscope.Signal) lead {
 func (in Input) surfaceLeads(pitfall string) []lead {
 	var leads []lead
 	for _, s := range in.Scope.Surfaces {
-		signalled := slices.ContainsFunc(in.Scope.Signals, func(signal diffscope.Signal) bool { return signal.Path == s.Path && signal.Detail == s.Change })
+		signalled := slices.ContainsFunc(in.Scope.Signals, func(signal diffscope.Signal) bool {
+			return signal.Path == s.Path && signal.Detail == s.Change
+		})
 		if s.Change != "" && !signalled && slices.Contains(s.Pitfalls, pitfall) {
 			leads = append(leads, lead{at: plan.Citation{Path: s.Path, Line: s.Line}, name: s.Name, detail: s.Change})
 		}
@@ -120,7 +126,8 @@ func (in Input) riskiestLead() lead {
 		}
 	}
 	top := in.Scope.Symbols[0]
-	if at := slices.IndexFunc(in.Scope.Signals, func(s diffscope.Signal) bool { return s.Symbol == top.Name }); at >= 0 {
+	isInTop := func(s diffscope.Signal) bool { return s.Symbol == top.Name }
+	if at := slices.IndexFunc(in.Scope.Signals, isInTop); at >= 0 {
 		return in.leadOf(in.Scope.Signals[at])
 	}
 	l := lead{at: plan.Citation{Path: top.Path, Line: top.ChangedLine, AtBase: top.Status == "deleted"}, name: top.Name}
