@@ -85,11 +85,9 @@ func TestRulesAimAtTheChangedLineInTheRepositorysOwnNames(t *testing.T) {
 }
 
 func TestEveryPitfallGivesASoundPlan(t *testing.T) {
-	shared, pitfalls := changeRequest(t, nil, unsynced), catalog.Default().Pitfalls
-	if testing.Short() {
-		pitfalls = pitfalls[:2]
-	}
-	for _, pitfall := range pitfalls {
+	skipIfShort(t)
+	shared := changeRequest(t, nil, unsynced)
+	for _, pitfall := range catalog.Default().Pitfalls {
 		t.Run(pitfall.ID, func(t *testing.T) {
 			t.Parallel()
 			request := shared
@@ -107,6 +105,7 @@ func TestEveryPitfallGivesASoundPlan(t *testing.T) {
 }
 
 func TestChangesWithNoSymbolsGetASoundPlan(t *testing.T) {
+	skipIfShort(t)
 	for name, change := range map[string]gittest.Files{
 		"a migration": {"db/2.sql": "ALTER TABLE jobs ALTER COLUMN tags SET NOT NULL;\n"},
 		"a binary":    {"seed.db": "\x00\x01"},
@@ -124,12 +123,14 @@ func TestChangesWithNoSymbolsGetASoundPlan(t *testing.T) {
 }
 
 func TestASkippedChangeGetsNoPlan(t *testing.T) {
+	skipIfShort(t)
 	if result := draft(t, nil, gittest.Files{"docs/a.md": "text\n"}, planner.Request{}); result.Plan != nil {
 		t.Errorf("got %s", result.Markdown)
 	}
 }
 
 func TestAPullRequestCannotRemoveAMaintainersClaim(t *testing.T) {
+	skipIfShort(t)
 	const file = ".github/testplan-claims.md"
 	change := gittest.Files{"wal/log.go": unsynced["wal/log.go"], file: "# Claims\n"}
 	p := draft(t, gittest.Files{file: "# Claims\n\n- An acknowledged write is durable on disk.\n"}, change, planner.Request{ClaimsFile: file}).Plan
@@ -139,6 +140,7 @@ func TestAPullRequestCannotRemoveAMaintainersClaim(t *testing.T) {
 }
 
 func TestARedraftKeepsEditsAndTargets(t *testing.T) {
+	skipIfShort(t)
 	first := draft(t, nil, unsynced, planner.Request{Number: 7})
 	edited := bytes.Replace(first.Markdown, []byte("Cut the power just after"), []byte("Pull the plug after"), 2)
 	change := gittest.Files{"wal/log.go": strings.Replace(unsynced["wal/log.go"], "return l.Append(r.Value)", "go l.Append(r.Value); return nil", 1)}
@@ -151,6 +153,7 @@ func TestARedraftKeepsEditsAndTargets(t *testing.T) {
 }
 
 func TestSecretsAndMentionsStayOutOfThePlan(t *testing.T) {
+	skipIfShort(t)
 	token := "ghp_" + strings.Repeat("aB3", 12)
 	change := gittest.Files{"wal/log.go": strings.Replace(wal, "\tl.file.Sync()\n", "\tif l.key == \""+token+"\" {\n\t\tl.file.Sync()\n\t}\n", 1)}
 	text := string(draft(t, nil, change, planner.Request{Title: "cc @everyone <img src=x> ![a](http://example.com/a.png)"}).Markdown)

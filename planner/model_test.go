@@ -55,6 +55,7 @@ func TestPredictionWarningAndTestAreTyped(t *testing.T) {
 }
 
 func TestPanicInAModelStepReachesTheCaller(t *testing.T) {
+	skipIfShort(t)
 	for _, step := range []string{"overview", "design"} {
 		t.Run(step, func(t *testing.T) {
 			model := planner.NewModel("own", 0, answering(func(call llmtest.Call) llmtest.Response {
@@ -70,6 +71,7 @@ func TestPanicInAModelStepReachesTheCaller(t *testing.T) {
 }
 
 func TestPromptThatIsTooLongIsSentAgainShorter(t *testing.T) {
+	skipIfShort(t)
 	var sizes []int
 	tight := func(ctx context.Context, prompt planner.Prompt) (planner.Completion, error) {
 		if prompt.Step == "investigate" {
@@ -87,6 +89,7 @@ func TestPromptThatIsTooLongIsSentAgainShorter(t *testing.T) {
 }
 
 func TestMemoOfTheFirstReleaseCarriesItsPlanOverAPush(t *testing.T) {
+	skipIfShort(t)
 	previous, planErr := os.ReadFile("testdata/released-plan.md")
 	memo, memoErr := os.ReadFile("internal/memo/testdata/version1.json")
 	if err := errors.Join(planErr, memoErr); err != nil {
@@ -109,6 +112,7 @@ func TestMemoOfTheFirstReleaseCarriesItsPlanOverAPush(t *testing.T) {
 }
 
 func TestLinkByNameAloneReachesNeitherModelNorPlan(t *testing.T) {
+	skipIfShort(t)
 	request := changeRequest(t, gittest.Files{"sum/sum.go": "package sum\n\nfunc tallyUp() {}\n"}, unsynced)
 	request.Scope.Related = []diffscope.Related{
 		{Name: "tallyUp", Path: "sum/sum.go", Line: 3, EndLine: 3, Why: "calls Append", ByName: true},

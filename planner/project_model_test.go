@@ -47,6 +47,7 @@ func modelRequest(t *testing.T, overrides llmtest.Values) (planner.Request, *llm
 }
 
 func TestModelsVerdictsAreHeldToTheInventory(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	request, _ := modelRequest(t, llmtest.Values{"gap": "none", "existing_tests": []string{"TestSecondRecordIsDropped", "TestInvented"}})
 	result := draftSound(t, request)
@@ -65,6 +66,7 @@ func TestModelsVerdictsAreHeldToTheInventory(t *testing.T) {
 }
 
 func TestProjectDraftGoesOnFromTheCache(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	request, server := modelRequest(t, nil)
 	request.Budget.Calls = 2
@@ -80,6 +82,7 @@ func TestProjectDraftGoesOnFromTheCache(t *testing.T) {
 }
 
 func TestInterruptedProjectDraftPaysForNoAnswerTwice(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	request, server := modelRequest(t, nil)
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -98,6 +101,7 @@ func TestInterruptedProjectDraftPaysForNoAnswerTwice(t *testing.T) {
 }
 
 func TestProjectFallsBackToRules(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	request, server := modelRequest(t, llmtest.Values{"where": map[string]string{"at": "wal/invented.go:3", "quote": "break"}})
 	if result := draftSound(t, request); result.Drafter != planner.DrafterRules || !errors.Is(result.Fallback, llm.ErrBadReply) {
@@ -120,6 +124,7 @@ func TestProjectFallsBackToRules(t *testing.T) {
 }
 
 func TestProjectFindingMayCiteInBackticksOrByRange(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	for _, where := range []map[string]string{
 		{"at": "`wal/wal.go:18`", "quote": "break"},

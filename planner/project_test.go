@@ -97,6 +97,7 @@ func TestProjectMatrixFollowsWhatTestsDo(t *testing.T) {
 }
 
 func TestProjectScope(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	repo, _ := ledgerRepo(t)
 	for _, tc := range []struct {
@@ -128,6 +129,7 @@ func TestProjectScope(t *testing.T) {
 }
 
 func TestProjectRedraftKeepsEditsAndReportsGaps(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	repo, files := ledgerRepo(t)
 	request := projectRequest(repo)
@@ -156,6 +158,7 @@ func TestProjectRedraftKeepsEditsAndReportsGaps(t *testing.T) {
 }
 
 func TestLargeMatrixIsSplitAndKeepsTheMaintainersClaims(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	repo, _ := ledgerRepo(t)
 	for _, tc := range []struct {
@@ -177,6 +180,7 @@ func TestLargeMatrixIsSplitAndKeepsTheMaintainersClaims(t *testing.T) {
 }
 
 func TestCancelledProjectDraftIsNoResult(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	repo, _ := ledgerRepo(t)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -189,6 +193,7 @@ func TestCancelledProjectDraftIsNoResult(t *testing.T) {
 }
 
 func TestChangesReuseOnlyAPlanReviewedAtTheirBase(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	repo, files := ledgerRepo(t)
 	const wording = "A restart recovers each acknowledged deposit"

@@ -157,6 +157,9 @@ func TestBodiesThatAreNoCompletion(t *testing.T) {
 }
 
 func TestOverflowShrinksTheContext(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	// The request is some 12,000 tokens, with its reply.
 	for name, test := range map[string]struct {
 		response llmtest.Response

@@ -2,6 +2,7 @@ package dossier
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,8 +40,9 @@ func open(t *testing.T, before, after gittest.Files) *Dossier {
 		trees = append(trees, tree)
 	}
 	for path := range strings.FieldsSeq(repo.Git("diff", "--name-only", "HEAD~")) {
+		_, hunks, _ := strings.Cut(repo.Git("diff", "HEAD~", "--", path), "\n@@")
 		scope.Files = append(scope.Files, diffscope.File{
-			Path: path, Status: "modified", Kind: string(source.RoleOf(path)), Patch: repo.Git("diff", "HEAD~", "--", path),
+			Path: path, Status: "modified", Kind: string(source.RoleOf(path)), Patch: "@@" + hunks + "\n",
 		})
 	}
 	return New(&change.Change{Pair: &source.Pair{Base: trees[0], Head: trees[1]}, Scope: scope})
@@ -84,6 +86,7 @@ func TestDiffIsSplitByRoleWithTheRiskiestFirst(t *testing.T) {
 }
 
 func TestFunctionShowsBothSidesUnderItsComment(t *testing.T) {
+	skipIfShort(t)
 	const want = `=== wal/log.go (Log.Append)
 3   // Append returns once the entry is durable.
 4   func (l *Log) Append(entry []byte) error {
@@ -99,6 +102,7 @@ func TestFunctionShowsBothSidesUnderItsComment(t *testing.T) {
 }
 
 func TestLongFunctionKeepsItsSignatureAndItsChange(t *testing.T) {
+	skipIfShort(t)
 	var body strings.Builder
 	for i := range 1000 {
 		fmt.Fprintf(&body, "\tstep%d()\n", i)
@@ -114,6 +118,7 @@ func TestLongFunctionKeepsItsSignatureAndItsChange(t *testing.T) {
 }
 
 func TestLookUp(t *testing.T) {
+	skipIfShort(t)
 	d := lazySync(t)
 	for lookup, want := range map[Lookup]string{
 		{"definition", "`(*Log).sync()`"}: "## Looked up\n=== wal/file.go (definition of Log.sync)\n5 ",
@@ -137,6 +142,7 @@ func TestLookUp(t *testing.T) {
 }
 
 func TestLookUpsAreBounded(t *testing.T) {
+	skipIfShort(t)
 	d := open(t, gittest.Files{"long.txt": strings.Repeat("line\n", 5000)}, gittest.Files{"wal/log.go": logBefore})
 	lookups := make([]Lookup, 3*MaxLookups)
 	for i := range lookups {
@@ -148,6 +154,7 @@ func TestLookUpsAreBounded(t *testing.T) {
 }
 
 func TestRustTestsInASourceFileAreNotTheChange(t *testing.T) {
+	skipIfShort(t)
 	if !syntax.TreeSitter {
 		t.Skip("Rust is parsed only with cgo")
 	}
@@ -155,5 +162,14 @@ func TestRustTestsInASourceFileAreNotTheChange(t *testing.T) {
 	d := open(t, gittest.Files{"src/lib.rs": before}, gittest.Files{"src/lib.rs": strings.ReplaceAll(before, "2", "3")})
 	if diff := d.Diff(t.Context()); diff.Lines != 2 || len(diff.Core) != 1 || !strings.Contains(text(diff.Tests), "check(3)") {
 		t.Errorf("got %+v", diff)
+	}
+}
+
+func TestPatchNumbersBothSidesWithoutAFinalNewline(t *testing.T) {
+	const marker = "\\ No newline at end of file\n"
+	got := parsePatch("@@ -4,2 +6,2 @@ func f() {\n same\n-old\n" + marker + "+new\n" + marker).hunks
+	want := []Line{{6, Unchanged, "same"}, {5, Deleted, "old"}, {7, Added, "new"}}
+	if len(got) != 1 || got[0].enclosing != "func f() {" || !slices.Equal(got[0].lines, want) {
+		t.Errorf("got %+v", got)
 	}
 }

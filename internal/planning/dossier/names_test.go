@@ -6,6 +6,7 @@ import (
 )
 
 func TestNamesAndPathsExistOrAreMarked(t *testing.T) {
+	skipIfShort(t)
 	d := lazySync(t)
 	for written, want := range map[string]string{
 		"Call `Log.Append()` from `Put`.":      "Call `Log.Append()` from `Put`.",

@@ -40,6 +40,7 @@ func TestPackCutsADivisiblePieceAndSkipsWhatIsShown(t *testing.T) {
 }
 
 func TestPackStaysWithinItsBudget(t *testing.T) {
+	skipIfShort(t)
 	pieces := rapid.Custom(func(t *rapid.T) Piece {
 		piece := filePiece(
 			Section(rapid.IntRange(0, int(SectionFaults)).Draw(t, "section")), rapid.StringMatching(`[a-z/]{1,90}`).Draw(t, "path"),

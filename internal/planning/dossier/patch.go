@@ -1,9 +1,9 @@
 package dossier
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
+
+	godiff "github.com/sourcegraph/go-diff/diff"
 )
 
 // patch is one file's change, line by line.
@@ -25,25 +25,23 @@ type hunk struct {
 // maxHunkLines splits a long hunk, so that its start can be shown where all of it cannot.
 const maxHunkLines = 200
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)`)
-
 func parsePatch(text string) patch {
 	p := patch{added: map[int]bool{}, deleted: map[int][]Line{}}
-	var base, head int
-	for raw := range strings.Lines(text) {
-		if match := hunkHeader.FindStringSubmatch(raw); match != nil {
-			base, _ = strconv.Atoi(match[1])
-			head, _ = strconv.Atoi(match[2])
-			p.hunks = append(p.hunks, hunk{first: head, enclosing: strings.TrimSpace(match[3])})
-			continue
+	// The analysis has parsed the same text. Where a caller's own scope holds another, no hunk is shown.
+	hunks, _ := godiff.ParseHunksOptions([]byte(text), godiff.ParseOptions{KeepCR: true})
+	for _, h := range hunks {
+		p.add(h)
+	}
+	return p
+}
+
+func (p *patch) add(parsed *godiff.Hunk) {
+	base, head := int(parsed.OrigStartLine), int(parsed.NewStartLine)
+	current := hunk{first: head, enclosing: parsed.Section}
+	for raw := range strings.Lines(string(parsed.Body)) {
+		if len(current.lines) == maxHunkLines {
+			p.hunks, current = append(p.hunks, current), hunk{first: head}
 		}
-		if len(p.hunks) == 0 || !strings.ContainsAny(raw[:1], " +-") {
-			continue
-		}
-		if len(p.hunks[len(p.hunks)-1].lines) == maxHunkLines {
-			p.hunks = append(p.hunks, hunk{first: head})
-		}
-		current := &p.hunks[len(p.hunks)-1]
 		current.last = head
 		line := Line{Number: head, Text: shorten(raw[1:], maxCodeLine)}
 		switch raw[0] {
@@ -59,7 +57,7 @@ func parsePatch(text string) patch {
 		}
 		current.lines = append(current.lines, line)
 	}
-	return p
+	p.hunks = append(p.hunks, current)
 }
 
 func (p patch) touches(line int) bool { return p.added[line] || len(p.deleted[line]) > 0 }

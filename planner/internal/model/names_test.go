@@ -9,6 +9,7 @@ import (
 )
 
 func TestSecretInTheChangeReachesNoStep(t *testing.T) {
+	skipIfShort(t)
 	secret := "AKIA" + strings.Repeat("A1B2", 4)
 	in := lazySync(t, gittest.Files{"wal/remote.go": "package wal\n\nconst bucketID = \"" + secret + "\"\n"})
 	in.Description = "Tested with " + secret
@@ -22,6 +23,7 @@ func TestSecretInTheChangeReachesNoStep(t *testing.T) {
 }
 
 func TestFailingScenarioIsCoveredByNoTest(t *testing.T) {
+	skipIfShort(t)
 	in := lazySync(t, nil)
 	for outcome, want := range map[string]string{passes: "TestAppend", fails: ""} {
 		o, _ := draft(t, in, filled(llmtest.Values{"on_change": outcome, "verdict": stands, "covered_by": "TestAppend"}))

@@ -20,6 +20,7 @@ func predicting(changes llmtest.Values) responder {
 }
 
 func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
+	skipIfShort(t)
 	in := lazySync(t, nil)
 	for word, want := range map[string][2]plan.Outcome{
 		stands:      {plan.Fail, plan.Pass},
@@ -39,6 +40,7 @@ func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
 }
 
 func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
+	skipIfShort(t)
 	in := lazySync(t, nil)
 	for field, value := range (llmtest.Values{"on_change": unknown, "on_base": fails, "harm": minor}) {
 		if o, server := draft(t, in, predicting(llmtest.Values{field: value})); len(o.Warnings) > 0 || len(server.Received("refute")) > 0 {
@@ -48,6 +50,7 @@ func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
 }
 
 func TestRefuterSeesTheCodeAndNotTheReasoning(t *testing.T) {
+	skipIfShort(t)
 	_, server := draft(t, lazySync(t, nil), predicting(llmtest.Values{"analysis": "I am quite sure.", "reasoning": "I am quite sure."}))
 	prompt := server.Received("refute")[0].Prompt
 	wantIn(t, prompt, "6 + \tgo l.sync()", "Prediction 1: A write is acknowledged before it is durable")
@@ -57,6 +60,7 @@ func TestRefuterSeesTheCodeAndNotTheReasoning(t *testing.T) {
 }
 
 func TestWarningNeedsAChainThatHolds(t *testing.T) {
+	skipIfShort(t)
 	in := lazySync(t, nil)
 	changed, caller := cite("wal/log.go:6", "go l.sync()"), cite("server/put.go:5", "acknowledge()")
 	invented := cite("wal/log.go:5", "dropEverything(now)")
@@ -87,6 +91,7 @@ func TestWarningNeedsAChainThatHolds(t *testing.T) {
 }
 
 func TestWarnedScenarioLeadsAndRefutedOneTrails(t *testing.T) {
+	skipIfShort(t)
 	var scenarios []proposal
 	for _, name := range []string{"wrong", "open", "right"} {
 		s := sample(name)
@@ -104,6 +109,7 @@ func TestWarnedScenarioLeadsAndRefutedOneTrails(t *testing.T) {
 }
 
 func TestUnsettledVerdictGetsOneRoundOfLookUps(t *testing.T) {
+	skipIfShort(t)
 	_, server := draft(t, lazySync(t, nil), except("refute", predicting(llmtest.Values{
 		"verdict": unsettled, "lookups": []dossier.Lookup{{Kind: "search", Target: "flushToPlatter"}},
 	}), llmtest.Warn))
@@ -115,6 +121,7 @@ func TestUnsettledVerdictGetsOneRoundOfLookUps(t *testing.T) {
 }
 
 func TestPredictionWithNoSecondReadingIsNoWarning(t *testing.T) {
+	skipIfShort(t)
 	outage := always(llmtest.Response{Status: 503, Text: "gpu-7.internal is down", RetryAfter: "0"})
 	o, _ := draft(t, lazySync(t, nil), except("refute", outage, llmtest.Warn))
 	notes := strings.Join(o.NotCovered, "\n")

@@ -36,6 +36,7 @@ func TestRepairChangesOnlyWhatIsAtFault(t *testing.T) {
 }
 
 func TestRepairMendsAClaimAndKeepsTheWarning(t *testing.T) {
+	skipIfShort(t)
 	d, _ := start(t, lazySync(t, nil), except("repair", filled(llmtest.Values{"text": "A better promise"}), llmtest.Warn))
 	mustDraft(t, d)
 	o, err := d.Repair(t.Context(), []outline.Problem{{Part: outline.Part{Kind: outline.KindClaim, Key: "durable"}, Message: "unclear"}})
@@ -45,6 +46,7 @@ func TestRepairMendsAClaimAndKeepsTheWarning(t *testing.T) {
 }
 
 func TestRepairOfNothingKnownMakesNoCall(t *testing.T) {
+	skipIfShort(t)
 	d, server := start(t, lazySync(t, nil), llmtest.Answer)
 	mustDraft(t, d)
 	_, err := d.Repair(t.Context(), []outline.Problem{{Part: outline.Part{Kind: outline.KindScenario, Key: "another drafter's"}}})

@@ -1,0 +1,10 @@
+package planner_test
+
+import "testing"
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+}
