@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -80,9 +79,8 @@ type analysis struct {
 	base, head *source.Tree
 	diff       *diff.Diff
 	files      []*changedFile
-	// background runs what only a change that needs a plan will use.
-	background sync.WaitGroup
-	ahead      parallel.Group
+	// ahead runs, beside the parsing, the slow reads that only a change that needs a plan will use.
+	ahead parallel.Group
 }
 
 func newAnalysis(request Request, bounds limits) *analysis {
@@ -95,7 +93,6 @@ func newAnalysis(request Request, bounds limits) *analysis {
 
 func (a *analysis) scope(ctx context.Context) (*Scope, error) {
 	ctx, stop := context.WithCancel(ctx)
-	defer a.background.Wait()
 	defer func() { _ = a.ahead.Wait() }() // what it read is optional
 	defer stop()
 	if err := a.readDiff(ctx); err != nil {

@@ -38,8 +38,8 @@ type changedFile struct {
 	harmless []string
 	// shallow says why the analysis of a file that ships fell short.
 	shallow string
-	// essence is the hash of the file's change, which goes into the fingerprint.
-	essence string
+	// changeHash is what the file adds to the fingerprint.
+	changeHash string
 	// renamed is set while harmless rests on renames that the whole change has yet to bear out.
 	renamed      *harmless.Renamed
 	bumps        []bump.Bump
@@ -88,11 +88,13 @@ func (a *analysis) examineFile(ctx context.Context, f *changedFile, mayParse boo
 	if err != nil {
 		f.readable, f.shallow = false, unreadable
 	}
-	f.essence = f.hashLines()
+	f.hashLines()
 	switch {
 	case !f.readable:
 	case !f.needsPlan():
-		f.weakensTests = f.role == source.RoleTest && weakens(joinLines(f.patch.Removed), joinLines(f.patch.Added))
+		if f.role == source.RoleTest {
+			f.weakensTests = weakensTests(f.Path(), joinLines(f.patch.Removed), joinLines(f.patch.Added))
+		}
 	case language.Of(f.Path()) == "":
 		a.examineText(f)
 	case mayParse:

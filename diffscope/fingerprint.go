@@ -10,35 +10,31 @@ import (
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
+// fingerprint hashes the changes that need a plan. Plans store it, so its inputs must keep their form.
 func (a *analysis) fingerprint() string {
 	hash := sha256.New()
 	for _, f := range a.files {
 		if f.needsPlan() {
-			fmt.Fprintf(hash, "%q %q %s %s %q\n", f.Old.Path, f.New.Path, f.Old.Mode, f.New.Mode, f.essence)
+			fmt.Fprintf(hash, "%q %q %s %s %q\n", f.Old.Path, f.New.Path, f.Old.Mode, f.New.Mode, f.changeHash)
 		}
 	}
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-// hashLines hashes the changed lines of a text, and the content of anything else.
-func (f *changedFile) hashLines() string {
+// hashLines hashes the changed lines of a text, and takes the blob's id for anything else.
+func (f *changedFile) hashLines() {
 	switch {
 	case !f.needsPlan():
-		return ""
-	case !f.readable:
-		return f.New.ID
+	case f.readable:
+		f.changeHash = digest(joinLines(f.patch.Removed) + "\x00" + joinLines(f.patch.Added))
+	default:
+		f.changeHash = f.New.ID
 	}
-	return digest(joinLines(f.patch.Removed) + "\x00" + joinLines(f.patch.Added))
 }
 
-// hashTokens replaces the hash of the changed lines by one that layout and comments leave alone.
-func (f *changedFile) hashTokens(before, after *harmless.Form) {
-	f.essence = f.codeEssence(before, after)
-}
-
-// codeEssence hashes the changed tokens, each run with the symbol that holds it. A run that only
+// hashTokens hashes the changed tokens, each run with the symbol that holds it. A run that only
 // differs in layout or comments adds nothing.
-func (f *changedFile) codeEssence(before, after *harmless.Form) string {
+func (f *changedFile) hashTokens(before, after *harmless.Form) {
 	var text strings.Builder
 	for _, block := range f.patch.Blocks() {
 		removed, added := spell(before, block.Removed), spell(after, block.Added)
@@ -54,7 +50,7 @@ func (f *changedFile) codeEssence(before, after *harmless.Form) string {
 	if before != nil && after != nil {
 		fmt.Fprintln(&text, harmless.ImportChanges(before, after))
 	}
-	return digest(text.String())
+	f.changeHash = digest(text.String())
 }
 
 func spell(form *harmless.Form, lines []diff.Line) string {

@@ -79,7 +79,7 @@ type Related struct {
 	Line    int    `json:"line"`
 	EndLine int    `json:"end_line"`
 	Why     string `json:"why"`
-	// ByName is set where the link is only a match by name.
+	// ByName is never set: a link that is only a shared name is left out.
 	ByName bool `json:"by_name,omitempty"`
 }
 

@@ -26,11 +26,6 @@ type Symbol struct {
 	Risk  float64
 }
 
-// Symbols is Gather with the built-in catalog.
-func Symbols(edits []*codediff.Edit, findings []signal.Finding) []*Symbol {
-	return Gather(edits, findings, catalog.Default())
-}
-
 // Gather collects the evidence against each edit. Sort puts the symbols in order.
 func Gather(edits []*codediff.Edit, findings []signal.Finding, known *catalog.Catalog) []*Symbol {
 	var symbols []*Symbol
