@@ -1,13 +1,15 @@
 // Package inventory reads a whole repository for a project-wide plan: its subsystems, its surfaces,
 // and its tests, each with the code that it reaches, the faults that it injects and its oracle.
-// It runs nothing, and links a call to its callee by name.
+// It runs nothing. Calls and test cases are those that internal/code finds.
 package inventory
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 )
 
@@ -42,19 +44,20 @@ type Inventory struct {
 }
 
 // ErrNoCode reports a commit in which there is nothing to plan.
-var ErrNoCode = errors.New("no production code in scope could be read; testplan reads Go, and in a build with cgo Rust, Java, Python, TypeScript, JavaScript, C and C++")
+var ErrNoCode = errors.New("no production code in scope could be read; " +
+	"testplan reads Go, and in a build with cgo Rust, Java, Python, TypeScript, JavaScript, C and C++")
 
 // Read takes the inventory of a commit.
 func Read(ctx context.Context, request Request) (*Inventory, error) {
-	chosen, err := choose(request)
+	chosen, err := selectFiles(request)
 	if err != nil {
 		return nil, err
 	}
-	s := &Inventory{Left: chosen.left}
-	files := append(chosen.production, chosen.tests...)
+	inv := &Inventory{Left: chosen.left}
+	files := slices.Concat(chosen.production, chosen.tests)
 	read := make([]*file, len(files))
 	var done atomic.Int64
-	source.InParallel(len(files), func(i int) {
+	parallel.Each(len(files), func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -70,30 +73,30 @@ func Read(ctx context.Context, request Request) (*Inventory, error) {
 	var production []*file
 	for i, f := range read {
 		if f == nil {
-			s.Unread = append(s.Unread, files[i])
+			inv.Unread = append(inv.Unread, files[i])
 			continue
 		}
 		all = append(all, f.functions...)
-		if !f.isTest && !f.generated {
-			production, s.Files = append(production, f), append(s.Files, f.path)
-			s.Failpoints = append(s.Failpoints, f.failpoints...)
+		if f.role == source.RoleSource {
+			production = append(production, f)
+			inv.Files = append(inv.Files, f.path)
+			inv.Failpoints = append(inv.Failpoints, f.failpoints...)
 		}
 	}
-	s.divide(production)
-	if len(s.Functions) == 0 {
+	inv.divide(production)
+	if len(inv.Functions) == 0 {
 		return nil, ErrNoCode
 	}
-	shareImports(read)
 	link(all)
-	s.findSurfaces(request.Tree, production, chosen.schemas)
-	s.findTests(all)
-	s.findScripts(request.Tree)
-	return s, nil
+	inv.findSurfaces(request.Tree, production, chosen.schemas)
+	inv.findTests(all)
+	inv.findScripts(request.Tree)
+	return inv, nil
 }
 
 // FunctionAt returns the production function that holds a line, or nil.
-func (s *Inventory) FunctionAt(file string, line int) *Function {
-	for _, f := range s.Functions {
+func (inv *Inventory) FunctionAt(file string, line int) *Function {
+	for _, f := range inv.Functions {
 		if f.Path == file && f.Line <= line && line <= f.EndLine {
 			return f
 		}

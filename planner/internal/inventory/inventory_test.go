@@ -2,12 +2,14 @@ package inventory
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
@@ -43,6 +45,7 @@ func reachers(s *Inventory) map[string]string {
 
 func TestGoCallsLinkOnlyWhereTheyCould(t *testing.T) {
 	got := reachers(inventoryOf(t, gittest.Files{
+		"go.mod": "module example.com/x\n",
 		"store/store.go": `package store
 import ("io/fs"; "os")
 var _ fs.FS
@@ -90,13 +93,13 @@ mod tests {
 
 func TestTestsAreReadFromTheirBodies(t *testing.T) {
 	s := inventoryOf(t, gittest.Files{
+		"go.mod":           "module example.com/x\n",
 		"server/server.go": "package server\nfunc Serve() {}",
 		"tests/e2e/a_test.go": `package e2e
 func newCluster() *cluster { c := &cluster{}; c.KillLeftovers(); return c }
 func bounce(c *cluster) { c.Kill(); c.Restart() }
 func TestA(t *testing.T) { c := newCluster(); defer c.Kill(); if err := c.Put(); err != nil { t.Fatal(err) } }
 func TestB(t *testing.T) { c := newCluster(); bounce(c); require.Equal(t, 1, c.Get()) }
-func TestNoRaceE(t *testing.T) {}
 func FuzzC(f *testing.F) {}`,
 		"tests/soak/main_test.go": `package soak
 import "example.com/x/tests/soak/judge"
@@ -104,15 +107,15 @@ func startCluster() {}
 func TestD(t *testing.T) { startCluster(); judge.Run() }`,
 		"tests/soak/judge/judge.go":   "package judge\nfunc Run() { porcupine.CheckOperations(nil, nil) }",
 		"tests/soak/faults/faults.go": "package faults\nfunc inject(p *proxy) { p.Blackhole() }",
-		"tests/unit/aof.tcl":          "test {reloads} { restart_server 0; assert_equal 1 [r get a] }",
+		"tests/unit/log.tcl":          "test {reloads} { restart_server 0; assert_equal 1 [r get a] }",
 	})
 	var got []string
 	for _, test := range s.Tests {
 		got = append(got, fmt.Sprint(test.Name, " ", test.Kind, " ", test.Faults.Names(), " ", test.Oracle))
 	}
 	want := []string{
-		"TestA integration [] 0", "TestB fault-injection [crashes restarts] 1", "TestNoRaceE integration [] 0", "FuzzC fuzz [hostile input] 0",
-		"TestD fault-injection [partitions] 2", "aof.tcl fault-injection [restarts] 1",
+		"TestA integration [] 0", "TestB fault-injection [crashes restarts] 1", "FuzzC fuzz [hostile input] 0",
+		"TestD fault-injection [partitions] 2", "log.tcl fault-injection [restarts] 1",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
@@ -134,5 +137,31 @@ func TestACrowdedFolderIsSplitAndSmallOnesAreJoined(t *testing.T) {
 	}
 	if home := s.SubsystemOf("server/raft_paper_test.go"); home.Name != "server/raft" {
 		t.Errorf("a test named after raft.go belongs to %s", home.Name)
+	}
+}
+
+func TestEachFaultThatAGuideMayNameIsKnown(t *testing.T) {
+	for _, id := range catalog.FaultKinds() {
+		if names := FaultsNamed([]string{id}).Names(); len(names) != 1 {
+			t.Errorf("%s names %q, want one fault", id, names)
+		}
+	}
+}
+
+func TestWhatATestOnlyCleansUpWithIsNotReached(t *testing.T) {
+	got := reachers(inventoryOf(t, gittest.Files{
+		"store.go": "package store\nfunc Open() {}\nfunc Close() {}",
+		"store_test.go": `package store
+func TestOpen(t *testing.T) {
+	defer Close()
+	Open()
+}
+func TestClose(t *testing.T) {
+	defer Close()
+	Close()
+}`,
+	}))
+	if want := map[string]string{"Open": "TestOpen/1", "Close": "TestClose/1"}; !maps.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -2,12 +2,11 @@ package inventory
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Automation is a CI workflow, a smoke script, a formal model or a runbook.
@@ -16,76 +15,104 @@ type Automation struct {
 	// Runs lists the kinds of testing that its text asks for.
 	Runs   []string
 	Faults Faults
-	Body   evidence.Wording
+	Body   words.Text
 }
 
-// scriptedTests are languages that test suites are written in and that have no parser here.
-var scriptedTests = []string{".tcl", ".feature", ".bats", ".t", ".rb", ".clj", ".lua", ".exs", ".kt", ".scala", ".groovy", ".php", ".cs"}
+// The kinds of automation.
+const (
+	workflowKind    = "CI workflow"
+	scriptKind      = "script"
+	formalModelKind = "formal model"
+	runbookKind     = "runbook"
+)
 
-func (s *Inventory) findScripts(tree *source.Tree) {
+func (inv *Inventory) findScripts(tree *source.Tree) {
 	for _, file := range tree.Paths() {
-		role := source.RoleOf(file)
-		kind, scripted := automationKind(file, role), role == source.RoleTest && slices.Contains(scriptedTests, path.Ext(file))
-		if kind == "" && !scripted {
+		kind, isTest := automationKind(file), source.IsScriptedTest(file)
+		if kind == "" && !isTest {
 			continue
 		}
 		text, err := tree.Read(file)
 		if err != nil {
 			continue
 		}
-		body := evidence.WordingOf(text)
-		if scripted {
-			s.Tests = append(s.Tests, scriptedTest(file, text, body))
-		} else if runs := runsOf(body); len(runs) > 0 || kind == "runbook" || kind == "formal model" {
-			s.Automation = append(s.Automation, Automation{kind, file, runs, faultsIn(body, "") &^ (mild | BadMessages | IOError | Partition), body})
+		if isTest {
+			inv.Tests = append(inv.Tests, scriptedTest(file, text))
+			continue
+		}
+		body := words.TextOf(text)
+		if runs := runsOf(body); len(runs) > 0 || kind == runbookKind || kind == formalModelKind {
+			// Any script may pause, chmod or cut, and inject nothing by it.
+			faults := faultsIn(body, "") &^ (everyday | BadMessages | IOError | Partition)
+			inv.Automation = append(inv.Automation, Automation{kind, file, runs, faults, body})
 		}
 	}
 }
 
+var scriptedAssertions = words.Of("assert* expect* should then")
+
 // scriptedTest reads a file's words alone. Such suites drive a running system from outside.
-func scriptedTest(file, text string, body evidence.Wording) *Test {
-	title := evidence.WordingOf(stemOf(path.Base(file)))
-	t := &Test{Name: path.Base(file), Path: file, Line: 1, EndLine: strings.Count(text, "\n") + 1, RunsSystem: true, WholeFile: true, Title: title, File: title, Body: body, Faults: faultsIn(body, title)}
-	if body.Has(historyCheckers) {
+func scriptedTest(file, text string) *Test {
+	title, body := words.TextOf(path.Base(subjectPath(file))), words.TextOf(text)
+	t := &Test{
+		Name: path.Base(file), Path: file, Line: 1, EndLine: strings.Count(text, "\n") + 1,
+		RunsSystem: true, WholeFile: true, Title: title, File: title, Body: body, Faults: faultsIn(body, title),
+	}
+	switch {
+	case body.Has(source.CheckerWords):
 		t.Oracle = History
-	} else if body.Has("assert*, expect*, should, then") {
+	case body.Has(scriptedAssertions):
 		t.Oracle = Values
 	}
 	t.Kind = kindOf(t)
 	return t
 }
 
-func automationKind(file string, role source.Role) string {
-	extension, place := path.Ext(file), evidence.WordingOf(file)
+// These words are looked for in paths.
+var (
+	notWorkflowWords = words.Of("template* dependabot")
+	testScriptWords  = words.Of("test* runtest* smoke e2e stress chaos soak fuzz* integration")
+	testRunnerWords  = words.Of("runtest* makefile")
+	runbookWords     = words.Phrases("runbook*, playbook*, postmortem*, disaster, troubleshoot*, test plan, testing")
+)
+
+func automationKind(file string) string {
+	extension, role := path.Ext(file), source.RoleOf(file)
 	switch {
 	case role == source.RoleVendored || strings.HasPrefix(file, plan.Dir+"/"):
 	case role == source.RoleCI && (extension == ".yml" || extension == ".yaml" || path.Base(file) == "Jenkinsfile"):
-		if !place.Has("template*, dependabot") {
-			return "CI workflow"
+		if !notWorkflowWords.In(file) {
+			return workflowKind
 		}
 	case extension == ".tla":
-		return "formal model"
-	case extension == ".sh" && place.Has("test*, runtest*, smoke, e2e, stress, chaos, soak, fuzz*, integration"),
-		extension == "" && evidence.WordingOf(path.Base(file)).Has("runtest*, makefile"):
-		return "script"
-	case (extension == ".md" || extension == ".rst") && place.Has("runbook*, playbook*, postmortem*, disaster, troubleshoot*, test plan, testing"):
-		return "runbook"
+		return formalModelKind
+	case extension == ".sh" && testScriptWords.In(file), extension == "" && testRunnerWords.In(path.Base(file)):
+		return scriptKind
+	case (extension == ".md" || extension == ".rst") && runbookWords.In(file):
+		return runbookKind
 	}
 	return ""
 }
 
-func runsOf(body evidence.Wording) []string {
+// testingKinds gives the words by which a script asks for each kind of testing.
+var testingKinds = []struct {
+	name  string
+	words words.List
+}{
+	{"tests", words.Phrases(`go test, gotestsum, cargo test, nextest, pytest, unittest, mvn, gradle*, npm test,
+		yarn test, make test, ctest, runtest*, run tests, tox, test unit`)},
+	{"integration tests", words.Of("integration e2e behave")},
+	{"a race detector or sanitizer", words.Of("race tsan asan sanitiz* valgrind miri")},
+	{"fuzzers", source.FuzzerWords},
+	{"fault injection", words.Union(source.InjectorWords, source.FailpointWords)},
+	{"smoke or stress runs", words.Of("smoke stress soak")},
+}
+
+func runsOf(body words.Text) []string {
 	var runs []string
-	for _, sign := range [][2]string{
-		{"tests", "go test, gotestsum, cargo test, nextest, pytest, unittest, mvn, gradle*, npm test, yarn test, make test, ctest, runtest*, run tests, tox, test unit"},
-		{"integration tests", "integration, e2e, behave"},
-		{"a race detector or sanitizer", "race, tsan, asan, sanitiz*, valgrind, miri"},
-		{"fuzzers", "fuzz*"},
-		{"fault injection", "robustness, chaos, jepsen, antithesis, failpoint*, gofail"},
-		{"smoke or stress runs", "smoke, stress, soak"},
-	} {
-		if body.Has(sign[1]) {
-			runs = append(runs, sign[0])
+	for _, kind := range testingKinds {
+		if body.Has(kind.words) {
+			runs = append(runs, kind.name)
 		}
 	}
 	return runs

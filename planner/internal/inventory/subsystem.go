@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/language"
 )
 
 // Subsystem is a folder of production code or, in a folder that holds most of the system, a file.
@@ -23,7 +25,8 @@ const (
 	smallShare   = 0.01
 )
 
-func (s *Inventory) divide(files []*file) {
+// divide sorts production files and their functions into subsystems.
+func (inv *Inventory) divide(files []*file) {
 	lines, byFolder, total := map[*file]int{}, map[string]int{}, 0.0
 	for _, f := range files {
 		for _, function := range f.functions {
@@ -38,36 +41,47 @@ func (s *Inventory) divide(files []*file) {
 	for _, f := range files {
 		key := path.Dir(f.path)
 		if float64(byFolder[key]) > total*crowdedShare && lines[f] < byFolder[key] {
-			key = stemOf(f.path)
+			key = subjectPath(f.path)
 		}
 		sizes[key] += lines[f]
 	}
-	s.byKey = map[string]*Subsystem{}
+	inv.byKey = map[string]*Subsystem{}
 	for len(sizes) > 0 {
-		deepest := slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), func(a, b string) int { return depthOf(a) - depthOf(b) })
+		deepest := slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), byDepth)
 		if size := sizes[deepest]; float64(size) < total*smallShare && deepest != "." {
 			sizes[path.Dir(deepest)] += size
 		} else {
-			s.byKey[deepest] = &Subsystem{Name: deepest, Lines: size}
+			inv.byKey[deepest] = &Subsystem{Name: deepest, Lines: size}
 		}
 		delete(sizes, deepest)
 	}
 	for _, f := range files {
-		subsystem := s.SubsystemOf(f.path)
+		subsystem := inv.SubsystemOf(f.path)
 		subsystem.Files = append(subsystem.Files, f.path)
 		for _, function := range f.functions {
 			if !function.isTestCode {
 				function.Subsystem = subsystem
-				subsystem.Functions, s.Functions = append(subsystem.Functions, function), append(s.Functions, function)
+				subsystem.Functions = append(subsystem.Functions, function)
+				inv.Functions = append(inv.Functions, function)
 			}
 		}
 	}
-	if top := s.byKey["."]; top != nil {
+	if top := inv.byKey["."]; top != nil {
 		top.Name = "top level"
 	}
-	s.Subsystems = filter(slices.Collect(maps.Values(s.byKey)), func(sub *Subsystem) bool { return sub.Lines > 0 })
-	slices.SortFunc(s.Subsystems, func(a, b *Subsystem) int { return cmp.Or(b.Lines-a.Lines, cmp.Compare(a.Name, b.Name)) })
+	inv.Subsystems = slices.SortedFunc(maps.Values(inv.byKey), func(a, b *Subsystem) int {
+		return cmp.Or(b.Lines-a.Lines, cmp.Compare(a.Name, b.Name))
+	})
+	inv.Subsystems = slices.DeleteFunc(inv.Subsystems, func(sub *Subsystem) bool { return sub.Lines == 0 })
 }
+
+// subjectPath is a file's path without its extension, and without what marks it as a test.
+func subjectPath(file string) string {
+	affix, _ := language.AffixOf(file, language.Of(file).Facts().Tests.Files)
+	return path.Join(path.Dir(file), affix.Strip(language.Stem(file)))
+}
+
+func byDepth(a, b string) int { return depthOf(a) - depthOf(b) }
 
 func depthOf(key string) int {
 	if key == "." {
@@ -76,19 +90,20 @@ func depthOf(key string) int {
 	return strings.Count(key, "/")
 }
 
-// SubsystemOf returns the subsystem that a file lies in or, as raft_paper_test.go is, is named after. It may be nil.
-func (s *Inventory) SubsystemOf(file string) *Subsystem {
-	folder, stem := path.Split(stemOf(file))
+// SubsystemOf returns the subsystem that a file lies in or, as raft_paper_test.go is, is named after.
+// It may be nil.
+func (inv *Inventory) SubsystemOf(file string) *Subsystem {
+	folder, stem := path.Split(subjectPath(file))
 	for stem != "" {
-		if found := s.byKey[folder+stem]; found != nil {
+		if found := inv.byKey[folder+stem]; found != nil {
 			return found
 		}
 		stem = stem[:max(0, strings.LastIndexAny(stem, "_.-"))]
 	}
-	for folder = path.Dir(file); folder != "." && s.byKey[folder] == nil; {
+	for folder = path.Dir(file); folder != "." && inv.byKey[folder] == nil; {
 		folder = path.Dir(folder)
 	}
-	return s.byKey[folder]
+	return inv.byKey[folder]
 }
 
 // Uses lists the subsystems that this one calls, most called first.
@@ -105,5 +120,7 @@ func (s *Subsystem) Uses() []*Subsystem {
 }
 
 func mostCounted(counts map[*Subsystem]int) []*Subsystem {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b *Subsystem) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a.Name, b.Name)) })
+	return slices.SortedFunc(maps.Keys(counts), func(a, b *Subsystem) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a.Name, b.Name))
+	})
 }

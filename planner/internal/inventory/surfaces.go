@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // SurfaceKind is a way in which a system can be observed.
@@ -23,6 +24,10 @@ const (
 	SurfaceSettings    SurfaceKind = "Operational controls"
 )
 
+var surfaceKinds = []SurfaceKind{
+	SurfaceWire, SurfaceRPC, SurfaceRoute, SurfaceAPI, SurfaceDisk, SurfaceReplication, SurfaceJob, SurfaceSettings,
+}
+
 // Surface is what one subsystem, or one schema, exposes of one kind.
 type Surface struct {
 	Kind    SurfaceKind
@@ -38,7 +43,7 @@ type Member struct {
 
 var protoDeclaration = regexp.MustCompile(`^\s*(service|message)\s+(\w+)`)
 
-func (s *Inventory) findSurfaces(tree *source.Tree, files []*file, schemas []string) {
+func (inv *Inventory) findSurfaces(tree *source.Tree, files []*file, schemas []string) {
 	found := map[SurfaceKind][]Surface{}
 	add := func(kind SurfaceKind, where string, member Member) {
 		i := slices.IndexFunc(found[kind], func(surface Surface) bool { return surface.Where == where })
@@ -56,7 +61,7 @@ func (s *Inventory) findSurfaces(tree *source.Tree, files []*file, schemas []str
 		}
 	}
 	// The longest functions do a surface's work, so they stand for it.
-	longestFirst := slices.Clone(s.Functions)
+	longestFirst := slices.Clone(inv.Functions)
 	slices.SortStableFunc(longestFirst, func(a, b *Function) int { return b.Lines() - a.Lines() })
 	for _, f := range longestFirst {
 		if kind := surfaceOf(f); kind != "" {
@@ -65,20 +70,29 @@ func (s *Inventory) findSurfaces(tree *source.Tree, files []*file, schemas []str
 	}
 	for _, f := range files {
 		for _, member := range f.settings {
-			add(SurfaceSettings, s.SubsystemOf(f.path).Name, member)
+			add(SurfaceSettings, inv.SubsystemOf(f.path).Name, member)
 		}
 	}
-	for _, kind := range []SurfaceKind{SurfaceWire, SurfaceRPC, SurfaceRoute, SurfaceAPI, SurfaceDisk, SurfaceReplication, SurfaceJob, SurfaceSettings} {
+	for _, kind := range surfaceKinds {
 		slices.SortStableFunc(found[kind], func(a, b Surface) int { return len(b.Members) - len(a.Members) })
-		s.Surfaces = append(s.Surfaces, found[kind]...)
+		inv.Surfaces = append(inv.Surfaces, found[kind]...)
 	}
 }
 
+var (
+	commandLineWords = words.Of("cobra")
+	replicationNames = words.Phrases("append entr*, vote, heartbeat, replicate, install snapshot, catchup")
+	consensusWords   = words.Of("raft* paxos quorum term")
+	replicationWords = words.Of("leader follower propose campaign entries snapshot peer peers commit")
+	diskWords        = words.Phrases(`fsync, fdatasync, sync all, sync data, write file, open file, write at,
+		rename, pwrite`)
+	controlNames = words.Of("reload defrag* downgrade drain")
+)
+
 func surfaceOf(f *Function) SurfaceKind {
 	switch {
-	case f.Body.Has("cobra"):
-	case f.Title.Has("append entr*, vote, heartbeat, replicate, install snapshot, catchup, handle append"),
-		f.Body.Has("raft, raftpb, paxos, quorum, term") && f.Body.Count("leader, follower, propose, campaign, entries, snapshot, peer, peers, commit") > 2:
+	case f.Body.Has(commandLineWords): // a command only calls the surfaces that it speaks of
+	case f.Title.Has(replicationNames), f.Body.Has(consensusWords) && f.Body.Count(replicationWords) > 2:
 		return SurfaceReplication
 	case f.Entry == source.EntryRPC:
 		return SurfaceRPC
@@ -86,9 +100,9 @@ func surfaceOf(f *Function) SurfaceKind {
 		return SurfaceRoute
 	case f.Entry == source.EntryJob:
 		return SurfaceJob
-	case f.Body.Has("fsync, fdatasync, sync all, sync data, write file, open file, write at, rename, pwrite"):
+	case f.Body.Has(diskWords):
 		return SurfaceDisk
-	case f.Title.Has("reload, defrag*, downgrade, drain"):
+	case f.Title.Has(controlNames):
 		return SurfaceSettings
 	case f.Public && f.Callers() == 0 && f.Lines() > 3 && !strings.Contains("/"+f.Path, "/internal/"):
 		// What is exported and has no caller here is there for users.

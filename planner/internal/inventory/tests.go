@@ -1,13 +1,16 @@
 package inventory
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/syntax"
-	"github.com/testplan/testplan/planner/internal/evidence"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/plan"
 )
 
 // TestKind says how a test goes about its work.
@@ -44,37 +47,33 @@ type Test struct {
 	Faults     Faults
 	Oracle     Oracle
 	// Title holds the words of its name, and Body those of its code and of its own helpers.
-	Title, Body evidence.Wording
+	Title, Body words.Text
 	// File holds the words of its file's name. WholeFile is set where Title is that too, for want of a parser.
-	File      evidence.Wording
+	File      words.Text
 	WholeFile bool
 	// Checks holds the names of the validators that a test with a History oracle runs.
-	Checks evidence.Wording
+	Checks words.Text
 }
 
 // Place is where the test is declared.
-func (t *Test) Place() evidence.Citation { return evidence.Citation{Path: t.Path, Line: t.Line} }
+func (t *Test) Place() plan.Citation { return plan.Citation{Path: t.Path, Line: t.Line} }
 
-const (
-	historyCheckers = "porcupine, knossos, elle, jepsen, check lineariz*, validate lineariz*, linearizability check*, linearizability test*, stateright"
-	simulators      = "sim, simulator, simulation, dst, madsim, turmoil, metamorphic"
+// startsSystem matches the words of a helper that starts servers.
+var startsSystem = regexp.MustCompile(` (new|create|start|run|spawn|launch|setup|make) (\w+ ){0,4}` +
+	`(cluster|server|broker|network|process|nodes) | (cluster|network) (new|start) `)
+
+var (
+	standInWords     = words.Of("mock*")
+	validatorWords   = words.Of("validate check verify")
+	assertionWords   = words.Union(validatorWords, words.Of("assert require expect"))
+	refusalWords     = words.Phrases("permission denied, access denied, unauthorized, forbidden")
+	integrationWords = words.Of("integration e2e")
 )
 
-var startsSystem = regexp.MustCompile(` (new|create|start|run|spawn|launch|setup|make) (\w+ ){0,4}(cluster|server|broker|network|process|nodes) | (cluster|network) (new|start) `)
-
-func (s *Inventory) findTests(functions []*Function) {
-	helpers := map[string]bool{}
-	for _, f := range functions {
-		if f.isTestCode && !f.isCase {
-			helpers[f.Name] = true
-		}
-	}
+func (inv *Inventory) findTests(functions []*Function) {
 	starters := map[*Function]bool{}
 	for _, f := range functions {
-		starters[f] = f.isTestCode && slices.ContainsFunc(f.mentions, func(m mention) bool {
-			standIn := m.qualifier == "httptest" || m.qualifier == "grpc" || strings.Contains(strings.ToLower(m.name), "mock")
-			return m.called && helpers[m.name] && !standIn && startsSystem.MatchString(string(evidence.WordingOf(m.qualifier+" "+m.name)))
-		})
+		starters[f] = f.isTestCode && !f.isCase && isStarter(f)
 	}
 	for _, f := range functions {
 		if !f.isCase {
@@ -84,78 +83,94 @@ func (s *Inventory) findTests(functions []*Function) {
 		if f.test.Oracle == History && f.test.RunsSystem {
 			addHarness(f.test, functions)
 		}
-		f.test.Kind, f.test.Subsystem = kindOf(f.test), s.subjectOf(f)
-		s.Tests = append(s.Tests, f.test)
+		f.test.Kind, f.test.Subsystem = kindOf(f.test), inv.subjectOf(f)
+		inv.Tests = append(inv.Tests, f.test)
 	}
+}
+
+// isStarter reports whether a helper is named as one that starts real servers, as cluster.New is.
+func isStarter(helper *Function) bool {
+	name := words.TextOf(cmp.Or(helper.Owner, path.Base(path.Dir(helper.Path))) + " " + helper.Name)
+	return startsSystem.MatchString(string(name)) && !name.Has(standInWords)
 }
 
 // readTest reads a test's body and those of the helpers that it calls.
 func readTest(f *Function, starters map[*Function]bool) *Test {
 	const deepestHelper, deepestOwn, mostSharers = 5, 2, 12
-	// TestNoRace… names a test that is too slow for the race detector, not one about races.
-	title := evidence.Wording(strings.Replace(string(f.Title), " test no race ", " test ", 1))
-	t := &Test{Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Title: title, File: evidence.WordingOf(path.Base(stemOf(f.Path)))}
-	var actions evidence.Wording
-	helpersOf := func(f *Function) []*Function {
-		return filter(f.callees, func(callee *Function) bool { return callee.isTestCode })
+	t := &Test{
+		Name: f.Name, Path: f.Path, Line: f.Line, EndLine: f.EndLine,
+		Title: f.Title, File: words.TextOf(path.Base(subjectPath(f.Path))),
 	}
-	walk(f, deepestHelper, helpersOf, func(helper *Function, depth int) {
+	var actions words.Text
+	for helper, depth := range within(f, deepestHelper, helpersOf) {
 		t.RunsSystem = t.RunsSystem || starters[helper]
-		if helper.actions.Has(historyCheckers) {
+		if helper.actions.Has(source.CheckerWords) {
 			t.Oracle = History
 		}
-		// What a shared fixture does, such as killing its servers at the end, says nothing of one test.
-		if depth == 0 || depth <= deepestOwn && path.Dir(helper.Path) == path.Dir(f.Path) && len(helper.callers) <= mostSharers && !startsSystem.MatchString(string(helper.Title)) {
-			actions, t.Body = actions+helper.actions, t.Body+helper.Body
+		if depth > deepestOwn {
+			continue
 		}
-		if helper.comparesValues && (depth == 0 || depth <= deepestOwn && (len(helper.callers) <= mostSharers || helper.Title.Has("check, verify, assert, require, expect, validate"))) {
+		// What a shared fixture does, such as killing its servers at the end, says nothing of one test.
+		shared := depth > 0 && len(helper.callers) > mostSharers
+		if !shared && !starters[helper] && path.Dir(helper.Path) == path.Dir(f.Path) {
+			actions += helper.actions
+			t.Body += helper.Body
+		}
+		if helper.comparesValues && (!shared || helper.Title.Has(assertionWords)) {
 			t.Oracle = max(t.Oracle, Values)
 		}
-	})
-	if t.Faults = faultsIn(actions, t.Title); !t.RunsSystem {
+	}
+	t.Faults = faultsIn(actions, t.Title)
+	if !t.RunsSystem {
 		t.Faults &^= Partition // with no network, what is cut or isolated is something else
 	}
-	if t.Body.Has("permission denied, permissions violation, access denied, unauthorized, forbidden") {
+	if t.Body.Has(refusalWords) {
 		t.Faults |= HostileInput
 	}
 	return t
+}
+
+func helpersOf(f *Function) []*Function {
+	return slices.DeleteFunc(slices.Clone(f.callees), func(callee *Function) bool { return !callee.isTestCode })
 }
 
 // addHarness gives a history-checking test the faults and validators of the folders below it.
 // Such harnesses choose them from tables at run time, where no call leads.
 func addHarness(t *Test, functions []*Function) {
 	for _, f := range functions {
-		if !f.isTestCode || f.isCase || !strings.HasPrefix(f.Path, path.Dir(t.Path)+"/") || path.Dir(f.Path) == path.Dir(t.Path) {
+		below := strings.HasPrefix(path.Dir(f.Path), path.Dir(t.Path)+"/")
+		if !f.isTestCode || f.isCase || !below {
 			continue
 		}
 		t.Faults |= faultsIn(f.actions, "")
-		if f.Title.Has("validate, check, verify") {
+		if f.Title.Has(validatorWords) {
 			t.Checks += f.Title
 		}
 	}
 }
 
 func kindOf(t *Test) TestKind {
-	switch place := evidence.WordingOf(t.Path); {
-	case t.Title.Has("fuzz*") || place.Has("fuzz*"):
+	place := words.TextOf(t.Path)
+	switch {
+	case (t.Title + place).Has(source.FuzzerWords):
 		return Fuzz
-	case t.Title.Has(simulators) || place.Has(simulators):
+	case (t.Title + place).Has(source.SimulatorWords):
 		return Simulation
-	case t.Faults&^mild != 0 && (t.RunsSystem || t.Faults&(Crash|IOError|Corruption|Failpoint) != 0):
+	case t.Faults&^everyday != 0 && (t.RunsSystem || t.Faults&(Crash|IOError|Corruption|Failpoint) != 0):
 		return FaultInjection
-	case t.RunsSystem || place.Has("integration, e2e"):
+	case t.RunsSystem || place.Has(integrationWords):
 		return Integration
 	}
 	return Unit
 }
 
 // subjectOf is the subsystem that a test lies in, or else the one that it calls most.
-func (s *Inventory) subjectOf(f *Function) *Subsystem {
+func (inv *Inventory) subjectOf(f *Function) *Subsystem {
 	beside := func(file string) bool { return path.Dir(file) == path.Dir(f.Path) }
-	if home := s.SubsystemOf(f.Path); home != nil && slices.ContainsFunc(home.Files, beside) {
+	if home := inv.SubsystemOf(f.Path); home != nil && slices.ContainsFunc(home.Files, beside) {
 		return home
 	}
-	if syntax.LanguageOf(f.Path) == syntax.Go { // a Go test of one package lies in it
+	if language.Of(f.Path).Facts().Tests.BesideCode { // a test of one package would lie in it
 		return nil
 	}
 	calls := map[*Subsystem]int{}

@@ -1,13 +1,14 @@
 package project
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
-	"github.com/testplan/testplan/planner/internal/evidence"
-	"github.com/testplan/testplan/planner/internal/survey"
+	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
 func TestEachFaultOfTheCatalogIsKnownToTheInventory(t *testing.T) {
@@ -26,7 +27,7 @@ func TestATeamsPitfallIsFoundByItsAliases(t *testing.T) {
 	own, _ = extended.Pitfall(own.ID)
 	g := guideTo(own)
 	for name, fits := range map[string]bool{"purgeTombstonesLocked": true, "purgeCache": false} {
-		if got := g.fit(&survey.Function{Title: evidence.WordingOf(name), Line: 1, EndLine: 20}) > 0; got != fits {
+		if got := g.fit(&inventory.Function{Title: words.TextOf(name), Line: 1, EndLine: 20}) > 0; got != fits {
 			t.Errorf("%s fits: %v", name, got)
 		}
 	}
@@ -36,12 +37,12 @@ func TestOnlyAHistoryCheckerCoversLinearizability(t *testing.T) {
 	pitfall, _ := catalog.Default().Pitfall("linearizability-timing")
 	g := guideTo(pitfall)
 	for _, tc := range []struct {
-		test survey.Test
+		test inventory.Test
 		want gap
 	}{
-		{survey.Test{Oracle: survey.History, Faults: survey.Partition}, noGap},
-		{survey.Test{Oracle: survey.Values, Faults: survey.Partition}, weakOracle},
-		{survey.Test{Oracle: survey.History, Faults: survey.Compaction}, noFault},
+		{inventory.Test{Oracle: inventory.History, Faults: inventory.Partition}, noGap},
+		{inventory.Test{Oracle: inventory.Values, Faults: inventory.Partition}, weakOracle},
+		{inventory.Test{Oracle: inventory.History, Faults: inventory.Compaction}, noFault},
 	} {
 		if got := g.gapOf(&tc.test, true); got != tc.want {
 			t.Errorf("%+v: got %s, want %s", tc.test, gapKinds[got], gapKinds[tc.want])
@@ -51,7 +52,8 @@ func TestOnlyAHistoryCheckerCoversLinearizability(t *testing.T) {
 
 func TestNoScenarioOfAProjectSpeaksOfAChange(t *testing.T) {
 	for _, pitfall := range catalog.Default().Pitfalls {
-		if text := fill(pitfall.Workload+" "+pitfall.Faults+" "+pitfall.Oracle, "f"); evidence.WordingOf(text).Has("base, this change, the change means, the change documents") {
+		text := fill(pitfall.Workload+" "+pitfall.Faults+" "+cmp.Or(pitfall.ProjectOracle, pitfall.Oracle), "f")
+		if words.Phrases("base, this change, the change means, the change documents").In(text) {
 			t.Errorf("%s: %s", pitfall.ID, text)
 		}
 	}

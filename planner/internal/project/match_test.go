@@ -5,40 +5,39 @@ import (
 
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
-	"github.com/testplan/testplan/planner/internal/evidence"
-	"github.com/testplan/testplan/planner/internal/survey"
+	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
 func TestADistantTestMustSayMoreToCover(t *testing.T) {
 	const unrelated = gap(-1)
-	home := &survey.Subsystem{Name: "store"}
+	home := &inventory.Subsystem{Name: "store"}
 	for _, tc := range []struct {
 		pitfall, name string
 		calls         int
-		oracle        survey.Oracle
+		oracle        inventory.Oracle
 		served        bool
 		want          gap
 	}{
-		{"crash-recovery", "TestRestart", 1, survey.Values, true, noGap},
-		{"crash-recovery", "TestRestart", 1, survey.NoError, true, weakOracle},
-		{"crash-recovery", "TestPut", 1, survey.Values, true, shallow},
-		{"crash-recovery", "TestStoreRestart", 9, survey.Values, true, shallow},
-		{"crash-recovery", "TestStoreRestart", 0, survey.Values, true, shallow},
-		{"crash-recovery", "TestStoreIndexAfterRestart", 0, survey.Values, true, shallow},
-		{"crash-recovery", "TestLoadIndexAfterRestart", 0, survey.Values, true, noGap},
-		{"crash-recovery", "TestRestart", 0, survey.Values, true, unrelated},
+		{"crash-recovery", "TestRestart", 1, inventory.Values, true, noGap},
+		{"crash-recovery", "TestRestart", 1, inventory.NoError, true, weakOracle},
+		{"crash-recovery", "TestPut", 1, inventory.Values, true, shallow},
+		{"crash-recovery", "TestStoreRestart", 9, inventory.Values, true, shallow},
+		{"crash-recovery", "TestStoreRestart", 0, inventory.Values, true, shallow},
+		{"crash-recovery", "TestStoreIndexAfterRestart", 0, inventory.Values, true, shallow},
+		{"crash-recovery", "TestLoadIndexAfterRestart", 0, inventory.Values, true, noGap},
+		{"crash-recovery", "TestRestart", 0, inventory.Values, true, unrelated},
 		// A history checker sees any lost write of the servers, or of code that it calls.
-		{"lost-ack", "TestSoak", 0, survey.History, true, noGap},
-		{"lost-ack", "TestSoak", 7, survey.History, false, noGap},
-		{"lost-ack", "TestSoak", 0, survey.History, false, unrelated},
-		{"id-collision", "TestSoak", 0, survey.History, true, unrelated},
+		{"lost-ack", "TestSoak", 0, inventory.History, true, noGap},
+		{"lost-ack", "TestSoak", 7, inventory.History, false, noGap},
+		{"lost-ack", "TestSoak", 0, inventory.History, false, unrelated},
+		{"id-collision", "TestSoak", 0, inventory.History, true, unrelated},
 	} {
 		pitfall, _ := catalog.Default().Pitfall(tc.pitfall)
 		at := target{
-			guide: guideTo(pitfall), site: &survey.Function{Subsystem: home},
+			guide: guideTo(pitfall), site: &inventory.Function{Subsystem: home},
 			name: words.Of("load index"), home: words.Of("store"), served: tc.served, exposed: true,
 		}
-		test := &survey.Test{Title: evidence.WordingOf(tc.name), RunsSystem: true, Faults: survey.Crash, Oracle: tc.oracle}
+		test := &inventory.Test{Title: words.TextOf(tc.name), RunsSystem: true, Faults: inventory.Crash, Oracle: tc.oracle}
 		got := unrelated
 		if m, ok := at.match(test, tc.calls, pitfall); ok {
 			got = m.gap

@@ -3,14 +3,13 @@ package inventory
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 // Exclusion is code that is out of scope for one reason.
@@ -21,57 +20,60 @@ type Exclusion struct {
 	Files  int
 }
 
-type choice struct {
+// selection sorts the files of code by what the inventory does with them.
+type selection struct {
 	production, tests, schemas []string
 	left                       []Exclusion
 }
 
-func choose(request Request) (choice, error) {
+func selectFiles(request Request) (selection, error) {
 	paths := request.Tree.Paths()
 	for _, pattern := range slices.Concat(request.Include, request.Exclude) {
 		if !doublestar.ValidatePattern(pattern) {
-			return choice{}, fmt.Errorf("%q is not a valid glob", pattern)
+			return selection{}, fmt.Errorf("%q is not a valid glob", pattern)
 		}
 		if !slices.ContainsFunc(paths, func(file string) bool { return matches(pattern, file) }) {
-			return choice{}, fmt.Errorf("%q matches no committed file; give a folder or a glob from the top of the repository", pattern)
+			return selection{}, fmt.Errorf(
+				"%q matches no committed file; give a folder or a glob from the top of the repository", pattern)
 		}
 	}
-	var c choice
+	var s selection
 	for _, file := range paths {
 		isSchema := path.Ext(file) == ".proto"
-		if syntax.LanguageOf(file) == "" && !isSchema {
+		if language.Of(file) == "" && !isSchema {
 			continue
 		}
 		role := request.Tree.Role(file)
-		if role == source.RoleTest || role == source.RoleSource && fixture.MatchString(file) {
+		if role == source.RoleTest || role == source.RoleSource && source.IsTestSupport(file) {
 			if !isSchema && !strings.Contains("/"+file, "/testdata/") {
-				c.tests = append(c.tests, file)
+				s.tests = append(s.tests, file)
 			}
 			continue
 		}
 		switch reason, place := whyOut(request, file, role); {
 		case reason != "":
-			c.leave(reason, place)
+			s.leaveOut(reason, place)
 		case isSchema:
-			c.schemas = append(c.schemas, file)
+			s.schemas = append(s.schemas, file)
 		default:
-			c.production = append(c.production, file)
+			s.production = append(s.production, file)
 		}
 	}
-	return c, nil
+	return s, nil
 }
 
-func (c *choice) leave(reason, place string) {
-	i := slices.IndexFunc(c.left, func(e Exclusion) bool { return e.Reason == reason })
+func (s *selection) leaveOut(reason, place string) {
+	i := slices.IndexFunc(s.left, func(e Exclusion) bool { return e.Reason == reason })
 	if i < 0 {
-		i, c.left = len(c.left), append(c.left, Exclusion{Reason: reason})
+		i, s.left = len(s.left), append(s.left, Exclusion{Reason: reason})
 	}
-	c.left[i].Files++
-	if !slices.Contains(c.left[i].Places, place) {
-		c.left[i].Places = append(c.left[i].Places, place)
+	s.left[i].Files++
+	if !slices.Contains(s.left[i].Places, place) {
+		s.left[i].Places = append(s.left[i].Places, place)
 	}
 }
 
+// whyOut says why a file is out of scope, and names its pattern or top folder. Both are empty for one that is in.
 func whyOut(request Request, file string, role source.Role) (reason, place string) {
 	top, _, _ := strings.Cut(file, "/")
 	for _, pattern := range slices.Concat(request.Exclude, request.Ignore) {
@@ -79,27 +81,28 @@ func whyOut(request Request, file string, role source.Role) (reason, place strin
 			return "excluded", pattern
 		}
 	}
-	included, aside := len(request.Include) == 0, asideOf(file, role)
+	included := len(request.Include) == 0
 	for _, pattern := range request.Include {
 		if matches(pattern, file) {
 			included = true
 			// Only a pattern that itself points into examples or tools brings them in.
-			if inside := path.Join(pattern, "x"+path.Ext(file)); asideOf(inside, source.RoleOf(inside)) != "" {
+			inside := path.Join(pattern, "x"+path.Ext(file))
+			if whyNotProduct(inside, source.RoleOf(inside)) != "" {
 				return "", ""
 			}
 		}
 	}
-	switch {
-	case aside != "":
-		return aside, top
-	case !included:
+	if reason := whyNotProduct(file, role); reason != "" {
+		return reason, top
+	}
+	if !included {
 		return "not included", top
 	}
 	return "", ""
 }
 
-// asideOf says why code is no part of the product, or nothing where it is.
-func asideOf(file string, role source.Role) string {
+// whyNotProduct says why code is no part of the product, or nothing where it is.
+func whyNotProduct(file string, role source.Role) string {
 	top, _, _ := strings.Cut(file, "/")
 	switch {
 	case role == source.RoleExample:
@@ -113,9 +116,6 @@ func asideOf(file string, role source.Role) string {
 	}
 	return ""
 }
-
-// fixture matches test helpers and doubles that lie among production code, since other packages' tests import them.
-var fixture = regexp.MustCompile(`(^|/)(testing(_\w+)?\.go$|(fake|mock)\w*/)`)
 
 // matches takes a folder for all that is below it.
 func matches(pattern, file string) bool {

@@ -1,0 +1,57 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+
+	"github.com/testplan/testplan/internal/code/graph"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
+)
+
+// file is what one file of code adds to the inventory.
+type file struct {
+	path string
+	// role is source, test or generated.
+	role      source.Role
+	functions []*Function
+	// settings are the types that hold configuration.
+	settings   []Member
+	failpoints []source.FaultTool
+}
+
+var settingsWords = words.Of("config configuration options settings")
+
+// readFile returns nil for a file that cannot be read or parsed.
+func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) *file {
+	text, err := tree.Read(name)
+	if err != nil {
+		return nil
+	}
+	f := &file{path: name, role: source.RoleSource}
+	switch {
+	case isTest || tree.IsTestModule(name):
+		f.role = source.RoleTest
+	case source.SaysGenerated(text):
+		return &file{path: name, role: source.RoleGenerated}
+	}
+	parsed, err := tree.Parse(ctx, name)
+	if err != nil {
+		return nil
+	}
+	f.failpoints = source.Failpoints(name, text)
+	cases := source.Cases(parsed, f.role)
+	for _, symbol := range parsed.Symbols {
+		switch {
+		case symbol.Callable() && !symbol.Abstract:
+			decl := graph.Decl{Symbol: symbol, Path: name, File: parsed}
+			function := summarise(decl, f.role, graph.Of(tree).Callees(ctx, decl))
+			function.isCase = slices.Contains(cases, symbol)
+			f.functions = append(f.functions, function)
+		case symbol.Kind == syntax.Type && symbol.Public && !symbol.Test && settingsWords.Ends(symbol.Name):
+			f.settings = append(f.settings, Member{symbol.Name, name, symbol.Line})
+		}
+	}
+	return f
+}
