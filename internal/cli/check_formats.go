@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/checks"
@@ -19,7 +18,13 @@ type checkResult struct {
 }
 
 func (r checkResult) count(severity checks.Severity) int {
-	return len(slices.DeleteFunc(slices.Clone(r.findings), func(f checks.Finding) bool { return f.Severity != severity }))
+	n := 0
+	for _, finding := range r.findings {
+		if finding.Severity == severity {
+			n++
+		}
+	}
+	return n
 }
 
 var findingFormats = map[string]func(io.Writer, checkResult) error{
@@ -70,8 +75,8 @@ var (
 func writeAnnotations(w io.Writer, result checkResult) error {
 	var out strings.Builder
 	for _, f := range result.findings {
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity, annotationProperty.Replace(fromHere(f.Path)),
-			f.Line, f.Rule, annotationMessage.Replace(printable(f.Message)))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity,
+			annotationProperty.Replace(fromHere(f.Path)), f.Line, f.Rule, annotationMessage.Replace(printable(f.Message)))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

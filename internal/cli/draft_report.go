@@ -67,7 +67,8 @@ func (f *draftFlags) report(d drafted, stdout, stderr io.Writer) error {
 			"Draft again to go on; its replies so far are cached.\n", printable(d.Unfinished.Error()))
 	}
 	for _, collision := range d.Collisions {
-		fmt.Fprintf(stderr, "Your edit of %s is kept, though the new draft changes it too.\n", printable(collision.Block))
+		fmt.Fprintf(stderr, "Your edit of %s is kept, though the new draft changes it too.\n",
+			printable(collision.Block))
 	}
 	for _, finding := range d.Findings {
 		fmt.Fprintf(stderr, "%s:%d: %s: %s [%s]\n", printable(cmp.Or(d.file, finding.Path)), finding.Line,

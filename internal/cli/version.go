@@ -35,5 +35,6 @@ func version() string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s %s %s/%s (%s)", cmp.Or(release, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH, parsers)
+	return fmt.Sprintf("%s %s %s/%s (%s)",
+		cmp.Or(release, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH, parsers)
 }

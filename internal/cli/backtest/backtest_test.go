@@ -78,7 +78,8 @@ func TestReplayOfAMixedHistory(t *testing.T) {
 	}
 
 	request.Last, request.Options.Ignore = 4, []string{report.WorthIgnoring[0].Name}
-	if report, err = Run(t.Context(), request); err != nil || report.Total != 4 || report.Planned != 1 || report.Spared != 0 {
+	report, err = Run(t.Context(), request)
+	if err != nil || report.Total != 4 || report.Planned != 1 || report.Spared != 0 {
 		t.Errorf("with the suggested glob: %+v, %v", report, err)
 	}
 }

@@ -120,5 +120,6 @@ func whyNotProduct(file string, role source.Role) string {
 // matches takes a folder for all that is below it.
 func matches(pattern, file string) bool {
 	pattern = path.Clean(pattern)
-	return pattern == "." || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
+	return pattern == "." ||
+		doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
 }

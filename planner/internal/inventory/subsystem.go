@@ -100,7 +100,8 @@ func (inv *Inventory) SubsystemOf(file string) *Subsystem {
 		}
 		stem = stem[:max(0, strings.LastIndexAny(stem, "_.-"))]
 	}
-	for folder = path.Dir(file); folder != "." && inv.byKey[folder] == nil; {
+	folder = path.Dir(file)
+	for folder != "." && inv.byKey[folder] == nil {
 		folder = path.Dir(folder)
 	}
 	return inv.byKey[folder]
