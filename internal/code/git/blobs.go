@@ -59,6 +59,9 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string, limit int) ([]
 	return content, err
 }
 
+// fewBlobs is about as many as a running process hands over one by one in the time that a new one takes to start.
+const fewBlobs = 100
+
 // EachBlob reads many blobs by id in one pass, which is much faster than Blobs for more than a few.
 // It calls found for each in order, with the errors of Blobs.Read, until found returns false.
 func (r *Repo) EachBlob(
@@ -66,6 +69,9 @@ func (r *Repo) EachBlob(
 ) error {
 	if len(ids) == 0 {
 		return nil
+	}
+	if r.held != nil && len(ids) <= fewBlobs {
+		return r.held.eachBlob(ids, limit, found)
 	}
 	running, stop := context.WithCancel(ctx)
 	cmd := r.Command(running, "cat-file", "--batch", "--buffer")
@@ -93,6 +99,19 @@ func (r *Repo) EachBlob(
 			return fmt.Errorf("git cat-file: %w", err)
 		}
 		if !found(i, text.String(), err) {
+			break
+		}
+	}
+	return nil
+}
+
+func (o *objectReader) eachBlob(ids []string, limit int, found func(i int, text string, err error) bool) error {
+	for i, id := range ids {
+		blob, err := o.read(id, "blob", limit)
+		if err != nil && !isRefusal(err) {
+			return err
+		}
+		if !found(i, string(blob.content), err) {
 			break
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -171,6 +172,32 @@ func TestBranchName(t *testing.T) {
 	} {
 		if got, err := repo.BranchName(t.Context(), rev); err != nil || got != want {
 			t.Errorf("BranchName(%q) = %q, %v; want %q", rev, got, err, want)
+		}
+	}
+}
+
+func TestEachBlobReadsAlikeWhetherOrNotTheRepositoryIsHeld(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit("start", gittest.Files{"big": "0123456789", "small": "ok"})
+	big, small, _ := strings.Cut(r.Git("rev-parse", "HEAD:big", "HEAD:small"), "\n")
+	held, err := r.Open().Hold(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	ids := []string{big, strings.Repeat("1", len(big)), small, small}
+	want := []string{"file is too large: 10 bytes", "file does not exist", "ok"}
+	for name, repo := range map[string]*git.Repo{"plain": r.Open(), "held": held} {
+		var got []string
+		err := repo.EachBlob(t.Context(), ids, 5, func(_ int, text string, err error) bool {
+			if err != nil {
+				text = err.Error()
+			}
+			got = append(got, text)
+			return err != nil
+		})
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
 		}
 	}
 }
