@@ -34,15 +34,3 @@ func weakensTests(file, before, after string) bool {
 	old, now := countTests(file, before), countTests(file, after)
 	return now.assertions < old.assertions || now.cases < old.cases || now.skips > old.skips && now.cases == old.cases
 }
-
-// weakens is weakensTests for a caller that has no path.
-//
-// Deprecated: use weakensTests.
-func weakens(before, after string) bool {
-	for _, lang := range language.Families() {
-		if weakensTests(lang.Facts().Extensions[0], before, after) {
-			return true
-		}
-	}
-	return false
-}
