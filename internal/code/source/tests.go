@@ -150,17 +150,3 @@ func spell(code syntax.Tokens) string {
 	}
 	return text.String()
 }
-
-// IsTest is IsCase for a caller that does not know the language.
-//
-// Deprecated: use IsCase or Cases.
-func IsTest(symbol *syntax.Symbol, role Role) bool {
-	switch {
-	case symbol.Tokens.Has("func"):
-		return IsCase(language.Go, symbol, role)
-	case symbol.Tokens.Has("fn"):
-		return IsCase(language.Rust, symbol, role)
-	}
-	return slices.ContainsFunc([]language.Language{language.Java, language.JavaScript, language.C},
-		func(lang language.Language) bool { return IsCase(lang, symbol, role) })
-}
