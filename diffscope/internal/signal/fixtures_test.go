@@ -48,6 +48,9 @@ func TestFixtures(t *testing.T) {
 					t.Errorf("%q does not say where to run it", section.Name)
 				}
 				for target := range strings.FieldsSeq(targets) {
+					if testing.Short() && path.Ext(target) != ".go" {
+						continue // the other parsers run in child processes
+					}
 					t.Run(title+"/"+target, func(t *testing.T) { check(t, &parser, target, string(section.Data)) })
 				}
 			}
