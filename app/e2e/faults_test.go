@@ -5,9 +5,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/testplan/testplan/internal/service"
 	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
@@ -76,6 +78,23 @@ func TestRulesStandInUntilTheModelIsBack(t *testing.T) {
 	w.sweepUntil(func() bool { return strings.Contains(untouched.Check().Summary, "Drafted by `stand-in`") })
 	untouched.WantCommits(2)
 	edited.WantCommits(1)
+}
+
+func TestModelIsAskedAgainByTheServicesClock(t *testing.T) {
+	var ahead atomic.Int64
+	w := start(t, harness.Options{Model: true, Tune: func(o *service.Options) {
+		o.Settings.Quiet = time.Minute // The first retry is then due after twelve.
+		o.Now = func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
+	}})
+	w.Model.Fail(http.StatusServiceUnavailable)
+	pr := w.Open(risky(1))
+	w.Model.Fail(0)
+	w.Sweep()
+	pr.WantCheck("success", "was unavailable")
+
+	ahead.Store(int64(time.Hour))
+	w.Sweep()
+	pr.WantCheck("success", "Drafted by `stand-in`")
 }
 
 func TestOddNamesStayNames(t *testing.T) {
