@@ -22,7 +22,11 @@ var pieces = []string{
 // randomTexts are short runs of the things that mean something in Markdown.
 func randomTexts(yield func(string) bool) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 5000 {
+	count := 5000
+	if testing.Short() {
+		count = 200
+	}
+	for range count {
 		var text strings.Builder
 		for range 1 + random.IntN(6) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
