@@ -60,11 +60,15 @@ func TestEachDefectFiresItsRuleAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			before := run(t, text)
 			for _, d := range defects {
-				for _, bad := range d.in(t, text) {
+				if testing.Short() && sites[d.name] > 0 {
+					continue
+				}
+				copies := d.in(t, text)
+				if testing.Short() {
+					copies = copies[:min(1, len(copies))]
+				}
+				for _, bad := range copies {
 					sites[d.name]++
-					if testing.Short() && sites[d.name] > 1 {
-						break
-					}
 					total++
 					d.expectAlone(t, before, bad)
 				}

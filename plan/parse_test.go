@@ -191,6 +191,9 @@ func TestAFenceThatIsNeverClosedIsNamed(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a plan at the size limit is slow to parse")
+	}
 	list := func(depth int) string {
 		var out strings.Builder
 		for i := range depth {

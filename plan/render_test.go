@@ -55,7 +55,7 @@ func structureOf(t *testing.T, p *plan.Plan) string {
 func TestTextStaysTextInEveryField(t *testing.T) {
 	for seed := range plantest.Rounds(4) {
 		build := func(suffix string) *plan.Plan {
-			p := plantest.Random(seed, 4)
+			p := plantest.Random(seed, 2+int(seed))
 			p.Origin = plan.Origin{Drafter: "model"}
 			appendToTexts(reflect.ValueOf(p), suffix)
 			return p

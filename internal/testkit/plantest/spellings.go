@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"testing"
 	"unicode/utf16"
 )
 
@@ -20,7 +21,20 @@ const (
 )
 
 // Spellings returns the ways in which people, editors and formatters write the same plan.
+// Under -short it returns a sample of them.
 func Spellings() []Spelling {
+	all := allSpellings()
+	if !testing.Short() {
+		return all
+	}
+	var sample []Spelling
+	for i := len(all) - 1; i >= 0; i -= 9 {
+		sample = append(sample, all[i])
+	}
+	return sample
+}
+
+func allSpellings() []Spelling {
 	return []Spelling{
 		{"colon after the bold", rewrite(`\*\*([^*\n]+):\*\*`, "**$1**:")},
 		{"plain labels", rewrite(boldField, "- $1:")},
