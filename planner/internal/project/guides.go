@@ -17,23 +17,13 @@ type guide struct {
 	faults  inventory.Faults
 }
 
-// faultsByKind has an entry for each of catalog.FaultKinds.
-var faultsByKind = map[string]inventory.Faults{
-	"crash": inventory.Crash, "restart": inventory.Restart, "partition": inventory.Partition,
-	"bad-messages": inventory.BadMessages, "leader-change": inventory.LeaderChange,
-	"member-change": inventory.MemberChange, "io-error": inventory.IOError, "corruption": inventory.Corruption,
-	"clock-change": inventory.ClockChange, "failpoint": inventory.Failpoint, "mixed-versions": inventory.MixedVersions,
-	"compaction": inventory.Compaction, "cancellation": inventory.Cancellation, "concurrency": inventory.Concurrency,
-	"hostile-input": inventory.HostileInput,
-}
-
 func guideTo(pitfall catalog.Pitfall) guide {
 	isOneWord := func(name string) bool { return !strings.Contains(name, " ") }
-	g := guide{Guide: pitfall.Guide, phrases: words.New(slices.DeleteFunc(pitfall.Guide.Names.Entries(), isOneWord)...)}
-	for _, kind := range g.Faults {
-		g.faults |= faultsByKind[kind]
+	return guide{
+		Guide:   pitfall.Guide,
+		phrases: words.New(slices.DeleteFunc(pitfall.Guide.Names.Entries(), isOneWord)...),
+		faults:  inventory.FaultsNamed(pitfall.Guide.Faults),
 	}
-	return g
 }
 
 // needsFault is false for a pitfall that shows with no fault at all.

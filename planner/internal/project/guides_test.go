@@ -2,21 +2,12 @@ package project
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"testing"
 
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
-
-func TestEachFaultOfTheCatalogIsKnownToTheInventory(t *testing.T) {
-	got, want := slices.Sorted(maps.Keys(faultsByKind)), slices.Sorted(slices.Values(catalog.FaultKinds()))
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
 
 func TestATeamsPitfallIsFoundByItsAliases(t *testing.T) {
 	own := catalog.Pitfall{ID: "tombstone-revival", Aliases: []string{"purge tombstones"}, Failure: "f", Oracle: "o"}

@@ -92,7 +92,7 @@ func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
 func (a *Analysis) pinnedBy(tests []*inventory.Test) string {
 	counts := map[string]int{}
 	for _, test := range tests {
-		if pitfall, ok := a.topicOf(words.Text(test.Title+test.Checks), words.Text(test.Body)); ok {
+		if pitfall, ok := a.topicOf(test.Title+test.Checks, test.Body); ok {
 			counts[pitfall.Promise]++
 		}
 	}
@@ -131,7 +131,7 @@ func (a *Analysis) automationRows() []plan.InventoryRow {
 		}
 		row.Catches = "Runs " + strings.Join(item.Runs, ", ")
 		if item.Kind == "runbook" || item.Kind == "formal model" {
-			pitfall, _ := a.topicOf(words.TextOf(item.Path), words.Text(item.Body))
+			pitfall, _ := a.topicOf(words.TextOf(item.Path), item.Body)
 			row.Invariant = cmp.Or(pitfall.Promise, "None that was recognised")
 			row.Catches = "Nothing in the code by itself"
 		}

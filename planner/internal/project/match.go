@@ -66,7 +66,7 @@ func (t target) match(test *inventory.Test, calls int, pitfall catalog.Pitfall) 
 	if calls == 0 && !about && (!t.served || !t.homeNamedBy(test)) {
 		return match{}, false
 	}
-	named := words.Text(test.Title).Count(t.name)
+	named := test.Title.Count(t.name)
 	m := match{Test: test, calls: calls, gap: t.gapOf(test, about)}
 	// "Covered" hides a gap from the reader, so from afar it takes a test that names the function.
 	namesIt := named > 0 && named >= min(2, len(t.name.Entries()))
@@ -74,7 +74,7 @@ func (t target) match(test *inventory.Test, calls int, pitfall catalog.Pitfall) 
 	if m.gap == noGap && distant && !checked && !test.WholeFile && !namesIt {
 		m.gap = shallow
 	}
-	m.aim = 2*min(named, 2) + 2*words.Text(test.Title).Count(t.Topic) + closeness(calls)
+	m.aim = 2*min(named, 2) + 2*test.Title.Count(t.Topic) + closeness(calls)
 	if t.isNear(test) {
 		m.aim += 2
 	}
@@ -87,16 +87,16 @@ func (t target) match(test *inventory.Test, calls int, pitfall catalog.Pitfall) 
 // isSubjectOf reports whether a test is about this risk in this place. The further it is from
 // the code, the more its names must say.
 func (t target) isSubjectOf(test *inventory.Test, calls int) bool {
-	named, topical, near := words.Text(test.Title).Count(t.name), words.Text(test.Title).Has(t.Topic), t.isNear(test)
+	named, topical, near := test.Title.Count(t.name), test.Title.Has(t.Topic), t.isNear(test)
 	switch {
 	case test.WholeFile:
-		return (near || named > 0) && (topical || words.Text(test.Body).Count(t.Topic) > 1)
+		return (near || named > 0) && (topical || test.Body.Count(t.Topic) > 1)
 	case calls > 0 && calls <= directCalls:
-		return topical || named > 0 && (words.Text(test.Body).Has(t.Topic) || words.Text(test.File).Has(t.Topic))
+		return topical || named > 0 && (test.Body.Has(t.Topic) || test.File.Has(t.Topic))
 	}
 	reachesSoon := calls > 0 && calls <= nearCalls
-	placed := named > 1 || near && (named > 0 || reachesSoon) || t.exposed && words.Text(test.Title).Has(t.home)
-	return topical && placed || calls > 0 && named > 0 && words.Text(test.File).Has(t.Topic)
+	placed := named > 1 || near && (named > 0 || reachesSoon) || t.exposed && test.Title.Has(t.home)
+	return topical && placed || calls > 0 && named > 0 && test.File.Has(t.Topic)
 }
 
 func (t target) isNear(test *inventory.Test) bool {
@@ -104,7 +104,7 @@ func (t target) isNear(test *inventory.Test) bool {
 }
 
 func (t target) homeNamedBy(test *inventory.Test) bool {
-	return words.Text(test.Title).Has(t.home) || words.Text(test.File).Has(t.home)
+	return test.Title.Has(t.home) || test.File.Has(t.home)
 }
 
 var besideServer = regexp.MustCompile(`(?i)(^|/)(\w*(client|proxy|ctl|tool)s?|cli|cmd|command|gateway|experimental)/`)
@@ -122,7 +122,7 @@ func (g guide) seenBy(test *inventory.Test, pitfall catalog.Pitfall) bool {
 	}
 	category := pitfall.ClaimCategories[0]
 	hasOwnValidator := category == catalog.Ordering || category == catalog.Isolation || category == catalog.Idempotency
-	return hasOwnValidator && words.Text(test.Checks).Has(g.Topic)
+	return hasOwnValidator && test.Checks.Has(g.Topic)
 }
 
 func closeness(calls int) int {
@@ -164,7 +164,7 @@ func (a *Analysis) tellingWords(name string) words.List {
 	return words.New(slices.DeleteFunc(distinctWords(name), func(word string) bool {
 		list, having := words.New(word), 0
 		for _, test := range a.Inventory.Tests {
-			if words.Text(test.Title).Has(list) {
+			if test.Title.Has(list) {
 				having++
 			}
 		}

@@ -123,10 +123,10 @@ func (a *Analysis) bestFits(fitOf func(*inventory.Function) float64) []*inventor
 // fit is 0 for a function that is not open to the pitfall.
 func (g guide) fit(f *inventory.Function) float64 {
 	const shortest, longest = 6, 200
-	if f.Lines() < shortest || !words.Text(f.Title).Has(g.Names) || isPresentation(f) {
+	if f.Lines() < shortest || !f.Title.Has(g.Names) || isPresentation(f) {
 		return 0
 	}
-	signs := words.Text(f.Body).Count(g.Signs)
+	signs := f.Body.Count(g.Signs)
 	if !g.Signs.IsZero() && signs < 2 {
 		return 0
 	}
@@ -136,10 +136,10 @@ func (g guide) fit(f *inventory.Function) float64 {
 // fitWithin finds a concern that has no function of its own, such as one arm of a large switch.
 func (g guide) fitWithin(f *inventory.Function) float64 {
 	const leastSigns = 4
-	if !words.Text(f.Body).Has(g.phrases) || isPresentation(f) {
+	if !f.Body.Has(g.phrases) || isPresentation(f) {
 		return 0
 	}
-	if signs := words.Text(f.Body).Count(g.Signs); signs >= leastSigns {
+	if signs := f.Body.Count(g.Signs); signs >= leastSigns {
 		return float64(signs)
 	}
 	return 0
@@ -147,7 +147,7 @@ func (g guide) fitWithin(f *inventory.Function) float64 {
 
 // isPresentation tells code that only prints, parses flags or builds commands.
 func isPresentation(f *inventory.Function) bool {
-	return words.Text(f.Title).Has(printingNames) || standInOwners.In(f.Owner) || words.Text(f.Body).Has(commandLibraries)
+	return f.Title.Has(printingNames) || standInOwners.In(f.Owner) || f.Body.Has(commandLibraries)
 }
 
 var (
@@ -173,7 +173,7 @@ func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *inventory.Function) *ri
 func reasonFor(pitfall catalog.Pitfall, site *inventory.Function) string {
 	var signs []string
 	for _, sign := range pitfall.Guide.Signs.Entries() {
-		if words.Text(site.Body).Has(words.New(sign)) {
+		if site.Body.Has(words.New(sign)) {
 			signs = append(signs, strings.TrimSuffix(sign, "*"))
 		}
 	}
