@@ -36,7 +36,8 @@ func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) 
 	case source.SaysGenerated(text):
 		return &file{path: name, role: source.RoleGenerated}
 	}
-	parsed, err := tree.Parse(ctx, name)
+	// Tree.Parse would keep every syntax tree, which a large repository has no memory for.
+	parsed, err := tree.Parser().Parse(ctx, name, text)
 	if err != nil {
 		return nil
 	}
