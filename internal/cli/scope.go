@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -26,6 +28,7 @@ not committed does not count. No model is called. Both verdicts exit with status
   testplan scope --json | jq -r .verdict`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			collectGarbageLessOften()
 			w, err := flags.open(cmd.Context())
 			if err != nil {
 				return err
@@ -45,6 +48,13 @@ not committed does not count. No model is called. Both verdicts exit with status
 	flags.addChange(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole scope as JSON")
 	return cmd
+}
+
+// collectGarbageLessOften trades memory for time in a run that ends soon, unless the user has chosen with GOGC.
+func collectGarbageLessOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 }
 
 // scopeReport is the top of each list, short enough to read at a glance.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -59,8 +60,12 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string, limit int) ([]
 	return content, err
 }
 
-// fewBlobs is about as many as a running process hands over one by one in the time that a new one takes to start.
-const fewBlobs = 100
+const (
+	// fewBlobs is about as many as a running process hands over in the time that a new one takes to start.
+	fewBlobs = 100
+	// mostStreams bounds the processes that EachBlob starts for a held repository, however large it is.
+	mostStreams = 4
+)
 
 // EachBlob reads many blobs by id in one pass, which is much faster than Blobs for more than a few.
 // It calls found for each in order, with the errors of Blobs.Read, until found returns false.
@@ -70,7 +75,7 @@ func (r *Repo) EachBlob(
 	if len(ids) == 0 {
 		return nil
 	}
-	if r.held != nil && len(ids) <= fewBlobs {
+	if r.held != nil && !r.held.claimStream(len(ids)) {
 		return r.held.eachBlob(ids, limit, found)
 	}
 	running, stop := context.WithCancel(ctx)
@@ -105,14 +110,25 @@ func (r *Repo) EachBlob(
 	return nil
 }
 
+// claimStream reports whether reading a number of blobs may have a process of its own, and counts it if so.
+func (o *objectReader) claimStream(blobs int) bool {
+	return blobs > fewBlobs && o.streams.Add(1) <= mostStreams
+}
+
 func (o *objectReader) eachBlob(ids []string, limit int, found func(i int, text string, err error) bool) error {
-	for i, id := range ids {
-		blob, err := o.read(id, "blob", limit)
-		if err != nil && !isRefusal(err) {
+	// A batch of requests fits in any pipe, so writing it cannot wait for the replies to be read.
+	const batchSize = 50
+	i := 0
+	for batch := range slices.Chunk(ids, batchSize) {
+		texts, refusals, err := o.readBlobs(batch, limit)
+		if err != nil {
 			return err
 		}
-		if !found(i, string(blob.content), err) {
-			break
+		for j, text := range texts {
+			if !found(i, text, refusals[j]) {
+				return nil
+			}
+			i++
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const replyBuffer = 64 << 10
@@ -28,6 +29,8 @@ type objectReader struct {
 	replies  *bufio.Reader
 	// close ends the process and says how it ended. It may be called many times.
 	close func() error
+	// streams counts the times that EachBlob has asked for a process beside this one.
+	streams atomic.Int32
 }
 
 func (r *Repo) startObjectReader(ctx context.Context) (*objectReader, error) {
@@ -74,6 +77,24 @@ func (o *objectReader) read(name, kind string, limit int) (object, error) {
 		return object{}, o.explain(err)
 	}
 	return object{id, content.Bytes()}, nil
+}
+
+// readBlobs asks for several blobs at once. Each has a text or a refusal.
+func (o *objectReader) readBlobs(ids []string, limit int) (texts []string, refusals []error, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if _, err := io.WriteString(o.requests, strings.Join(ids, "\x00")+"\x00"); err != nil {
+		return nil, nil, o.explain(err)
+	}
+	for _, id := range ids {
+		var text strings.Builder
+		_, err := readReply(o.replies, id, "blob", limit, &text)
+		if err != nil && !isRefusal(err) {
+			return nil, nil, o.explain(err)
+		}
+		texts, refusals = append(texts, text.String()), append(refusals, err)
+	}
+	return texts, refusals, nil
 }
 
 // explain prefers git's own reason for stopping to the broken pipe that it left.

@@ -201,3 +201,29 @@ func TestEachBlobReadsAlikeWhetherOrNotTheRepositoryIsHeld(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeldRepositoryStartsFewProcessesForManyLargeReads(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit("start", gittest.Files{"a": "ok"})
+	ids := slices.Repeat([]string{r.Git("rev-parse", "HEAD:a")}, 333)
+	held, err := r.Open().Hold(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	for round := range 6 {
+		if round == 4 {
+			t.Setenv("PATH", "") // no further git can start
+		}
+		read := 0
+		err := held.EachBlob(t.Context(), ids, 5, func(i int, text string, err error) bool {
+			if i == read && text == "ok" && err == nil {
+				read++
+			}
+			return true
+		})
+		if err != nil || read != len(ids) {
+			t.Fatalf("round %d: read %d of %d, %v", round, read, len(ids), err)
+		}
+	}
+}
