@@ -9,9 +9,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/service/github"
 )
 
 // Job is one look at one pull request, under a lease.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/report"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/names"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 // commitOnHead commits to the pull request's branch, if that has not moved.

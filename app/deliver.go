@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/names"
 )
 

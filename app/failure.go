@@ -10,8 +10,8 @@ import (
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/secret"
-	"github.com/testplan/testplan/internal/service/github"
 )
 
 // runGuarded turns a panic into an error, so that no input can leave a check pending for good.

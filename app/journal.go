@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 // journal is the pull request's record during a pass. Every part that writes to GitHub does so through it.

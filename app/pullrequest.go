@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/names"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/decide"
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 const (

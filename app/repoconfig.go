@@ -7,7 +7,7 @@ import (
 	"regexp"
 
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 // repoConfig is a repository's config. With problems, it holds what could be read of it.

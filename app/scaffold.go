@@ -7,9 +7,9 @@ import (
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/skeleton"
-	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/plan"
 )
 

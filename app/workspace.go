@@ -10,8 +10,8 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/names"
 )
 

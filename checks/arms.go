@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )

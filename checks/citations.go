@@ -7,10 +7,10 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/ruleid"
 	"github.com/testplan/testplan/plan"
 )

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path"
 
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // runInDir opens the change that a request gives by its folder and commits, and checks the plan against it.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/cli/setup"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 

@@ -8,10 +8,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // Request names a change.

@@ -8,11 +8,11 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/bump"
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // limits bound one analysis. Files past them are listed, and those that ship need a plan.

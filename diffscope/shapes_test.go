@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 

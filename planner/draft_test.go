@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"

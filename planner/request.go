@@ -6,8 +6,8 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 )
 

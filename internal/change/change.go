@@ -7,9 +7,9 @@ import (
 	"context"
 
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // Options is what the stages take from a repository's config. The zero value is the defaults.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 

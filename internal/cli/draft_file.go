@@ -14,7 +14,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/cli/manual"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 func newExplainCommand() *cobra.Command {

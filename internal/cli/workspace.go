@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // repoFlags name a repository and a change in it.

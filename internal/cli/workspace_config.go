@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // loadConfig reads the default branch's config, as the bot does, so that a branch cannot loosen

@@ -7,8 +7,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/service/names"
 )
 

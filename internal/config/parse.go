@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/testplan/testplan/checks"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 

@@ -4,8 +4,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 func (d *decoder) pitfallFields(p *catalog.Pitfall, known *catalog.Catalog) fields {

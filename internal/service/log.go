@@ -4,8 +4,8 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/secret"
-	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/settings"
 )
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"github.com/testplan/testplan/app"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service/gitcache"
-	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/settings"
 	"github.com/testplan/testplan/internal/service/store"
 )

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service/gitcache"
-	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/settings"
 	"github.com/testplan/testplan/internal/service/store"
 )

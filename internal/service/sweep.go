@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/store"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/testplan/testplan/app"
 	"github.com/testplan/testplan/internal/config"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/service/store"
 	"github.com/testplan/testplan/webhook"

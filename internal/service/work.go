@@ -10,7 +10,7 @@ import (
 
 	"github.com/testplan/testplan/app"
 	"github.com/testplan/testplan/internal/code/parallel"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/store"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/plan"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/internal/service/github"
 	"github.com/testplan/testplan/internal/service/names"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/internal/service/github"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // Status is what happened to a path.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // maxBulkBytes bounds what is read in one pass. The patches past it are asked for one by one.

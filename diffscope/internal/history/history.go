@@ -11,7 +11,7 @@ import (
 
 	godiff "github.com/sourcegraph/go-diff/diff"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 const (

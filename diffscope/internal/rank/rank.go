@@ -9,10 +9,10 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/signal"
 	"github.com/testplan/testplan/diffscope/internal/topics"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Symbol is a changed symbol with the evidence against it.

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Scores holds the evidence for each pitfall, by id.

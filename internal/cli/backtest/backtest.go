@@ -12,8 +12,8 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/parallel"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/planner"
 )
 

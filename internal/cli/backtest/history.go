@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // commit is one commit on a branch's first-parent line.

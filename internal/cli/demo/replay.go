@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // replay is a change in a local clone, which is only ever read.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service/settings"
 	"github.com/testplan/testplan/internal/service/store"

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/internal/cli/setup"
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/settings"
 	"github.com/testplan/testplan/webhook"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated docs")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/config/suggest"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // Topic is one thing that an id names.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 // CredentialsFile is claimed before the flow starts, so that a path that cannot be written is

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/settings"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )

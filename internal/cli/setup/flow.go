@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 // Flow registers one App.

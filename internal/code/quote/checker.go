@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // Checker judges the citations that people write, at one commit. It forgives what Verify would

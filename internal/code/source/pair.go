@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/parallel"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // Pair is the two sides of a change. Whatever is read or parsed through it is kept for every later reader.

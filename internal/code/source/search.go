@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // A look-up by name is followed by others that depend on its answer. Reading the code once and

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // MaxFileSize is the size of the largest file that is read.

@@ -3,7 +3,7 @@ package dossier
 import (
 	"strings"
 
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 )
 

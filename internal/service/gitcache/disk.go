@@ -16,8 +16,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/parallel"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // cloneName is a copy's folder. It ends in a random part, so that a new copy can stand beside a damaged one.

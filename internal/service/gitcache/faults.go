@@ -7,7 +7,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 var errTimeout = errors.New("git took longer than the server's TESTPLAN_GIT_TIMEOUT")

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // fetchRequest is what one call of Fetch asks for.

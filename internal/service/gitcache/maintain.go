@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 const (

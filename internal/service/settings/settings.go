@@ -14,7 +14,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v4"
 
-	"github.com/testplan/testplan/internal/service/github"
+	"github.com/testplan/testplan/internal/github"
 )
 
 // Settings configure the service. The model's own variables belong to package llm.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // personPassword is every person's password for git.

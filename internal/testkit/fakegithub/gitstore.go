@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 )
 
 const noCommit = "0000000000000000000000000000000000000000"

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"

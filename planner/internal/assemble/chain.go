@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )

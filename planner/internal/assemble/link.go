@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 )
 
 // maintainersClaims reads the claims file at both commits. A change can add a claim; one that

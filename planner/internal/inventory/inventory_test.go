@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/testkit/gittest"

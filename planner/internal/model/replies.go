@@ -1,8 +1,8 @@
 package model
 
 import (
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"

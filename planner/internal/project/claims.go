@@ -3,8 +3,8 @@ package project
 import (
 	"slices"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/testplan/testplan/internal/planning/catalog"
+	"github.com/testplan/testplan/internal/catalog"
 )
 
 // gap is how far existing tests fall short of a hypothesis, least first.

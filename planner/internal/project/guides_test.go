@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"testing"
 
+	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/catalog"
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
 

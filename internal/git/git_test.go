@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testplan/testplan/internal/code/git"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
