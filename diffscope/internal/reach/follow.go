@@ -18,7 +18,13 @@ func (a *Area) follow(ctx context.Context, leads []lead, searches int) {
 	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(b.strength, a.strength) })
 	leads = leads[:min(len(leads), leadsPerSearch*searches)]
 	resolved := make([][]graph.Link, len(leads))
-	parallel.Each(len(leads), func(i int) { resolved[i] = a.resolve(ctx, leads[i]) })
+	parallel.Each(len(leads), func(i int) {
+		resolved[i] = a.resolve(ctx, leads[i])
+		// A function that much of the repository calls says little about one change.
+		if leads[i].relation == callee && len(resolved[i]) > 0 {
+			leads[i].strength /= math.Sqrt(1 + float64(a.graph.Spread(ctx, resolved[i][0].To))/filesPerSearch)
+		}
+	})
 
 	var targets []graph.Decl
 	leadsTo := map[graph.ID][]lead{}
@@ -32,6 +38,7 @@ func (a *Area) follow(ctx context.Context, leads []lead, searches int) {
 				handedOn.relation = callee
 				a.tie(handedOn, link, link.To, len(resolved[i]))
 			case l.relation == callee || link.To.Kind == syntax.Type || link.Through != "":
+			case l.relation == caller && !link.To.Callable():
 			default:
 				if leadsTo[id] == nil {
 					targets = append(targets, link.To)
@@ -98,7 +105,7 @@ func (a *Area) tie(l lead, link graph.Link, found graph.Decl, crowd int) {
 	if link.Through != "" {
 		strength /= 1 + throughDecay*float64(source.Distance(found.Path, l.from.Path))
 	}
-	if l.relation == sharer && !l.written && !l.isOwnName() && !assigns(found.Symbol, link.To.Name) {
+	if l.relation == sharer && !l.written && !l.isOwnName() && !link.Written {
 		strength /= 2 // two readers cannot upset each other
 	}
 	if l.relation == caller && l.isOwnName() && !slices.Contains(l.from.callers, n) {
@@ -109,15 +116,6 @@ func (a *Area) tie(l lead, link graph.Link, found graph.Decl, crowd int) {
 	if strength > n.best.strength {
 		n.best = tie{tieKey: key, strength: strength, why: explain(l, link)}
 	}
-}
-
-func assigns(function *syntax.Symbol, field string) bool {
-	for step := range syntax.Walk(function.Body) {
-		if step.Kind == syntax.Assign && step.Target.LastName() == field {
-			return true
-		}
-	}
-	return false
 }
 
 // explain says why a link makes a function related. A call through an interface only may arrive.
@@ -145,7 +143,7 @@ func explain(l lead, link graph.Link) string {
 		return fmt.Sprintf("may call %s through %s, and %s calls it", name, link.Through, from)
 	case link.Called:
 		return fmt.Sprintf("calls %s, as %s does", name, from)
-	case assigns(link.From.Symbol, name):
+	case link.Written:
 		return fmt.Sprintf("writes %s, which %s uses", name, from)
 	}
 	return fmt.Sprintf("uses %s, as %s does", name, from)

@@ -64,11 +64,9 @@ func (n *node) score() float64 {
 	for i, strength := range slices.Sorted(maps.Values(n.ties)) {
 		total += strength / math.Sqrt(float64(len(n.ties)-i))
 	}
-	const longestAccessor = 3
-	if n.EndLine-n.Line < longestAccessor {
-		total /= 2
-	}
-	return total
+	// A function of a few lines, such as an accessor, has little room for a surprise.
+	const ampleLines = 10
+	return total * min(1, float64(n.EndLine-n.Line+1)/ampleLines)
 }
 
 // Explore follows the riskiest of the sorted symbols two steps out.

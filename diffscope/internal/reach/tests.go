@@ -7,7 +7,9 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/internal/code/graph"
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 )
 
 const (
@@ -41,9 +43,12 @@ func changedTests(ctx context.Context, tree *source.Tree, added map[string][]int
 	var tests []Test
 	paths := slices.Sorted(maps.Keys(added))
 	paths = paths[:min(len(paths), maxChangedTests)]
-	files := tree.ParseAll(ctx, paths)
-	for _, path := range paths {
-		file, lines := files[path], added[path]
+	files := make([]*syntax.File, len(paths))
+	parallel.Each(len(paths), func(i int) {
+		files[i], _ = tree.Excerpt(ctx, paths[i], syntax.Wanted{Lines: added[paths[i]]}) // nil where it has no parser
+	})
+	for i, path := range paths {
+		file, lines := files[i], added[path]
 		if file == nil {
 			continue
 		}

@@ -105,3 +105,11 @@ func pathStart(code syntax.Tokens) int {
 	}
 	return start
 }
+
+func isAssignment(operator string) bool {
+	switch operator {
+	case "=", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "&^=", "<<=", ">>=", "++", "--":
+		return true
+	}
+	return false
+}

@@ -58,9 +58,10 @@ func (d Decl) family() syntax.Language { return d.File.Language.Family() }
 type Link struct {
 	// From has its body. To may lack it: see WithBody.
 	From, To Decl
-	// Line is that of the first use in From. Called tells a call from a use as a value.
-	Line   int
-	Called bool
+	// Line is that of the first use in From.
+	Line int
+	// Called is set where From calls a function, and does not only hand it on. Written is set where it assigns to To.
+	Called, Written bool
 	// Through names the interface, trait or base class by which the call may arrive at To.
 	Through string
 }
@@ -107,8 +108,18 @@ func (r *resolver) links(from Decl, at int) []Link {
 }
 
 func linkAt(from Decl, at int, to Decl, through string) Link {
-	called := at+1 < len(from.Tokens) && from.Tokens[at+1].Text == "("
-	return Link{From: from, To: to, Line: int(from.Tokens[at].Line), Called: called, Through: through}
+	link := Link{From: from, To: to, Line: int(from.Tokens[at].Line), Through: through}
+	after := from.Tokens[at+1:]
+	if to.Callable() {
+		link.Called = len(after) > 0 && (after[0].Text == "(" || after[0].Text == "<" || after[0].Text == "::")
+		return link
+	}
+	// An assignment to an element counts as one to its container.
+	for len(after) > 0 && after[0].Text == "[" {
+		after = after[closer(after)+1:]
+	}
+	link.Written = len(after) > 0 && isAssignment(after[0].Text)
+	return link
 }
 
 // WithBody returns a declaration with its documentation and its whole body.

@@ -20,24 +20,24 @@ type outline struct {
 
 // outline returns a file's declarations, and parses them if nothing has.
 func (g *Graph) outline(ctx context.Context, path string) *outline {
-	return g.outlines.Get(path, func() *outline { return g.parse(ctx, path, nil) })
+	return g.outlines.Get(path, func() *outline { return g.parse(ctx, path, syntax.Wanted{Declarations: true}) })
 }
 
-// excerpt is an outline with the bodies that mention some names. The first one of a file serves as its outline.
+// excerpt has at least the functions that mention some names. The first one of a file also serves as its outline.
 func (g *Graph) excerpt(ctx context.Context, path string, names []string) *outline {
 	var parsed *outline
 	g.outlines.Get(path, func() *outline {
-		parsed = g.parse(ctx, path, names)
+		parsed = g.parse(ctx, path, syntax.Wanted{Words: names, Declarations: true})
 		return parsed
 	})
 	if parsed == nil {
-		parsed = g.parse(ctx, path, names)
+		parsed = g.parse(ctx, path, syntax.Wanted{Words: names})
 	}
 	return parsed
 }
 
-func (g *Graph) parse(ctx context.Context, path string, names []string) *outline {
-	file, err := g.tree.Excerpt(ctx, path, names)
+func (g *Graph) parse(ctx context.Context, path string, wanted syntax.Wanted) *outline {
+	file, err := g.tree.Excerpt(ctx, path, wanted)
 	if err != nil {
 		file = &syntax.File{Language: language.Of(path)}
 	}

@@ -120,18 +120,30 @@ func (r *resolver) usesOf(from Decl, targets map[string][]Decl) []Link {
 		}
 		named := r.use(from, at)
 		for _, target := range targets[token.Text] {
-			link := linkAt(from, at, target, "")
+			through := ""
 			if !slices.ContainsFunc(named.decls, func(d Decl) bool { return d.ID() == target.ID() }) {
-				through, dispatched := r.dispatchedOn(named)
-				if !dispatched || !r.implements(target, named.decls[0], through) {
+				receiver, dispatched := r.dispatchedOn(named)
+				if !dispatched || !r.implements(target, named.decls[0], receiver) {
 					continue
 				}
-				link.Through = through.Name
+				through = receiver.Name
 			}
-			if !slices.ContainsFunc(links, func(l Link) bool { return l.To.ID() == target.ID() }) {
-				links = append(links, link)
-			}
+			links = merge(links, linkAt(from, at, target, through))
 		}
+	}
+	return links
+}
+
+// merge adds a link, or joins it with an earlier one to the same declaration.
+func merge(links []Link, link Link) []Link {
+	at := slices.IndexFunc(links, func(l Link) bool { return l.To.ID() == link.To.ID() })
+	if at < 0 {
+		return append(links, link)
+	}
+	links[at].Called = links[at].Called || link.Called
+	links[at].Written = links[at].Written || link.Written
+	if link.Through == "" {
+		links[at].Through = ""
 	}
 	return links
 }

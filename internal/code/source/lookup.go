@@ -33,8 +33,8 @@ func (t *Tree) CountFiles(ctx context.Context, query Query) (map[string]int, err
 	return counts, err
 }
 
-// Excerpt parses a file's declarations, with the bodies of at least those functions that mention one of the names.
-func (t *Tree) Excerpt(ctx context.Context, path string, names []string) (*syntax.File, error) {
+// Excerpt parses the wanted parts of a file, or more where the whole is at hand or costs little more.
+func (t *Tree) Excerpt(ctx context.Context, path string, wanted syntax.Wanted) (*syntax.File, error) {
 	const smallFile = 4 << 10
 	if file, ok := t.parsed.peek(path); ok {
 		return file, nil
@@ -43,7 +43,7 @@ func (t *Tree) Excerpt(ctx context.Context, path string, names []string) (*synta
 	if err != nil || len(text) <= smallFile {
 		return t.Parse(ctx, path)
 	}
-	part := syntax.Excerpt(syntax.LanguageOf(path), text, names)
+	part := syntax.Excerpt(syntax.LanguageOf(path), text, wanted)
 	if len(part) > len(text)*3/4 {
 		return t.Parse(ctx, path)
 	}

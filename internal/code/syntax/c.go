@@ -9,6 +9,8 @@ import (
 
 // This file reads C and C++.
 
+func (r treeReader) cFile(root cst.Node, _ place) { r.cDeclarations(root, place{public: true}) }
+
 func (r treeReader) cDeclarations(list cst.Node, at place) {
 	for _, n := range list.Parts() {
 		switch n.Type() {

@@ -6,12 +6,27 @@ import (
 	"strings"
 )
 
-// Excerpt empties the functions of source that mention none of the words. It keeps every declaration,
-// and every line's number. Parsing costs far more than this, and a look-up wants a few functions of a
-// large file. It goes by layout and brackets, so it is for look-ups and never for proofs.
-func Excerpt(language Language, source string, words []string) string {
-	cutter := excerpter{source: source}
-	for _, word := range words {
+// Wanted says which parts of a file an excerpt must have. What lies outside functions is always kept.
+type Wanted struct {
+	// A function is kept whole if it mentions one of the Words, or holds one of the Lines, which are sorted.
+	Words []string
+	Lines []int
+	// Declarations keeps the other functions too, without their bodies and comments.
+	Declarations bool
+}
+
+// Excerpt cuts out of source what is not wanted, and keeps every line's number. Parsing costs far more than this,
+// and a look-up wants a few functions of a large file. It goes by layout and brackets, so it is never used for proofs.
+func Excerpt(language Language, source string, wanted Wanted) string {
+	cutter := excerpter{source: source, declarations: wanted.Declarations}
+	at, line := 0, 1
+	for _, next := range wanted.Lines {
+		for ; line < next; line++ {
+			at = endOf(source, at, "\n")
+		}
+		cutter.mentions = append(cutter.mentions, at, endOf(source, at, "\n")-1)
+	}
+	for _, word := range wanted.Words {
 		for at := 0; ; {
 			i := IndexWord(source[at:], word)
 			if i < 0 {
@@ -33,23 +48,64 @@ func Excerpt(language Language, source string, words []string) string {
 }
 
 type excerpter struct {
-	source   string
+	source       string
+	declarations bool
+	// mentions holds the offsets that must be kept, and done is how much of source has been dealt with.
 	mentions []int
 	kept     strings.Builder
 	done     int
 }
 
-// empty replaces the body of the function from start to end with its line breaks and then last,
-// unless the function holds a mention.
-func (e *excerpter) empty(start, body, end int, last string) {
-	next, _ := slices.BinarySearch(e.mentions, start)
-	if body < e.done || body > end || next < len(e.mentions) && e.mentions[next] < end {
-		return
+// function is where a function's parts begin: the comments above it, its header and what follows the opening brace.
+type function struct{ comments, header, body, end int }
+
+// cut drops a function that is not wanted, or only its comments and body. The closer then ends the empty body.
+func (e *excerpter) cut(f function, closer string) {
+	next, _ := slices.BinarySearch(e.mentions, f.header)
+	isWanted := next < len(e.mentions) && e.mentions[next] < f.end
+	switch {
+	case isWanted || f.comments < e.done || f.body > f.end:
+	case e.declarations || closer != "}":
+		e.blank(f.comments, f.header)
+		e.blank(f.body, f.end)
+		e.kept.WriteString(closer)
+	default:
+		e.blank(f.comments, f.end)
 	}
-	e.kept.WriteString(e.source[e.done:body])
-	e.kept.WriteString(strings.Repeat("\n", strings.Count(e.source[body:end], "\n")))
-	e.kept.WriteString(last)
+}
+
+// blank replaces a range with its line breaks.
+func (e *excerpter) blank(start, end int) {
+	e.kept.WriteString(e.source[e.done:start])
+	e.kept.WriteString(strings.Repeat("\n", strings.Count(e.source[start:end], "\n")))
 	e.done = end
+}
+
+// commentStart steps back from the start of a line over the comment lines above it.
+func commentStart(source string, start int) int {
+	for start > 0 {
+		previous := strings.LastIndexByte(source[:start-1], '\n') + 1
+		if !strings.HasPrefix(source[previous:], "//") {
+			break
+		}
+		start = previous
+	}
+	return start
+}
+
+// commentEnd steps over the comments and blanks that start at an offset.
+func commentEnd(source string, at int) int {
+	for {
+		at = len(source) - len(strings.TrimLeft(source[at:], " \t\r\n"))
+		switch {
+		case strings.HasPrefix(source[at:], "//"):
+			at = endOf(source, at, "\n")
+		case strings.HasPrefix(source[at:], "/*"):
+			at = endOf(source, at+2, "*/")
+		default:
+			return at
+		}
+	}
 }
 
 // cutGo relies on gofmt: a function starts and ends in the first column.
@@ -66,29 +122,31 @@ func (e *excerpter) cutGo() {
 			continue
 		}
 		end := endOf(e.source, start, "\n}")
-		function := e.source[start:end]
+		text := e.source[start:end]
 		// A brace in the first column of a raw string ends nothing.
-		isWhole := strings.Count(function, "`")%2 == 0 && !strings.Contains(function, "\nfunc ")
-		if open := strings.Index(function, " {\n"); isWhole && open >= 0 {
-			signature := function[:open]
-			if strings.Count(signature, "(") == strings.Count(signature, ")") && !strings.Contains(signature, "//") {
-				e.empty(start, start+open+2, end, "}")
-			}
-			at = end
+		isWhole := strings.Count(text, "`")%2 == 0 && !strings.Contains(text, "\nfunc ")
+		signature, _, opens := strings.Cut(text, " {\n")
+		if !isWhole || !opens {
+			continue
 		}
+		if strings.Count(signature, "(") == strings.Count(signature, ")") && !strings.Contains(signature, "//") {
+			e.cut(function{commentStart(e.source, start), start, start + len(signature) + 2, end}, "}")
+		}
+		at = end
 	}
 }
 
 // fieldAssignment matches a line that may declare a field of a Python class.
 var fieldAssignment = regexp.MustCompile(`^self\.\w+ *[:=]`)
 
-// cutPython keeps the methods that assign to a field, since that is how a field is declared.
+// cutPython leaves each function's header, so that its decorators and its class still parse.
+// A method that assigns to a field counts as a declaration.
 func (e *excerpter) cutPython() {
 	start, body, end, depth, at := -1, -1, 0, 0, 0
 	inString, declaresField := false, false
 	finish := func() {
 		if start >= 0 && body >= 0 && !declaresField {
-			e.empty(start, body, end, strings.Repeat(" ", 8*depth+8)+"0")
+			e.cut(function{start, start, body, end}, strings.Repeat(" ", 8*depth+8)+"0")
 		}
 		start, body, declaresField = -1, -1, false
 	}
@@ -108,7 +166,9 @@ func (e *excerpter) cutPython() {
 		if start >= 0 && body < 0 && strings.Count(e.source[start:end], "(") == strings.Count(e.source[start:end], ")") {
 			body, declaresField = end, !strings.HasSuffix(code, ":") // a body on the same line stays
 		}
-		declaresField = declaresField || start >= 0 && strings.HasPrefix(code, "self.") && fieldAssignment.MatchString(code)
+		if start >= 0 && e.declarations && strings.HasPrefix(code, "self.") && fieldAssignment.MatchString(code) {
+			declaresField = true
+		}
 		inString = inString != ((strings.Count(line, `"""`)+strings.Count(line, "'''"))%2 == 1)
 		at += len(line)
 	}
@@ -148,7 +208,7 @@ func (e *excerpter) cutBraces(language Language) {
 				return
 			}
 			if !declaresFields(language, e.source[start:at], e.source[at:end]) {
-				e.empty(start, at+1, end, "}")
+				e.cut(function{start, min(commentEnd(e.source, start), at), at + 1, end}, "}")
 			}
 			at, boundary = end-1, true
 		case parens == 0:

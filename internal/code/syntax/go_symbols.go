@@ -14,7 +14,9 @@ import (
 // goReader turns a go/ast tree into a File.
 type goReader struct {
 	file *File
+	// base turns positions into offsets, and near is the tokens of the declaration that is being read.
 	base int
+	near Tokens
 }
 
 func parseGo(source string) (*File, *ast.File) {
@@ -32,6 +34,7 @@ func parseGo(source string) (*File, *ast.File) {
 	}
 	file.Package = tree.Name.Name
 	for _, decl := range tree.Decls {
+		reader.near = file.Tokens.Between(int(decl.Pos())-reader.base, int(decl.End())-reader.base)
 		ast.Walk(&localFinder{goReader: reader}, decl)
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
@@ -44,7 +47,7 @@ func parseGo(source string) (*File, *ast.File) {
 }
 
 func scanGo(source string, content []byte) (tokens, comments Tokens) {
-	tokens = make(Tokens, 0, len(source)/6)
+	tokens = make(Tokens, 0, len(source)/5)
 	positions := token.NewFileSet().AddFile("", -1, len(content))
 	var scan scanner.Scanner
 	scan.Init(positions, content, nil, scanner.ScanComments)
@@ -95,7 +98,7 @@ func goTokenKind(kind token.Token) TokenKind {
 }
 
 func (r goReader) span(from, to token.Pos) Tokens {
-	return r.file.Tokens.Between(max(int(from)-r.base, 0), int(to)-r.base)
+	return r.near.Between(max(int(from)-r.base, 0), int(to)-r.base)
 }
 
 func (r goReader) tokens(node ast.Node) Tokens {

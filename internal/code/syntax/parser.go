@@ -5,10 +5,11 @@ import (
 	"errors"
 	"go/ast"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
@@ -36,16 +37,16 @@ func (p *Parser) Parse(ctx context.Context, name, source string) (*File, error) 
 
 // ParseConcrete is Parse for a caller that needs every detail.
 func (p *Parser) ParseConcrete(ctx context.Context, name, source string) (*File, Concrete, error) {
-	language := LanguageOf(name)
-	if language == Go {
+	lang := language.Of(name)
+	if lang == Go {
 		file, tree := parseGo(source)
 		return file, Concrete{Go: tree}, nil
 	}
-	if language == "" || !TreeSitter {
+	if _, known := grammars[lang]; !known || !TreeSitter {
 		return nil, Concrete{}, ErrNoParser
 	}
-	file := &File{Language: language, Source: source}
-	if language.Family() == C {
+	file := &File{Language: lang, Source: source}
+	if lang.Family() == C {
 		file.lexC()
 	}
 	if path.Ext(name) == ".h" && looksLikeCPP(file.Tokens) {
@@ -62,13 +63,25 @@ func (p *Parser) ParseConcrete(ctx context.Context, name, source string) (*File,
 // Close ends the parser's child processes.
 func (p *Parser) Close() { p.pool.Close() }
 
-func grammarOf(language Language, name string) cst.Grammar {
+// grammars has, for each language that tree-sitter parses, its grammar and the reader of its declarations.
+var grammars = map[Language]struct {
+	grammar cst.Grammar
+	read    func(treeReader, cst.Node, place)
+}{
+	Rust:       {cst.Rust, treeReader.rustItems},
+	Java:       {cst.Java, treeReader.javaMembers},
+	Python:     {cst.Python, treeReader.pythonStatements},
+	TypeScript: {cst.TypeScript, treeReader.scriptStatements},
+	JavaScript: {cst.JavaScript, treeReader.scriptStatements},
+	C:          {cst.C, treeReader.cFile},
+	CPP:        {cst.CPP, treeReader.cFile},
+}
+
+func grammarOf(lang Language, name string) cst.Grammar {
 	if path.Ext(name) == ".tsx" {
 		return cst.TSX
 	}
-	return map[Language]cst.Grammar{
-		Rust: cst.Rust, Java: cst.Java, Python: cst.Python, TypeScript: cst.TypeScript, JavaScript: cst.JavaScript, C: cst.C, CPP: cst.CPP,
-	}[language]
+	return grammars[lang].grammar
 }
 
 func looksLikeCPP(tokens Tokens) bool {
@@ -80,8 +93,15 @@ func looksLikeCPP(tokens Tokens) bool {
 	return false
 }
 
-// annotationMacro matches the macros that decorate a C or C++ declaration, such as GUARDED_BY and DLL_EXPORT.
-var annotationMacro = regexp.MustCompile(`^[A-Z_]*(GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|ACQUIRED_(BEFORE|AFTER)|_EXPORT|_API|_INLINE|_NODISCARD)$`)
+// isAnnotationMacro recognises the macros that decorate a C or C++ declaration, such as GUARDED_BY and DLL_EXPORT.
+func isAnnotationMacro(name string) bool {
+	endings := [...]string{
+		"GUARDED_BY", "LOCKS_REQUIRED", "LOCKS_EXCLUDED", "ACQUIRED_BEFORE", "ACQUIRED_AFTER",
+		"_EXPORT", "_API", "_INLINE", "_NODISCARD",
+	}
+	return name[0] <= 'Z' && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "" &&
+		slices.ContainsFunc(endings[:], func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
 
 // forOldGrammars hides what the grammars trip over, and keeps every offset. Tokens still come from the true source.
 func forOldGrammars(file *File) string {
@@ -101,7 +121,7 @@ func forOldGrammars(file *File) string {
 		}
 	}
 	for i, token := range file.Tokens {
-		if token.Kind == Ident && token.Text[0] <= 'Z' && annotationMacro.MatchString(token.Text) && !inDirective(source, token) {
+		if token.Kind == Ident && isAnnotationMacro(token.Text) && !inDirective(source, token) {
 			end := file.Tokens[i+file.Tokens[i+1:].Bracketed()].End()
 			copy(masked[token.Offset:], strings.Repeat(" ", end-int(token.Offset)))
 		}

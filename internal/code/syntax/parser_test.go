@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/testplan/testplan/internal/code/language"
 )
 
 func parse(t testing.TB, name, source string) *File {
@@ -156,12 +158,27 @@ func symbolNamed(file *File, name string) *Symbol {
 func TestExcerptKeepsLinesAndDropsTheRest(t *testing.T) {
 	for name, source := range logs {
 		t.Run(name, func(t *testing.T) {
-			file := parse(t, name, Excerpt(LanguageOf(name), source, []string{"unrelated"}))
+			file := parse(t, name, Excerpt(language.Of(name), source, Wanted{Words: []string{"unrelated"}}))
 			if other := symbolNamed(file, "other"); other == nil || other.Line != 10 {
 				t.Errorf("other is %+v", other)
 			}
 			if file.Tokens.Has("Sync") || len(file.Unparsed) > 0 {
 				t.Errorf("excerpt:\n%s", file.Source)
+			}
+		})
+	}
+}
+
+func TestAnExcerptKeepsDeclarationsOrLines(t *testing.T) {
+	for name, source := range logs {
+		t.Run(name, func(t *testing.T) {
+			whole := symbolNamed(parse(t, name, source), "Append")
+			file := parse(t, name, Excerpt(language.Of(name), source, Wanted{Declarations: true}))
+			if got := symbolNamed(file, "Append"); got == nil || got.Lines != whole.Lines || file.Tokens.Has("Sync") {
+				t.Errorf("declarations:\n%s", file.Source)
+			}
+			if text := Excerpt(language.Of(name), source, Wanted{Lines: []int{7}}); !strings.Contains(text, "Sync") {
+				t.Errorf("line 7:\n%s", text)
 			}
 		})
 	}
@@ -199,7 +216,8 @@ func FuzzParse(f *testing.F) {
 	var parser Parser
 	f.Cleanup(parser.Close)
 	f.Fuzz(func(t *testing.T, name, source string) {
-		Excerpt(LanguageOf(name), source, []string{"size"})
+		Excerpt(language.Of(name), source, Wanted{Words: []string{"size"}, Lines: []int{3}, Declarations: len(source)%2 == 0})
+		Skim(name, source)
 		file, err := parser.Parse(t.Context(), name, source)
 		if err != nil {
 			return

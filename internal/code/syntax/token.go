@@ -116,7 +116,8 @@ func (ts Tokens) Within(lines Lines) Tokens {
 // Between returns the tokens that start in a range of bytes.
 func (ts Tokens) Between(start, end int) Tokens {
 	from := ts.indexAt(start)
-	to := from + ts[from:].indexAt(end)
+	// A token takes a byte at least, so a short range needs only a short search.
+	to := from + ts[from:min(len(ts), from+max(end-start, 0))].indexAt(end)
 	return ts[from:to:to]
 }
 

@@ -28,18 +28,7 @@ func readTree(file *File, root cst.Node) {
 	}
 	r.errors(root)
 	r.findLocals(root, cst.Node{})
-	switch file.Language.Family() {
-	case Rust:
-		r.rustItems(root, place{})
-	case Java:
-		r.javaMembers(root, place{})
-	case Python:
-		r.pythonStatements(root, place{})
-	case JavaScript:
-		r.scriptStatements(root, place{})
-	case C:
-		r.cDeclarations(root, place{public: true})
-	}
+	grammars[file.Language].read(r, root, place{})
 	// Users rely on source order, and a name can follow the body that it names, as in a typedef.
 	slices.SortStableFunc(file.Symbols, func(a, b *Symbol) int { return int(a.Tokens[0].Offset - b.Tokens[0].Offset) })
 }
