@@ -18,7 +18,8 @@ func FaultTools(tree *source.Tree, symbols []*rank.Symbol) []source.FaultTool {
 		}
 		near = append(near, s.File.Path)
 		points := source.Failpoints(s.File.Path, s.File.New)
-		away := func(point source.FaultTool) int { return max(point.Line-s.RiskiestLine(), s.RiskiestLine()-point.Line) }
+		line := s.RiskiestLine()
+		away := func(point source.FaultTool) int { return max(point.Line-line, line-point.Line) }
 		slices.SortStableFunc(points, func(a, b source.FaultTool) int { return away(a) - away(b) })
 		tools = append(tools, points[:min(len(points), mostFailpoints-len(tools))]...)
 	}

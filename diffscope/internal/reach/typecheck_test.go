@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/testplan/testplan/internal/code/git"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/git"
 )
 
 // positions is shared with the standard library, which is read once.

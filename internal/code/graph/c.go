@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
@@ -32,7 +33,7 @@ func (r *resolver) cGlobal(o *outline, name string, onlyTypes bool) meaning {
 	})
 	for _, file := range atMost(paths, maxDefiners) {
 		visible := filter(cDefinitions(r.outline(r.ctx, file), name, onlyTypes), func(d Decl) bool {
-			return isHeader(file) || d.Public && (d.Callable() || d.Kind == syntax.Variable)
+			return language.IsDeclarations(file) || d.Public && (d.Callable() || d.Kind == syntax.Variable)
 		})
 		if len(visible) > 0 && !isOpaque(visible[0]) {
 			return meaning{decls: visible}
@@ -68,10 +69,6 @@ func (r *resolver) inNamespace(in Decl, namespace, name string, onlyTypes bool) 
 		}
 		return false
 	})}
-}
-
-func isHeader(file string) bool {
-	return strings.HasPrefix(path.Ext(file), ".h") || path.Ext(file) == ".inl"
 }
 
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

@@ -38,7 +38,7 @@ func (r *resolver) canOverride(method Decl) bool {
 		return slices.ContainsFunc(r.outline(r.ctx, r.owner(method).Path).members(method.Owner, method.Name),
 			func(d Decl) bool { return has(d, "virtual") || d.Tokens.Has("override") })
 	}
-	return !has(method, "static") && !has(method, "private") && !has(method, "final") && method.Name != method.Owner
+	return !has(method, "static") && !has(method, "private") && !has(method, "final") && !isConstructor(method)
 }
 
 // implementations finds the methods that a call of method on a value of type through may run, nearest first.
@@ -140,7 +140,8 @@ func (r *resolver) satisfies(t, contract Decl, levels int) bool {
 			continue
 		}
 		found := r.member(t, symbol.Name, true)
-		if len(found) == 0 || !found[0].Callable() || !sameSignature(found[0], Decl{symbol, contract.Path, contract.File}) {
+		required := Decl{symbol, contract.Path, contract.File}
+		if len(found) == 0 || !found[0].Callable() || !sameSignature(found[0], required) {
 			return false
 		}
 	}
@@ -165,7 +166,7 @@ func (g *Graph) Siblings(ctx context.Context, method Decl) []Link {
 	var links []Link
 	for _, super := range supers {
 		for _, declared := range r.member(super, method.Name, true) {
-			if !r.implements(method, declared, super) || declared.Name == "__init__" || declared.Name == "constructor" {
+			if !r.implements(method, declared, super) || isConstructor(declared) {
 				continue
 			}
 			for _, other := range r.implementations(declared, super) {

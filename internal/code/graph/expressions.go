@@ -192,7 +192,7 @@ func (r *resolver) resultType(in Decl, code syntax.Tokens, result int) typ {
 		return typ{Decl: d}
 	case !d.Callable():
 		return typ{}
-	case d.Name == d.Owner && d.family() != syntax.Go || d.Name == "__init__" || d.Name == "constructor":
+	case isConstructor(d):
 		return typ{Decl: r.owner(d)}
 	default:
 		return r.declaredType(d, nthResult(d, result))

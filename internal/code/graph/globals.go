@@ -75,10 +75,10 @@ func (r *resolver) imported(o *outline, name string, resolve func(syntax.Import)
 func (o *outline) top() Decl { return Decl{&syntax.Symbol{}, o.path, o.file} }
 
 // declarers lists the files that seem to declare a name, in production code and, if asked, in tests.
-func (r *resolver) declarers(language syntax.Language, name string, tests bool) []source.Declarer {
-	found := r.tree.Declarers(r.ctx, language, false, name)
+func (r *resolver) declarers(family syntax.Language, name string, tests bool) []source.Declarer {
+	found := r.tree.Declarers(r.ctx, family, false, name)
 	if tests {
-		return slices.Concat(found, r.tree.Declarers(r.ctx, language, true, name))
+		return slices.Concat(found, r.tree.Declarers(r.ctx, family, true, name))
 	}
 	return found
 }

@@ -8,7 +8,8 @@ import (
 )
 
 func (r *resolver) goGlobal(o *outline, name string) meaning {
-	imported, byName := r.imported(o, name, func(i syntax.Import) meaning { return meaning{module: r.goFolder(i.Path)} })
+	folderOf := func(i syntax.Import) meaning { return meaning{module: r.goFolder(i.Path)} }
+	imported, byName := r.imported(o, name, folderOf)
 	if byName || imported.found() {
 		return imported
 	}

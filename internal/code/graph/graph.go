@@ -122,7 +122,7 @@ func linkAt(from Decl, at int, to Decl, through string) Link {
 	return link
 }
 
-// WithBody returns a declaration with its documentation and its whole body.
+// WithBody returns a declaration with its body.
 func (g *Graph) WithBody(ctx context.Context, d Decl) Decl {
 	if len(d.Body) > 0 || !d.Callable() || d.Abstract {
 		return d

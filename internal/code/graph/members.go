@@ -98,9 +98,10 @@ func (r *resolver) methodsElsewhere(owner Decl, name string, tests bool) []Decl 
 	return methods
 }
 
+// sameType also accepts the variants of a Go type for different platforms, and a type that is nowhere declared.
 func sameType(a, b Decl) bool {
-	undeclared := a.Line == 0 && b.Line == 0
-	return a.ID() == b.ID() || a.Name == b.Name && (undeclared || a.family() == syntax.Go) && source.Distance(a.Path, b.Path) <= 1
+	byName := a.family() == syntax.Go || a.Line == 0 && b.Line == 0
+	return a.ID() == b.ID() || byName && a.Name == b.Name && source.Distance(a.Path, b.Path) <= 1
 }
 
 // definitionsOf drops each C++ prototype whose definition is at hand.

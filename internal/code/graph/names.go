@@ -117,7 +117,7 @@ func (r *resolver) called(in Decl, code, arguments syntax.Tokens) meaning {
 	named := r.named(in, code, true)
 	if named.isType() && in.family() != syntax.Go {
 		class := named.decls[0]
-		for _, name := range []string{class.Name, "__init__", "constructor"} {
+		for _, name := range constructorNames(class.Name) {
 			if constructors := filter(r.ownMembers(class, name), Decl.Callable); len(constructors) > 0 {
 				named = meaning{decls: constructors}
 			}
@@ -145,7 +145,7 @@ func (r *resolver) named(in Decl, code syntax.Tokens, isCall bool) meaning {
 	case of.known():
 		named := meaning{decls: r.member(of.Decl, name, isCall)}
 		// super.f() and Base::f() name one function, whatever overrides it.
-		if owner := qualifier.LastName(); code[last-1].Text != "::" && owner != "super" && !endsWith(qualifier, "super") {
+		if code[last-1].Text != "::" && qualifier.LastName() != "super" && !endsWith(qualifier, "super") {
 			named.receiver = of.Decl
 		}
 		return named

@@ -75,12 +75,12 @@ const assignedField = "assigned"
 // constructor makes of its parameters. Such a field's Body holds the assignments.
 func (o *outline) addAssignedFields() {
 	for _, method := range o.file.Symbols {
-		isConstructor := method.Name == "constructor"
-		if method.Receiver == "" || o.file.Language == syntax.TypeScript && !isConstructor {
+		constructs := method.Name == "constructor"
+		if method.Receiver == "" || o.file.Language == syntax.TypeScript && !constructs {
 			continue
 		}
 		for _, param := range method.Params {
-			if isConstructor && len(param.Type) > 0 && isProperty(method.Tokens, param) {
+			if constructs && len(param.Type) > 0 && isProperty(method.Tokens, param) {
 				o.field(method, param.Name).Type = param.Type
 			}
 		}

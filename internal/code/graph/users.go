@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
@@ -55,9 +56,16 @@ func (g *Graph) Users(ctx context.Context, query Query) []Link {
 	return slices.Concat(links...)
 }
 
+// isConstructor reports whether a method runs when code calls its class.
+func isConstructor(d Decl) bool {
+	return d.Kind == syntax.Method && d.family() != syntax.Go && slices.Contains(constructorNames(d.Owner), d.Name)
+}
+
+func constructorNames(class string) []string { return []string{class, "__init__", "constructor"} }
+
 // spokenName is the name by which code refers to a declaration. A constructor goes by its class.
 func spokenName(d Decl) string {
-	if d.Name == "__init__" || d.Name == "constructor" && d.Owner != "" {
+	if isConstructor(d) {
 		return d.Owner
 	}
 	return d.Name
@@ -83,7 +91,7 @@ func (g *Graph) holders(ctx context.Context, d Decl, tests bool) []string {
 // likelyUsers picks the files to search for a target. Those that name its type or package come first.
 func (g *Graph) likelyUsers(ctx context.Context, target Decl, query Query) []string {
 	paths := g.holders(ctx, target, query.Tests)
-	if query.Tests && target.family() == syntax.Rust {
+	if query.Tests && target.family().Facts().Tests.Inline {
 		paths = filter(paths, func(file string) bool { return g.mentions(file, "test") })
 	}
 	source.SortByNearness(paths, []string{target.Path})
@@ -106,7 +114,7 @@ func canSee(file string, target Decl) bool {
 	case syntax.Java:
 		return file == target.Path || !slices.Contains(target.Modifiers, "private")
 	case syntax.C:
-		return file == target.Path || target.Public || target.Owner != "" || isHeader(target.Path)
+		return file == target.Path || target.Public || target.Owner != "" || language.IsDeclarations(target.Path)
 	}
 	return true
 }

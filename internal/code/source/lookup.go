@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -43,7 +44,7 @@ func (t *Tree) Excerpt(ctx context.Context, path string, wanted syntax.Wanted) (
 	if err != nil || len(text) <= smallFile {
 		return t.Parse(ctx, path)
 	}
-	part := syntax.Excerpt(syntax.LanguageOf(path), text, wanted)
+	part := syntax.Excerpt(language.Of(path), text, wanted)
 	if len(part) > len(text)*3/4 {
 		return t.Parse(ctx, path)
 	}
@@ -78,5 +79,3 @@ func Distance(a, b string) int {
 	}
 	return 1 + strings.Count(a[shared:], "/") + strings.Count(b[shared:], "/")
 }
-
-func sortByNearness(paths, near []string) { SortByNearness(paths, near) }

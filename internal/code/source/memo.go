@@ -6,9 +6,6 @@ import (
 	"github.com/testplan/testplan/internal/code/parallel"
 )
 
-// InParallel is parallel.Each, for the callers that have yet to move to it.
-func InParallel(n int, work func(i int)) { parallel.Each(n, work) }
-
 // memo is a parallel.Memo of computations that can fail.
 type memo[K comparable, V any] struct {
 	results parallel.Memo[K, result[V]]

@@ -41,7 +41,7 @@ type Hit struct {
 }
 
 // Search runs one `git grep` over the commit, which costs as much as reading every file that Under allows.
-// For identifiers in code, Users and Definitions are much cheaper.
+// For identifiers in code, Mentions is much cheaper.
 func (t *Tree) Search(ctx context.Context, search Search) ([]Hit, error) {
 	var hits []Hit
 	err := t.grep(ctx, search, nil, func(hit Hit) bool {
@@ -54,8 +54,10 @@ func (t *Tree) Search(ctx context.Context, search Search) ([]Hit, error) {
 }
 
 func (s Search) arguments(commit string, extra []string) []string {
-	args := append([]string{"grep", "-z", "--line-number", "--no-column", "--text", "--no-textconv", "--fixed-strings"}, extra...)
-	for option, on := range map[string]bool{"--extended-regexp": s.Regexp, "--ignore-case": s.IgnoreCase, "--word-regexp": s.Words} {
+	args := []string{"grep", "-z", "--line-number", "--no-column", "--text", "--no-textconv", "--fixed-strings"}
+	args = append(args, extra...)
+	options := map[string]bool{"--extended-regexp": s.Regexp, "--ignore-case": s.IgnoreCase, "--word-regexp": s.Words}
+	for option, on := range options {
 		if on {
 			args = append(args, option)
 		}
@@ -83,7 +85,8 @@ func (t *Tree) grep(ctx context.Context, search Search, extra []string, found fu
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("running git: %w", err)
 	}
-	if finished := t.readHits(out, found); !finished {
+	finished := t.readHits(out, found)
+	if !finished {
 		stop()
 	}
 	var exit *exec.ExitError

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/git"
@@ -45,8 +46,8 @@ type Declarer struct{ Path, Owner string }
 
 // Declarers lists the production or the test files that seem to declare a name. It parses nothing.
 // The caller must not change the list.
-func (t *Tree) Declarers(ctx context.Context, language syntax.Language, tests bool, name string) []Declarer {
-	shelf, err := t.shelf(ctx, shelfKey{language.Family(), tests})
+func (t *Tree) Declarers(ctx context.Context, lang language.Language, tests bool, name string) []Declarer {
+	shelf, err := t.shelf(ctx, shelfKey{lang.Family(), tests})
 	if err != nil {
 		return nil
 	}
@@ -71,9 +72,10 @@ type shelved struct {
 	words      wordFilter
 }
 
-// Preload reads a language's production or test code ahead of the first look-up. It blocks, so run it beside other work.
-func (t *Tree) Preload(ctx context.Context, language syntax.Language, tests bool) {
-	_, _ = t.shelf(ctx, shelfKey{language.Family(), tests}) // the first look-up reports the error
+// Preload reads a language's production or test code ahead of the first look-up.
+// It blocks, so run it beside other work.
+func (t *Tree) Preload(ctx context.Context, lang language.Language, tests bool) {
+	_, _ = t.shelf(ctx, shelfKey{lang.Family(), tests}) // the first look-up reports the error
 }
 
 // Mentions maps each name of a query to the files that have it as a whole word, in comments too. It parses nothing.
@@ -106,12 +108,12 @@ func (t *Tree) Mentions(ctx context.Context, query Query) (map[string][]string, 
 func shelvesFor(query Query) []shelfKey {
 	families := []syntax.Language{query.Language.Family()}
 	if query.Language == "" {
-		families = []syntax.Language{syntax.Go, syntax.Rust, syntax.Java, syntax.Python, syntax.JavaScript, syntax.C}
+		families = language.Families()
 	}
 	var keys []shelfKey
 	for _, family := range families {
 		keys = append(keys, shelfKey{family, query.Tests})
-		if query.Tests && family == syntax.Rust {
+		if query.Tests && family.Facts().Tests.Inline {
 			keys = append(keys, shelfKey{family, false}) // its unit tests lie beside the code
 		}
 	}
@@ -122,7 +124,8 @@ func (t *Tree) shelf(ctx context.Context, key shelfKey) (*shelf, error) {
 	return t.shelves.get(key, func() (*shelf, error) {
 		var entries []git.Entry
 		for _, entry := range t.entries {
-			if entry.Mode.Regular() && syntax.LanguageOf(entry.Path).Family() == key.family && shelvedAs(t.Role(entry.Path), key.tests) {
+			isOfFamily := entry.Mode.Regular() && language.Of(entry.Path).Family() == key.family
+			if isOfFamily && shelvedAs(t.Role(entry.Path), key.tests) {
 				entries = append(entries, entry)
 			}
 		}
@@ -137,7 +140,8 @@ func shelvedAs(role Role, tests bool) bool {
 	return role == RoleSource || role == RoleGenerated
 }
 
-// fill reads entries in a few runs side by side. Each run has its own share of the budget, so what fits does not depend on timing.
+// fill reads entries in a few runs side by side.
+// Each run has its own share of the budget, so what fits does not depend on timing.
 func (t *Tree) fill(ctx context.Context, entries []git.Entry, budget int) (*shelf, error) {
 	const maxRuns = 4
 	runs := make([]*shelf, min(maxRuns, 1+len(entries)/filesInOneReader))

@@ -5,13 +5,15 @@ import "strings"
 // C and C++ have a lexer of their own, since macros defeat the grammars and tokens must be right even then.
 
 const (
-	cKeywords = " auto break case catch class const constexpr continue default delete do else enum extern for goto if inline " +
-		"namespace new operator private protected public return sizeof static struct switch template this throw try " +
-		"typedef typename union using virtual void volatile while "
-	cOperators = " <<= >>= ... ->* <=> -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ## :: .* <: :> <% %> %: "
+	cKeywords = " auto break case catch class const constexpr continue default delete do else enum extern for goto " +
+		"if inline namespace new operator private protected public return sizeof static struct switch template this " +
+		"throw try typedef typename union using virtual void volatile while "
+	cOperators = " <<= >>= ... ->* <=> -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ## :: .* " +
+		"<: :> <% %> %: "
 )
 
-// LexC splits text in a language with C's comments and literals, such as Protocol Buffers. Only tokens, comments and Unparsed are set.
+// LexC splits text in a language with C's comments and literals, such as Protocol Buffers.
+// Only tokens, comments and Unparsed are set.
 func LexC(source string) *File {
 	file := &File{Source: source}
 	file.lexC()
@@ -147,7 +149,8 @@ func cWord(text string) (kind TokenKind, length int, closed bool) {
 }
 
 func operatorLength(text string) int {
-	if len(text) < 2 || text[1] <= ' ' || strings.IndexByte("(){}[];,", text[0]) >= 0 || strings.HasPrefix(text, "<::") {
+	standsAlone := strings.IndexByte("(){}[];,", text[0]) >= 0 || strings.HasPrefix(text, "<::")
+	if standsAlone || len(text) < 2 || text[1] <= ' ' {
 		return 1
 	}
 	for length := min(3, len(text)); length > 1; length-- {

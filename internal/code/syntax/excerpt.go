@@ -129,12 +129,14 @@ func (e *excerpter) cutGo() {
 		if !isWhole || !opens {
 			continue
 		}
-		if strings.Count(signature, "(") == strings.Count(signature, ")") && !strings.Contains(signature, "//") {
+		if isBalanced(signature) && !strings.Contains(signature, "//") {
 			e.cut(function{commentStart(e.source, start), start, start + len(signature) + 2, end}, "}")
 		}
 		at = end
 	}
 }
+
+func isBalanced(text string) bool { return strings.Count(text, "(") == strings.Count(text, ")") }
 
 // fieldAssignment matches a line that may declare a field of a Python class.
 var fieldAssignment = regexp.MustCompile(`^self\.\w+ *[:=]`)
@@ -163,7 +165,7 @@ func (e *excerpter) cutPython() {
 		if isCode {
 			end = at + len(strings.TrimRight(line, "\r\n"))
 		}
-		if start >= 0 && body < 0 && strings.Count(e.source[start:end], "(") == strings.Count(e.source[start:end], ")") {
+		if start >= 0 && body < 0 && isBalanced(e.source[start:end]) {
 			body, declaresField = end, !strings.HasSuffix(code, ":") // a body on the same line stays
 		}
 		if start >= 0 && e.declarations && strings.HasPrefix(code, "self.") && fieldAssignment.MatchString(code) {
@@ -212,7 +214,8 @@ func (e *excerpter) cutBraces(language Language) {
 			}
 			at, boundary = end-1, true
 		case parens == 0:
-			boundary = b == '{' || b == '}' || b == ';' || b == ':' && strings.HasPrefix(e.source[at:], ":\n") && !hasParens
+			endsLabel := strings.HasPrefix(e.source[at:], ":\n") && !hasParens
+			boundary = b == '{' || b == '}' || b == ';' || endsLabel
 		}
 		if boundary {
 			start, hasParens, isContainer = at+1, false, false
@@ -246,7 +249,8 @@ func (e *excerpter) blockEnd(language Language, open int) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}

@@ -87,7 +87,8 @@ func (r goReader) statement(statement ast.Stmt) *Node {
 func (r goReader) control(statement ast.Stmt) *Node {
 	switch s := statement.(type) {
 	case *ast.IfStmt:
-		node := &Node{Kind: If, Value: r.tokens(s.Cond), Inner: r.collect(r.nodes(s.Init), s.Cond), Body: r.nodes(s.Body.List...)}
+		inner := r.collect(r.nodes(s.Init), s.Cond)
+		node := &Node{Kind: If, Value: r.tokens(s.Cond), Inner: inner, Body: r.nodes(s.Body.List...)}
 		if block, ok := s.Else.(*ast.BlockStmt); ok {
 			node.Else = r.nodes(block.List...)
 		} else {
@@ -104,9 +105,11 @@ func (r goReader) control(statement ast.Stmt) *Node {
 		}
 		return node
 	case *ast.SwitchStmt:
-		return &Node{Kind: Switch, Name: "switch", Value: r.tokens(s.Tag), Inner: r.collect(r.nodes(s.Init), s.Tag), Body: r.nodes(s.Body.List...)}
+		inner := r.collect(r.nodes(s.Init), s.Tag)
+		return &Node{Kind: Switch, Name: "switch", Value: r.tokens(s.Tag), Inner: inner, Body: r.nodes(s.Body.List...)}
 	case *ast.TypeSwitchStmt:
-		return &Node{Kind: Switch, Name: "switch", Value: r.tokens(s.Assign), Inner: r.nodes(s.Init, s.Assign), Body: r.nodes(s.Body.List...)}
+		inner, cases := r.nodes(s.Init, s.Assign), r.nodes(s.Body.List...)
+		return &Node{Kind: Switch, Name: "switch", Value: r.tokens(s.Assign), Inner: inner, Body: cases}
 	case *ast.SelectStmt:
 		return &Node{Kind: Switch, Name: "select", Body: r.nodes(s.Body.List...)}
 	case *ast.CaseClause:
@@ -126,7 +129,8 @@ func (r goReader) expression(expression ast.Node) *Node {
 	case *ast.FuncLit:
 		return &Node{Kind: Closure, Body: r.nodes(e.Body.List...)}
 	case *ast.KeyValueExpr:
-		return &Node{Kind: Init, Name: r.tokens(e.Key).String(), Value: r.tokens(e.Value), Inner: r.inner(e.Key, e.Value)}
+		key := r.tokens(e.Key).String()
+		return &Node{Kind: Init, Name: key, Value: r.tokens(e.Value), Inner: r.inner(e.Key, e.Value)}
 	case *ast.ValueSpec:
 		names := r.span(e.Pos(), e.Names[len(e.Names)-1].End())
 		return &Node{Kind: Assign, Name: ":=", Target: names, Value: r.list(e.Values), Inner: r.inner(e.Values...)}

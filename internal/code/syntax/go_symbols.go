@@ -129,7 +129,8 @@ func (r goReader) function(decl *ast.FuncDecl) {
 	r.signature(symbol, decl.Type)
 	symbol.Test = symbol.Kind == Function && len(symbol.Params) == 1 && symbol.Params[0].Type.Has("testing") &&
 		hasAnyPrefix(symbol.Name, "Test", "Benchmark", "Fuzz")
-	if symbol.Abstract = decl.Body == nil; !symbol.Abstract {
+	symbol.Abstract = decl.Body == nil
+	if !symbol.Abstract {
 		symbol.Body = r.nodes(decl.Body.List...)
 	}
 }

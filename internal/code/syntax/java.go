@@ -14,9 +14,11 @@ func (r treeReader) javaMembers(list cst.Node, at place) {
 			r.file.Package = last(n.Parts()).Text()
 		case "import_declaration":
 			r.addImport(JavaImport(n), n)
-		case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration", "annotation_type_declaration":
+		case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration",
+			"annotation_type_declaration":
 			r.javaType(n, at)
-		case "method_declaration", "constructor_declaration", "compact_constructor_declaration", "annotation_type_element_declaration":
+		case "method_declaration", "constructor_declaration", "compact_constructor_declaration",
+			"annotation_type_element_declaration":
 			r.javaMethod(n, at)
 		case "field_declaration", "constant_declaration":
 			r.javaFields(n, at)
@@ -83,7 +85,8 @@ func (r treeReader) javaFields(n cst.Node, at place) {
 		}
 		symbol := r.javaSymbol(Field, declarator.Field("name"), n, at)
 		r.setValue(symbol, n.Field("type"), declarator.Field("value"))
-		if n.Type() == "constant_declaration" || slices.Contains(symbol.Modifiers, "static") && slices.Contains(symbol.Modifiers, "final") {
+		isStaticFinal := slices.Contains(symbol.Modifiers, "static") && slices.Contains(symbol.Modifiers, "final")
+		if isStaticFinal || n.Type() == "constant_declaration" {
 			symbol.Kind = Constant
 		}
 	}

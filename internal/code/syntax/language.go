@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"iter"
-
 	"github.com/testplan/testplan/internal/code/language"
 )
 
@@ -20,17 +18,3 @@ const (
 	C          = language.C
 	CPP        = language.CPP
 )
-
-// LanguageOf is language.Of.
-func LanguageOf(file string) Language { return language.Of(file) }
-
-// Identifiers yields the text of each identifier.
-func (ts Tokens) Identifiers() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, token := range ts {
-			if token.Kind == Ident && !yield(token.Text) {
-				return
-			}
-		}
-	}
-}

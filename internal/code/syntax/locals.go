@@ -139,6 +139,7 @@ func takesWholeValue(pattern Tokens) bool {
 	if len(pattern) > 3 && (pattern[0].Text == "Some" || pattern[0].Text == "Ok") {
 		pattern = pattern[2 : len(pattern)-1]
 	}
-	first := slices.IndexFunc(pattern, func(t Token) bool { return t.Text != "&" && t.Text != "mut" && t.Text != "ref" })
+	isName := func(t Token) bool { return t.Text != "&" && t.Text != "mut" && t.Text != "ref" }
+	first := slices.IndexFunc(pattern, isName)
 	return first >= 0 && first == len(pattern)-1
 }

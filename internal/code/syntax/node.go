@@ -16,7 +16,8 @@ const (
 	Init NodeKind = "init"
 	// If has Value (the condition), Body and Else. An else-if is an If alone in Else.
 	If NodeKind = "if"
-	// Loop has Value (the condition or what is ranged over; empty for an endless loop), Target (its variables) and Body.
+	// Loop has Value (the condition or what is ranged over; empty for an endless loop),
+	// Target (its variables) and Body.
 	Loop NodeKind = "loop"
 	// Switch has Name (switch, match or select), Value and a Body of Cases.
 	Switch NodeKind = "switch"

@@ -86,7 +86,8 @@ func grammarOf(lang Language, name string) cst.Grammar {
 
 func looksLikeCPP(tokens Tokens) bool {
 	for i := 1; i < len(tokens); i++ {
-		if tokens[i].Text == "::" || tokens[i].Kind == Ident && (tokens[i-1].Text == "class" || tokens[i-1].Text == "namespace") {
+		isNamed := tokens[i].Kind == Ident && (tokens[i-1].Text == "class" || tokens[i-1].Text == "namespace")
+		if isNamed || tokens[i].Text == "::" {
 			return true
 		}
 	}

@@ -18,7 +18,8 @@ func (r treeReader) pythonStatements(block cst.Node, at place) {
 			for _, imported := range PythonImports(n) {
 				r.addImport(imported, n)
 			}
-		case "if_statement", "try_statement", "with_statement", "elif_clause", "else_clause", "except_clause", "finally_clause", "block", "ERROR":
+		case "if_statement", "try_statement", "with_statement", "elif_clause", "else_clause", "except_clause",
+			"finally_clause", "block", "ERROR":
 			// A module defines things conditionally, by version or by what it can import.
 			r.pythonStatements(n, at)
 		default:
@@ -41,7 +42,8 @@ func PythonImports(statement cst.Node) []Import {
 	for _, part := range statement.Parts() {
 		switch {
 		case part.Type() == "aliased_import":
-			imports = append(imports, Import{Path: prefix + part.Field("name").Text(), Name: part.Field("alias").Text()})
+			name, alias := part.Field("name"), part.Field("alias")
+			imports = append(imports, Import{Path: prefix + name.Text(), Name: alias.Text()})
 		case part.Role() == "name" || part.Type() == "wildcard_import":
 			name, _, _ := strings.Cut(part.Text(), ".")
 			imports = append(imports, Import{Path: prefix + part.Text(), Name: name})
@@ -61,7 +63,8 @@ func (r treeReader) pythonDefinition(whole, n cst.Node, at place) {
 	}
 	symbol := r.add(kind, n.Field("name"), whole.Start(), whole, at)
 	symbol.Public, symbol.Modifiers = pythonPublic(symbol.Name), r.modifiers(n, n.Field("name"))
-	if docstring := body.First().First(); body.First().Type() == "expression_statement" && docstring.Type() == "string" {
+	docstring := body.First().First()
+	if body.First().Type() == "expression_statement" && docstring.Type() == "string" {
 		symbol.Doc = strings.TrimSpace(unquote(docstring.Text()))
 	}
 	for _, decorator := range whole.Parts() {
@@ -88,7 +91,8 @@ func (r treeReader) pythonParams(symbol *Symbol, list cst.Node) {
 		case i == 0 && symbol.Owner != "" && !slices.Contains(symbol.Attributes, "@staticmethod"):
 			symbol.Receiver = tokens[first].Text
 		default:
-			symbol.Params = append(symbol.Params, Param{tokens[first].Text, r.tokens(param.Field("type")), r.tokens(param.Field("value"))})
+			declared, value := r.tokens(param.Field("type")), r.tokens(param.Field("value"))
+			symbol.Params = append(symbol.Params, Param{tokens[first].Text, declared, value})
 		}
 	}
 }

@@ -8,12 +8,16 @@ import (
 	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
-var rustTestAttribute = regexp.MustCompile(`^#!?\[(cfg\((test|all\((\w+(="[^"]*")?,)*test(,.*)?\))\)|(\w+::)*(test|bench|rstest|test_case)(\(.*\))?)\]$`)
+var rustTestAttribute = regexp.MustCompile(
+	`^#!?\[(cfg\((test|all\((\w+(="[^"]*")?,)*test(,.*)?\))\)|(\w+::)*(test|bench|rstest|test_case)(\(.*\))?)\]$`)
 
 // IsRustTestAttribute reports whether an attribute keeps its item out of every build but a test's.
 // cfg(not(test)) and cfg(any(test, …)) do not.
 func IsRustTestAttribute(attribute string) bool {
-	return strings.Contains(attribute, "est") && rustTestAttribute.MatchString(strings.Join(strings.Fields(attribute), "")) || attribute == "#[bench]"
+	if !strings.Contains(attribute, "est") {
+		return attribute == "#[bench]"
+	}
+	return rustTestAttribute.MatchString(strings.Join(strings.Fields(attribute), ""))
 }
 
 func (r treeReader) rustItems(list cst.Node, at place) {
@@ -47,8 +51,10 @@ func (r treeReader) rustItem(n cst.Node, start int, at place) *Symbol {
 		return r.rustFunction(r.add(Function, name, start, n, at), n, at)
 	case "struct_item", "enum_item", "union_item", "trait_item", "type_item":
 		symbol := r.add(Type, name, start, n, at)
-		symbol.Abstract, symbol.Supers, symbol.Type = n.Type() == "trait_item", r.typeNames(n.Field("bounds")), r.tokens(n.Field("type"))
-		r.rustItems(body, place{owner: symbol.Name, test: at.test, public: at.public && n.Is("enum_item", "trait_item")})
+		symbol.Abstract = n.Type() == "trait_item"
+		symbol.Supers, symbol.Type = r.typeNames(n.Field("bounds")), r.tokens(n.Field("type"))
+		public := at.public && n.Is("enum_item", "trait_item")
+		r.rustItems(body, place{owner: symbol.Name, test: at.test, public: public})
 		return symbol
 	case "field_declaration", "enum_variant", "const_item", "static_item", "macro_definition":
 		kind := Constant
@@ -90,7 +96,8 @@ func (r treeReader) rustFunction(symbol *Symbol, n cst.Node, at place) *Symbol {
 	statements := n.Field("body").Parts()
 	symbol.Abstract = n.Type() == "function_signature_item"
 	tail := last(statements)
-	if symbol.Type == nil || !tail.Exists() || strings.HasSuffix(tail.Type(), "_statement") || tail.Is("let_declaration", "return_expression") {
+	isStatement := strings.HasSuffix(tail.Type(), "_statement") || tail.Is("let_declaration", "return_expression")
+	if symbol.Type == nil || !tail.Exists() || isStatement {
 		symbol.Body = r.nodes(statements...)
 		return symbol
 	}

@@ -27,7 +27,8 @@ func (r treeReader) scriptStatement(n cst.Node, start int, at place) {
 		}
 	case "function_declaration", "generator_function_declaration", "function_signature":
 		r.scriptFunction(r.add(Function, n.Field("name"), start, n, at), n)
-	case "class_declaration", "abstract_class_declaration", "class", "interface_declaration", "enum_declaration", "type_alias_declaration":
+	case "class_declaration", "abstract_class_declaration", "class", "interface_declaration",
+		"enum_declaration", "type_alias_declaration":
 		r.scriptType(n.Field("name"), n, start, at)
 	case "lexical_declaration", "variable_declaration":
 		kind := Variable
@@ -53,6 +54,7 @@ func (r treeReader) scriptStatement(n cst.Node, start int, at place) {
 func (r treeReader) scriptExpression(n cst.Node, start int, at place) {
 	target, value, args := n.Field("left"), n.Field("right"), n.Field("arguments").Parts()
 	callee, _, _ := strings.Cut(n.Field("function").Text(), ".")
+	takesFunction := len(args) >= 2 && isScriptFunction(args[1])
 	switch {
 	case n.Type() == "internal_module":
 		r.scriptStatement(n, start, at)
@@ -62,9 +64,9 @@ func (r treeReader) scriptExpression(n cst.Node, start int, at place) {
 		}
 		at.public = true
 		r.scriptValue(Variable, target.Field("property"), n, start, at)
-	case len(args) >= 2 && isScriptFunction(args[1]) && (callee == "describe" || callee == "suite" || callee == "context"):
+	case takesFunction && (callee == "describe" || callee == "suite" || callee == "context"):
 		r.scriptStatements(args[1].Field("body"), place{test: true})
-	case len(args) >= 2 && isScriptFunction(args[1]) && (callee == "it" || callee == "test"):
+	case takesFunction && (callee == "it" || callee == "test"):
 		symbol := r.add(Function, args[0], start, n, place{test: true})
 		symbol.Name, symbol.Body = unquote(symbol.Name), r.body(args[1].Field("body"))
 	default:
@@ -79,7 +81,8 @@ func ScriptImports(statement cst.Node) []Import {
 	for n := range statement.Child("import_clause").Descendants() {
 		switch {
 		case n.Type() == "import_specifier":
-			imports = append(imports, Import{Path: module + "\x00" + n.Field("name").Text(), Name: n.Field("alias", "name").Text()})
+			export, name := n.Field("name"), n.Field("alias", "name")
+			imports = append(imports, Import{Path: module + "\x00" + export.Text(), Name: name.Text()})
 		case n.Type() == "namespace_import":
 			imports = append(imports, Import{Path: module + "\x00*", Name: n.First().Text()})
 		case n.Type() == "identifier" && n.Parent().Type() == "import_clause":
@@ -131,7 +134,8 @@ func (r treeReader) scriptFunction(symbol *Symbol, n cst.Node) *Symbol {
 		symbol.Receiver = "this"
 	}
 	symbol.Modifiers = r.modifiers(n, n.Field("name", "parameters", "parameter"))
-	symbol.Type, symbol.Abstract, symbol.Body = r.typeTokens(n.Field("return_type")), !n.Field("body").Exists(), r.body(n.Field("body"))
+	symbol.Type = r.typeTokens(n.Field("return_type"))
+	symbol.Abstract, symbol.Body = !n.Field("body").Exists(), r.body(n.Field("body"))
 	params := n.Field("parameters").Parts()
 	if only := n.Field("parameter"); only.Exists() {
 		params = []cst.Node{only}
@@ -141,7 +145,8 @@ func (r treeReader) scriptFunction(symbol *Symbol, n cst.Node) *Symbol {
 		if !name.Exists() {
 			name = param
 		}
-		symbol.Params = append(symbol.Params, Param{r.tokens(name).String(), r.typeTokens(param.Field("type")), r.tokens(param.Field("value", "right"))})
+		declared, value := r.typeTokens(param.Field("type")), r.tokens(param.Field("value", "right"))
+		symbol.Params = append(symbol.Params, Param{r.tokens(name).String(), declared, value})
 	}
 	return symbol
 }
@@ -156,10 +161,12 @@ func (r treeReader) scriptType(name, n cst.Node, start int, at place) *Symbol {
 		if member.Type() == "decorator" {
 			continue
 		}
-		if added := r.scriptMember(member, members[first].Start(), place{owner: symbol.Name, test: at.test}); added != nil {
+		added := r.scriptMember(member, members[first].Start(), place{owner: symbol.Name, test: at.test})
+		if added != nil {
 			added.Attributes = append(r.decorators(members[first:i]), r.decorators(member.Parts())...)
 			added.Modifiers = r.modifiers(member, member.Field("name", "property"))
-			added.Public = at.public && !strings.HasPrefix(added.Name, "#") && !slices.Contains(added.Modifiers, "private")
+			isPrivate := strings.HasPrefix(added.Name, "#") || slices.Contains(added.Modifiers, "private")
+			added.Public = at.public && !isPrivate
 		}
 		first = i + 1
 	}

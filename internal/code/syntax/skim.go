@@ -1,8 +1,10 @@
 package syntax
 
 import (
-	"path"
+	"slices"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/language"
 )
 
 // Declared is a name that a file seems to declare. Owner is set where the line itself gives it.
@@ -11,10 +13,11 @@ type Declared struct{ Name, Owner string }
 // Skim guesses from the starts of a file's lines which names it declares. It is many times quicker than parsing,
 // and says which files are worth parsing for a name. It leaves out fields, and what other files cannot use.
 func Skim(name, source string) []Declared {
-	s := skimmer{header: strings.HasPrefix(path.Ext(name), ".h") || path.Ext(name) == ".inl"}
+	s := skimmer{header: language.IsDeclarations(name)}
 	read := map[Language]func(line, code string){
-		Go: s.goLine, Rust: s.keywordLine, Python: s.keywordLine, Java: s.classLine, JavaScript: s.classLine, C: s.cLine,
-	}[LanguageOf(name).Family()]
+		Go: s.goLine, Rust: s.keywordLine, Python: s.keywordLine,
+		Java: s.classLine, JavaScript: s.classLine, C: s.cLine,
+	}[language.Of(name).Family()]
 	if read == nil {
 		return nil
 	}
@@ -142,7 +145,7 @@ func (s *skimmer) cLine(line, code string) {
 		s.inGroup = false
 	case s.inGroup:
 		s.add(word, "")
-	case word == "class" || word == "struct" || word == "enum" || word == "union" || word == "typedef" || word == "using":
+	case slices.Contains([]string{"class", "struct", "enum", "union", "typedef", "using"}, word):
 		s.cDefinition(code, indented && word != "typedef" && word != "using")
 		if before, ends := strings.CutSuffix(code, ";"); ends && word == "typedef" {
 			_, name := cutLastWord(before)

@@ -72,7 +72,8 @@ func IndexWord(text, word string) int {
 		}
 		start := from + i - rare
 		end := start + len(word)
-		if text[start:end] == word && (start == 0 || !IsWordByte(text[start-1])) && (end == len(text) || !IsWordByte(text[end])) {
+		isWhole := (start == 0 || !IsWordByte(text[start-1])) && (end == len(text) || !IsWordByte(text[end]))
+		if isWhole && text[start:end] == word {
 			return start
 		}
 		from += i + 1

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -55,8 +56,9 @@ func spaced(left, right Token) bool {
 	if left.End() == int(right.Offset) {
 		return false
 	}
-	hugs := left.Text == "(" || left.Text == "[" || left.Text == "." || right.Text == ")" || right.Text == "]" || right.Text == "."
-	return !hugs
+	opens := left.Text == "(" || left.Text == "[" || left.Text == "."
+	closes := right.Text == ")" || right.Text == "]" || right.Text == "."
+	return !opens && !closes
 }
 
 // Key spells the tokens so that layout makes no difference, for comparing and as a map key.
@@ -134,7 +136,8 @@ func (ts Tokens) indexAt(offset int) int {
 	return low
 }
 
-// Bracketed returns how many tokens the parentheses at the start of ts span, or 0 where there are none or they stay open.
+// Bracketed returns how many tokens the parentheses at the start of ts span,
+// or 0 where there are none or they stay open.
 func (ts Tokens) Bracketed() int {
 	depth := 0
 	for i, token := range ts {
@@ -149,4 +152,15 @@ func (ts Tokens) Bracketed() int {
 		}
 	}
 	return 0
+}
+
+// Identifiers yields the text of each identifier.
+func (ts Tokens) Identifiers() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, token := range ts {
+			if token.Kind == Ident && !yield(token.Text) {
+				return
+			}
+		}
+	}
 }

@@ -29,7 +29,8 @@ func (r treeReader) body(n cst.Node) []*Node {
 }
 
 func isBlock(n cst.Node) bool {
-	return n.Is("block", "statement_block", "compound_statement", "constructor_body", "switch_block", "switch_body", "match_block")
+	return n.Is("block", "statement_block", "compound_statement", "constructor_body",
+		"switch_block", "switch_body", "match_block")
 }
 
 func (r treeReader) collect(nodes []*Node, n cst.Node) []*Node {
@@ -46,7 +47,8 @@ func (r treeReader) collect(nodes []*Node, n cst.Node) []*Node {
 		}
 		return nodes
 	}
-	if node.Tokens = r.tokens(n); len(node.Tokens) == 0 {
+	node.Tokens = r.tokens(n)
+	if len(node.Tokens) == 0 {
 		return nodes
 	}
 	node.Lines = node.Tokens.Lines()
@@ -74,17 +76,23 @@ func (r treeReader) control(n cst.Node) *Node {
 		"while_statement", "while_expression", "do_statement", "loop_expression":
 		body := n.Field("body")
 		return &Node{
-			Kind: Loop, Value: r.bare(n.Field("condition", "right", "value")), Target: r.tokens(n.Field("left", "pattern", "name", "declarator")),
-			Inner: r.nodes(without(n.Parts(), body)...), Body: r.body(body),
+			Kind: Loop, Value: r.bare(n.Field("condition", "right", "value")),
+			Target: r.tokens(n.Field("left", "pattern", "name", "declarator")),
+			Inner:  r.nodes(without(n.Parts(), body)...), Body: r.body(body),
 		}
 	case "switch_statement", "switch_expression", "match_expression", "match_statement":
 		subject := n.Field("condition", "value", "subject")
-		return &Node{Kind: Switch, Name: r.firstWord(n), Value: r.bare(subject), Inner: r.nodes(subject), Body: r.body(n.Field("body"))}
-	case "case_statement", "switch_case", "switch_default", "switch_block_statement_group", "switch_rule", "match_arm", "case_clause":
+		cases := r.body(n.Field("body"))
+		return &Node{Kind: Switch, Name: r.firstWord(n), Value: r.bare(subject), Inner: r.nodes(subject), Body: cases}
+	case "case_statement", "switch_case", "switch_default", "switch_block_statement_group", "switch_rule",
+		"match_arm", "case_clause":
 		return r.arm(n)
 	case "try_statement", "try_with_resources_statement":
 		resources, body := n.Field("resources"), n.Field("body")
-		return &Node{Kind: Try, Value: r.tokens(resources), Inner: r.nodes(resources), Body: r.body(body), Else: r.nodes(without(n.Parts(), resources, body)...)}
+		clauses := r.nodes(without(n.Parts(), resources, body)...)
+		return &Node{
+			Kind: Try, Value: r.tokens(resources), Inner: r.nodes(resources), Body: r.body(body), Else: clauses,
+		}
 	case "catch_clause", "except_clause", "except_group_clause":
 		node := &Node{Kind: Catch, Body: r.body(last(n.Parts()))}
 		if !isBlock(n.First()) {
@@ -94,9 +102,11 @@ func (r treeReader) control(n cst.Node) *Node {
 	case "finally_clause":
 		return &Node{Kind: Defer, Body: r.body(n.First())}
 	case "synchronized_statement", "with_statement":
-		return &Node{Kind: With, Name: r.firstWord(n), Value: r.bare(n.First()), Inner: r.nodes(n.First()), Body: r.body(n.Field("body"))}
-	case "closure_expression", "lambda", "lambda_expression", "arrow_function", "function_expression", "function_declaration",
-		"generator_function", "function_definition", "function_item", "method_definition", "method_declaration":
+		held, body := n.First(), r.body(n.Field("body"))
+		return &Node{Kind: With, Name: r.firstWord(n), Value: r.bare(held), Inner: r.nodes(held), Body: body}
+	case "closure_expression", "lambda", "lambda_expression", "arrow_function", "function_expression",
+		"function_declaration", "generator_function", "function_definition",
+		"function_item", "method_definition", "method_declaration":
 		return &Node{Kind: Closure, Body: r.body(n.Field("body"))}
 	case "async_block":
 		return &Node{Kind: Closure, Body: r.body(n.First())}
@@ -154,11 +164,13 @@ func (r treeReader) arm(n cst.Node) *Node {
 
 func (r treeReader) action(n cst.Node) *Node {
 	switch n.Type() {
-	case "call_expression", "call", "method_invocation", "explicit_constructor_invocation", "new_expression", "object_creation_expression":
+	case "call_expression", "call", "method_invocation", "explicit_constructor_invocation", "new_expression",
+		"object_creation_expression":
 		return r.call(n)
 	case "macro_invocation":
 		return r.macro(n)
-	case "assignment_expression", "assignment", "augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr":
+	case "assignment_expression", "assignment", "augmented_assignment", "augmented_assignment_expression",
+		"compound_assignment_expr":
 		node := r.assign("=", n.Field("left"), n.Field("right"))
 		if operator := n.Field("operator"); operator.Exists() {
 			node.Name = operator.Type()
@@ -175,7 +187,8 @@ func (r treeReader) action(n cst.Node) *Node {
 		return r.assign(":=", n.Field("declarator"), n.Field("parameters"))
 	case "pair", "keyword_argument", "field_initializer", "initializer_pair":
 		name := r.tokens(n.Field("key", "name", "field", "designator"))
-		node := &Node{Kind: Init, Name: name.LastName(), Value: r.tokens(n.Field("value")), Inner: r.nodes(n.Parts()...)}
+		value := r.tokens(n.Field("value"))
+		node := &Node{Kind: Init, Name: name.LastName(), Value: value, Inner: r.nodes(n.Parts()...)}
 		if len(name) == 1 && name[0].Kind == String {
 			node.Name = unquote(name[0].Text)
 		}
@@ -213,7 +226,8 @@ func (r treeReader) result(value cst.Node) *Node {
 }
 
 func (r treeReader) assign(operator string, target, value cst.Node) *Node {
-	return &Node{Kind: Assign, Name: operator, Target: r.tokens(target), Value: r.tokens(value), Inner: r.nodes(target, value)}
+	inner := r.nodes(target, value)
+	return &Node{Kind: Assign, Name: operator, Target: r.tokens(target), Value: r.tokens(value), Inner: inner}
 }
 
 // let gives `let … else` a guard, which is what it is.
@@ -223,7 +237,8 @@ func (r treeReader) let(n cst.Node) *Node {
 	if !otherwise.Exists() {
 		return node
 	}
-	return &Node{Kind: If, Value: r.file.Tokens.Between(n.Start(), n.Field("value").End()), Inner: node.Inner, Body: r.body(otherwise)}
+	condition := r.file.Tokens.Between(n.Start(), n.Field("value").End())
+	return &Node{Kind: If, Value: condition, Inner: node.Inner, Body: r.body(otherwise)}
 }
 
 func (r treeReader) each(list cst.Node) []Tokens {
@@ -245,9 +260,11 @@ func (r treeReader) call(n cst.Node) *Node {
 
 func (r treeReader) callee(n cst.Node) (name string, receiver Tokens) {
 	switch n.Type() {
-	case "generic_function", "template_function", "template_method", "template_type", "generic_type", "non_null_expression":
+	case "generic_function", "template_function", "template_method", "template_type", "generic_type",
+		"non_null_expression":
 		return r.callee(n.First())
-	case "field_expression", "member_expression", "attribute", "scoped_identifier", "scoped_type_identifier", "qualified_identifier":
+	case "field_expression", "member_expression", "attribute", "scoped_identifier", "scoped_type_identifier",
+		"qualified_identifier":
 		member := last(n.Parts())
 		for member.Type() == "qualified_identifier" {
 			member = last(member.Parts())

@@ -44,7 +44,8 @@ func KindOf(n cst.Node) (TokenKind, bool) {
 		return Punct, n.Leaf()
 	case n.IsComment():
 		return Comment, true
-	case n.Is("string", "string_literal", "raw_string_literal", "template_string", "char_literal", "character_literal", "regex", "jsx_text"):
+	case n.Is("string", "string_literal", "raw_string_literal", "template_string",
+		"char_literal", "character_literal", "regex", "jsx_text"):
 		return String, true
 	case n.Is("lifetime", "label"):
 		return Keyword, true
@@ -96,7 +97,9 @@ func (r treeReader) add(kind SymbolKind, name cst.Node, start int, n cst.Node, a
 	if kind == Function && at.owner != "" {
 		kind = Method
 	}
-	symbol := &Symbol{Name: named.String(), Owner: at.owner, Kind: kind, Tokens: tokens, Public: at.public, Test: at.test}
+	symbol := &Symbol{
+		Name: named.String(), Owner: at.owner, Kind: kind, Tokens: tokens, Public: at.public, Test: at.test,
+	}
 	if len(named) > 0 && len(tokens) > 0 {
 		symbol.Lines = Lines{int(named[0].Line), tokens.Lines().EndLine}
 		symbol.Doc = r.file.docAbove(tokens)
@@ -137,9 +140,10 @@ func (r treeReader) typeNames(lists ...cst.Node) []string {
 		depth, tokens := 0, r.tokens(list)
 		for i, token := range tokens {
 			if token.Kind == Punct {
-				depth += strings.Count(token.Text, "<") + strings.Count(token.Text, "[") - strings.Count(token.Text, ">") - strings.Count(token.Text, "]")
+				depth += strings.Count(token.Text, "<") + strings.Count(token.Text, "[")
+				depth -= strings.Count(token.Text, ">") + strings.Count(token.Text, "]")
 			}
-			qualifies := i+1 < len(tokens) && (tokens[i+1].Text == "." || tokens[i+1].Text == "::" || tokens[i+1].Text == "=")
+			qualifies := i+1 < len(tokens) && (tokens[i+1].Selects() || tokens[i+1].Text == "=")
 			if token.Kind == Ident && depth == 0 && !qualifies {
 				names = append(names, token.Text)
 			}

@@ -143,10 +143,12 @@ func startChild(command func() (*exec.Cmd, error)) (*child, error) {
 	// Nothing of the parent's environment is passed on, since that holds the keys.
 	cmd.Env = []string{"GOMAXPROCS=1", "GOTRACEBACK=none"}
 	worker := &child{cmd: cmd}
-	if worker.requests, err = cmd.StdinPipe(); err != nil {
+	worker.requests, err = cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if worker.replies, err = cmd.StdoutPipe(); err != nil {
+	worker.replies, err = cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	return worker, cmd.Start()

@@ -63,12 +63,15 @@ func decode(data []byte, source string, words *vocabulary) (Node, error) {
 			parent = t.records[parent].parent
 		}
 		raw, order := data[int(i)*recordSize:], binary.NativeEndian
+		field := order.Uint16(raw[2:])
 		r := record{
-			symbol: order.Uint16(raw), field: order.Uint16(raw[2:]) &^ missingFlag, missing: order.Uint16(raw[2:])&missingFlag != 0,
-			start: int32(order.Uint32(raw[4:])), end: int32(order.Uint32(raw[8:])), next: int32(order.Uint32(raw[12:])), parent: parent,
+			symbol: order.Uint16(raw), field: field &^ missingFlag, missing: field&missingFlag != 0,
+			start: int32(order.Uint32(raw[4:])), end: int32(order.Uint32(raw[8:])),
+			next: int32(order.Uint32(raw[12:])), parent: parent,
 		}
 		known := (int(r.symbol) < len(words.symbols) || r.symbol == errorSymbol) && int(r.field) < len(words.fields)
-		if !known || r.start < 0 || r.start > r.end || int(r.end) > len(source) || r.next <= i || int(r.next) > len(t.records) {
+		inSource := r.start >= 0 && r.start <= r.end && int(r.end) <= len(source)
+		if !known || !inSource || r.next <= i || int(r.next) > len(t.records) {
 			return Node{}, errBadReply
 		}
 		t.records[i], parent = r, i
