@@ -84,7 +84,7 @@ func (a *assembly) writeWarnings() {
 		chain := a.verifyAll(w.Chain)
 		if !isBlank(w.Text) && len(shownBy) > 0 && len(chain) > 0 {
 			start.Warnings = append(start.Warnings, plan.Warning{
-				Text: sentence(w.Text), Scenarios: ids(shownBy), At: chain[:min(len(chain), longestChain)],
+				ID: w.ID, Text: sentence(w.Text), Scenarios: ids(shownBy), At: chain[:min(len(chain), longestChain)],
 			})
 		}
 	}

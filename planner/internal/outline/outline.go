@@ -29,6 +29,8 @@ type Outline struct {
 	// Scenarios come most valuable first. Assembly moves those with CoveredBy to the end.
 	Scenarios []Scenario `json:"scenarios"`
 	Warnings  []Warning  `json:"warnings"`
+	// RuledOut says why categories that no hypothesis falls in do not apply to the change.
+	RuledOut []RuledOut `json:"ruled_out,omitempty"`
 
 	// Residual is what the scenarios leave uncertain, for §7c.
 	Residual []Residual `json:"residual"`
@@ -76,6 +78,15 @@ type Hypothesis struct {
 	Pitfalls []string `json:"pitfalls"`
 	// Subsystem is optional.
 	Subsystem string `json:"subsystem"`
+	// Categories are among the eight of catalog.Categories. They default to those of the pitfalls.
+	Categories []string `json:"categories,omitempty"`
+}
+
+// RuledOut is the reason why some of the eight hypothesis categories do not apply.
+type RuledOut struct {
+	Categories []string `json:"categories" enum:"area"`
+	// Because follows the words "N/A because".
+	Because string `json:"because"`
 }
 
 // Scenario is a test that would show a hypothesis to be true.
@@ -85,6 +96,15 @@ type Scenario struct {
 	Hypotheses []string `json:"hypotheses"`
 	Procedure
 	Expected plan.Prediction `json:"expected"`
+	// Adequacy is one sentence for §7b: why this workload and oracle cannot miss the hypothesis.
+	Adequacy string `json:"adequacy,omitempty"`
+	// Needs names what must be installed or running beyond the toolchain, such as a database, and
+	// the repository's own simulator, failpoints or cluster helpers that the test uses.
+	Needs []string `json:"needs,omitempty"`
+	// Deterministic is set where one run settles the scenario, as nothing is left to timing or chance.
+	Deterministic bool `json:"deterministic,omitempty"`
+	// StartFrom names an existing test whose set-up fits. Assembly ignores a name that it cannot find.
+	StartFrom string `json:"start_from,omitempty"`
 	// CoveredBy names a test of the change's own that already runs this scenario.
 	// Assembly ignores a name that is not among the scope's tests with InChange set.
 	CoveredBy string `json:"covered_by"`
@@ -135,6 +155,8 @@ type Arm struct {
 // Warning is a serious failure that the drafter predicts, shown at the top of the plan.
 // Assembly drops one whose scenario is gone or whose chain is not in the repository.
 type Warning struct {
+	// ID is that of an earlier draft's warning which this one continues. Optional.
+	ID string `json:"id,omitempty"`
 	// Scenario is a key.
 	Scenario string          `json:"scenario"`
 	Text     string          `json:"text"`

@@ -23,7 +23,11 @@ func (o *Outline) Prose() []*string {
 		texts = append(texts, &o.Hypotheses[i].Title, &o.Hypotheses[i].Because)
 	}
 	for i := range o.Scenarios {
-		texts = append(append(texts, o.Scenarios[i].Prose()...), &o.Scenarios[i].Expected.Why)
+		s := &o.Scenarios[i]
+		texts = append(append(texts, s.Prose()...), &s.Expected.Why, &s.Adequacy)
+	}
+	for i := range o.RuledOut {
+		texts = append(texts, &o.RuledOut[i].Because)
 	}
 	for i := range o.Warnings {
 		texts = append(texts, &o.Warnings[i].Text)
