@@ -1,0 +1,84 @@
+// Package tool knows the test tools: the commands that fetch, build and run one test, and how to read the report.
+// It runs nothing, so that a machine and a workflow can run the same commands and be read by the same code.
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// The variables that whoever runs a Recipe must set. Each is an absolute path outside the tree, for one side alone.
+const (
+	// CacheVar is a folder that lasts at least from the first step to the last. It may be kept for later runs.
+	CacheVar = "TESTPLAN_CACHE"
+	// ReportVar is the file in which the Test step leaves its report. It must not exist beforehand.
+	ReportVar = "TESTPLAN_REPORT"
+)
+
+// Step is one part of a Recipe.
+type Step string
+
+// The steps, in their order. Only the first two need the network.
+const (
+	Fetch Step = "fetch"
+	Setup Step = "setup"
+	Build Step = "build"
+	Test  Step = "test"
+)
+
+// Recipe runs one test on one side. Each script is for `sh -c` at the root of the tree, and may be empty.
+// Tests that have the same script for a step before Test need it to run only once.
+type Recipe struct {
+	Test proof.Test `json:"test"`
+	// Tool is the name of the tool, by which Read knows the report's format.
+	Tool string `json:"tool"`
+	// Programs must be installed.
+	Programs []string `json:"programs,omitempty"`
+	// Scripts holds each step's script.
+	Scripts map[Step]string `json:"scripts"`
+	// Command is what a person would type at the root of a checkout.
+	Command string `json:"command"`
+	// Timeout bounds the Test step. It leaves the tool time to report a hang by itself.
+	Timeout time.Duration `json:"timeout"`
+}
+
+// Raw is what a step left behind.
+type Raw struct {
+	Step     Step
+	ExitCode int
+	TimedOut bool
+	// Output is standard output and standard error together, and Report is the file at ReportVar.
+	Output, Report []byte
+	Took           time.Duration
+}
+
+// ErrNoProject means that no manifest of the test's tool lies at or above the test.
+var ErrNoProject = errors.New("the file belongs to no project")
+
+// For returns the recipe for one test of a request, given the files of the side's commit.
+// Where it fails, Refusal turns the error into the test's run.
+func For(commit Files, side proof.Side, test proof.Test, request proof.Request, with proof.Settings) (Recipe, error) {
+	return Recipe{}, fmt.Errorf("no built-in tool runs %s", test.Path)
+}
+
+// Files is the files of a commit, as a source.Tree has them.
+type Files interface {
+	Has(path string) bool
+	Read(path string) (string, error)
+}
+
+// Refusal is the run of a test for which there is no recipe.
+func Refusal(err error) proof.Run {
+	if errors.Is(err, ErrNoProject) {
+		return proof.Run{Status: proof.Unbuilt, Message: err.Error()}
+	}
+	return proof.Run{Status: proof.Unready, Message: err.Error()}
+}
+
+// Read turns what a Test step left, or an earlier step that failed, into a run. It trusts none of it.
+func (r Recipe) Read(raw Raw) proof.Run {
+	return proof.Run{Status: proof.Missing, Output: string(raw.Output)}
+}
