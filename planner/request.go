@@ -34,9 +34,11 @@ type Request struct {
 	Path string
 	// Previous is the plan's present text. Its ids, target files and edits are kept.
 	Previous []byte
-	// Memo is that of the last result which had one. Where the model cannot be used, it lets
-	// the model's part of Previous be brought up to date. It is optional.
+	// Memo is that of the last result which had one. With it a model reads only what was pushed since,
+	// and where the model cannot be used, its part of Previous is brought up to date. It is optional.
 	Memo []byte
+	// Warnings are the caller's own record of earlier warnings. They count even where Previous lacks them.
+	Warnings []plan.Warning
 	// Notes are what maintainers want the drafter to know.
 	Notes []string
 	// ClaimsFile is the path of the claims that the maintainers keep. The file may be absent.
@@ -44,7 +46,7 @@ type Request struct {
 
 	// Force drafts a plan even for a change that the scope skips. It implies NoLighter.
 	Force bool
-	// NoLighter keeps a model from answering that lighter testing is enough.
+	// NoLighter keeps the drafter from answering that lighter testing is enough.
 	NoLighter bool
 	// Fresh asks the model again where a reply is cached.
 	Fresh bool
@@ -95,8 +97,11 @@ type Result struct {
 	Kept bool
 	// Memo is opaque JSON for a later request. It is set where a model drafted.
 	Memo []byte
-	// Lighter is the model's answer that no plan is needed, with the testing that fits instead.
-	Lighter string
+	// Lighter is the drafter's answer that no plan is needed, with the testing that fits instead.
+	// BlastRadius goes with it, and says what behaves differently. Both are inline Markdown.
+	Lighter, BlastRadius string
+	// Warnings holds those of Plan, and those of the request that Plan lacks, each in its present state.
+	Warnings []plan.Warning
 	// Collisions are the blocks that both a person and this draft changed.
 	Collisions []plan.Collision
 	// Findings is the self-check of Markdown.

@@ -19,6 +19,7 @@ type Section int
 const (
 	SectionDescription Section = iota
 	SectionGuidance
+	SectionWarning
 	SectionDocuments
 	SectionSubsystems
 	SectionCode
@@ -33,11 +34,15 @@ const (
 	SectionTestDiff
 	SectionTesting
 	SectionTestCode
+	SectionManifest
 	SectionEarlier
 	SectionChecklist
 	SectionNotes
 	SectionPredictions
 	SectionFaults
+	SectionNewTest
+	SectionFix
+	SectionRuns
 )
 
 func (s Section) heading() string {
@@ -64,6 +69,11 @@ func (s Section) heading() string {
 		SectionNotes:       "Your notes",
 		SectionPredictions: "Predictions",
 		SectionFaults:      "Faults",
+		SectionWarning:     "The warning and its scenario",
+		SectionManifest:    "Manifests and test settings",
+		SectionNewTest:     "The new test",
+		SectionFix:         "The fix that was tried",
+		SectionRuns:        "What happened when it ran",
 	}[s] + "\n"
 }
 

@@ -45,6 +45,8 @@ type Limits struct {
 	AllowLighter                      bool
 	// Thinking bounds the words of free reasoning. It is 0 where there is room enough.
 	Thinking int
+	// Language is the id of the language that the reply's code is in.
+	Language string
 }
 
 // within asks for no more than fits in a short reply, since one that is cut off is lost whole.
