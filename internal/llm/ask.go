@@ -18,7 +18,8 @@ type Question[T any] struct {
 	Step           string
 	System, Prompt string
 	Enums          Enums
-	// MaxOutputTokens includes a model's hidden reasoning.
+	// MaxOutputTokens is what the reply's text needs. Room for hidden reasoning is added where the
+	// context and the caps have it.
 	MaxOutputTokens int
 	// Check, if set, rejects what a schema cannot. The model is shown its error.
 	Check func(*T) error
@@ -31,9 +32,10 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 	if err != nil {
 		return nil, fmt.Errorf("schema of %s: %w", q.Step, err)
 	}
+	room := s.replyTokens
 	req := Request{
 		Step: q.Step, System: secret.Mask(q.System), Prompt: secret.Mask(q.Prompt) + schemaNote(shape),
-		Schema: shape.text, MaxOutputTokens: q.MaxOutputTokens,
+		Schema: shape.text, MaxOutputTokens: min(q.MaxOutputTokens, room),
 	}
 	key := s.cacheKey(req)
 	if kept, found := s.recall(ctx, key); found {
@@ -42,7 +44,7 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 		}
 	}
 	for retried := false; ; retried = true {
-		reply, err := s.complete(ctx, req)
+		reply, err := s.complete(ctx, req, room)
 		if err == nil {
 			answer, document, flaw := q.accept(shape, reply.Text)
 			if flaw == nil {
@@ -52,7 +54,10 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 			req.Prompt += secret.Mask(repairNote(reply.Text, flaw, s.spare(req)))
 			err = fmt.Errorf("%w: %s", ErrBadReply, excerpt(flaw.Error()))
 		} else if errors.Is(err, ErrTruncated) {
-			req.Prompt += shorterNote
+			if !errors.Is(err, errNoRoomToThink) {
+				req.Prompt += shorterNote
+			}
+			room *= 2
 			req.MaxOutputTokens += max(min(req.MaxOutputTokens, s.spare(req)), 0)
 		} else {
 			return nil, err
@@ -104,12 +109,13 @@ func repairNote(reply string, flaw error, spareTokens int) string {
 
 // spare is the part of the context that a request leaves free.
 func (s *Session) spare(req Request) int {
-	return s.ContextTokens() - EstimateTokens(req.System+req.Prompt) - req.MaxOutputTokens
+	return s.ContextTokens() - req.greatestCost().Tokens()
 }
 
 func (s *Session) cacheKey(req Request) string {
 	const version = 1
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q", version, s.model.Name, req.Step, req.System, req.Prompt))
+	model := s.model.Name + s.model.effort
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q", version, model, req.Step, req.System, req.Prompt))
 	return hex.EncodeToString(sum[:])
 }
 

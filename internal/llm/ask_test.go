@@ -108,7 +108,7 @@ func TestBadReplyGetsOneMoreTryWithTheReason(t *testing.T) {
 
 func TestCutOffReplyGetsMoreRoom(t *testing.T) {
 	server := scripted(t, llmtest.Response{FinishReason: "length"}, says(valid))
-	if _, err := ask(t, server.Model()); err != nil || server.Received()[1].MaxTokens != 1000 {
+	if _, err := ask(t, server.Model()); err != nil || server.Received()[1].MaxTokens != 64_000 {
 		t.Errorf("got %v with %+v, want the limit doubled", err, server.Received())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +13,10 @@ import (
 
 const (
 	defaultBaseURL = "https://api.openai.com/v1"
-	defaultTimeout = 5 * time.Minute
+	defaultTimeout = 10 * time.Minute
+	// defaultReply is above the 25,000 tokens that OpenAI advises leaving a reasoning model.
+	defaultReply   = 32_000
+	minReply       = 256
 	defaultContext = 128_000
 	// MinContextTokens is the smallest context in which instructions, some code and a reply fit.
 	MinContextTokens = 4096
@@ -49,11 +53,18 @@ func FromEnv(getenv func(string) string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	size, err := parseContext(get("TESTPLAN_MODEL_CONTEXT"))
+	server.effort, err = parseEffort(get("TESTPLAN_MODEL_EFFORT"))
 	if err != nil {
 		return nil, err
 	}
-	return &Model{Name: server.model, ContextTokens: size, Client: newOpenAI(server)}, nil
+	size, sizeErr := parseTokens(get, "TESTPLAN_MODEL_CONTEXT", defaultContext, MinContextTokens)
+	reply, replyErr := parseTokens(get, "TESTPLAN_MODEL_REPLY_TOKENS", defaultReply, minReply)
+	if err := errors.Join(sizeErr, replyErr); err != nil {
+		return nil, err
+	}
+	return &Model{
+		Name: server.model, ContextTokens: size, Client: newOpenAI(server), replyTokens: reply, effort: server.effort,
+	}, nil
 }
 
 func parseBaseURL(text string) (*url.URL, error) {
@@ -93,14 +104,22 @@ func parseLimitField(text string, base *url.URL) (string, error) {
 	}
 }
 
-func parseContext(text string) (int, error) {
-	if text == "" {
-		return defaultContext, nil
+func parseEffort(text string) (string, error) {
+	efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	effort := strings.ToLower(text)
+	if effort != "" && !slices.Contains(efforts, effort) {
+		return "", fmt.Errorf("TESTPLAN_MODEL_EFFORT is %q: want one of %s", text, strings.Join(efforts, ", "))
 	}
-	size, err := strconv.Atoi(text)
-	if err != nil || size < MinContextTokens {
-		return 0, fmt.Errorf("TESTPLAN_MODEL_CONTEXT is %q: want a number of tokens, at least %d",
-			text, MinContextTokens)
+	return effort, nil
+}
+
+func parseTokens(get func(string) string, name string, usual, least int) (int, error) {
+	if get(name) == "" {
+		return usual, nil
 	}
-	return size, nil
+	tokens, err := strconv.Atoi(get(name))
+	if err != nil || tokens < least {
+		return 0, fmt.Errorf("%s is %q: want a number of tokens, at least %d", name, get(name), least)
+	}
+	return tokens, nil
 }

@@ -11,7 +11,7 @@ import (
 var (
 	// ErrUnavailable is an outage, a rate limit or a timeout: asking later may work.
 	ErrUnavailable = errors.New("the model is unavailable")
-	// ErrRejected is a request that the server will never take, such as one with a wrong key.
+	// ErrRejected is a fault in the settings, such as a wrong key or a retired model. Asking again cannot help.
 	ErrRejected  = errors.New("the model server rejected the request")
 	ErrRefused   = errors.New("the model declined to answer")
 	ErrTruncated = errors.New("the model's reply was cut off")
@@ -27,6 +27,9 @@ var errTimeout = errors.New("no reply within TESTPLAN_MODEL_TIMEOUT")
 var (
 	errRedirected = fmt.Errorf("%w: it answered with a redirect; set OPENAI_BASE_URL to the final address", ErrRejected)
 	errFiltered   = fmt.Errorf("%w: the server's content filter stopped it", ErrRefused)
+	// errNoRoomToThink is a reply that was cut off before any of its text.
+	errNoRoomToThink = fmt.Errorf("%w while it was still thinking; raise TESTPLAN_MODEL_REPLY_TOKENS or lower "+
+		"TESTPLAN_MODEL_EFFORT", ErrTruncated)
 )
 
 // ContextError is a prompt that does not fit the model's context.

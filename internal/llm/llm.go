@@ -25,6 +25,11 @@ type Request struct {
 	MaxOutputTokens int
 }
 
+// greatestCost is what the request costs if the reply is as long as it may be.
+func (r Request) greatestCost() Usage {
+	return Usage{Calls: 1, InputTokens: EstimateTokens(r.System + r.Prompt), OutputTokens: r.MaxOutputTokens}
+}
+
 // Reply is the assistant's message, not yet validated.
 type Reply struct {
 	Text  string
@@ -71,6 +76,11 @@ type Model struct {
 	// Cache and Meter are optional.
 	Cache Cache
 	Meter Meter
+
+	// replyTokens is the room for one reply and the thinking before it. Zero means the default.
+	replyTokens int
+	// effort tells apart the cached replies of one model at several reasoning efforts.
+	effort string
 }
 
 // With returns a copy of m that uses the given cache and meter. It returns nil for a nil m.

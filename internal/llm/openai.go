@@ -2,10 +2,10 @@ package llm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/bits"
-	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,14 +16,8 @@ import (
 type serverSettings struct {
 	model, baseURL, key, limitField string
 	timeout                         time.Duration
-}
-
-// dialect is the form of request that a server takes.
-type dialect struct {
-	limitField string
-	noSchema   bool
-	// longestReply is the most tokens that the model will be asked for, or 0 for any number.
-	longestReply int
+	// effort is empty for the model's own default.
+	effort string
 }
 
 // openAI speaks the chat completions protocol, and remembers the dialect that last worked.
@@ -35,11 +29,7 @@ type openAI struct {
 
 func newOpenAI(settings serverSettings) *openAI {
 	config := openai.DefaultConfig(settings.key)
-	config.BaseURL = settings.baseURL
-	config.HTTPClient = &http.Client{
-		// Code goes to the configured server and nowhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirected },
-	}
+	config.BaseURL, config.HTTPClient = settings.baseURL, newTransport()
 	client := &openAI{serverSettings: settings, api: openai.NewClientWithConfig(config)}
 	client.dialect.Store(&dialect{limitField: settings.limitField})
 	return client
@@ -58,44 +48,52 @@ func (c *openAI) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, errRedirected
 	case call.Err() != nil:
 		return Reply{}, fmt.Errorf("%w: %w (%s)", ErrUnavailable, errTimeout, c.timeout)
+	case describe(err).ranOutOfRoom():
+		// The server gives no count, and the model has used all that it was allowed.
+		return Reply{Usage: req.greatestCost()}, errNoRoomToThink
 	default:
-		return Reply{}, c.classify(err, response.Header())
+		return Reply{}, c.classify(describe(err), response.Header())
 	}
 }
 
 // negotiate sends the request, and again in another dialect where the server objects to its form.
 // Such an objection is not billed.
 func (c *openAI) negotiate(ctx context.Context, req Request) (openai.ChatCompletionResponse, error) {
-	form, swapped := *c.dialect.Load(), false
+	form := &negotiation{dialect: *c.dialect.Load(), step: req.Step}
 	for {
-		response, err := c.api.CreateChatCompletion(ctx, c.encode(req, form))
+		call := context.WithValue(ctx, extraFields{}, c.privacyFields(form))
+		response, err := c.api.CreateChatCompletion(call, c.encode(req, form))
 		if err == nil {
-			c.dialect.Store(&form)
+			c.dialect.Store(&form.dialect)
 			return response, nil
 		}
-		status, message := describe(err)
-		switch longest := numberIn(message, replySize); {
-		case overflows(status, message) || filtered(message):
-			return response, err
-		case form.longestReply == 0 && malformed(status) && longest > 0:
-			form.longestReply = longest
-		case !swapped && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) ||
-			malformed(status) && strings.Contains(message, form.limitField)):
-			form.limitField, swapped = otherLimitField(form.limitField), true
-		case !form.noSchema && (malformed(status) || status >= 500 && aboutSchema.MatchString(message)):
-			form.noSchema = true
-		default:
+		if !form.concede(err) {
 			return response, err
 		}
 	}
 }
 
-func (c *openAI) encode(req Request, form dialect) openai.ChatCompletionRequest {
+// privacyFields ask the provider not to keep the prompt.
+func (c *openAI) privacyFields(form *negotiation) fields {
+	extra := fields{}
+	if form.sendsStore() {
+		extra["store"] = json.RawMessage(`false`)
+	}
+	if strings.HasPrefix(c.baseURL, "https://openrouter.ai/") {
+		extra["provider"] = json.RawMessage(`{"data_collection":"deny"}`)
+	}
+	return extra
+}
+
+func (c *openAI) encode(req Request, form *negotiation) openai.ChatCompletionRequest {
 	// No temperature is sent: several models refuse any.
-	encoded := openai.ChatCompletionRequest{Model: c.model, Messages: []openai.ChatCompletionMessage{
-		{Role: openai.ChatMessageRoleSystem, Content: req.System},
-		{Role: openai.ChatMessageRoleUser, Content: req.Prompt},
-	}}
+	encoded := openai.ChatCompletionRequest{
+		Model: c.model, ReasoningEffort: c.effort,
+		Messages: []openai.ChatCompletionMessage{
+			{Role: openai.ChatMessageRoleSystem, Content: req.System},
+			{Role: openai.ChatMessageRoleUser, Content: req.Prompt},
+		},
+	}
 	if form.longestReply > 0 {
 		req.MaxOutputTokens = min(req.MaxOutputTokens, form.longestReply)
 	}
@@ -104,7 +102,7 @@ func (c *openAI) encode(req Request, form dialect) openai.ChatCompletionRequest 
 	} else {
 		encoded.MaxCompletionTokens = req.MaxOutputTokens
 	}
-	if !form.noSchema {
+	if form.sendsSchema() {
 		encoded.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
@@ -113,13 +111,6 @@ func (c *openAI) encode(req Request, form dialect) openai.ChatCompletionRequest 
 		}
 	}
 	return encoded
-}
-
-func otherLimitField(field string) string {
-	if field == fieldMaxTokens {
-		return fieldMaxCompletionTokens
-	}
-	return fieldMaxTokens
 }
 
 // smallestRealContext keeps a server that reports a token count it never took from being read as
@@ -133,6 +124,11 @@ func fillsContext(tokens int) bool {
 	return tokens >= smallestRealContext && 1<<bits.Len(uint(tokens-1))-tokens <= slack
 }
 
+// isHalfAContext recognises a prompt that Ollama has cut: it keeps half the context and two tokens.
+func isHalfAContext(tokens int) bool {
+	return tokens >= smallestRealContext && bits.OnesCount(uint(tokens-2)) == 1
+}
+
 // readReply tells an answer from the things that arrive with status 200 and are none.
 func readReply(req Request, response openai.ChatCompletionResponse) (Reply, error) {
 	if len(response.Choices) == 0 {
@@ -140,12 +136,18 @@ func readReply(req Request, response openai.ChatCompletionResponse) (Reply, erro
 	}
 	choice, sent := response.Choices[0], EstimateTokens(req.System+req.Prompt)
 	reply := Reply{Text: choice.Message.Content, Usage: Usage{
-		Calls: 1, InputTokens: response.Usage.PromptTokens, OutputTokens: response.Usage.CompletionTokens,
+		Calls: 1, InputTokens: response.Usage.PromptTokens,
+		// Gemini counts thinking in the total alone, and bills it as output.
+		OutputTokens: max(response.Usage.CompletionTokens, response.Usage.TotalTokens-response.Usage.PromptTokens),
 	}}
 	if reply.Usage.InputTokens <= 0 || reply.Usage.OutputTokens < 0 {
 		reply.Usage.InputTokens, reply.Usage.OutputTokens = sent, EstimateTokens(reply.Text)
 	}
 	switch read := reply.Usage.InputTokens; {
+	case choice.FinishReason == "error":
+		return reply, fmt.Errorf("%w: the provider failed in the middle of its reply", ErrUnavailable)
+	case isHalfAContext(read) && read < sent*3/4:
+		return reply, &ContextError{Limit: 2 * (read - 2)}
 	case read >= smallestRealContext && read < sent/2, fillsContext(read) && read < sent*3/4:
 		// The server cut the prompt in silence, so the model did not see the evidence.
 		return reply, &ContextError{Limit: max(read, MinContextTokens)}
@@ -156,6 +158,8 @@ func readReply(req Request, response openai.ChatCompletionResponse) (Reply, erro
 	case choice.FinishReason == openai.FinishReasonLength &&
 		reply.Usage.OutputTokens < req.MaxOutputTokens && fillsContext(reply.Usage.Tokens()):
 		return reply, &ContextError{Limit: reply.Usage.Tokens()}
+	case choice.FinishReason == openai.FinishReasonLength && strings.TrimSpace(reply.Text) == "":
+		return reply, errNoRoomToThink
 	case choice.FinishReason == openai.FinishReasonLength:
 		return reply, ErrTruncated
 	}

@@ -44,7 +44,7 @@ func TestRequestInAzuresLayout(t *testing.T) {
 		if r.URL.String() != "/openai/v1/chat/completions" || r.Header.Get("Authorization") != "Bearer test-key" {
 			t.Errorf("got %s with %q", r.URL, r.Header.Get("Authorization"))
 		}
-		if fields := slices.Sorted(maps.Keys(body)); !slices.Equal(fields, []string{"max_tokens", "messages", "model", "response_format", "stream"}) {
+		if fields := slices.Sorted(maps.Keys(body)); !slices.Equal(fields, []string{"max_tokens", "messages", "model", "response_format", "store", "stream"}) {
 			t.Errorf("sent %v, want no temperature and no tools", fields)
 		}
 		fmt.Fprintf(w, `{"choices":[{"message":{"content":%q}}]}`, valid)
@@ -64,7 +64,7 @@ func TestDialectIsLearnedOnce(t *testing.T) {
 		objects   func(llmtest.Call) bool
 		hasSchema bool
 	}{
-		"no json_schema": {"unknown parameter", func(c llmtest.Call) bool { return c.HasSchema }, false},
+		"no json_schema": {"unknown parameter: response_format", func(c llmtest.Call) bool { return c.HasSchema }, false},
 		"no max_tokens": {
 			"Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
 			func(c llmtest.Call) bool { return c.MaxTokens > 0 }, true,
@@ -97,10 +97,10 @@ func TestDialectIsLearnedOnce(t *testing.T) {
 
 func TestReasoningModelGetsItsOwnLimitField(t *testing.T) {
 	server := scripted(t, says(valid))
-	if _, err := ask(t, configured(t, server, map[string]string{"TESTPLAN_MODEL": "gpt-5"})); err != nil {
+	if _, err := ask(t, configured(t, server, map[string]string{"TESTPLAN_MODEL": "gpt-6.1-sol"})); err != nil {
 		t.Fatal(err)
 	}
-	if call := server.Received()[0]; call.MaxTokens != 0 || call.MaxCompletionTokens != 500 {
+	if call := server.Received()[0]; call.MaxTokens != 0 || call.MaxCompletionTokens != 32_000 {
 		t.Errorf("got %+v, want max_completion_tokens alone", call)
 	}
 }
@@ -112,14 +112,20 @@ func TestFailures(t *testing.T) {
 		mentions string
 		calls    int
 	}{
-		"refusal":         {llmtest.Response{Refusal: "I cannot help."}, llm.ErrRefused, "I cannot help.", 1},
-		"filtered reply":  {llmtest.Response{Text: valid, FinishReason: "content_filter"}, llm.ErrRefused, "filter", 1},
-		"filtered prompt": {llmtest.Response{Status: 400, Text: strings.Repeat("policy ", 60) + "content_filter"}, llm.ErrRefused, "filter", 1},
-		"wrong key":       {llmtest.Response{Status: 401, Text: "bad key test-key"}, llm.ErrRejected, "bad key [masked]; check OPENAI_API_KEY", 1},
-		"wrong model":     {llmtest.Response{Status: 404, Text: "no such model"}, llm.ErrRejected, "TESTPLAN_MODEL", 1},
-		"any other 400":   {llmtest.Response{Status: 400, Text: "no"}, llm.ErrRejected, "status 400", 2},
-		"outage":          {llmtest.Response{Status: 503, RetryAfter: "0"}, llm.ErrUnavailable, "status 503", 3},
-		"long rate limit": {llmtest.Response{Status: 429, RetryAfter: "3600"}, llm.ErrUnavailable, "status 429", 1},
+		"refusal":              {llmtest.Response{Refusal: "I cannot help."}, llm.ErrRefused, "I cannot help.", 1},
+		"filtered reply":       {llmtest.Response{Text: valid, FinishReason: "content_filter"}, llm.ErrRefused, "filter", 1},
+		"filtered prompt":      {llmtest.Response{Status: 400, Text: strings.Repeat("policy ", 60) + "content_filter"}, llm.ErrRefused, "filter", 1},
+		"wrong key":            {llmtest.Response{Status: 401, Text: "bad key test-key"}, llm.ErrRejected, "bad key [masked]; check OPENAI_API_KEY", 1},
+		"wrong model":          {llmtest.Response{Status: 404, Text: "no such model"}, llm.ErrRejected, "TESTPLAN_MODEL", 1},
+		"any other 400":        {llmtest.Response{Status: 400, Text: "no"}, llm.ErrRejected, "status 400", 2},
+		"flagged prompt":       {llmtest.Response{Status: 400, Text: "Invalid prompt (invalid_prompt)"}, llm.ErrRefused, "filter", 1},
+		"key refused with 400": {llmtest.Response{Status: 400, Text: "API key not valid."}, llm.ErrRejected, "check OPENAI_API_KEY", 1},
+		"retired model":        {llmtest.Response{Status: 404, Text: "It has been deprecated (model_not_found)"}, llm.ErrRejected, "retired", 1},
+		"no credit":            {llmtest.Response{Status: 429, Text: "See your plan (insufficient_quota)"}, llm.ErrRejected, "credit", 1},
+		"effort not taken":     {llmtest.Response{Status: 400, Text: "Unsupported parameter: 'reasoning_effort'"}, llm.ErrRejected, "TESTPLAN_MODEL_EFFORT", 1},
+		"all thinking":         {llmtest.Response{FinishReason: "length"}, llm.ErrTruncated, "TESTPLAN_MODEL_REPLY_TOKENS", 2},
+		"outage":               {llmtest.Response{Status: 503, RetryAfter: "0"}, llm.ErrUnavailable, "status 503", 3},
+		"long rate limit":      {llmtest.Response{Status: 429, RetryAfter: "3600"}, llm.ErrUnavailable, "status 429", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := scripted(t, test.response)
@@ -138,6 +144,8 @@ func TestBodiesThatAreNoCompletion(t *testing.T) {
 		want   error
 	}{
 		"error with 200":   {200, `{"error":{"message":"upstream failed"}}`, llm.ErrUnavailable},
+		"402 with 200":     {200, `{"error":{"code":402,"message":"add credits"}}`, llm.ErrRejected},
+		"failed midway":    {200, `{"choices":[{"finish_reason":"error","message":{"content":"{"}}]}`, llm.ErrUnavailable},
 		"a proxy's page":   {200, `<html>Sign in</html>`, llm.ErrUnavailable},
 		"errors in a list": {403, `[{"error":{"message":"denied"}}]`, llm.ErrRejected},
 		"redirect":         {307, "", llm.ErrRejected},
@@ -160,7 +168,7 @@ func TestOverflowShrinksTheContext(t *testing.T) {
 	if testing.Short() {
 		t.Skip("slow")
 	}
-	// The request is some 12,000 tokens, with its reply.
+	// The request is some 12,000 tokens, before its reply.
 	for name, test := range map[string]struct {
 		response llmtest.Response
 		want     int
@@ -169,6 +177,8 @@ func TestOverflowShrinksTheContext(t *testing.T) {
 		"llama.cpp":       {llmtest.Response{Status: 400, Text: "request (11000 tokens) exceeds the available context size (4096 tokens)"}, 4096},
 		"Anthropic":       {llmtest.Response{Status: 400, Text: "prompt is too long: 11000 tokens > 9000 maximum"}, 9000},
 		"tokens a minute": {llmtest.Response{Status: 429, Text: "Request too large for m on tokens per min (TPM): Limit 10000, Requested 12000."}, 10000},
+		"vLLM":            {llmtest.Response{Status: 400, Text: "max_tokens=32000 cannot be greater than max_model_len=max_total_tokens=8192."}, 8192},
+		"cut by Ollama":   {llmtest.Response{Text: valid, PromptTokens: 8194}, 16384},
 		"cut by half":     {llmtest.Response{Text: valid, PromptTokens: 5000}, 5000},
 		"cut to its size": {llmtest.Response{Text: valid, PromptTokens: 8191}, 8191},
 	} {

@@ -25,6 +25,8 @@ type Session struct {
 	budget Budget
 	fresh  bool
 	sleep  func(context.Context, time.Duration) error
+	// replyTokens is the room that a reply and its thinking get where nothing is short.
+	replyTokens int
 
 	mu       sync.Mutex
 	used     Usage
@@ -37,8 +39,10 @@ func (m *Model) Start(budget Budget, fresh bool) *Session {
 	most := DefaultBudget()
 	budget.Calls = min(cmp.Or(budget.Calls, most.Calls), most.Calls)
 	budget.Tokens = min(cmp.Or(budget.Tokens, most.Tokens), most.Tokens)
-	window := cmp.Or(m.ContextTokens, defaultContext)
-	return &Session{model: m, budget: budget, fresh: fresh, sleep: sleep, window: window}
+	return &Session{
+		model: m, budget: budget, fresh: fresh, sleep: sleep,
+		window: cmp.Or(m.ContextTokens, defaultContext), replyTokens: cmp.Or(m.replyTokens, defaultReply),
+	}
 }
 
 // Usage is what the session has spent so far.
@@ -79,9 +83,9 @@ const (
 )
 
 // complete gets one reply, through outages that pass quickly.
-func (s *Session) complete(ctx context.Context, req Request) (Reply, error) {
+func (s *Session) complete(ctx context.Context, req Request, room int) (Reply, error) {
 	for attempt := 1; ; attempt++ {
-		reply, err := s.attempt(ctx, req)
+		reply, err := s.attempt(ctx, req, room)
 		// A timeout is slow and may be billed, so it gets one more try only.
 		if !errors.Is(err, ErrUnavailable) || attempt == maxAttempts || attempt > 1 && errors.Is(err, errTimeout) {
 			return reply, err
@@ -99,23 +103,28 @@ func (s *Session) complete(ctx context.Context, req Request) (Reply, error) {
 	}
 }
 
-// attempt makes one call, with its greatest cost set aside beforehand.
-func (s *Session) attempt(ctx context.Context, req Request) (Reply, error) {
-	most := Usage{Calls: 1, InputTokens: EstimateTokens(req.System + req.Prompt), OutputTokens: req.MaxOutputTokens}
-	if err := s.reserve(most); err != nil {
+// attempt makes one call, with its greatest cost set aside beforehand. The request's limit on the reply
+// is raised towards room, for thinking.
+func (s *Session) attempt(ctx context.Context, req Request, room int) (Reply, error) {
+	least := req.greatestCost()
+	held, err := s.reserve(least, room)
+	if err != nil {
 		return Reply{}, err
 	}
 	var used Usage
-	defer func() { s.release(most, used) }()
+	defer func() { s.release(held, used) }()
 
-	settle := Settle(func(context.Context, Usage) error { return nil })
-	if s.model.Meter != nil {
-		var err error
-		settle, err = s.model.Meter.Reserve(ctx, most.Tokens())
-		if err != nil {
-			return Reply{}, err
-		}
+	most := held
+	settle, err := s.meter(ctx, most)
+	if errors.Is(err, ErrBudget) && most != least {
+		// Near a cap, a call with little room to think is better than none.
+		most = least
+		settle, err = s.meter(ctx, most)
 	}
+	if err != nil {
+		return Reply{}, err
+	}
+	req.MaxOutputTokens = most.OutputTokens
 	reply, err := s.model.Client.Complete(ctx, req)
 	used = reply.Usage
 	used.Calls = 1
@@ -134,17 +143,29 @@ func (s *Session) attempt(ctx context.Context, req Request) (Reply, error) {
 	return reply, err
 }
 
-func (s *Session) reserve(most Usage) error {
+func (s *Session) meter(ctx context.Context, most Usage) (Settle, error) {
+	if s.model.Meter == nil {
+		return func(context.Context, Usage) error { return nil }, nil
+	}
+	return s.model.Meter.Reserve(ctx, most.Tokens())
+}
+
+// reserve sets aside the least that a call needs, and as much of the room for its reply as can be spared.
+func (s *Session) reserve(least Usage, room int) (Usage, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch total := s.used.Plus(s.reserved).Plus(most); {
+	total := s.used.Plus(s.reserved).Plus(least)
+	switch {
 	case total.Calls > s.budget.Calls:
-		return fmt.Errorf("%w: %d calls a plan", ErrBudget, s.budget.Calls)
+		return Usage{}, fmt.Errorf("%w: %d calls a plan", ErrBudget, s.budget.Calls)
 	case total.Tokens() > s.budget.Tokens:
-		return fmt.Errorf("%w: %d tokens a plan", ErrBudget, s.budget.Tokens)
+		return Usage{}, fmt.Errorf("%w: %d tokens a plan", ErrBudget, s.budget.Tokens)
 	}
-	s.reserved = s.reserved.Plus(most)
-	return nil
+	// Half of what the cap leaves stays for other calls, and a tenth of the context for an estimate that is low.
+	thinking := min(room-least.OutputTokens, (s.budget.Tokens-total.Tokens())/2, s.window*9/10-least.Tokens())
+	held := least.Plus(Usage{OutputTokens: max(thinking, 0)})
+	s.reserved = s.reserved.Plus(held)
+	return held, nil
 }
 
 func (s *Session) release(most, used Usage) {
