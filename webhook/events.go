@@ -48,7 +48,8 @@ func fromPullRequest(e *gogithub.PullRequestEvent) Delivery {
 	case "opened", "synchronize":
 		d.Pushed = true
 		return d
-	case "reopened", "closed", "edited", "ready_for_review", "converted_to_draft", "labeled", "unlabeled":
+	case "reopened", "closed", "edited", "ready_for_review", "converted_to_draft", "labeled", "unlabeled",
+		"stacked":
 		return d
 	}
 	return Delivery{}

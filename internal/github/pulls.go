@@ -1,7 +1,14 @@
 package github
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -11,15 +18,17 @@ import (
 
 // PullRequest is a pull request's present state.
 type PullRequest struct {
-	Number    int
-	State     string
-	Draft     bool
-	Title     string
-	Body      string
-	User      User
-	Labels    []Label
-	Head      Branch
-	Base      Branch
+	Number int
+	State  string
+	Draft  bool
+	Title  string
+	Body   string
+	User   User
+	Labels []Label
+	Head   Branch
+	Base   Branch
+	// Trunk is the branch that the pull request's stack merges into. It is empty outside a stack.
+	Trunk     string
 	CreatedAt time.Time
 	UpdatedAt time.Time
 	MergedAt  time.Time
@@ -39,13 +48,19 @@ type Label struct {
 	Name string
 }
 
-func pullRequestOf(p *gogithub.PullRequest) PullRequest {
+// stackedPullRequest is read with raw requests, because go-github's type lacks the stack.
+type stackedPullRequest struct {
+	gogithub.PullRequest
+	Stack struct{ Base struct{ Ref string } }
+}
+
+func pullRequestOf(p *stackedPullRequest) PullRequest {
 	if p == nil {
 		return PullRequest{}
 	}
 	return PullRequest{
 		Number: p.GetNumber(), State: p.GetState(), Draft: p.GetDraft(), Title: p.GetTitle(), Body: p.GetBody(),
-		User: userOf(p.User), Head: branchOf(p.Head), Base: branchOf(p.Base),
+		User: userOf(p.User), Head: branchOf(p.Head), Base: branchOf(p.Base), Trunk: p.Stack.Base.Ref,
 		Labels:    convert(p.Labels, func(l *gogithub.Label) Label { return Label{Name: l.GetName()} }),
 		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time, MergedAt: p.GetMergedAt().Time,
 	}
@@ -61,6 +76,16 @@ func (p PullRequest) IsOpen() bool { return p.State == "open" }
 // FromFork reports whether the head branch lies in another repository, or in a deleted one.
 func (p PullRequest) FromFork() bool { return p.Head.Repo.ID != p.Base.Repo.ID }
 
+// Target is the branch whose rules the pull request is held to: its stack's trunk, or else its base.
+func (p PullRequest) Target() string { return cmp.Or(p.Trunk, p.Base.Ref) }
+
+// Digest changes with the pull request's state, base, trunk, labels and being a draft. It leaves out
+// the head and the time of the last update, which the App's own writes change.
+func (p PullRequest) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %q", p.State, p.Base.Ref, p.Trunk, p.Draft, p.Labels))
+	return hex.EncodeToString(sum[:12])
+}
+
 // HasLabel ignores letter case, as GitHub does.
 func (p PullRequest) HasLabel(name string) bool {
 	return slices.ContainsFunc(p.Labels, func(l Label) bool { return strings.EqualFold(l.Name, name) })
@@ -69,17 +94,27 @@ func (p PullRequest) HasLabel(name string) bool {
 // PullRequest returns one pull request, open or not.
 func (r *Repo) PullRequest(ctx context.Context, pull int) (PullRequest, error) {
 	ctx = r.begin(ctx, "GET", "pulls/{pull_number}")
-	found, _, err := r.client.PullRequests.Get(ctx, r.owner, r.name, pull)
+	found, _, err := raw[*stackedPullRequest](ctx, r.client, http.MethodGet, r.address(fmt.Sprint("pulls/", pull)), nil)
 	return pullRequestOf(found), explain(ctx, err)
 }
 
 // OpenPullRequests lists the open pull requests, oldest first, so that a new one changes only
 // the last page.
 func (r *Repo) OpenPullRequests(ctx context.Context) ([]PullRequest, error) {
+	return r.openPullRequests(ctx, url.Values{})
+}
+
+// OpenPullRequestsInto lists the open pull requests whose base is a branch, oldest first.
+func (r *Repo) OpenPullRequestsInto(ctx context.Context, base string) ([]PullRequest, error) {
+	return r.openPullRequests(ctx, url.Values{"base": {base}})
+}
+
+func (r *Repo) openPullRequests(ctx context.Context, query url.Values) ([]PullRequest, error) {
 	ctx = r.begin(ctx, "GET", "pulls")
+	maps.Copy(query, url.Values{"state": {"open"}, "sort": {"created"}, "direction": {"asc"}})
 	return allPages(ctx, func(page gogithub.ListOptions) ([]PullRequest, *gogithub.Response, error) {
-		open := &gogithub.PullRequestListOptions{State: "open", Sort: "created", Direction: "asc", ListOptions: page}
-		found, resp, err := r.client.PullRequests.List(ctx, r.owner, r.name, open)
+		address := r.address("pulls" + pageQuery(query, page))
+		found, resp, err := raw[[]*stackedPullRequest](ctx, r.client, http.MethodGet, address, nil)
 		return convert(found, pullRequestOf), resp, err
 	})
 }
@@ -133,6 +168,7 @@ func (r *Repo) Reviews(ctx context.Context, pull int) ([]Review, error) {
 
 // Labeling is the act of putting a label on a pull request.
 type Labeling struct {
+	// By is the zero value where the account has been deleted.
 	By User
 	At time.Time
 }

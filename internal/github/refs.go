@@ -2,6 +2,8 @@ package github
 
 import (
 	"context"
+	"net/http"
+	"net/url"
 	"strings"
 
 	gogithub "github.com/google/go-github/v60/github"
@@ -34,4 +36,24 @@ func (r *Repo) Branches(ctx context.Context, prefix string) ([]Ref, error) {
 		}
 	}
 	return refs, explain(ctx, err)
+}
+
+// LastPusher returns who last moved a branch, leaving out the App itself. It is the zero value where
+// GitHub's newest hundred entries do not say, or the account has been deleted.
+func (r *Repo) LastPusher(ctx context.Context, branch string) (User, error) {
+	self, err := r.app.Self(ctx)
+	if err != nil {
+		return User{}, err
+	}
+	ctx = r.begin(ctx, "GET", "activity")
+	query := url.Values{"ref": {"refs/heads/" + branch}, "direction": {"desc"}, "per_page": {"100"}}
+	// The request is raw because go-github lacks it.
+	address := r.address("activity?" + query.Encode())
+	moves, _, err := raw[[]struct{ Actor User }](ctx, r.client, http.MethodGet, address, nil)
+	for _, move := range moves {
+		if move.Actor.Login != self.BotLogin() {
+			return move.Actor, nil
+		}
+	}
+	return User{}, explain(ctx, err)
 }

@@ -38,6 +38,9 @@ type Repository struct {
 	SizeKB        int64
 	// SignoffRequired is the setting that makes commits from the web carry Signed-off-by.
 	SignoffRequired bool
+	PushedAt        time.Time
+	// OpenIssues counts open pull requests too.
+	OpenIssues int
 }
 
 func repositoryOf(r *gogithub.Repository) Repository {
@@ -45,6 +48,7 @@ func repositoryOf(r *gogithub.Repository) Repository {
 		ID: r.GetID(), FullName: r.GetFullName(), Owner: userOf(r.GetOwner()), HTMLURL: r.GetHTMLURL(),
 		DefaultBranch: r.GetDefaultBranch(), Archived: r.GetArchived(), SizeKB: int64(r.GetSize()),
 		SignoffRequired: r.GetWebCommitSignoffRequired(),
+		PushedAt:        r.GetPushedAt().Time, OpenIssues: r.GetOpenIssuesCount(),
 	}
 }
 
@@ -106,6 +110,10 @@ func (r *Repo) Identity(ctx context.Context) (name, email string, err error) {
 	}
 	ctx = r.caller.begin(ctx, "GET /users/{username}")
 	bot, _, err := r.client.Users.Get(ctx, escapeSegment(self.BotLogin()))
+	if errors.Is(err, ErrNotFound) {
+		// Some servers hide a bot's account. GitHub also knows the address without the account's id.
+		return self.BotLogin(), self.BotLogin() + "@users.noreply." + r.app.host.name(), nil
+	}
 	if err != nil {
 		return "", "", explain(ctx, err)
 	}

@@ -16,6 +16,8 @@ const (
 	Author = "author"
 	// Maintainer has write access to every repository.
 	Maintainer = "maintainer"
+	// Ghost is an account that has since been deleted. Lists of events give no actor for it.
+	Ghost = "ghost"
 	// Bot is the App's own account.
 	Bot = appSlug + "[bot]"
 )

@@ -81,6 +81,8 @@ func (r *Repo) move(branch, sha, by string) error {
 	if !validBranch(branch) {
 		return fmt.Errorf("%q is not a valid branch name", branch)
 	}
+	r.pushedAt = r.s.now()
+	r.moves = append(r.moves, branchMove{r.s.newID(), branch, before, sha, by, r.pushedAt})
 	if r.parent == nil {
 		if err := r.publishBranch(branch, before, sha, by); err != nil {
 			return err

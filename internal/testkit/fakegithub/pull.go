@@ -24,7 +24,9 @@ type PullOptions struct {
 	// Commits are made after that.
 	Commits []Commit
 	Fork    bool
-	Draft   bool
+	// Reader leaves the author without write access, which is enough to propose a Branch that exists.
+	Reader bool
+	Draft  bool
 	// Age backdates the pull request.
 	Age time.Duration
 }
@@ -47,6 +49,7 @@ type Pull struct {
 	labels      []string
 	labelEvents []labelEvent
 	reviews     []*review
+	stack       *stack
 
 	createdAt, updatedAt, closedAt time.Time
 	mergeSHA                       string
@@ -70,7 +73,7 @@ func (r *Repo) Open(opts PullOptions) *Pull {
 	}
 	if opts.Fork {
 		p.headRepo = r.forkOf(p.Author)
-	} else if r.roles[p.Author] == "" {
+	} else if r.roles[p.Author] == "" && !opts.Reader {
 		r.roles[p.Author] = RoleWrite
 	}
 	p.head = r.mustResolve(cmp.Or(opts.From, p.headRepo.branches[p.Branch], p.base))
@@ -80,10 +83,14 @@ func (r *Repo) Open(opts PullOptions) *Pull {
 	for _, c := range opts.Commits {
 		p.head = p.commit(c, p.head)
 	}
+	if opts.Reader && p.head != p.headRepo.branches[p.Branch] {
+		r.s.fatalf("%s cannot push to %q", p.Author, p.Branch)
+	}
 	p.local = p.head
 	r.s.check(p.headRepo.move(p.Branch, p.head, p.Author))
 	r.s.check(p.publishHead())
 	r.pulls = append(r.pulls, p)
+	r.open++
 	p.announce("opened", p.Author, nil)
 	p.updatedAt = p.createdAt
 	return p

@@ -25,8 +25,8 @@ func onPull(serve func(*request, *Pull) Reply) func(*request) Reply {
 }
 
 func listPulls(r *request) Reply {
-	state := cmp.Or(r.query("state"), "open")
-	unwanted := func(p *Pull) bool { return state != "all" && state != p.state() }
+	state, base := cmp.Or(r.query("state"), "open"), r.query("base")
+	unwanted := func(p *Pull) bool { return state != "all" && state != p.state() || base != "" && base != p.base }
 	pulls := slices.DeleteFunc(slices.Clone(r.repo.pulls), unwanted)
 	if r.query("sort") == "updated" {
 		slices.SortStableFunc(pulls, func(a, b *Pull) int { return a.updatedAt.Compare(b.updatedAt) })
@@ -45,7 +45,7 @@ func listEvents(r *request, p *Pull) Reply {
 	return paged(r, p.labelEvents, func(e labelEvent) object {
 		return object{
 			"id": e.id, "node_id": nodeID(e.id), "url": fmt.Sprintf("%s/issues/events/%d", r.repo.apiURL(), e.id),
-			"event": e.action, "label": object{"name": e.label, "color": "ededed"}, "actor": r.repo.s.userJSON(e.user),
+			"event": e.action, "label": object{"name": e.label, "color": "ededed"}, "actor": r.repo.s.actorJSON(e.user),
 			"created_at": stamp(e.at), "commit_id": nil, "commit_url": nil, "performed_via_github_app": nil,
 		}
 	})

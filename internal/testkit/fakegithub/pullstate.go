@@ -51,6 +51,7 @@ func (p *Pull) close(by string) error {
 		return err
 	}
 	p.closedAt = p.repo.s.now()
+	p.repo.open--
 	p.announce("closed", by, nil)
 	return nil
 }
@@ -62,6 +63,7 @@ func (p *Pull) Reopen() {
 		p.repo.s.fatalf("#%d cannot be reopened", p.Number)
 	}
 	p.closedAt, p.head = time.Time{}, p.tip()
+	p.repo.open++
 	p.repo.s.check(p.publishHead())
 	p.announce("reopened", p.Author, nil)
 }

@@ -45,11 +45,14 @@ type Repo struct {
 	protected    map[string]bool
 	signed       map[string]bool // Commits that the App made, by id.
 	laggingRefs  bool
+	moves        []branchMove
+	pushedAt     time.Time
 
 	parent *Repo // Set for a fork, whose branches are not on disk.
 	forks  map[string]*Repo
 
 	lastNumber int
+	open       int // How many of pulls are open.
 	pulls      []*Pull
 	queue      []*MergeGroup
 	comments   []*comment

@@ -18,6 +18,7 @@ const (
 	OpGetUser           Op = "users/get-by-username"
 	OpGetPermission     Op = "repos/get-collaborator-permission-level"
 	OpGetFile           Op = "repos/get-content"
+	OpListActivity      Op = "repos/list-activities"
 	OpListPulls         Op = "pulls/list"
 	OpGetPull           Op = "pulls/get"
 	OpListPullFiles     Op = "pulls/list-files"
@@ -77,6 +78,7 @@ func (s *Server) routes() []route {
 		{OpGetUser, "GET", restRoot + "/users/{username}", "metadata:read", s.getUser},
 		{OpGetPermission, "GET", repo + "/collaborators/{username}/permission", "metadata:read", getPermission},
 		{OpGetFile, "GET", repo + "/contents/{path...}", "contents:read", getFile},
+		{OpListActivity, "GET", repo + "/activity", "contents:read", listActivity},
 		{OpListPulls, "GET", repo + "/pulls", "pull_requests:read", listPulls},
 		{OpGetPull, "GET", repo + "/pulls/{number}", "pull_requests:read", onPull(getPull)},
 		{OpListPullFiles, "GET", repo + "/pulls/{number}/files", "pull_requests:read", onPull(listPullFiles)},

@@ -136,12 +136,13 @@ func (s *Server) moved(r *request) Reply {
 	return answer
 }
 
-// conditional tags a reply by its body alone, so a page's tag says nothing of later pages.
+// conditional tags a reply by its body and the token that asked. So a page's tag says nothing of
+// later pages, and no tag outlasts its token.
 func conditional(r *request, answer Reply) Reply {
 	if r.Method != http.MethodGet || answer.Status != http.StatusOK {
 		return answer
 	}
-	etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(answer.Body))
+	etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(append([]byte(credential(r.Request)), answer.Body...)))
 	if r.Header.Get("If-None-Match") == etag {
 		answer = Reply{Status: http.StatusNotModified, Header: http.Header{}}
 	}

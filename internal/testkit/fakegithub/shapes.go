@@ -60,6 +60,14 @@ func (s *Server) userJSON(login string) object {
 	return fields
 }
 
+// actorJSON is null for a deleted account.
+func (s *Server) actorJSON(login string) object {
+	if login == Ghost {
+		return nil
+	}
+	return s.userJSON(login)
+}
+
 func (s *Server) organizationJSON(login string) object {
 	fields := s.userJSON(login)
 	fields["type"] = "Organization"
@@ -117,10 +125,12 @@ func (r *Repo) json() object {
 	fields["custom_properties"] = object{"teams": []string{"storage", "platform"}}
 	set(fields, r.htmlURL(), "html_url svn_url")
 	set(fields, r.htmlURL()+".git", "clone_url git_url ssh_url")
-	set(fields, stamp(r.createdAt), "created_at updated_at pushed_at")
+	set(fields, stamp(r.createdAt), "created_at updated_at")
+	fields["pushed_at"] = stamp(cmp.Or(r.pushedAt, r.createdAt))
+	set(fields, r.open, "open_issues open_issues_count")
 	set(fields, nil, "description homepage language license mirror_url")
 	set(fields, false, "disabled has_downloads has_issues has_projects has_wiki has_pages has_discussions")
-	set(fields, 0, "size forks forks_count open_issues open_issues_count stargazers_count watchers watchers_count")
+	set(fields, 0, "size forks forks_count stargazers_count watchers watchers_count")
 	addURLs(fields, r.apiURL(), `archive assignees blobs branches collaborators comments commits compare contents
 		contributors deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events
 		issues keys labels languages merges milestones notifications pulls releases stargazers statuses subscribers
@@ -174,6 +184,9 @@ func (p *Pull) json() object {
 	set(fields, false, "locked maintainer_can_modify")
 	set(fields, 0, "additions deletions changed_files commits comments review_comments")
 	addURLs(fields, p.apiURL(), "diff patch issue comments commits statuses review_comment review_comments")
+	if p.stack != nil {
+		fields["stack"] = p.stackJSON()
+	}
 	if p.mergeSHA != "" {
 		fields["merged_at"], fields["merged_by"] = stamp(p.closedAt), r.s.userJSON(Maintainer)
 	}

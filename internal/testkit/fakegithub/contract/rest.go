@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -117,12 +118,18 @@ func (d *description) checkRequestBody(to endpoint, body []byte) error {
 // basicError is the shape of failures that any request can meet, which few operations list.
 var basicError = json.RawMessage(`{"$ref": "#/components/schemas/basic-error"}`)
 
+// issueEvents is how GitHub describes a whole repository's events, where an actor may be null.
+// The list for one issue holds the same events, but its description does not allow for that.
+var issueEvents = json.RawMessage(`{"type": "array", "items": {"$ref": "#/components/schemas/issue-event"}}`)
+
 func (d *description) checkReply(to endpoint, reply fakegithub.Reply) error {
 	described, listed := to.Responses[strconv.Itoa(reply.Status)]
 	if described.Ref != "" {
 		described = d.Components.Responses[path.Base(described.Ref)]
 	}
 	switch schema := described.schema(); {
+	case to.OperationID == string(fakegithub.OpListEvents) && bytes.Contains(reply.Body, []byte(`"actor":null`)):
+		return d.validate(issueEvents, lenient, reply.Body)
 	case schema != nil:
 		return d.validate(schema, lenient, reply.Body)
 	case reply.Status >= http.StatusMultipleChoices && reply.Status != http.StatusNotModified:

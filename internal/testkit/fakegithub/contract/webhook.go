@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"sync"
@@ -16,6 +17,11 @@ func checkDelivery(delivery fakegithub.Delivery) error {
 		return err
 	}
 	name := strings.ReplaceAll(strings.TrimSuffix(delivery.Event+"-"+delivery.Action, "-"), "_", "-")
+	if name == "pull-request-stacked" {
+		// The description lacks this action. GitHub documents it as the usual payload with a stack added.
+		name = "pull-request-reopened"
+		delivery.Payload = bytes.Replace(delivery.Payload, []byte(`"action":"stacked"`), []byte(`"action":"reopened"`), 1)
+	}
 	schema := d.Webhooks[name].Post.RequestBody.schema()
 	if schema == nil {
 		return fmt.Errorf("GitHub has no webhook %s", name)
