@@ -80,7 +80,7 @@ func Rules() []Rule {
 		scenarioFields, vagueOracle, budgetOrder, releaseBudget, skeletonHeader, modelBlock,
 		surfaceBlock, negativeControls, fairnessFormula, splitArms, namePromisesSurfaces,
 		adequacy, aspectTable, undisclosedSurface,
-		stalePlan, staleTest, ignoreComment,
+		stalePlan, staleTest, staleResult, declineReason, ignoreComment,
 	}
 }
 

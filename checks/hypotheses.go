@@ -91,7 +91,7 @@ func (p *pass) closesInDoubt() bool {
 	}
 	absent, mistyped := false, 0
 	for _, s := range p.Scenarios {
-		absent = absent || !s.Has(plan.LabelCloses) && !anyArm(&s, closesAny)
+		absent = absent || s.Declined == "" && !s.Has(plan.LabelCloses) && !anyArm(&s, closesAny)
 		for _, id := range s.Closes {
 			if !defined[id] && !defined[withoutCase(id)] {
 				mistyped++

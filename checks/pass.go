@@ -103,7 +103,9 @@ func (p *pass) reportIf(sure bool, line int, subject, format string, args ...any
 	} else if sure {
 		finding.Severity = p.rule.Severity
 	}
-	if !p.silenced(finding) {
+	// An id that is defined twice is wrong whatever the first scenario with it says.
+	excused := p.declined(subject) && p.rule.ID != unknownReferenceID
+	if !excused && !p.silenced(finding) {
 		p.findings = append(p.findings, finding)
 	}
 }

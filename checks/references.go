@@ -10,8 +10,10 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
+const unknownReferenceID = "unknown-reference"
+
 var unknownReference = Rule{
-	ID: "unknown-reference", Severity: Error,
+	ID: unknownReferenceID, Severity: Error,
 	Summary: "A claim, hypothesis or scenario id is used and not defined, or is defined twice.",
 	Doc: "Each unknown id is reported once. It is an error in a field or table that lists ids, and in §7b to §7d. " +
 		"In other prose it is a warning, since S3 may be a store and C1 a client. Code and quotations are not read.",

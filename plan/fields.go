@@ -116,6 +116,8 @@ func (r *fieldReader) text(node markdown.Node) {
 	}
 	awaitsValue := open.empty() || open.opener.Kind == markdown.Heading
 	switch {
+	case found.label == LabelResult: // a test's message may hold anything, and none of it is a label
+		r.open(found.label, node, node.Line()).add(node.Text[found.size:])
 	case found.size > 0:
 		opened := r.open(found.label, node, node.Line())
 		opened.arm, opened.bold, opened.several = found.arm, found.bold, found.several

@@ -34,6 +34,8 @@ const (
 	LabelOracle        Label = "Oracle"
 	LabelExpected      Label = "Expected"
 	LabelCoveredBy     Label = "Covered by"
+	LabelDeclined      Label = "Declined"
+	LabelResult        Label = "Recorded result"
 	LabelObservability Label = "Observability required"
 	LabelSmoke         Label = "Smoke budget"
 	LabelHardening     Label = "Hardening budget"

@@ -21,8 +21,9 @@ type Collision struct {
 
 // Merge brings a new draft into a plan's previous text. What a person added, changed or deleted stays
 // so, and the rest becomes the draft's. Warnings, claims, hypotheses and scenarios keep their ids, and
-// scenarios their target files and test names: the draft may number its own from 1. With no previous
-// text, Merge is Render.
+// scenarios their target files and test names: the draft may number its own from 1. Recorded results
+// and warnings' states stay, and so does a scenario or warning that has one. A state in the draft
+// replaces the old one. With no previous text, Merge is Render.
 func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 	if len(bytes.TrimSpace(previous)) == 0 {
 		return Render(draft), nil, nil
@@ -35,9 +36,18 @@ func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading the draft: %w", err)
 	}
+	old, next, err = withSharedRecords(old, next)
+	if err != nil {
+		return nil, nil, fmt.Errorf("keeping what was recorded: %w", err)
+	}
 	sections := pairSections(old.file, next.file)
 	for _, s := range sections {
 		s.match()
+		for _, u := range s.old {
+			if !s.paired[u] && old.hasRecord(u.id) {
+				s.kept[u] = true
+			}
+		}
 	}
 	keepWhatEditsNeed(old, next, sections)
 	out := joiner{newline: old.file.newline()}
@@ -50,6 +60,16 @@ func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 		out.WriteString(out.newline + stateComment(next, history) + out.newline)
 	}
 	return old.file.encode(out.String()), slices.Compact(collisions), nil
+}
+
+// withSharedRecords gives both plans the same results and states, so that those are no difference between them.
+func withSharedRecords(old, next *Plan) (*Plan, *Plan, error) {
+	old, err := old.Record(next.statesFor(old))
+	if err != nil {
+		return nil, nil, err
+	}
+	next, err = next.Record(old.recordFor(next))
+	return old, next, err
 }
 
 // deletions returns the blocks that a person deleted and this draft lacks, since a later one may have them again.

@@ -68,7 +68,7 @@ func (r *scenarioReader) take(f *field) {
 	switch f.label {
 	case labelArm:
 	case labelNone:
-		if s == r.scenario && len(s.Fields) == 0 {
+		if s == r.scenario && (len(s.Fields) == 0 || len(s.Fields) == 1 && s.Has(LabelDeclined)) {
 			r.opening = append(r.opening, f)
 		}
 	case labelBudgets:
@@ -86,6 +86,8 @@ func (r *scenarioReader) take(f *field) {
 		s.Falsifies = append(s.Falsifies, claimsIn(planid.FromWords(s.note(f, "")))...)
 	case LabelCloses:
 		s.Closes = append(s.Closes, planid.List(planid.FromWords(s.note(f, "")), "H")...)
+	case LabelResult:
+		s.Results = append(s.Results, readResult(f))
 	case LabelTarget:
 		s.TargetFiles = append(s.TargetFiles, targetFiles(s.note(f, ""))...)
 	case LabelSkeleton:
@@ -273,7 +275,7 @@ func (s *Scenario) slots() []slot {
 		{LabelObservability, &s.Observability}, {LabelExpected, &s.Expected}, {LabelCoveredBy, &s.CoveredBy},
 		{LabelSmoke, &s.Smoke}, {LabelHardening, &s.Hardening}, {LabelRelease, &s.Release},
 		{LabelExitCriteria, &s.ExitCriteria}, {LabelLanguage, &s.Language}, {LabelStatus, &s.Status},
-		{LabelNegativeControls, &s.NegativeControl},
+		{LabelNegativeControls, &s.NegativeControl}, {LabelDeclined, &s.Declined},
 	}
 }
 

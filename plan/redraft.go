@@ -25,7 +25,7 @@ func continuing(previous, draft *Plan) (*Plan, error) {
 	keepTests(previous, next, ids)
 	// Ids also stand in prose and in skeletons, so they are replaced in the text and not field by field.
 	title, body, _ := strings.Cut(string(render(next)), "\n## ")
-	return parse([]byte(title + "\n## " + renamed(body, ids)))
+	return parse(withState([]byte(title+"\n## "+renamed(body, ids)), draft.Origin))
 }
 
 // keepTests gives each scenario the file and the test name that it had, since a test may already stand

@@ -17,7 +17,7 @@ const (
 // scenario shows what a reviewer judges a scenario by, and folds what only its author needs.
 func (w *writer) scenario(s *Scenario) {
 	w.add(joinNonEmpty(": ", "### Scenario "+markdown.Text(s.ID), markdown.Text(s.Name)))
-	w.fields(s.judgedFields()...)
+	w.judged(s)
 	w.folded("Budgets, skeleton and checker", func() {
 		w.runningDetails(s)
 		switch {
@@ -45,7 +45,7 @@ func (w *writer) scenario(s *Scenario) {
 
 func (w *writer) arm(arm *Scenario) {
 	w.add(joinNonEmpty(": ", "#### Arm "+markdown.Text(arm.ID), markdown.Text(arm.Name)))
-	w.fields(arm.judgedFields()...)
+	w.judged(arm)
 	w.folded("Skeleton and checker", func() {
 		w.runningDetails(arm)
 		if arm.Model != nil {
@@ -54,8 +54,15 @@ func (w *writer) arm(arm *Scenario) {
 	})
 }
 
+// judged writes one list: what a reviewer judges a scenario by, and what its tests did.
+func (w *writer) judged(s *Scenario) {
+	results := mapped(s.Results, func(r Result) string { return "- " + r.field() })
+	w.add(append(fieldLines(s.judgedFields()), results...)...)
+}
+
 func (s *Scenario) judgedFields() []labelled {
 	return []labelled{
+		{LabelDeclined, s.Declined},
 		{LabelFalsifies, commas(s.Falsifies)}, {LabelCloses, commas(s.Closes)}, {LabelTechnique, s.Technique},
 		{LabelWorkload, s.Workload}, {LabelFaults, s.Faults}, {LabelOracle, s.Oracle},
 		{LabelNegativeControls, s.NegativeControl}, {LabelExpected, s.Expected}, {LabelCoveredBy, s.CoveredBy},

@@ -29,6 +29,10 @@ type Scenario struct {
 	Test Test
 	// CoveredBy names, as text, the tests that the change itself brings.
 	CoveredBy string
+	// Declined is the reason why the test will not be written. It is empty for a scenario that stands.
+	Declined string
+	// Results has the last recorded result of each of its tests.
+	Results []Result
 
 	Smoke     string
 	Hardening string

@@ -167,16 +167,11 @@ func (p *Plan) Source() []byte {
 // Replace returns the plan with other Markdown in place of one warning, claim, hypothesis or scenario.
 // Every other byte stays as it was.
 func (p *Plan) Replace(id, text string) (*Plan, error) {
-	if f := p.file; f != nil {
-		for first := range f.nodes {
-			if b, ok := f.blocks[first]; ok && b.id == id {
-				before, after := f.lines[:f.nodes[first].Start], f.lines[f.nodes[b.end-1].End:]
-				text = withNewlines(text, f.newline())
-				return Parse(f.encode(strings.Join(before, "") + text + strings.Join(after, "")))
-			}
-		}
+	if p.file == nil || p.file.nodesOf(id) == nil {
+		return nil, fmt.Errorf("the plan's file defines no %s", id)
 	}
-	return nil, fmt.Errorf("the plan's file defines no %s", id)
+	nodes := p.file.nodesOf(id)
+	return Parse(p.file.spliced(nodes[0].Start, nodes[len(nodes)-1].End, text))
 }
 
 // withNewlines ends each line of text with newline.

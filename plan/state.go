@@ -36,6 +36,19 @@ func (s state) base(id SectionID) []record { return slices.Concat(s.generated[id
 // again after a person has rewritten or deleted it.
 type record struct{ id, name, sum string }
 
+func recordList(records []record) string {
+	return strings.Join(mapped(records, func(r record) string {
+		if r.id == "" {
+			return r.sum
+		}
+		return r.id + ":" + r.name + ":" + r.sum
+	}), ",")
+}
+
+func (s state) isGenerated(u *unit) bool {
+	return slices.ContainsFunc(s.generated[u.section], func(r record) bool { return r.sum == u.sum })
+}
+
 func isState(node markdown.Node) bool {
 	return node.Kind == markdown.Comment && len(node.Comments) == 1 && strings.HasPrefix(node.Comments[0], stateMark)
 }
@@ -109,9 +122,8 @@ func stateComment(p *Plan, s state) string {
 			return joinNonEmpty(":", u.id, names[u.id], u.sum)
 		})
 		words = append(words, string(in.id)+"="+strings.Join(records, ","))
-		deleted := mapped(s.deleted[in.id], func(r record) string { return r.id + ":" + r.name + ":" + r.sum })
-		if len(deleted) > 0 {
-			words = append(words, "-"+string(in.id)+"="+strings.Join(deleted, ","))
+		if deleted := s.deleted[in.id]; len(deleted) > 0 {
+			words = append(words, "-"+string(in.id)+"="+recordList(deleted))
 		}
 	}
 	return strings.Join(append(words, "-->"), " ")

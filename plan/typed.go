@@ -89,7 +89,7 @@ func (s StartHere) settledWarnings(parsed parsedWarning) []Warning {
 	case len(all) == 0:
 		all = []Warning{{Text: s.Warning, Scenarios: s.Warned}}
 	default:
-		all[0] = Warning{ID: all[0].ID, Text: s.Warning, Scenarios: s.Warned}
+		all[0] = Warning{ID: all[0].ID, Text: s.Warning, Scenarios: s.Warned, State: all[0].State, Note: all[0].Note}
 	}
 	all = slices.DeleteFunc(all, func(w Warning) bool { return strings.TrimSpace(w.Text) == "" })
 	numberWarnings(all)

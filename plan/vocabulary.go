@@ -92,7 +92,7 @@ func (v vocabulary) several(name string) []Label {
 
 // opensSentences are the spellings that are too common a word to be a label unless they stand alone.
 var opensSentences = words.Of("smoke hardening release model status surface language claims hypothesis positive " +
-	"negative controls fault expected budget arms")
+	"negative controls fault expected budget arms declined")
 
 // holdsBlocks reports whether this is the vocabulary of scenarios, which alone have §7.M and §7.M.S.
 func (v vocabulary) holdsBlocks() bool { return v["checker"] == LabelChecker }
@@ -145,6 +145,8 @@ var scenarioWords = newVocabulary(map[Label]string{
 	LabelOracle:        "oracles, pass criteria, pass criterion, pass condition",
 	LabelExpected:      "expected result, expected outcome",
 	LabelCoveredBy:     "",
+	LabelDeclined:      "",
+	LabelResult:        "",
 	LabelObservability: "observability, required observability, observability needed, telemetry, required telemetry",
 	labelBudgets:       "budget, budget tiers",
 	LabelSmoke:         "smoke, smoke tier, budget smoke",

@@ -24,6 +24,9 @@ type Warning struct {
 	Scenarios []string
 	// At cites the code that leads to the failure, the line at fault first. Quotations are not written.
 	At []Citation
+	// State is what has become of it. Note says more, such as the reason for a dismissal or what fixed it.
+	State WarningState
+	Note  string
 }
 
 const (
@@ -81,7 +84,7 @@ func chain(citations []Citation) string {
 
 func (w *writer) warnings(all []Warning) {
 	for _, warning := range all {
-		warning.Text = markdown.Inline(warning.Text)
+		warning.Text = withoutState(markdown.Inline(warning.Text))
 		text := warning.withChain()
 		if warning.ID != "" {
 			text = "**" + warning.ID + "** " + text
@@ -89,7 +92,7 @@ func (w *writer) warnings(all []Warning) {
 		if len(warning.Scenarios) > 0 {
 			text += shownBy + markdown.Inline(commas(warning.Scenarios)) + "."
 		}
-		w.add("> "+warningMark, "> "+text)
+		w.add("> "+warningMark, "> "+text+warning.stateText())
 	}
 }
 
@@ -117,6 +120,7 @@ func cutWarningLead(text string) (id, rest string) {
 
 // readWarning also returns the text without the scenarios that end it.
 func readWarning(text string) (w Warning, withChain string) {
+	text, w.State, w.Note = cutState(text)
 	w.Scenarios = planid.List(text, "S")
 	if tail := warningTail.FindStringSubmatch(text); tail != nil {
 		text, w.Scenarios = strings.TrimSuffix(text, tail[0]), planid.List(tail[1], "S")

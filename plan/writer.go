@@ -63,14 +63,16 @@ type labelled struct {
 }
 
 // fields writes a list of those that have a value.
-func (w *writer) fields(fields ...labelled) {
+func (w *writer) fields(fields ...labelled) { w.add(fieldLines(fields)...) }
+
+func fieldLines(fields []labelled) []string {
 	var lines []string
 	for _, field := range fields {
 		if text := withoutBold(field.text); text != "" {
 			lines = append(lines, "- "+bold(field.label)+" "+text)
 		}
 	}
-	w.add(lines...)
+	return lines
 }
 
 // withoutBold is markdown.Inline for places where bold words would read as a label.
