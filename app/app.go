@@ -26,6 +26,8 @@ type Job struct {
 	Record []byte
 	// Commands are those not yet saved as done, oldest first.
 	Commands []Command
+	// Lineage may be nil. A merge then wakes no other pull request.
+	Lineage Lineage
 	// Backlog is set for a pull request that is older than the installation or the
 	// database, until a push to it is delivered.
 	Backlog bool
@@ -53,6 +55,15 @@ type Store interface {
 	Peers(ctx context.Context, head string) (map[int][]byte, error)
 	// Wake asks for a pass over another pull request of the repository.
 	Wake(ctx context.Context, number int) error
+}
+
+// Lineage finds the pull requests that have commits in common. Those that do also share a first
+// commit: one whose parents are all in the base branch.
+type Lineage interface {
+	// FileUnder replaces the first commits that the pull request is filed under.
+	FileUnder(ctx context.Context, commits []string) error
+	// WakeFiledUnder asks for a pass over the repository's other pull requests that are filed under any of them.
+	WakeFiledUnder(ctx context.Context, commits []string) error
 }
 
 // Command is a comment that may hold commands, or a button on the check put as such a comment.
@@ -84,6 +95,8 @@ type Outcome struct {
 	Revisit bool
 	Drafted bool
 	Usage   llm.Usage
+	// Seen and ConfigID are the digest of the pull request and the id of the config that the pass went by.
+	Seen, ConfigID string
 }
 
 // MergeGroup is a commit that a merge queue wants checked.

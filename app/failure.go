@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/secret"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/app/internal/decide"
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/planning/gate"
 )
 
 // view is a pull request as observed: the state that decides the next step, and what the step works on.

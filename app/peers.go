@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/planning/gate"
 )
 
 // peers is the other open pull requests on the same head commit, which share its one check.

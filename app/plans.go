@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/app/internal/clone"
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/planning/gate"
 )
 
 // findPlans reads the plans on both branches, and tells the record what became of the bot's.

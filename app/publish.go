@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )

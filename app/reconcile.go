@@ -51,6 +51,7 @@ func Reconcile(ctx context.Context, job Job) (Outcome, error) {
 		err = errors.Join(err, errHeadDisputed)
 	}
 	p.outcome.Conclusion = string(p.check.runs.lastConclusion)
+	p.outcome.Seen, p.outcome.ConfigID = p.pr.Digest(), p.config.blobID
 	return p.outcome, errors.Join(err, p.comments.err)
 }
 

@@ -51,7 +51,7 @@ func TestTestsGate(t *testing.T) {
 	w := start(t, harness.Options{Model: true, Config: "gate: tests"})
 	pr := w.Open(risky(1))
 	pr.Say(hub.Maintainer, "/testplan approve")
-	pr.WantCheck("failure", "still to write", "is not a test that this pull request adds")
+	pr.WantCheck("failure", "still to write", "has no test that this pull request adds")
 
 	pr.Say(hub.Maintainer, "/testplan scaffold")
 	pr.WantCheck("failure", "still to write", "still has a TODO region")

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/testplan/testplan/app/internal/command"
-	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/service/names"
 )

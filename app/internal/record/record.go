@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/internal/planning/gate"
 )
 
 // version is the format that is written. It goes up when an older testplan would misread a record.

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/testplan/testplan/app/internal/command"
-	"github.com/testplan/testplan/app/internal/gate"
+	"github.com/testplan/testplan/internal/planning/gate"
 )
 
 // The fixture stands for records that are in databases: add to it, and never change it.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/app/internal/gate"
 	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/service/names"
 )
@@ -148,12 +148,16 @@ func (f Facts) missingTests() string {
 	var lines []string
 	for _, test := range f.Verdict.MissingTests {
 		target := markdown.Code(clip(test.Target, 200))
-		state := target + " is not a test that this pull request adds or edits"
+		state := target + " has no test that this pull request adds or edits"
 		switch {
 		case test.Target == "":
 			state = "it names no target test file"
 		case test.State == gate.Unfinished:
 			state = target + " still has a TODO region"
+		case test.State == gate.Skipped:
+			state = "its test in " + target + " is skipped"
+		case test.State == gate.Unchecked:
+			state = "its test in " + target + " checks nothing"
 		}
 		lines = append(lines, f.scenarioLink(test.Scenario, markdown.Text(test.Scenario))+": "+state+".")
 	}
@@ -189,7 +193,7 @@ func (f Facts) grants() string {
 }
 
 func describeGrant(g gate.Grant) string {
-	what := "record.Approved"
+	what := "Approved"
 	switch {
 	case g.Scenario != "":
 		what = markdown.Text(g.Scenario) + " waived"

@@ -33,7 +33,7 @@ var safeguards = []safeguard{
 	},
 	{name: "the comment is looked for first", dir: "app", function: "ownComments", guarantee: 2, seed: 2},
 	{
-		name: "an error fails the check", dir: "app/internal/gate", function: "Passes",
+		name: "an error fails the check", dir: "internal/planning/gate", function: "Passes",
 		removal: "if $Reason == InternalError { return true }", guarantee: 2, seed: 6,
 	},
 	{name: "a draft is merged with edits", dir: "app", function: "previousDraft", guarantee: 3, seed: 3},

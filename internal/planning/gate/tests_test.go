@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/plan"
@@ -13,7 +14,7 @@ import (
 
 func goTests(code string) string { return "package wal\n\nimport \"testing\"\n\n" + code + "\n" }
 
-const oldTest = "func TestOld(t *testing.T) {}\n"
+const oldTest = "func TestOld(t *testing.T) { t.Error(1) }\n"
 
 // changedFiles commits before and then after, and returns the test files of that change.
 func changedFiles(t *testing.T, before, after gittest.Files) []TestFile {
@@ -43,7 +44,7 @@ func TestRequiredTests(t *testing.T) {
 		gittest.Files{"store.go": "package wal\n", "old_test.go": goTests(""), "new_test.go": goTests(oldTest)},
 		gittest.Files{
 			"store.go":     "package wal\n\nvar size int\n",
-			"new_test.go":  goTests(oldTest + "func TestCrash(t *testing.T) {}"),
+			"new_test.go":  goTests(oldTest + "func TestCrash(t *testing.T) { t.Error(1) }"),
 			"todo_test.go": goTests("func TestLater(t *testing.T) {\n// TODO(oracle)\n}"),
 		})
 	p := &plan.Plan{
@@ -71,20 +72,20 @@ func TestCoveredByTakesAPathOrAName(t *testing.T) {
 	changed := changedFiles(t,
 		gittest.Files{
 			"wal/log.go":       "package wal\n",
-			"wal/old_test.go":  goTests("func TestUntouched(t *testing.T) {}"),
-			"wal/log_test.go":  goTests(oldTest + "func TestEdited(t *testing.T) { t.Log(1) }"),
+			"wal/old_test.go":  goTests("func TestUntouched(t *testing.T) { t.Error(1) }"),
+			"wal/log_test.go":  goTests(oldTest + "func TestEdited(t *testing.T) { t.Error(1) }"),
 			"test/wal_test.rb": "def test_old_sync\nend\n",
 		},
 		gittest.Files{
 			"wal/log.go":            "package wal\n\nfunc TestInProduct() {}\n",
-			"wal/log_test.go":       goTests(oldTest + "func TestEdited(t *testing.T) { t.Log(2) }"),
-			"wal/slow_disk_test.go": goTests("func TestAppendOnSlowDisk(t *testing.T) {}"),
-			"wal/prose_test.go": goTests("// TestInComment is to come.\n/*\nfunc TestInBlock(t *testing.T) {}\n*/\n" +
+			"wal/log_test.go":       goTests(oldTest + "func TestEdited(t *testing.T) { t.Error(2) }"),
+			"wal/slow_disk_test.go": goTests("func TestAppendOnSlowDisk(t *testing.T) { t.Error(1) }"),
+			"wal/prose_test.go": goTests("// TestInComment is to come.\n/*\nfunc TestInBlock(t *testing.T) { t.Error(1) }\n*/\n" +
 				"var name = \"TestInString\""),
 			"tests/test_wal.py": "class TestWal:\n    def test_sync(self):\n        assert sync()\n",
 			"test/wal.test.js":  "it('keeps an acked write', () => { expect(read()).toBe(1) })\n",
 			"src/wal.rs":        "pub fn sync() {}\n#[cfg(test)]\nmod tests {\n#[test]\nfn torn_tail() { assert!(ok()); }\n}\n",
-			"test/wal_test.rb":  "def test_old_sync\nend\ndef test_torn_write\nend\n",
+			"test/wal_test.rb":  "def test_old_sync\nend\ndef test_torn_write\n  assert ok\nend\n",
 		})
 	for coveredBy, want := range map[string]TestState{
 		"`wal/slow_disk_test.go`":                          Written,
@@ -121,7 +122,9 @@ func TestCoveredByTakesAPathOrAName(t *testing.T) {
 }
 
 func TestOneArmsTestDoesNotCoverAnother(t *testing.T) {
-	api, both := TestFile{Path: "api_test.go", State: Written}, TestFile{Path: "both_test.go", State: Written}
+	written := []source.Test{{Checks: true}}
+	api := TestFile{Path: "api_test.go", State: Written, cases: written}
+	both := TestFile{Path: "both_test.go", State: Written, cases: written}
 	admin := TestFile{Path: "admin_test.go", State: Unfinished}
 	p := &plan.Plan{Scenarios: []plan.Scenario{{
 		ID: "S1", CoveredBy: "`api_test.go`, `admin_test.go`, `both_test.go`",
@@ -137,6 +140,67 @@ func TestOneArmsTestDoesNotCoverAnother(t *testing.T) {
 	} {
 		if diff := cmp.Diff(test.want, missingTests(RequiredTests(p, test.files), nil)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestATestIsWrittenOnlyIfItRunsAndChecks(t *testing.T) {
+	cases := map[string]struct {
+		text string
+		want TestState
+	}{
+		"newline_test.go": {"\n", Absent},
+		"package_test.go": {"package wal\n", Absent},
+		"helper_test.go":  {goTests("func helper(t *testing.T) { t.Error(1) }"), Absent},
+		"old_test.go":     {goTests(oldTest + "// More to come.\n"), Absent},
+		"empty_test.go":   {goTests("func TestA(t *testing.T) {}"), Unchecked},
+		"logs_test.go":    {goTests("func TestA(t *testing.T) { t.Log(sync()) }"), Unchecked},
+		"skip_test.go":    {goTests("func TestA(t *testing.T) {\nt.Skip(\"later\")\nt.Error(1)\n}"), Skipped},
+		"short_test.go":   {goTests("func TestA(t *testing.T) {\nif testing.Short() { t.Skip() }\nt.Error(1)\n}"), Written},
+		"test/blank.rb":   {"\n# assert later\n", Absent},
+		"test/empty.rb":   {"def test_a\nend\n", Unchecked},
+		"test/skip.rb":    {"def test_a\n  skip\n  assert ok\nend\n", Skipped},
+		"test/whole.rb":   {"def test_a\n  assert ok\nend\n", Written},
+	}
+	after := gittest.Files{}
+	for path, c := range cases {
+		after[path] = c.text
+	}
+	changed := changedFiles(t, gittest.Files{"old_test.go": goTests(oldTest)}, after)
+	for path, c := range cases {
+		for _, scenario := range []plan.Scenario{target("S1", path), covered("S1", "`"+path+"`")} {
+			if got := TestsOf(scenario, changed)[0].State; got != c.want {
+				t.Errorf("%s, covered by %q: the test is %s, want %s", path, scenario.CoveredBy, got, c.want)
+			}
+		}
+	}
+}
+
+func TestOnOneCommitAnyTestCounts(t *testing.T) {
+	repo := gittest.New(t)
+	commit := repo.Commit("Base", gittest.Files{
+		"wal/log_test.go":  goTests(oldTest + "func TestLater(t *testing.T) { t.Skip() }"),
+		"wal/disk_test.go": goTests("func TestDisk(t *testing.T) { t.Error(1) }"),
+		"wal/name_test.go": goTests("func TestByName(t *testing.T) { t.Error(1) }"),
+	})
+	tree, err := source.Open(t.Context(), repo.Open(), commit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tree.Close()
+	scaffolded := target("S5", "wal/log_test.go")
+	scaffolded.Skeletons = []plan.Skeleton{{Code: goTests("func TestLater(t *testing.T) {}")}}
+	p := &plan.Plan{Scenarios: []plan.Scenario{
+		target("S1", "wal/log_test.go"), covered("S2", "`disk_test.go`"), covered("S3", "`TestByName`"),
+		covered("S4", "`TestGone`"), scaffolded,
+	}}
+	files, err := TestFilesAt(t.Context(), tree, p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []TestState{Written, Written, Written, Absent, Skipped} {
+		if got := TestsOf(p.Scenarios[i], files)[0]; got.State != want {
+			t.Errorf("%+v, want %s", got, want)
 		}
 	}
 }

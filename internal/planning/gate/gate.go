@@ -1,5 +1,5 @@
-// Package gate decides whether a pull request passes. Judge is a pure function of a Case, and
-// asks no model. Only ChangedTestFiles reads anything.
+// Package gate decides whether a pull request passes. The bot and the command line share it. Judge
+// is a pure function of a Case, and nothing here asks a model or GitHub.
 package gate
 
 import (

@@ -14,12 +14,20 @@ const Leading = 3
 // TestState is how far a pull request has got with a scenario's test.
 type TestState string
 
-// The states of a test.
+// The states of a test, from the furthest from done.
 const (
 	Absent     TestState = "absent"
 	Unfinished TestState = "unfinished"
-	Written    TestState = "written"
+	Skipped    TestState = "skipped"
+	// Unchecked is a test that cannot fail on a wrong result.
+	Unchecked TestState = "unchecked"
+	Written   TestState = "written"
 )
+
+func further(a, b TestState) TestState {
+	order := []TestState{Absent, Unfinished, Skipped, Unchecked, Written}
+	return order[max(slices.Index(order, a), slices.Index(order, b), 0)]
+}
 
 // Test is one that the tests level asks for.
 type Test struct {
@@ -40,15 +48,21 @@ func RequiredTests(p *plan.Plan, changed []TestFile) []Test {
 	}
 	var tests []Test
 	for i, scenario := range p.Scenarios {
-		switch {
-		case i >= Leading && !warned[scenario.ID]:
-		case len(scenario.Arms) == 0:
-			tests = append(tests, targetOf(scenario, changed).orAnyOf(coveringFiles(scenario, changed)))
-		default:
-			for _, arm := range scenario.Arms {
-				tests = append(tests, testOfArm(arm, scenario, changed))
-			}
+		if i < Leading || warned[scenario.ID] {
+			tests = append(tests, TestsOf(scenario, changed)...)
 		}
+	}
+	return tests
+}
+
+// TestsOf returns the state of a scenario's test among files, or that of each of its arms.
+func TestsOf(scenario plan.Scenario, files []TestFile) []Test {
+	if len(scenario.Arms) == 0 {
+		return []Test{targetOf(scenario, files).orAnyOf(coveringFiles(scenario, files))}
+	}
+	var tests []Test
+	for _, arm := range scenario.Arms {
+		tests = append(tests, testOfArm(arm, scenario, files))
 	}
 	return tests
 }
@@ -60,18 +74,18 @@ func testOfArm(arm, scenario plan.Scenario, changed []TestFile) Test {
 	covering := coveringFiles(arm, changed)
 	for _, file := range coveringFiles(scenario, changed) {
 		isAnotherArms := !isTarget(file.Path, arm) && isTarget(file.Path, scenario.Arms...)
-		if test.State != Unfinished && !isAnotherArms {
+		if test.State == Absent && !isAnotherArms {
 			covering = append(covering, file)
 		}
 	}
 	return test.orAnyOf(covering)
 }
 
-// orAnyOf lets the first written file stand in for a test that is not written.
+// orAnyOf lets the covering file that is furthest along stand in for a test that is not written.
 func (t Test) orAnyOf(covering []TestFile) Test {
 	for _, file := range covering {
-		if t.State != Written && file.State == Written {
-			t.Target, t.State = file.Path, Written
+		if further(t.State, file.State) != t.State {
+			t.Target, t.State = file.Path, file.State
 		}
 	}
 	return t
@@ -89,7 +103,7 @@ func targetOf(scenario plan.Scenario, changed []TestFile) Test {
 	for _, target := range scenario.TargetFiles {
 		test.Target, test.State = path.Clean(target), Absent
 		if i := slices.IndexFunc(changed, func(f TestFile) bool { return f.Path == test.Target }); i >= 0 {
-			test.State = changed[i].State
+			test.State = changed[i].stateAsTarget(scenario)
 		}
 		if test.State != Written {
 			break
@@ -98,13 +112,20 @@ func targetOf(scenario plan.Scenario, changed []TestFile) Test {
 	return test
 }
 
-// coveringFiles returns the changed files that hold a test which a scenario's Covered by field names.
-func coveringFiles(scenario plan.Scenario, changed []TestFile) []TestFile {
+// coveringFiles returns the files that hold a test which a scenario's Covered by field names, each
+// with the state of that test.
+func coveringFiles(scenario plan.Scenario, files []TestFile) []TestFile {
 	scenario.TargetFiles = nil // Tests would otherwise fall back on them.
-	named := scenario.Tests()
-	return slices.DeleteFunc(slices.Clone(changed), func(f TestFile) bool {
-		return !slices.ContainsFunc(named, f.holds)
-	})
+	var covering []TestFile
+	for _, named := range scenario.Tests() {
+		for _, file := range files {
+			file.State = file.stateOf(named)
+			if file.State != Absent {
+				covering = append(covering, file)
+			}
+		}
+	}
+	return covering
 }
 
 func missingTests(tests []Test, holding Grants) []Test {
