@@ -47,6 +47,17 @@ func TestLateApprovalDoesNotCoverALaterPush(t *testing.T) {
 	pr.WantCheck("failure", "needs approval", "Lapsed")
 }
 
+const writtenTest = `package wal
+
+import "testing"
+
+func TestAppendSurvivesRestart(t *testing.T) {
+	if err := new(Log).Append(nil); err != nil {
+		t.Fatal(err)
+	}
+}
+`
+
 func TestTestsGate(t *testing.T) {
 	w := start(t, harness.Options{Model: true, Config: "gate: tests"})
 	pr := w.Open(risky(1))
@@ -66,6 +77,10 @@ func TestTestsGate(t *testing.T) {
 	target := scenarios[0].TargetFiles[0]
 	skeleton, _ := pr.File(target)
 	w.push(pr, hub.Commit{Files: hub.Files{target: regexp.MustCompile(`(?m)^.*TODO.*\n`).ReplaceAllString(skeleton, "")}})
+	pr.WantCheck("failure", "1 test still to write", "is skipped")
+	pr.Commit(hub.Files{target: "\n"})
+	pr.WantCheck("failure", "1 test still to write", "has no test")
+	pr.Commit(hub.Files{target: writtenTest})
 	pr.WantCheck("success", "tests are written or waived")
 
 	w.push(pr, hub.Commit{Delete: []string{target}})
@@ -82,9 +97,9 @@ func TestTestsGateAcceptsACoveringTest(t *testing.T) {
 	})
 	pr.Say(hub.Maintainer, "/testplan approve")
 	pr.WantCheck("failure", "still to write")
-	w.push(pr, hub.Commit{Files: hub.Files{
-		"wal/log_test.go": "package wal\n\nimport \"testing\"\n\nfunc TestAppendSurvivesRestart(t *testing.T) { new(Log).Append(nil) }\n",
-	}})
+	pr.Commit(hub.Files{"wal/log_test.go": strings.Replace(writtenTest, "t.Fatal(err)", "_ = err", 1)})
+	pr.WantCheck("failure", "still to write", "checks nothing")
+	pr.Commit(hub.Files{"wal/log_test.go": writtenTest})
 	pr.WantCheck("success", "tests are written")
 }
 
