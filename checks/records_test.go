@@ -38,7 +38,7 @@ func TestAResultGoesStale(t *testing.T) {
 	}
 	fresh := recorded(c.Scope.Fingerprint)
 	says(t, runRequest(t, Request{Markdown: fresh, Change: c}), "")
-	says(t, runRequest(t, Request{Markdown: recorded("other"), Change: c}), "warning stale-result S1 The code has changed")
+	says(t, runRequest(t, Request{Markdown: recorded("other"), Change: c}), "The code has changed since")
 	repo.Write(gittest.Files{"broker/loss_test.go": test + "\nfunc TestMore() {}\n"})
 	says(t, runRequest(t, Request{Markdown: fresh, Change: c, WorkTree: repo.Dir}), "broker/loss_test.go has changed")
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/git"
@@ -16,13 +15,16 @@ import (
 // loadConfig reads the default branch's config, as the bot does, so that a branch cannot loosen
 // its own checks. An uncommitted edit can only be the user's own, and wins so that they can try it.
 func loadConfig(ctx context.Context, repo *git.Repo) (config.Config, error) {
-	edited, err := uncommittedConfig(ctx, repo)
-	if err != nil {
-		return config.Config{}, err
+	for _, path := range config.Paths() {
+		edited, err := isUncommitted(ctx, repo, path)
+		if err != nil {
+			return config.Config{}, err
+		}
+		if edited {
+			return config.Find(func(path string) ([]byte, error) { return readRegular(onDisk(repo, path)) })
+		}
 	}
-	if edited != nil {
-		return config.Parse(edited)
-	}
+	var err error
 	_, tip := repo.DefaultBranch(ctx)
 	if tip == "" {
 		tip, err = repo.Resolve(ctx, "HEAD")
@@ -40,29 +42,32 @@ func loadConfig(ctx context.Context, repo *git.Repo) (config.Config, error) {
 	return loaded, err
 }
 
-// uncommittedConfig returns the work tree's config where it differs from HEAD's, or else nil.
-func uncommittedConfig(ctx context.Context, repo *git.Repo) ([]byte, error) {
+// isUncommitted reports whether the work tree has a file that differs from HEAD's.
+func isUncommitted(ctx context.Context, repo *git.Repo, path string) (bool, error) {
 	if repo.WorkTree() == "" {
-		return nil, nil
+		return false, nil
 	}
-	path := filepath.Join(repo.WorkTree(), config.Path)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, nil
+	text, err := readRegular(onDisk(repo, path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
 	}
-	onDisk, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	committed, err := repo.ReadFile(ctx, "HEAD", config.Path, len(onDisk))
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, git.ErrTooLarge):
-		return onDisk, nil
-	case err != nil:
-		return nil, err
-	case bytes.Equal(withoutCR(onDisk), withoutCR(committed)): // a checkout may have rewritten the line ends
-		return nil, nil
+	committed, err := repo.ReadFile(ctx, "HEAD", path, len(text))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, git.ErrTooLarge) {
+		return true, nil
 	}
-	return onDisk, nil
+	// A checkout may have rewritten the line ends.
+	return err == nil && !bytes.Equal(withoutCR(text), withoutCR(committed)), err
+}
+
+// readRegular takes a link or a folder for no file.
+func readRegular(file string) ([]byte, error) {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	return os.ReadFile(file)
 }
 
 func withoutCR(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r"), nil) }

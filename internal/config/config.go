@@ -9,11 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
-	"github.com/testplan/testplan/internal/service/names"
 )
-
-// Path is where a repository keeps its config.
-const Path = names.ConfigPath
 
 // Config is a repository's settings. Parse fills in every default.
 type Config struct {

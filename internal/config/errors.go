@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -10,14 +11,19 @@ type Error struct{ Problems []Problem }
 
 // Problem is one mistake. Its message is plain text.
 type Problem struct {
+	// Path is the file that Find read. Parse leaves it empty.
+	Path    string
 	Line    int
 	Message string
 }
 
+// File is the path to show.
+func (p Problem) File() string { return cmp.Or(p.Path, Path) }
+
 func (e *Error) Error() string {
 	lines := make([]string, len(e.Problems))
 	for i, p := range e.Problems {
-		lines[i] = fmt.Sprintf("%s:%d: %s", Path, p.Line, p.Message)
+		lines[i] = fmt.Sprintf("%s:%d: %s", p.File(), p.Line, p.Message)
 	}
 	return strings.Join(lines, "\n")
 }

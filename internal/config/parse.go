@@ -1,8 +1,6 @@
 package config
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -13,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/testplan/testplan/checks"
-	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 
@@ -21,33 +18,6 @@ const (
 	formatVersion = 1
 	maxBytes      = 256 << 10
 )
-
-// Load reads the config of a commit. A commit without one has the defaults, and an invalid one
-// gives an *Error. Any other error means that it could not be read, which is not the same as absent.
-func Load(ctx context.Context, repo *git.Repo, commit string) (Config, error) {
-	blobs, err := repo.Blobs(ctx)
-	if err != nil {
-		return Default(), err
-	}
-	defer blobs.Close()
-	entry, err := blobs.Entry(commit, Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Default(), nil
-	case err != nil:
-		return Default(), fmt.Errorf("reading %s: %w", Path, err)
-	case !entry.Mode.Regular():
-		return Default(), invalid(1, "this must be an ordinary file, not a link or a folder")
-	}
-	content, err := blobs.Read(entry.ID, maxBytes)
-	switch {
-	case errors.Is(err, git.ErrTooLarge):
-		return Default(), errTooLarge()
-	case err != nil:
-		return Default(), fmt.Errorf("reading %s: %w", Path, err)
-	}
-	return Parse(content)
-}
 
 // Parse reads a config. With an *Error, which lists every mistake, it still returns the
 // settings that it could read over the defaults.
@@ -65,8 +35,6 @@ func Parse(content []byte) (Config, error) {
 	return c, d.err()
 }
 
-var windowsSeparator = regexp.MustCompile(`\\\w`)
-
 func errTooLarge() error {
 	return invalid(1, fmt.Sprintf("the file is over %d KB", maxBytes>>10))
 }
@@ -79,7 +47,7 @@ func (d *decoder) topLevel(c *Config) fields {
 		"commit":                oneOf(d, &c.Commit, CommitAuto, CommitOnCommand, CommitNever),
 		"draft_forks":           d.boolean(&c.DraftForks),
 		"ignore":                d.globs(&c.Ignore),
-		"critical_dependencies": d.texts(&c.CriticalDependencies),
+		"critical_dependencies": d.dependencies(&c.CriticalDependencies),
 		"claims_file":           d.filePath(&c.ClaimsFile),
 		"rules":                 func(n *yaml.Node) { c.Rules = d.ruleLevels(n) },
 		"pitfalls":              d.each(func(n *yaml.Node) { c.Catalog = d.pitfall(n, c.Catalog) }),
@@ -154,12 +122,39 @@ func (d *decoder) globs(into *[]string) setter {
 		case !ok:
 		case strings.HasPrefix(glob, "!"):
 			d.fail(n, "%q: patterns cannot be negated; list what should match", written)
+		case strings.Contains(escapedBracket.Replace(glob), `\`):
+			d.fail(n, "`%s` has a backslash; separate folders with /, as in %q",
+				clip(written), clip(strings.ReplaceAll(written, `\`, "/")))
+		case d.isList(n, glob):
 		case glob == "" || !doublestar.ValidatePattern(glob):
 			d.fail(n, "%q is not a glob such as \"storage/**\"", written)
-		case windowsSeparator.MatchString(glob):
-			d.fail(n, "%q: separate folders with /", written)
 		default:
 			*into = append(*into, glob)
+		}
+	})
+}
+
+var (
+	// escapedBracket removes the one use of a backslash that is no folder's separator, as in `app/\[id\]`.
+	escapedBracket = strings.NewReplacer(`\[`, "", `\]`, "", `\{`, "", `\}`, "", `\,`, "")
+	// withinGlob matches where a comma is a part of one glob.
+	withinGlob = regexp.MustCompile(`\\,|\{[^}]*\}|\[[^]]*\]`)
+)
+
+// isList refuses several patterns in one item, which as one pattern would match nothing.
+func (d *decoder) isList(n *yaml.Node, item string) bool {
+	bare := withinGlob.ReplaceAllString(item, "")
+	isList := strings.ContainsAny(bare, ",;\n") || strings.Contains(bare, "* ") || strings.Contains(bare, "/ ")
+	if isList {
+		d.fail(n, "%q looks like several items in one; put each on a line of its own, after a dash", clip(item))
+	}
+	return isList
+}
+
+func (d *decoder) dependencies(into *[]string) setter {
+	return d.each(func(n *yaml.Node) {
+		if name, ok := d.scalar(n); ok && !d.isList(n, name) {
+			*into = append(*into, name)
 		}
 	})
 }

@@ -1,0 +1,52 @@
+package config
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEitherSpellingOfTheFileIsRead(t *testing.T) {
+	for _, c := range []struct {
+		files map[string]string
+		gate  Level
+		err   string
+	}{
+		{nil, Plan, ""},
+		{map[string]string{LongPath: "gate: tests"}, Tests, ""},
+		{map[string]string{LongPath: "\ngate: test"}, Plan, LongPath + ":2: unknown value"},
+		{map[string]string{Path: "gate: advisory", LongPath: ""}, Advisory, "both " + Path + " and " + LongPath},
+	} {
+		got, err := Find(func(path string) ([]byte, error) {
+			if text, ok := c.files[path]; ok {
+				return []byte(text), nil
+			}
+			return nil, fs.ErrNotExist
+		})
+		if got.Gate != c.gate || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
+			t.Errorf("%v gives %s, %v", c.files, got.Gate, err)
+		}
+	}
+}
+
+func TestAGlobThatCouldMatchNothingIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		`ignore: [gen\**]`:                 `as in "gen/**"`,
+		`ignore: ['gen\*.go']`:             "has a backslash",
+		`ignore: ['gen\']`:                 "has a backslash",
+		"ignore:\n- gen/**, tools/**":      "several items in one",
+		"ignore: '*.{a,b},*.{c,d}'":        "several items in one",
+		"ignore: gen/** tools/**":          "several items in one",
+		"ignore: |\n  gen\n  tools":        "several items in one",
+		"critical_dependencies: raft, wal": "several items in one",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	c, err := Parse([]byte(`ignore: ['**/*.{pb.go,gen.go}', 'app/\[id\]/**', 'My Notes/**']`))
+	if want := []string{"**/*.{pb.go,gen.go}", `app/\[id\]/**`, "My Notes/**"}; !slices.Equal(c.Ignore, want) {
+		t.Errorf("got %q, %v", c.Ignore, err)
+	}
+}
