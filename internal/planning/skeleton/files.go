@@ -34,7 +34,7 @@ func Files(p *plan.Plan) ([]File, error) {
 				break
 			}
 			target := strings.TrimPrefix(s.TargetFiles[i], "./")
-			err := checkTarget(target)
+			err := CheckTarget(target)
 			if owner, taken := owners[strings.ToLower(target)]; taken {
 				err = fmt.Errorf("is also the target of %s", owner)
 			}
@@ -50,7 +50,8 @@ func Files(p *plan.Plan) ([]File, error) {
 	return files, errors.Join(refused...)
 }
 
-func checkTarget(target string) error {
+// CheckTarget accepts only the plain path of a test file within the repository.
+func CheckTarget(target string) error {
 	if err := checkPath(target); err != nil {
 		return err
 	}

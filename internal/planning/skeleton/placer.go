@@ -60,7 +60,7 @@ func (p *Placer) Place(anchor, name string) Target {
 	place := conventionsOf(anchor).place
 	for attempt, numbered := 2, name; ; attempt++ {
 		file := place(p, anchor, numbered)
-		if checkTarget(file) != nil {
+		if CheckTarget(file) != nil {
 			file = path.Join("tests", path.Base(file))
 		}
 		if p.free(file) && !p.declaredBeside(file) {

@@ -126,7 +126,7 @@ func TestEachLanguagesSkeletonIsATestOfTheGivenName(t *testing.T) {
 		anchor := "src/log" + lang.Facts().Extensions[0]
 		target := placerOf(files{anchor: ""}).Place(anchor, "acks_survive")
 		code := codeOf(t, target)
-		if err := checkTarget(target.Path); err != nil || target.Test.Path != target.Path {
+		if err := CheckTarget(target.Path); err != nil || target.Test.Path != target.Path {
 			t.Errorf("%s: the test %v at %s: %v", lang, target.Test, target.Path, err)
 		}
 		if got, _ := language.FirstTest(target.Path, code); got != target.Test.Name {

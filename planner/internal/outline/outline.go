@@ -20,6 +20,8 @@ type Outline struct {
 	Aspects []Aspect `json:"aspects"`
 	// BlastRadius is the paragraph of §1. Optional.
 	BlastRadius string `json:"blast_radius"`
+	// Lighter is the reason why no plan is needed. An outline that has one has no scenarios.
+	Lighter string `json:"lighter,omitempty"`
 
 	// Claims that no scenario tests are left out, unless they are the maintainers'.
 	Claims  []Claim        `json:"claims"`

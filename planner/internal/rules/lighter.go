@@ -7,5 +7,5 @@ func Lighter(in Input) string {
 		return ""
 	}
 	return "The rules see no known risk in this change. That is no all-clear: they match shapes in the diff, " +
-		"and do not follow its logic. " + in.blastRadius()
+		"and do not follow its logic. " + BlastRadius(in.Scope)
 }

@@ -24,7 +24,7 @@ type Input struct {
 
 // Draft outlines a plan with one scenario for each pitfall that the change gives a reason to suspect.
 func Draft(in Input) *outline.Outline {
-	o := &outline.Outline{BlastRadius: in.blastRadius()}
+	o := &outline.Outline{BlastRadius: BlastRadius(in.Scope)}
 	for _, s := range in.suspicions() {
 		key := "rule " + s.pitfall.ID
 		claim := in.claimFor(s)
@@ -148,7 +148,9 @@ func cutClause(why string) string {
 	return verb + " " + markdown.Code(name)
 }
 
-func (in Input) blastRadius() string {
+// BlastRadius says in a sentence or two how far a change reaches.
+func BlastRadius(scope *diffscope.Scope) string {
+	in := Input{Scope: scope}
 	if len(in.Scope.Symbols) == 0 {
 		return in.Scope.Reason
 	}
