@@ -13,10 +13,10 @@ import (
 
 var unreadablePlan = Rule{
 	ID: ruleid.UnreadablePlan, Severity: Error,
-	Summary: "The file is no test plan, or a code fence that is never closed hides part of it.",
+	Summary: "The file is no test plan, holds merge conflict markers, or has a code fence that is never closed.",
 	Doc: "A file counts as a plan when it has five of the method's sections, or the title `# Test Plan:` and " +
 		"claims, hypotheses or scenarios. No other rule runs on a file that fails, so config cannot lower this one.",
-	Fix: "Close the fence, or start from the output of `testplan draft`.",
+	Fix: "Resolve the conflict, close the fence, or start from the output of `testplan draft`.",
 }
 
 // TooLarge is the finding for a file that is over plan.MaxSize, or for which Run returns plan.ErrTooLarge.
@@ -37,7 +37,11 @@ func unreadable(path string, err error) Finding {
 	var syntax *plan.SyntaxError
 	if errors.As(err, &syntax) {
 		finding.Line = syntax.Line
-		finding.Message = fmt.Sprintf("The plan cannot be read: %s. Add the closing fence.", syntax.Problem)
+		fix := "Add the closing fence."
+		if strings.Contains(syntax.Problem, "conflict") {
+			fix = "Keep the lines that are right, and delete the markers."
+		}
+		finding.Message = fmt.Sprintf("The plan cannot be read: %s. %s", syntax.Problem, fix)
 	}
 	return finding
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -36,7 +37,16 @@ func Parse(source []byte) (*Plan, error) {
 		return nil, fmt.Errorf("%w: it lacks the sections of one, such as %q and %q",
 			ErrNotPlan, SectionClaims.Heading(), SectionScenarios.Heading())
 	}
+	if at := slices.IndexFunc(p.file.lines, isConflictMarker); at >= 0 {
+		return nil, &SyntaxError{Line: at + 1, Problem: "this marker is left from a merge conflict"}
+	}
 	return p, nil
+}
+
+// isConflictMarker leaves out the row of equals signs, which also underlines a heading.
+func isConflictMarker(line string) bool {
+	mark, _, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+	return mark == "<<<<<<<" || mark == ">>>>>>>"
 }
 
 func parse(source []byte) (*Plan, error) {

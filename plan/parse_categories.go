@@ -20,7 +20,9 @@ var (
 	// afterRun tells "Idempotency: H3" from the pitfall "Idempotency with a cold cache".
 	afterRun     = regexp.MustCompile(`^(?i)\s*(?:[:–—(-]|H-?\d|n/a|is\b|are\b)`)
 	categoryLead = regexp.MustCompile(`^(?i)[^:]{0,40}categor[^:]{0,40}:`)
-	reasonLead   = regexp.MustCompile(`^(?i)[^\pL\d` + "`" + `]*(?:(?:because|since|as)\b[\s:,]*)?`)
+	// stopInEmphasis ends a lead-in such as "**Categories.**".
+	stopInEmphasis = regexp.MustCompile(`\.(\*{1,3})\s`)
+	reasonLead     = regexp.MustCompile(`^(?i)[^\pL\d` + "`" + `]*(?:(?:because|since|as)\b[\s:,]*)?`)
 )
 
 func endsCategoryClause(text string, i int) bool {
@@ -40,6 +42,7 @@ func readCategoryProse(text string, line int) []CategoryCoverage {
 	if !anyCategory.MatchString(text) {
 		return nil
 	}
+	text = stopInEmphasis.ReplaceAllString(text, "$1. ")
 	var all []CategoryCoverage
 	var rest strings.Builder
 	for _, sentence := range clauses(text, endsSentence) {

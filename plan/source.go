@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/planid"
@@ -27,15 +24,13 @@ var ErrNotPlan = errors.New("not a test plan")
 // ErrTooLarge reports a file past MaxSize, nested too deeply, or with ranges of very many ids.
 var ErrTooLarge = errors.New("too large to read")
 
-// SyntaxError reports Markdown that hides the rest of a plan.
+// SyntaxError reports Markdown that hides the rest of a plan, or a merge conflict in it.
 type SyntaxError struct {
 	Line    int
 	Problem string
 }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
-
-const byteOrderMark = "\uFEFF"
 
 // file is the text behind a parsed plan.
 type file struct {
@@ -63,34 +58,23 @@ func readFile(source []byte) (*file, error) {
 	if len(source) > MaxSize {
 		return nil, fmt.Errorf("%w: a plan may have %d MiB at most", ErrTooLarge, MaxSize>>20)
 	}
-	wide := wideEncoding(source)
-	text, err := decode(source, wide)
+	text, wide, err := markdown.Decode(source)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrNotPlan, err)
 	}
 	if planid.InRanges(text) > maxInRanges {
 		return nil, fmt.Errorf("%w: its ranges, such as C1–C9, may stand for %d ids at most", ErrTooLarge, maxInRanges)
 	}
 	f := &file{source: bytes.Clone(source), wide: wide, blocks: map[int]block{}}
-	if rest, found := strings.CutPrefix(text, byteOrderMark); found {
-		f.prefix, text = byteOrderMark, rest
+	if rest, found := strings.CutPrefix(text, markdown.ByteOrderMark); found {
+		f.prefix, text = markdown.ByteOrderMark, rest
 	}
-	f.lines = splitLines(text)
-	f.nodes, err = markdown.Scan(mapped(f.lines, readable), opensDefinition)
+	f.lines = markdown.SplitLines(text)
+	f.nodes, err = markdown.Scan(mapped(f.lines, markdown.Readable), opensDefinition)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
 	}
 	return f, nil
-}
-
-func wideEncoding(source []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(source, []byte{0xFF, 0xFE}):
-		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
-	case bytes.HasPrefix(source, []byte{0xFE, 0xFF}):
-		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
-	}
-	return nil
 }
 
 // encode returns text as the file would hold it.
@@ -100,50 +84,6 @@ func (f *file) encode(text string) []byte {
 	}
 	encoded, _ := f.wide.NewEncoder().Bytes([]byte(f.prefix + text)) // UTF-16 has every character
 	return encoded
-}
-
-func decode(source []byte, wide encoding.Encoding) (string, error) {
-	if wide != nil {
-		decoded, err := wide.NewDecoder().Bytes(source)
-		if err != nil {
-			return "", fmt.Errorf("%w: it is not valid UTF-16", ErrNotPlan)
-		}
-		source = decoded
-	}
-	if bytes.IndexByte(source, 0) >= 0 {
-		return "", fmt.Errorf("%w: it is binary, or UTF-16 with no byte order mark", ErrNotPlan)
-	}
-	return string(source), nil
-}
-
-// splitLines ends a line at LF, CRLF or a lone CR.
-func splitLines(text string) []string {
-	var lines []string
-	for text != "" {
-		end := strings.IndexAny(text, "\r\n") + 1
-		switch {
-		case end == 0:
-			end = len(text)
-		case strings.HasPrefix(text[end-1:], "\r\n"):
-			end++
-		}
-		lines, text = append(lines, text[:end]), text[end:]
-	}
-	return lines
-}
-
-var oddSpaces = strings.NewReplacer("\u00A0", " ", "\u202F", " ", "\u200B", "", byteOrderMark, "", "\x1A", "")
-
-// readable is a line as the parser sees it. What is not UTF-8 is taken for Windows-1252.
-func readable(line string) string {
-	line = strings.TrimRight(line, "\r\n")
-	if !strings.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf || r == '\x1A' }) {
-		return line
-	}
-	if !utf8.ValidString(line) {
-		line = string(mapped([]byte(line), charmap.Windows1252.DecodeByte))
-	}
-	return oddSpaces.Replace(line)
 }
 
 // newline is the file's line ending.
@@ -177,7 +117,7 @@ func (p *Plan) Replace(id, text string) (*Plan, error) {
 // withNewlines ends each line of text with newline.
 func withNewlines(text, newline string) string {
 	var out strings.Builder
-	for _, line := range splitLines(text) {
+	for _, line := range markdown.SplitLines(text) {
 		out.WriteString(strings.TrimRight(line, "\r\n") + newline)
 	}
 	return out.String()

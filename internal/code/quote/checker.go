@@ -81,8 +81,13 @@ func (c *Checker) lettersOf(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c.letters[file] = letters(text)
+	c.letters[file] = letters(decoded(text))
 	return c.letters[file], nil
+}
+
+// In reports whether a file's text has a quotation, forgiving what a Checker does.
+func In(text, quotation string) bool {
+	return holdsInOrder(letters(decoded(text)), elision.Split(quotation, -1))
 }
 
 // elision is what a writer puts in a quotation that the file does not have.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
 )
@@ -28,7 +29,7 @@ func Verify(tree *source.Tree, c plan.Citation) (plan.Citation, bool) {
 	if err != nil || IsPlan(files[0], text) {
 		return c, false
 	}
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(decoded(text), "\n"), "\n")
 	found := plan.Citation{Path: files[0], Line: c.Line, AtBase: c.AtBase}
 	if strings.TrimSpace(c.Quote) == "" {
 		return found, c.Line >= 1 && c.Line <= len(lines)
@@ -39,6 +40,18 @@ func Verify(tree *source.Tree, c plan.Citation) (plan.Citation, bool) {
 	}
 	found.Line, found.Quote = at.line, Shorten(withoutSecret(at.text, lines[at.line-1]))
 	return found, found.Quote != ""
+}
+
+// decoded reads a file in another encoding, or with only CR for line ends, as the claims file is read.
+func decoded(text string) string {
+	if utf8.ValidString(text) && strings.Contains(text, "\n") {
+		return text
+	}
+	lines, err := markdown.Lines([]byte(text))
+	if err != nil {
+		return text
+	}
+	return strings.Join(lines, "\n")
 }
 
 // VerifyEither is Verify at the commit that the citation names and, for a quotation, then at the

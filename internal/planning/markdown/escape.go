@@ -1,5 +1,6 @@
 // Package markdown splits Markdown into nodes with their lines, and keeps text from users and models
-// from acting as Markdown on GitHub: no mention, remote link or image, raw HTML, or broken table or fence.
+// from acting as Markdown on GitHub: no mention, reference to an issue, remote link or image, raw HTML,
+// or broken table or fence.
 //
 // Inline, Cell and Block leave their own output, and that of Text and Code, as it is. So text can be
 // made safe wherever it is written, with no risk of escaping it twice.
@@ -14,6 +15,8 @@ import (
 
 var (
 	mention      = regexp.MustCompile(`^@[A-Za-z0-9][A-Za-z0-9/_-]*`)
+	issueNumber  = regexp.MustCompile(`^(?:#|(?i:gh-))\d+\b`)
+	issueInWords = regexp.MustCompile(`\bgh-\d`)
 	webAddress   = regexp.MustCompile("^(?i:https?://|ftp://|www\\.)[^\\s`\\\\<>\"”)\\]]*[^\\s`\\\\<>\"”)\\].,;:!?]")
 	entity       = regexp.MustCompile(`^&#?[A-Za-z0-9]{1,32};`)
 	relativeLink = regexp.MustCompile(`^\[[\p{L}\p{N} §.,/_-]{1,200}\]\((?:[\w.#-][\w./#-]{0,400})\)`)
@@ -140,8 +143,8 @@ func escape(text string, keepMarkup bool) string {
 func harmlessMarkup(text string, i int, spans *spanFinder) int {
 	switch text[i] {
 	case '\\':
-		// GitHub finds mentions after it has removed escapes.
-		if i+1 < len(text) && isPunctuation(text[i+1]) && text[i+1] != '@' {
+		// GitHub finds mentions and references after it has removed escapes.
+		if i+1 < len(text) && isPunctuation(text[i+1]) && !escapesLink(text, i) {
 			return 2
 		}
 	case '`':
@@ -156,9 +159,15 @@ func harmlessMarkup(text string, i int, spans *spanFinder) int {
 	return 0
 }
 
+func escapesLink(text string, i int) bool {
+	afterGH := i >= 2 && strings.EqualFold(text[i-2:i], "gh") && text[i+1] == '-'
+	return text[i+1] == '@' || afterGH || issueNumber.MatchString(text[i+1:])
+}
+
 func harmlessMatch(pattern *regexp.Regexp, text string) int {
 	match := pattern.FindString(text)
-	if lower := strings.ToLower(match); strings.Contains(lower, "www.") || strings.Contains(lower, "://") {
+	lower := strings.ToLower(match)
+	if strings.Contains(lower, "www.") || strings.Contains(lower, "://") || issueInWords.MatchString(lower) {
 		return 0
 	}
 	return len(match)
@@ -172,6 +181,12 @@ func escapeAt(text string, i int, startsWord bool) (string, int) {
 	case '@':
 		if name := mention.FindString(rest); startsWord && name != "" {
 			return "`" + name + "`", len(name)
+		}
+	case '#', 'g', 'G':
+		// In "owner/repo#1" the number ends a word.
+		if (startsWord || text[i] == '#') && issueNumber.MatchString(rest) {
+			number := issueNumber.FindString(rest)
+			return "`" + number + "`", len(number)
 		}
 	case 'h', 'H', 'f', 'F', 'w', 'W':
 		if startsWord {

@@ -107,3 +107,14 @@ func TestInlineKeepsHarmlessMarkup(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNoReferenceToAnIssueIsLive(t *testing.T) {
+	for text, want := range map[string]string{
+		"Fixes #123.": "Fixes `#123`.", "o/r#7 GH-8": "o/r`#7` `GH-8`", `\#9`: "\\\\`#9`",
+		"C# a.go#L3 #1st high-5 [x](#1-scope)": "C# a.go#L3 #1st high-5 [x](#1-scope)",
+	} {
+		if got := Inline(text); got != want || Inline(got) != got {
+			t.Errorf("Inline(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

@@ -160,7 +160,7 @@ func (s *scanner) scan(text string, indent int) Node {
 		if bare := strings.TrimRight(title, "#"); strings.HasSuffix(bare, " ") {
 			title = bare
 		}
-		node.Text = strings.TrimSpace(title)
+		node.Text = bareHeading(title)
 	case Tag:
 		node.Text = strings.TrimSpace(anyTag.ReplaceAllString(node.withoutComments(text), ""))
 	case TableHead:
@@ -216,7 +216,7 @@ func (s *scanner) paragraph(node *Node, first string) {
 	for ; node.End < len(s.lines); node.End++ {
 		text, indent, quotes := unindent(s.lines[node.End])
 		if level := underlineLevel(text); level > 0 && node.Kind == Paragraph && len(lines) == 1 {
-			node.Kind, node.Level = Heading, level
+			node.Kind, node.Level, lines[0] = Heading, level, bareHeading(lines[0])
 			node.End++
 			break
 		}
@@ -239,7 +239,7 @@ func (s *scanner) interrupts(open Node, text string, indent int) bool {
 	if kind == Item && mayBeWrapped && (isLaterNumber || strings.HasPrefix(text, "–")) {
 		return false
 	}
-	return kind != Paragraph || s.startsNode(open, withStars(text), indent)
+	return kind != Paragraph || s.startsNode(open, withStars(withoutOrnaments(text)), indent)
 }
 
 func (s *scanner) fence(node *Node, opener string) {
@@ -270,7 +270,9 @@ func (s *scanner) comment(node *Node) {
 	node.withoutComments(strings.Join(s.lines[node.Start:node.End], "\n"))
 }
 
-func (n *Node) content(line string) string { return withStars(n.withoutComments(line)) }
+func (n *Node) content(line string) string {
+	return withStars(withoutOrnaments(n.withoutComments(line)))
+}
 
 // withoutComments moves the HTML comments in text to the node.
 func (n *Node) withoutComments(text string) string {

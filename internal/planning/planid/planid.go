@@ -20,7 +20,7 @@ var (
 	productAfter  = regexp.MustCompile(`^(?i)[ -](?:compatible|buckets?|api|object|storage|backend|client|sdk` +
 		`|database|compiler|toolchain|atomics|standard|instances?)\b`)
 	rangeEnd = regexp.MustCompile(`^(?:\s*(?:-|–|—|‑|−|\.{2,3}|…|to\s|through\s)\s*(?i:([CHMS]))-?|[-–])` +
-		`(\d{1,6})\b`)
+		`(\d+)\b`)
 )
 
 // Mention is an id, or a range of ids, as it is written at text[Start:End].
@@ -48,8 +48,8 @@ func find(text string, anyCase bool) []Mention {
 	var mentions []Mention
 	for s := range spans(text, anyCase) {
 		ids := []string{s.first}
-		for n := s.last - s.more + 1; n <= s.last; n++ {
-			ids = append(ids, spell(s.first[:1], n))
+		for n := range s.more {
+			ids = append(ids, spell(s.first[:1], s.last-s.more+1+n))
 		}
 		mentions = append(mentions, Mention{Start: s.start, End: s.end, IDs: ids})
 	}
@@ -167,7 +167,7 @@ func read(text string) span {
 func spell(letter string, n int) string { return strings.ToUpper(letter) + strconv.Itoa(n) }
 
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // the patterns allow six digits at most
+	n, _ := strconv.Atoi(digits) // the patterns allow only digits, and too many give the largest number
 	return n
 }
 
