@@ -2,12 +2,15 @@ package checks
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/words"
@@ -21,7 +24,7 @@ var citation = Rule{
 	Doc: "The rule needs the repository. It reads each claim's sources and every `path:line` outside code " +
 		"blocks. A quotation that has moved within its file is no finding, and neither is one that differs in " +
 		"spacing, case, punctuation or comment marks. An ellipsis stands for words left out. Code that the " +
-		"change deletes is cited as `path:line@base`.",
+		"change deletes is cited as `path:line@base`. A merged plan is judged as of its own change.",
 	Fix:   "Correct the path, quote the file as it now reads, or add `@base`.",
 	check: checkCitations,
 }
@@ -69,7 +72,14 @@ type citationCheck struct {
 
 func (c citationCheck) judge(cited plan.Cited) {
 	file := strings.TrimPrefix(path.Clean(cited.Path), "/")
-	if cited.AtBase && c.base == nil || !c.couldBeFile(file, cited.Line > 0) {
+	if !c.couldBeFile(file, cited.Line > 0) {
+		return
+	}
+	if c.change.HeldThen != nil {
+		c.judgeMerged(cited, file)
+		return
+	}
+	if cited.AtBase && c.base == nil {
 		return
 	}
 	tree, commit := c.head, c.change.Range.Head
@@ -99,6 +109,34 @@ func (c citationCheck) judge(cited plan.Cited) {
 		sure := cited.Line > 0 || cited.Quote != "" || tree.HasExtension(path.Ext(file))
 		c.reportIf(sure, cited.PlanLine, "",
 			"%s does not exist at commit %.10s. Correct the path, or remove the citation.", file, commit)
+	}
+}
+
+// judgeMerged accepts what the head still holds, and for the rest asks how the file was when the plan was written.
+func (c citationCheck) judgeMerged(cited plan.Cited, file string) {
+	key := plan.Citation{Path: file, Quote: cited.Quote}
+	if c.judged[key] || c.holds(c.head, file, cited.Quote) {
+		return
+	}
+	c.judged[key] = true
+	if !fs.ValidPath(file) {
+		c.report(cited.PlanLine, "", "%s lies outside the repository. Correct the path, or remove the citation.", file)
+		return
+	}
+	held, err := c.change.HeldThen(file, cited.Quote)
+	switch {
+	case held:
+	case errors.Is(err, change.ErrShallow):
+		c.warn(cited.PlanLine, "", "%s is not true of this commit, and the clone is too shallow to show whether it "+
+			"was when the plan was written. Run `git fetch --unshallow`.", cited.Location())
+	case err != nil:
+		c.err = cmp.Or(c.err, err)
+	case cited.Quote != "":
+		c.report(cited.PlanLine, "", "%s nowhere holds %s, and did not when the plan was written. "+
+			"Correct the quotation or the path.", file, quoted(cited.Quote))
+	default:
+		c.reportIf(cited.Line > 0 || c.head.HasExtension(path.Ext(file)), cited.PlanLine, "",
+			"%s does not exist, and did not when the plan was written. Correct the path, or remove the citation.", file)
 	}
 }
 

@@ -29,9 +29,13 @@ var staleResult = Rule{
 	ID: "stale-result", Severity: Warning,
 	Summary: "The change or the test has been edited since a result was recorded.",
 	Doc: "A recorded result holds the change's fingerprint and a hash of the test's file. The rule needs the " +
-		"repository. A rebase, or an edit to comments, documents or other tests, leaves a result as good as it was.",
+		"repository. A rebase, or an edit to comments, documents or other tests, leaves a result as good as it was. " +
+		"The results of a merged plan are history, and are not judged.",
 	Fix: "Run `testplan run` on the plan again, or remove the result.",
 	check: eachScenarioAndArm(func(p *pass, s *plan.Scenario) {
+		if p.change.HeldThen != nil {
+			return
+		}
 		for _, result := range s.Results {
 			edited := ""
 			switch {

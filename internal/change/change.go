@@ -5,6 +5,7 @@ package change
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
@@ -34,7 +35,15 @@ type Change struct {
 	Options
 	// Scope is nil where only a commit was opened.
 	Scope *diffscope.Scope
+	// BaseReason says how the command line chose the base, as in "the merge base with origin/main".
+	BaseReason string
+	// HeldThen is set for checking a merged plan. It reports whether a file had a quotation, which may
+	// be empty, at the time of that plan's own change. Its error may be ErrShallow.
+	HeldThen func(file, quotation string) (bool, error)
 }
+
+// ErrShallow reports that the answer may lie in history that the clone lacks.
+var ErrShallow = errors.New("this clone is shallow")
 
 // Open reads both commits and works out the scope. The Change works until Close or the end of ctx.
 func Open(ctx context.Context, repo *git.Repo, commits git.Range, options Options) (*Change, error) {

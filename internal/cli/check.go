@@ -22,6 +22,7 @@ import (
 func newCheckCommand() *cobra.Command {
 	var flags repoFlags
 	var format string
+	var all bool
 	cmd := &cobra.Command{
 		Use:   "check FILE|FOLDER...",
 		Short: "Run the self-check on plans",
@@ -29,7 +30,8 @@ func newCheckCommand() *cobra.Command {
 
 A folder stands for the plans in it and below it. Files are read from disk. The rules that
 need a repository run with --repo, or when the file lies in one, and take their levels
-from its config.
+from its config. A merged plan is checked as of its own change. On a branch, those in a
+folder are left out unless the branch edits them or --all is given.
 
 Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be checked.`,
 		Example: `  testplan check docs/testing-plans
@@ -47,13 +49,18 @@ Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be ch
 				return fmt.Errorf("unknown --format %q: use text, json, github or sarif", format)
 			}
 			run := checkRun{
-				flags: flags, notes: cmd.ErrOrStderr(), seen: map[string]bool{},
+				flags: flags, all: all, notes: cmd.ErrOrStderr(), seen: map[string]bool{},
+				result:   checkResult{fromRoot: map[string]string{}},
 				byFolder: map[string]*checkTarget{}, byRepository: map[string]*checkTarget{},
 			}
 			defer run.close()
 			var failures []error
 			for _, arg := range args {
 				failures = append(failures, run.checkPath(cmd.Context(), arg))
+			}
+			run.explain()
+			if format == "github" || format == "sarif" {
+				fmt.Fprint(run.notes, run.result.baseLine())
 			}
 			failure := errors.Join(failures...)
 			if failure != nil && run.result.plans == 0 {
@@ -72,12 +79,14 @@ Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be ch
 	cmd.Flags().Lookup("repo").Usage = "a work tree or a bare repository at `DIR` " +
 		"(default: the one that the plan lies in)"
 	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` of the findings: text, json, github or sarif")
+	cmd.Flags().BoolVar(&all, "all", false, "on a branch, also check the merged plans that it leaves as they are")
 	return cmd
 }
 
 // checkRun is one run of the command.
 type checkRun struct {
 	flags repoFlags
+	all   bool
 	notes io.Writer
 	// byFolder and byRepository hold what plans are checked against. The latter's key is a git directory.
 	byFolder, byRepository map[string]*checkTarget
@@ -93,6 +102,10 @@ func (r *checkRun) checkPath(ctx context.Context, name string) error {
 	if !info.IsDir() {
 		return r.checkFile(ctx, name, false)
 	}
+	untouched := func(string) bool { return false }
+	if !r.all {
+		untouched = r.targetFor(ctx, cmp.Or(r.flags.dir, name)).untouchedPlans(ctx, name)
+	}
 	var failures []error
 	err = fs.WalkDir(os.DirFS(name), ".", func(file string, entry fs.DirEntry, err error) error {
 		extension := strings.ToLower(path.Ext(file))
@@ -101,7 +114,10 @@ func (r *checkRun) checkPath(ctx context.Context, name string) error {
 			return fmt.Errorf("reading %s: %w", name, err)
 		case entry.IsDir() && file != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && (extension == ".md" || extension == ".markdown"):
+		case !entry.Type().IsRegular() || extension != ".md" && extension != ".markdown":
+		case untouched(file):
+			r.result.untouched++
+		default:
 			failures = append(failures, r.checkFile(ctx, filepath.Join(name, file), true))
 		}
 		return ctx.Err()
@@ -120,17 +136,17 @@ func (r *checkRun) checkFile(ctx context.Context, file string, inFolder bool) er
 	if err != nil {
 		return err
 	}
-	if inFolder {
-		if _, err := plan.Parse(text); errors.Is(err, plan.ErrNotPlan) {
-			fmt.Fprintf(r.notes, "%s: skipped, as it is not a test plan\n", printable(file))
-			return nil
-		}
+	parsed, err := plan.Parse(text) // the self-check reports any other error
+	if inFolder && errors.Is(err, plan.ErrNotPlan) {
+		fmt.Fprintf(r.notes, "%s: skipped, as it is not a test plan\n", printable(file))
+		return nil
 	}
 	target := r.targetFor(ctx, cmp.Or(r.flags.dir, filepath.Dir(file)))
-	request, err := target.request(ctx, file, text, !inFolder && r.flags.namesChange())
-	if err != nil {
+	request := checks.Request{Path: filepath.ToSlash(file), Markdown: text, Parsed: parsed}
+	if err := target.against(ctx, &request, !inFolder && r.flags.namesChange()); err != nil {
 		return err
 	}
+	r.result.fromRoot[request.Path] = target.pathOf(file)
 	if request.Change != nil && r.flags.head == "" {
 		request.WorkTree = request.Change.Repo.WorkTree()
 	}

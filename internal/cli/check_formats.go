@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,16 @@ import (
 type checkResult struct {
 	plans    int
 	findings []checks.Finding
+	baseFields
+	// untouched counts the merged files that were left out.
+	untouched int
+	// fromRoot has each plan's path from the root of its repository, where it lies in one.
+	fromRoot map[string]string
+}
+
+// pathForGitHub is from the repository's root, whatever folder the command runs in.
+func (r checkResult) pathForGitHub(file string) string {
+	return cmp.Or(r.fromRoot[file], fromHere(file))
 }
 
 func (r checkResult) count(severity checks.Severity) int {
@@ -49,6 +60,8 @@ func writeFindingsText(w io.Writer, result checkResult) error {
 		return fmt.Sprintf("%d %s", n, noun)
 	}
 	switch {
+	case result.plans == 0 && result.untouched > 0:
+		fmt.Fprintf(&out, "%s: this change adds or edits no plan.\n", colors.green("No findings"))
 	case result.plans == 0:
 		out.WriteString("No plans were found.\n")
 	case len(result.findings) == 0:
@@ -58,12 +71,20 @@ func writeFindingsText(w io.Writer, result checkResult) error {
 			tally(result.count(checks.Error), "error"), tally(result.count(checks.Warning), "warning"),
 			tally(result.plans, "plan"), result.findings[0].Rule)
 	}
-	_, err := io.WriteString(w, out.String())
+	if result.untouched > 0 {
+		fmt.Fprintf(&out, "Left out %s, unchanged since the base; --all checks those too.\n",
+			tally(result.untouched, "merged file"))
+	}
+	_, err := io.WriteString(w, out.String()+result.baseLine())
 	return err
 }
 
 func writeFindingsJSON(w io.Writer, result checkResult) error {
-	return printJSON(w, map[string][]checks.Finding{"findings": append([]checks.Finding{}, result.findings...)})
+	return printJSON(w, struct {
+		Findings []checks.Finding `json:"findings"`
+		baseFields
+		Untouched int `json:"left_out,omitempty"`
+	}{append([]checks.Finding{}, result.findings...), result.baseFields, result.untouched})
 }
 
 // A workflow command ends at a line break, and its properties at a comma or a colon.
@@ -76,13 +97,14 @@ func writeAnnotations(w io.Writer, result checkResult) error {
 	var out strings.Builder
 	for _, f := range result.findings {
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity,
-			annotationProperty.Replace(fromHere(f.Path)), f.Line, f.Rule, annotationMessage.Replace(printable(f.Message)))
+			printable(annotationProperty.Replace(result.pathForGitHub(f.Path))), f.Line, f.Rule,
+			annotationMessage.Replace(printable(f.Message)))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
-// fromHere makes a path relative to the current folder where it lies there, as GitHub needs it.
+// fromHere makes a path relative to the current folder where it lies there.
 func fromHere(file string) string {
 	if here, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {

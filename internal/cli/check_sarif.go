@@ -67,7 +67,7 @@ func writeSARIF(w io.Writer, result checkResult) error {
 		run.Tool.Driver.Rules, indexes[rule.ID] = append(run.Tool.Driver.Rules, described), i
 	}
 	for _, f := range result.findings {
-		file := url.URL{Path: fromHere(f.Path)}
+		file := url.URL{Path: result.pathForGitHub(f.Path)}
 		if path.IsAbs(file.Path) {
 			file.Scheme = "file"
 		}

@@ -1,16 +1,17 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"maps"
+	"slices"
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/git"
-	"github.com/testplan/testplan/internal/planning/ruleid"
+	"github.com/testplan/testplan/internal/planning/history"
+	"github.com/testplan/testplan/plan"
 )
 
 // checkTarget is the repository and the change that plans are checked against.
@@ -19,6 +20,12 @@ type checkTarget struct {
 	workspace *workspace
 	// change is nil where the repository has no commit, and has no base where there is nothing to compare with.
 	change *change.Change
+	choice git.Choice
+	// noBase says why the change has no base.
+	noBase  error
+	history *history.History
+	// compared is set once a plan is compared with the change, and cutShort once one needs history that is not here.
+	compared, cutShort bool
 	// err fails every plan that is checked against this target.
 	err error
 }
@@ -49,6 +56,19 @@ func (r *checkRun) findTarget(ctx context.Context, dir string) *checkTarget {
 	return r.byRepository[repo.Dir()]
 }
 
+// explain says which base was taken, and what could not be checked.
+func (r *checkRun) explain() {
+	for _, dir := range slices.Sorted(maps.Keys(r.byRepository)) {
+		t := r.byRepository[dir]
+		if t.compared || t.isProposed() {
+			r.result.baseFields = baseOf(t.change)
+		}
+		if note := t.note(); note != "" {
+			fmt.Fprintln(r.notes, printable(note))
+		}
+	}
+}
+
 func (r *checkRun) close() {
 	for _, t := range r.byRepository {
 		if t.workspace != nil {
@@ -63,51 +83,80 @@ func (t *checkTarget) open(ctx context.Context, repo *git.Repo, flags repoFlags)
 	if err != nil {
 		return err
 	}
-	commits, err := t.workspace.repo.ResolveRange(ctx, flags.base, flags.head)
-	if err == nil {
-		t.change, err = t.workspace.openTrees(ctx, commits)
-		return err
+	t.choice, t.noBase = t.workspace.repo.ChooseRange(ctx, flags.base, flags.head)
+	switch {
+	case t.noBase == nil:
+		t.change, err = t.workspace.openTrees(ctx, t.choice.Range)
+	case flags.namesChange():
+		return t.noBase
+	default:
+		// A first commit or a shallow clone has no change, but still has files to cite.
+		t.change, err = t.workspace.openCommit(ctx, "")
 	}
-	if flags.namesChange() {
-		return err
-	}
-	// A first commit or a shallow clone has no change, but still has files to cite.
-	t.change, err = t.workspace.openCommit(ctx, "")
 	if errors.Is(err, git.ErrUnknownRevision) {
 		return nil
+	}
+	if err == nil {
+		t.change.BaseReason, t.history = t.choice.Reason, history.New(t.workspace.repo, t.change.Range.Head)
 	}
 	return err
 }
 
-// request says what to check a plan against. paired is set where the user named both the plan and the change.
-func (t *checkTarget) request(ctx context.Context, file string, text []byte, paired bool) (checks.Request, error) {
-	request := checks.Request{Path: filepath.ToSlash(file), Markdown: text}
-	switch {
+// pathOf returns a file's path from the repository's root, or nothing where it lies in none.
+func (t *checkTarget) pathOf(file string) string {
+	if t.workspace == nil {
+		return ""
+	}
+	return pathInRepository(t.workspace.repo, file)
+}
+
+// against fills in what to check a plan against. paired is set where the user named both the plan and the change.
+func (t *checkTarget) against(ctx context.Context, request *checks.Request, paired bool) error {
+	switch path := t.pathOf(request.Path); {
 	case t.err != nil || t.workspace == nil:
 	case t.change == nil:
 		request.Levels, request.Catalog = t.workspace.config.Rules, t.workspace.config.Catalog
-	case t.change.Base == nil || !paired && t.mergedBefore(file, text):
-		// A plan that was merged earlier is about another change.
-		request.Change = t.change.HeadOnly()
-	default:
-		if t.change.Scope == nil && t.change.RuleLevels[ruleid.StalePlan] != "off" {
-			t.err = t.change.Analyze(ctx)
-		}
+	case !paired && t.mergedTree().Has(path) && !t.isRedrafted(ctx, path, request.Parsed):
+		request.Change = t.asHistory(ctx, path)
+	case t.change.Base == nil:
 		request.Change = t.change
+	default:
+		t.analyze(ctx)
+		request.Change, t.compared = t.change, true
+		if t.choice.Landed && t.change.Head.Has(path) {
+			// The last commit may be only the end of the plan's change.
+			landed := *t.change
+			landed.HeldThen = t.asHistory(ctx, path).HeldThen
+			request.Change = &landed
+		}
 	}
-	return request, t.err
+	return t.err
 }
 
-// mergedBefore reports whether the merge base has the plan as it is on disk.
-func (t *checkTarget) mergedBefore(file string, text []byte) bool {
-	absolute, err := filepath.Abs(file)
-	if err != nil {
+func (t *checkTarget) analyze(ctx context.Context) {
+	if t.change.Scope == nil && t.err == nil {
+		t.err = t.change.Analyze(ctx)
+	}
+}
+
+// isRedrafted reports whether a merged plan's file has been drafted again, for this change.
+func (t *checkTarget) isRedrafted(ctx context.Context, path string, p *plan.Plan) bool {
+	if t.change.Base == nil || p == nil || p.Origin.Fingerprint == "" || t.isAsMerged(path) {
 		return false
 	}
-	resolved, err := filepath.EvalSymlinks(absolute)
-	if err != nil {
-		return false
+	t.analyze(ctx)
+	return t.err == nil && p.Origin.Fingerprint == t.change.Scope.Fingerprint
+}
+
+// note says what could not be checked for lack of a branch or of history, or nothing.
+func (t *checkTarget) note() string {
+	switch {
+	case t.err != nil || t.change == nil:
+	case t.cutShort:
+		return "This clone is shallow, so citations that are no longer true could not be checked as of their plans' " +
+			"own changes. Run `git fetch --unshallow` to check them."
+	case t.noBase != nil && !t.choice.Landed:
+		return "No plan was compared with a change: " + t.noBase.Error() + "."
 	}
-	merged, err := t.change.Base.Read(pathInWorkTree(t.change.Repo, resolved))
-	return err == nil && bytes.Equal(withoutCR([]byte(merged)), withoutCR(text))
+	return ""
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/cli/display"
 )
 
 // The exit statuses that scripts depend on.
@@ -38,7 +40,7 @@ func Main() int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "testplan: interrupted")
 	default:
-		fmt.Fprintln(os.Stderr, "testplan:", err)
+		fmt.Fprintln(os.Stderr, "testplan:", display.Lines(err.Error()))
 	}
 	return exitTrouble
 }

@@ -46,13 +46,14 @@ func validateConfig(cmd *cobra.Command, path string) error {
 	var invalid *config.Error
 	if errors.As(err, &invalid) {
 		for _, problem := range invalid.Problems {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s:%d: %s\n", path, problem.Line, printable(problem.Message))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s:%d: %s\n", printable(path), problem.Line, printable(problem.Message))
 		}
 		return errFindings
 	}
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: gate %s, commit %s\n", path, parsed.Gate, parsed.Commit)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: gate %s, commit %s\n",
+		printable(path), parsed.Gate, parsed.Commit)
 	return err
 }

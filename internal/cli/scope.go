@@ -39,15 +39,21 @@ not committed does not count. No model is called. Both verdicts exit with status
 				return err
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), c.Scope)
+				return printJSON(cmd.OutOrStdout(), scopeSummary{c.Scope, c.BaseReason})
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), scopeReport(c.Scope, paletteFor(cmd.OutOrStdout())))
+			_, err = io.WriteString(cmd.OutOrStdout(), scopeReport(c.Scope, baseOf(c), paletteFor(cmd.OutOrStdout())))
 			return err
 		},
 	}
 	flags.addChange(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole scope as JSON")
 	return cmd
+}
+
+// scopeSummary is what --json prints.
+type scopeSummary struct {
+	*diffscope.Scope
+	BaseReason string `json:"base_reason"`
 }
 
 // collectGarbageLessOften trades memory for time in a run that ends soon, unless the user has chosen with GOGC.
@@ -58,7 +64,7 @@ func collectGarbageLessOften() {
 }
 
 // scopeReport is the top of each list, short enough to read at a glance.
-func scopeReport(scope *diffscope.Scope, colors palette) string {
+func scopeReport(scope *diffscope.Scope, base baseFields, colors palette) string {
 	report := &scopeWriter{colors: colors}
 	if scope.Verdict == diffscope.VerdictSkip {
 		fmt.Fprintln(report, colors.green("No plan is needed."), printable(scope.Reason))
@@ -66,6 +72,7 @@ func scopeReport(scope *diffscope.Scope, colors palette) string {
 	} else {
 		fmt.Fprintln(report, colors.yellow("This change needs a plan."), printable(scope.Reason))
 	}
+	report.WriteString(base.baseLine())
 	if len(scope.Pitfalls) > 0 {
 		fmt.Fprintln(report, "Likeliest pitfalls:", strings.Join(scope.Pitfalls[:min(3, len(scope.Pitfalls))], ", "))
 	}

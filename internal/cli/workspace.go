@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ func (f *repoFlags) addRepo(cmd *cobra.Command) {
 func (f *repoFlags) addChange(cmd *cobra.Command) {
 	f.addRepo(cmd)
 	cmd.Flags().StringVar(&f.base, "base", "",
-		"compare with `REV` (default: the default branch, or the parent of --head)")
+		"compare with `REV` (default: the default branch, or the parent of a --head that is on it)")
 	cmd.Flags().StringVar(&f.head, "head", "", "the `REV` that holds the change (default: HEAD)")
 }
 
@@ -69,15 +70,32 @@ func (w *workspace) close() {
 
 // openChange opens the change between two of the user's revisions, either of which may be empty, with its scope.
 func (w *workspace) openChange(ctx context.Context, base, head string) (*change.Change, error) {
-	commits, err := w.repo.ResolveRange(ctx, base, head)
+	choice, err := w.repo.ChooseRange(ctx, base, head)
 	if err != nil {
 		return nil, err
 	}
-	c, err := w.openTrees(ctx, commits)
+	c, err := w.openTrees(ctx, choice.Range)
 	if err != nil {
 		return nil, err
 	}
+	c.BaseReason = choice.Reason
 	return c, c.Analyze(ctx)
+}
+
+// baseFields are what a command's JSON says of its base. They are left out where it has none.
+type baseFields struct {
+	Base       string `json:"base,omitempty"`
+	BaseReason string `json:"base_reason,omitempty"`
+}
+
+func baseOf(c *change.Change) baseFields { return baseFields{c.Range.Base, c.BaseReason} }
+
+// baseLine is the same as a line of text, or nothing.
+func (b baseFields) baseLine() string {
+	if b.Base == "" {
+		return ""
+	}
+	return fmt.Sprintf("Compared with %.10s, %s.\n", b.Base, printable(b.BaseReason))
 }
 
 // openCommit opens one revision, with no base and no scope. An empty head is HEAD.

@@ -1,5 +1,5 @@
 // Package git reads repositories through the git command. It uses no shell. Except for
-// Snapshot it uses no work tree, and the host's git settings do not change what it returns.
+// Snapshot and Touched it uses no work tree, and the host's git settings do not change what it returns.
 package git
 
 import (

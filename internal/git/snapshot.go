@@ -36,6 +36,19 @@ func (r *Repo) Snapshot(ctx context.Context) (string, error) {
 	return r.runOnIndex(ctx, index, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", "", tree)
 }
 
+// Touched returns the files in a folder of the work tree that may differ from a commit's. It goes by
+// what the index knows of their sizes and times, so a file that it lists may still be the same.
+func (r *Repo) Touched(ctx context.Context, commit, dir string) (map[string]bool, error) {
+	cmd := r.Command(ctx, "--work-tree", r.workTree, "diff-index", "--name-only", "-z", "--no-renames", commit, "--", dir)
+	cmd.Dir = r.workTree
+	out, err := Output(ctx, cmd)
+	touched := map[string]bool{}
+	for file := range strings.SplitSeq(string(out), "\x00") {
+		touched[file] = true
+	}
+	return touched, err
+}
+
 // runOnIndex runs git with the user's own settings, since they say what is ignored and how line ends are stored.
 func (r *Repo) runOnIndex(ctx context.Context, index string, args ...string) (string, error) {
 	settings := []string{"-c", "core.splitIndex=false", "-c", "core.safecrlf=false"}
