@@ -15,8 +15,8 @@ import (
 
 const (
 	readme    = "# Courier\n\nA message survives the loss of one broker.\n"
-	ackBefore = "package broker\n\nfunc Ack(f File) {\n\tf.Sync()\n\treply()\n}\n"
-	ackAfter  = "package broker\n\nfunc Ack(f File) {\n\treply()\n}\n"
+	ackBefore = "package broker\n\nfunc flush(f File) {\n\tf.Sync()\n\treply()\n}\n"
+	ackAfter  = "package broker\n\nfunc flush(f File) {\n\treply()\n}\n"
 )
 
 // openChange commits the files on top of a small project, and opens that commit as a change.

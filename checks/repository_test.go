@@ -79,7 +79,7 @@ func TestStalePlan(t *testing.T) {
 		scope      diffscope.Scope
 		text, want string
 	}{
-		{scope: diffscope.Scope{Symbols: symbol("Flush", "broker/ack.go")}},
+		{scope: diffscope.Scope{Symbols: symbol("Flush", "broker/ack.go")}, want: "Flush in broker/ack.go"},
 		{scope: diffscope.Scope{Symbols: symbol("flush", "broker/moved.go")}},
 		{scope: diffscope.Scope{Symbols: symbol("Acked", "broker/back.go")}, want: "error stale-plan The plan does not mention the riskiest changed symbol, Acked"},
 		{scope: diffscope.Scope{Symbols: symbol("Acked", "ck.go")}, want: "Acked in ck.go"},

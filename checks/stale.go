@@ -15,9 +15,10 @@ import (
 
 var stalePlan = Rule{
 	ID: ruleid.StalePlan, Severity: Error,
-	Summary: "A change-scoped plan names neither the riskiest changed symbol nor its file, or leaves out a " +
+	Summary: "A change-scoped plan does not name the riskiest changed symbol, or leaves out a " +
 		"changed wire or disk format.",
-	Doc: "The rule needs the change, as `testplan scope` shows it. A format counts as named when the plan has " +
+	Doc: "The rule needs the change, as `testplan scope` shows it. Naming the symbol's file is not enough, " +
+		"since a plan for another change to that file does so too. A format counts as named when the plan has " +
 		"its name or its file. Where no symbol changed, the plan must name one of the files that need it. A " +
 		"change's own plan may not have its mode set to project-wide.",
 	Fix:   "Draft the plan again, or add the change to §1 and the scenarios that it calls for.",
@@ -49,7 +50,7 @@ func checkStalePlan(p *pass) {
 	var omitted []string
 	risky := slices.DeleteFunc(slices.Clone(scope.Files), func(f diffscope.File) bool { return f.Harmless != "" })
 	if len(scope.Symbols) > 0 {
-		if top := scope.Symbols[0]; !mentions(text, top.Name) && !namesFile(top.Path) {
+		if top := scope.Symbols[0]; !mentions(text, top.Name) {
 			omitted = append(omitted, fmt.Sprintf("the riskiest changed symbol, %s in %s", top.Name, top.Path))
 		}
 	} else if len(risky) > 0 && !slices.ContainsFunc(risky, isNamed) {

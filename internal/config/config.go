@@ -43,11 +43,12 @@ type Level string
 const (
 	Advisory Level = "advisory"
 	Plan     Level = "plan"
+	Warnings Level = "warnings"
 	Reviewed Level = "reviewed"
 	Tests    Level = "tests"
 )
 
-func levels() []Level { return []Level{Advisory, Plan, Reviewed, Tests} }
+func levels() []Level { return []Level{Advisory, Plan, Warnings, Reviewed, Tests} }
 
 // AtLeast reports whether l asks for all that other does.
 func (l Level) AtLeast(other Level) bool {

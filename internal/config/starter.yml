@@ -5,6 +5,7 @@ version: 1
 # What the check asks of a pull request that needs a plan:
 #   advisory  nothing; it reports and never blocks
 #   plan      a current plan with no self-check error (the default)
+#   warnings  also none of the bot's warnings left open
 #   reviewed  also approval by someone with write access other than the author
 #   tests     also the tests of the first three scenarios, and of any that the plan warns of
 gate: advisory
