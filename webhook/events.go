@@ -174,9 +174,11 @@ func mayChangeConfig(e *gogithub.PushEvent) bool {
 		return true
 	}
 	return slices.ContainsFunc(e.Commits, func(c *gogithub.HeadCommit) bool {
-		return c != nil && slices.Contains(slices.Concat(c.Added, c.Modified, c.Removed), names.ConfigPath)
+		return c != nil && slices.ContainsFunc(slices.Concat(c.Added, c.Modified, c.Removed), isConfig)
 	})
 }
+
+func isConfig(path string) bool { return path == names.ConfigPath || path == names.LongConfigPath }
 
 func fromRepository(e *gogithub.RepositoryEvent) Delivery {
 	switch e.GetAction() {

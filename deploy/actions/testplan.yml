@@ -11,7 +11,8 @@ permissions:
   contents: read
 
 env:
-  # Where your clone of testplan is hosted, and the tag or commit to build.
+  # Where your clone of testplan is hosted, and the tag or commit to build. A private clone needs
+  # a token that can read it, in the secret TESTPLAN_CLONE_TOKEN, and then does not work for forks.
   TESTPLAN_REPOSITORY: your-org/testplan
   TESTPLAN_REF: main
 
@@ -26,12 +27,21 @@ jobs:
           persist-credentials: false
           path: change
 
-      - uses: actions/checkout@v5
+      - id: tool
+        uses: actions/checkout@v5
         with:
           repository: ${{ env.TESTPLAN_REPOSITORY }}
           ref: ${{ env.TESTPLAN_REF }}
+          token: ${{ secrets.TESTPLAN_CLONE_TOKEN || github.token }}
           persist-credentials: false
           path: tool
+
+      - name: Say why testplan could not be fetched
+        if: failure() && steps.tool.outcome == 'failure'
+        run: |
+          echo "::error::$TESTPLAN_REPOSITORY at $TESTPLAN_REF could not be fetched." \
+            "If it is private, put a token that can read it in the secret TESTPLAN_CLONE_TOKEN." \
+            "Pull requests from forks get no secrets, so for them the clone must be public."
 
       - uses: actions/setup-go@v6
         with:

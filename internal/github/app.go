@@ -2,9 +2,9 @@
 //
 // An App speaks for the GitHub App itself and hands out a Repo for each repository, whose
 // token is good for that repository alone. Lists are read to their last page, and every read
-// is conditional, so asking again about something unchanged costs none of the rate limit.
-// Nothing is retried here, except once after a token is rejected: the caller knows what is
-// safe to repeat.
+// is conditional, so asking again about something unchanged costs none of the rate limit for as
+// long as the token lasts, which is an hour. Nothing is retried here, except once after a token
+// is rejected: the caller knows what is safe to repeat.
 //
 // One go-github client makes all of an App's requests. Each passes through these transports, which
 // read who is calling from its context: limitTransport, cacheTransport, authTransport,

@@ -31,6 +31,7 @@ type CheckRun struct {
 	ExternalID  string
 	Status      string
 	Conclusion  Conclusion
+	StartedAt   time.Time
 	CompletedAt time.Time
 	Output      CheckOutput
 }
@@ -44,7 +45,8 @@ type CheckOutput struct {
 func checkRunOf(c *gogithub.CheckRun) CheckRun {
 	return CheckRun{
 		ID: c.GetID(), Name: c.GetName(), HeadSHA: c.GetHeadSHA(), ExternalID: c.GetExternalID(),
-		Status: c.GetStatus(), Conclusion: Conclusion(c.GetConclusion()), CompletedAt: c.GetCompletedAt().Time,
+		Status: c.GetStatus(), Conclusion: Conclusion(c.GetConclusion()),
+		StartedAt: c.GetStartedAt().Time, CompletedAt: c.GetCompletedAt().Time,
 		Output: CheckOutput{Title: c.GetOutput().GetTitle(), AnnotationsCount: c.GetOutput().GetAnnotationsCount()},
 	}
 }

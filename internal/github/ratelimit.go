@@ -37,8 +37,16 @@ func waitAfter(header http.Header) time.Duration {
 	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
 		return min(max(time.Duration(seconds)*time.Second, time.Second), longestWait)
 	}
+	if header.Get("X-RateLimit-Remaining") != "0" {
+		return 0
+	}
+	return untilReset(header)
+}
+
+// untilReset is zero where a reply does not say when its limit starts afresh.
+func untilReset(header http.Header) time.Duration {
 	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
-	if err != nil || header.Get("X-RateLimit-Remaining") != "0" {
+	if err != nil {
 		return 0
 	}
 	// The reset is on the server's clock, so measure it against the server's.
@@ -62,6 +70,7 @@ func (t limitTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	limit.noteQuota(time.Now(), resp.Header)
 	// go-github keeps one count for all callers. If it knew when one installation's spent limit
 	// is reset, it would hold back the others until then.
 	resp.Header.Del("X-RateLimit-Reset")
@@ -73,6 +82,33 @@ type limiter struct {
 	mu      sync.Mutex
 	until   time.Time
 	backoff time.Duration
+	// lowUntil is when the REST limit is reset, if the last reply showed over half of it spent.
+	lowUntil time.Time
+}
+
+// QuotaIsLow reports whether an installation has spent over half of this hour's requests, as far as
+// the last reply that this process had says.
+func (a *App) QuotaIsLow(installation int64) bool {
+	a.mu.Lock()
+	l := a.limiterOf(installation)
+	a.mu.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return time.Now().Before(l.lowUntil)
+}
+
+func (l *limiter) noteQuota(now time.Time, header http.Header) {
+	limit, limitErr := strconv.Atoi(header.Get("X-RateLimit-Limit"))
+	remaining, remainingErr := strconv.Atoi(header.Get("X-RateLimit-Remaining"))
+	if limitErr != nil || remainingErr != nil || header.Get("X-RateLimit-Resource") == "graphql" {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lowUntil = time.Time{}
+	if remaining < limit/2 {
+		l.lowUntil = now.Add(untilReset(header))
+	}
 }
 
 func (l *limiter) admit(now time.Time) error {

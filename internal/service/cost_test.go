@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testplan/testplan/internal/service"
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/service/settings"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
@@ -53,7 +55,7 @@ func TestGitHubCallsOfAPullRequest(t *testing.T) {
 	}
 }
 
-func TestAnIdleSweepIsFree(t *testing.T) {
+func TestAnIdleSweepIsFreeWhileItsTokensLast(t *testing.T) {
 	w := start(t, harness.Options{})
 	// A pull request that has only just changed gets a pass from every sweep.
 	w.GitHub.Advance(time.Hour)
@@ -64,6 +66,45 @@ func TestAnIdleSweepIsFree(t *testing.T) {
 	if got := w.costOf("an idle sweep", w.Sweep); got.charged > 0 || got.free == 0 {
 		t.Errorf("it costs %+v", got)
 	}
+	w.GitHub.ExpireTokens()
+	if got := w.costOf("an idle sweep with new tokens", w.Sweep); got.charged == 0 || got.charged > 11 {
+		t.Errorf("with new tokens it costs %+v", got)
+	}
+}
+
+func TestASweepDoesNotRedoWhatDeliveriesSettled(t *testing.T) {
+	const passes = `testplan_passes_total{kind="pull_request",result="done"}`
+	var c clock
+	w := start(t, harness.Options{Config: "gate: plan", Tune: func(o *service.Options) { o.Now = c.now }})
+	pr := w.Open(risky(1))
+	w.Open(harmless(1))
+	c.advance(time.Minute)
+	before := w.metric(passes)
+	w.Sweep()
+	if again := w.metric(passes) - before; again > 0 {
+		t.Errorf("the sweep made %v passes", again)
+	}
+
+	w.GitHub.OnDelivery(hub.Every(hub.Drop))
+	pr.Label(hub.Maintainer, names.SkipLabel)
+	c.advance(time.Minute)
+	w.Sweep()
+	pr.WantCheck("success", names.SkipLabel)
+}
+
+func TestSweepsYieldWhileTheQuotaIsLow(t *testing.T) {
+	w := start(t, harness.Options{})
+	w.Installation.Spend(w.Installation.HourlyLimit() * 3 / 5)
+	w.Open(harmless(1)).WantCheck("success")
+	w.GitHub.OnDelivery(hub.Every(hub.Drop))
+	unheard := w.Begin(w.Repo, harmless(2))
+	w.Sweep()
+	if w.Repo.Check(unheard.Head()).Passes() || w.metric("testplan_sweeps_yielded_total") != 1 {
+		t.Error("the sweep did not yield")
+	}
+	w.GitHub.Advance(time.Hour)
+	w.Sweep()
+	unheard.WantCheck("success")
 }
 
 func TestTwentyQuickPushesCostTwoDrafts(t *testing.T) {

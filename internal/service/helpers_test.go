@@ -5,12 +5,15 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/testplan/testplan/internal/service"
 	"github.com/testplan/testplan/internal/service/settings"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/harness/rig"
 )
 
 type world struct {
@@ -72,3 +75,22 @@ func (w *world) metric(series string) float64 {
 	w.check(err)
 	return value
 }
+
+// addReplica starts another service on the same database. It takes the deliveries from then on.
+func addReplica(t testing.TB, first *rig.Rig) {
+	replica := rig.New(first.GitHub, t.TempDir())
+	dir := replica.Options.Settings.DataDir
+	replica.Options = first.Options
+	replica.Options.Settings.DataDir = dir
+	t.Cleanup(func() { _ = replica.Close() })
+	if err := replica.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// clock is the service's time, which a test can move ahead of the system's.
+type clock struct{ ahead atomic.Int64 }
+
+func (c *clock) now() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
+
+func (c *clock) advance(by time.Duration) { c.ahead.Add(int64(by)) }

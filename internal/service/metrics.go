@@ -25,6 +25,7 @@ type metrics struct {
 
 	deliveries, passes, checks, tokens, requests *prometheus.CounterVec
 	drafts, modelCalls, modelOutages             prometheus.Counter
+	yieldedSweeps                                prometheus.Counter
 	answerTime, passTime                         *prometheus.HistogramVec
 	timeToCheck                                  prometheus.Observer
 	rateLimit                                    *prometheus.GaugeVec
@@ -81,6 +82,8 @@ func newMetrics(s *Service) *metrics {
 			"Requests to GitHub's API. The code is 0 where no reply came.", "operation", "code"),
 		rateLimit: gauge("testplan_github_rate_limit_remaining",
 			"Requests left in an installation's hour, at its last reply.", "installation"),
+		yieldedSweeps: counter("testplan_sweeps_yielded_total",
+			"Sweeps of a repository that were put off because little of the rate limit was left.").WithLabelValues(),
 		lastSweep: gauge("testplan_last_sweep_timestamp_seconds",
 			"When this replica last read the list of installations.").WithLabelValues(),
 	}

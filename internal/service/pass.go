@@ -15,6 +15,11 @@ import (
 
 // passInRepository finds the repository by its id each time, as its name may have gone to another.
 func (s *Service) passInRepository(ctx context.Context, lease *store.Lease) (app.Outcome, error) {
+	if lease.IsSweep() && lease.Delivery == "" && s.github.QuotaIsLow(lease.Installation) {
+		// What is left is for pull requests. The repository stays due, so each later sweep asks again.
+		s.metrics.yieldedSweeps.Inc()
+		return app.Outcome{}, nil
+	}
 	repo, err := s.github.OpenRepo(ctx, lease.Installation, lease.Repository)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
@@ -49,21 +54,24 @@ func (s *Service) passOnPullRequest(ctx context.Context, lease *store.Lease, rep
 		return app.Outcome{}, err
 	}
 	job := app.Job{
-		Number: lease.Number, GitHub: repo, Fetch: s.fetcher(lease, repo), Store: lease,
+		Number: lease.Number, GitHub: repo, Fetch: s.fetcher(lease, repo), Store: lease, Lineage: lease,
 		Record: lease.Record, Backlog: lease.Inherited, Quiet: s.settings.Quiet, Now: s.options.Now,
 	}
 	for _, command := range commands {
 		job.Commands = append(job.Commands, app.Command(command))
 	}
+	ctx, calls := s.superviseModelCalls(ctx, lease, repo)
+	defer calls.close()
 	if model := s.options.Model; model != nil {
 		job.Model = func(allowance app.Allowance) *llm.Model {
-			if err := lease.StepAside(ctx); err != nil {
-				s.log.Warn("the pass keeps its worker while the model drafts", append(describe(lease), "error", err)...)
-			}
-			return model.With(lease.Replies(), lease.Meter(capsFor(s.settings.Spend, allowance)))
+			return model.With(lease.Replies(), calls.meter(lease.Meter(capsFor(s.settings.Spend, allowance))))
 		}
 	}
 	outcome, err := app.Reconcile(ctx, job)
+	if reason, ok := errors.AsType[gaveWay](context.Cause(ctx)); ok {
+		outcome.Drafted = false
+		return outcome, reason
+	}
 	var refused *github.Error
 	if err != nil && ctx.Err() == nil && !errors.As(err, &refused) {
 		s.cache.Suspect(cacheKey(lease.Subject))

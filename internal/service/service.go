@@ -95,7 +95,7 @@ func (s *Service) open(ctx context.Context) (err error) {
 	s.store, err = store.Open(ctx, store.Options{
 		Location: store.Location{URL: s.settings.DatabaseURL, Dir: s.settings.DataDir},
 		Work:     s.work, Workers: s.settings.Workers, Share: s.settings.WorkersPerInstallation,
-		BacklogPace: s.settings.BacklogPace, Now: s.options.Now,
+		BacklogPace: s.settings.BacklogPace, SweepInterval: s.settings.SweepInterval, Now: s.options.Now,
 		Lease: s.settings.Lease, Poll: 4 * s.options.Tick, Drain: s.settings.DrainTimeout, Log: s.log,
 	})
 	if err != nil {
@@ -137,7 +137,7 @@ func (s *Service) drain() error {
 	return errors.Join(s.store.Close(), s.cache.Close())
 }
 
-// Sweep asks for a sweep of every installation now.
+// Sweep asks for a sweep of every repository now.
 func (s *Service) Sweep(ctx context.Context) error { return s.store.WantSweep(ctx, 0) }
 
 // WaitIdle returns once no replica has work left, apart from retries of passes that keep failing.

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -82,7 +83,10 @@ func (s *Service) sweepInstallation(ctx context.Context, lease *store.Lease) err
 	var repositories []store.Repository
 	for _, r := range listed {
 		owner, name, _ := strings.Cut(r.FullName, "/")
-		repositories = append(repositories, store.Repository{ID: r.ID, Owner: owner, Name: name, Archived: r.Archived})
+		repositories = append(repositories, store.Repository{
+			ID: r.ID, Owner: owner, Name: name, Archived: r.Archived,
+			Listing: fmt.Sprintln(r.PushedAt.Unix(), r.OpenIssues, r.DefaultBranch, r.Archived),
+		})
 	}
 	if err := lease.SetRepositories(ctx, repositories, undecided...); err != nil || !removed {
 		return errors.Join(failures, err)

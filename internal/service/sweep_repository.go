@@ -27,7 +27,7 @@ const (
 )
 
 // repositorySweep reads one repository for what no delivery has told. Its requests are the same from
-// one sweep to the next while nothing changes, so GitHub answers 304 and charges nothing.
+// one sweep to the next while nothing changes, so GitHub charges only the first with each token.
 type repositorySweep struct {
 	store.Snapshot
 	repo   *github.Repo
@@ -39,7 +39,7 @@ type repositorySweep struct {
 // does not blind the rest.
 func (s *Service) sweepRepository(ctx context.Context, lease *store.Lease, repo *github.Repo) error {
 	r := &repositorySweep{repo: repo, fetch: s.fetcher(lease, repo), before: lease.Repo}
-	r.Marks = lease.Repo.Marks
+	r.Marks, r.ActiveAt = lease.Repo.Marks, repo.PushedAt
 	if err := r.readPullRequests(ctx, s.options.Now()); err != nil {
 		return err
 	}
@@ -55,10 +55,14 @@ func (r *repositorySweep) readPullRequests(ctx context.Context, now time.Time) e
 	for _, pull := range pulls {
 		open := store.OpenPullRequest{
 			Number: pull.Number, Head: pull.Head.SHA, Base: pull.Base.Ref, OpenedAt: pull.CreatedAt,
+			Digest: pull.Digest(), UpdatedAt: pull.UpdatedAt,
+		}
+		if pull.UpdatedAt.After(r.ActiveAt) {
+			r.ActiveAt = pull.UpdatedAt
 		}
 		if now.Sub(pull.UpdatedAt).Abs() > settleTime {
 			state := fmt.Append(nil, pull.UpdatedAt.Unix(), pull.Head.SHA, pull.Base.Ref, pull.Draft, pull.Labels)
-			sum := sha256.Sum256(state)
+			sum := sha256.Sum256(append(state, pull.Trunk...))
 			open.Version = fmt.Sprintf("%x", sum[:12])
 		}
 		r.PullRequests = append(r.PullRequests, open)
@@ -103,13 +107,17 @@ func (r *repositorySweep) readConfig(ctx context.Context) error {
 	if err != nil || tip == r.Marks.DefaultBranchTip {
 		return err
 	}
-	file, err := r.repo.File(ctx, tip, config.Path)
-	if errors.Is(err, github.ErrNotFile) {
-		file.ID = "invalid"
-	} else if err != nil && !errors.Is(err, github.ErrNotFound) {
-		return err
+	var version string
+	for _, path := range config.Paths() {
+		file, err := r.repo.File(ctx, tip, path)
+		if errors.Is(err, github.ErrNotFile) {
+			file.ID = "invalid"
+		} else if err != nil && !errors.Is(err, github.ErrNotFound) {
+			return err
+		}
+		version += file.ID
 	}
-	r.Marks.DefaultBranchTip, r.Marks.ConfigVersion = tip, file.ID
+	r.Marks.DefaultBranchTip, r.Marks.ConfigVersion = tip, version
 	return nil
 }
 

@@ -19,6 +19,8 @@ const (
 	// longestRetry is the wait after many failures, and hopelessRetry after more than any outage explains.
 	longestRetry  = 5 * time.Minute
 	hopelessRetry = time.Hour
+	// crowdedBackoff makes a draft for which its replica has no room wait as if it had failed that often.
+	crowdedBackoff = 3
 )
 
 var errPassTimeout = fmt.Errorf(
@@ -32,7 +34,7 @@ const (
 	postponed   ending = "postponed"
 	failed      ending = "failed"
 	rateLimited ending = "rate_limited"
-	// interrupted is a pass cut short by a shutdown, or whose lease has gone to another.
+	// interrupted is a pass cut short by a shutdown, by news of its pull request or by the loss of its lease.
 	interrupted ending = "interrupted"
 )
 
@@ -112,8 +114,12 @@ func (s *Service) judge(lease *store.Lease, outcome app.Outcome, err error, canc
 	case err == nil && outcome.Again > 0:
 		return postponed, store.Result{Unfinished: true, Wait: outcome.Again}
 	case err == nil:
-		return done, store.Result{Revisit: outcome.Revisit}
-	case cancelled || errors.Is(err, store.ErrLeaseLost):
+		return done, store.Result{Revisit: outcome.Revisit, Digest: outcome.Seen, Config: outcome.ConfigID}
+	case errors.Is(err, store.ErrNoTurn):
+		return postponed, store.Result{Unfinished: true, AwaitsTurn: true}
+	case errors.Is(err, store.ErrNoRoom):
+		return postponed, store.Result{Unfinished: true, AwaitsTurn: true, Wait: s.backoff(crowdedBackoff)}
+	case cancelled || errors.Is(err, store.ErrLeaseLost) || isNews(err):
 		return interrupted, store.Result{Unfinished: true, Interrupted: true}
 	case errors.As(err, &limit):
 		return rateLimited, store.Result{Unfinished: true, Wait: limit.Wait, Pause: limit.Wait}
@@ -171,6 +177,8 @@ func logPass(ctx context.Context, log *slog.Logger, lease *store.Lease, outcome 
 		log = log.With("drafted", true, "tokens", outcome.Usage.Tokens())
 	}
 	switch {
+	case isNews(err) || errors.Is(err, store.ErrNoTurn) || errors.Is(err, store.ErrNoRoom):
+		log.InfoContext(ctx, "pass", "reason", err)
 	case err != nil:
 		log.WarnContext(ctx, "pass", "failures", lease.Failures, "error", err)
 	case lease.IsSweep():

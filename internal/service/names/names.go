@@ -18,6 +18,8 @@ const (
 	SkipLabel = "testplan:skip"
 	// ConfigPath is where a repository keeps its configuration.
 	ConfigPath = ".github/testplan.yml"
+	// LongConfigPath is its other spelling.
+	LongConfigPath = ".github/testplan.yaml"
 	// Command starts a command in a comment.
 	Command = "/testplan"
 )

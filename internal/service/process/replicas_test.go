@@ -144,3 +144,25 @@ func TestALatePassIsCorrected(t *testing.T) {
 	paused.signal(syscall.SIGCONT)
 	c.eventually("the check is corrected", needsApproval)
 }
+
+func TestTwoReplicasWorkThroughPgBouncerInTransactionMode(t *testing.T) {
+	w, database := newWorld(t), storetest.PgBouncer(t)
+	var replicas []*server
+	for range 2 {
+		s := w.newServer("TESTPLAN_DATABASE_URL=" + database)
+		s.withModel()
+		s.launch()
+		replicas = append(replicas, s)
+	}
+	for _, s := range replicas {
+		s.takeDeliveries()
+		pr, _ := w.open()
+		s.settle()
+		w.wantPlanned(pr)
+	}
+	for _, s := range replicas {
+		if log := s.log(); strings.Contains(log, "SQLSTATE") || strings.Contains(log, "ERROR") {
+			t.Errorf("the log has a fault:\n%s", log)
+		}
+	}
+}

@@ -60,7 +60,7 @@ func require[T any](r *reader, variable string, value *T, parse func(string) (T,
 }
 
 func (r *reader) privateKey(key **rsa.PrivateKey) {
-	inline := read(r, "TESTPLAN_PRIVATE_KEY", key, ParsePrivateKey)
+	inline := read(r, "TESTPLAN_PRIVATE_KEY", key, parseInlineKey)
 	inFile := read(r, "TESTPLAN_PRIVATE_KEY_FILE", key, readPrivateKey)
 	switch {
 	case inline && inFile:
@@ -68,6 +68,14 @@ func (r *reader) privateKey(key **rsa.PrivateKey) {
 	case !inline && !inFile:
 		r.fail("TESTPLAN_PRIVATE_KEY", fmt.Errorf("(or TESTPLAN_PRIVATE_KEY_FILE) %w", errNotSet))
 	}
+}
+
+func parseInlineKey(text string) (*rsa.PrivateKey, error) {
+	if !strings.Contains(text, "-----") {
+		return nil, errors.New("does not hold an RSA private key in PEM form; " +
+			"if it is the path of one, put it in TESTPLAN_PRIVATE_KEY_FILE")
+	}
+	return ParsePrivateKey(text)
 }
 
 func readPrivateKey(path string) (*rsa.PrivateKey, error) {

@@ -37,7 +37,7 @@ type Settings struct {
 	Workers                int
 	WorkersPerInstallation int
 	SweepInterval          time.Duration
-	// BacklogPace is the time between the first checks of pull requests that are older than the service.
+	// BacklogPace is the time between checks that nobody is waiting for, such as those after a change of config.
 	BacklogPace time.Duration
 	// Quiet is how long a run of pushes must pause before the plan is drafted again.
 	Quiet        time.Duration

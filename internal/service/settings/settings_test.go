@@ -94,3 +94,10 @@ func TestEveryMistakeIsNamedAndNoSecretRepeated(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathInPlaceOfTheKeyPointsToTheOtherVariable(t *testing.T) {
+	_, err := read(env{"TESTPLAN_PRIVATE_KEY": "/etc/testplan/key.pem"})
+	if err == nil || !strings.Contains(err.Error(), "put it in TESTPLAN_PRIVATE_KEY_FILE") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -2,15 +2,16 @@ package store
 
 import "context"
 
-// backlogAtOnce is how many inherited pull requests get their first check without waiting.
+// backlogAtOnce is how many pull requests of a backlog get their pass without waiting.
 const backlogAtOnce = 20
 
-// paceBacklog spreads out the first checks of inherited pull requests, newest first. GitHub lets
-// an installation create only so much in an hour, and a long backlog would use it all up while
-// new pull requests wait. Any delivery about one makes it due at once.
+// paceBacklog spreads out the passes that nobody is waiting for, newest first: the first checks of
+// inherited pull requests, and those after a change of config. GitHub lets an installation create
+// only so much in an hour, and a long backlog would use it all up while new pull requests wait.
+// Any delivery about one makes it due at once.
 func (tx *transaction) paceBacklog(ctx context.Context) error {
 	const isBacklog = `installation = $1 AND number > 0 AND wanted > done AND job = 0
-		AND record IS NULL AND priority = $2`
+		AND (record IS NULL OR failures = 0) AND NOT aside AND priority = $2`
 	pace := tx.store.options.BacklogPace.Milliseconds()
 	due, err := collect(ctx, tx, (*Subject).columns, `
 		SELECT installation, repository, number, merge_group FROM subjects

@@ -39,11 +39,12 @@ type pass struct {
 	panics bool
 }
 
-// onBoth runs a test on SQLite and on Postgres.
+// onBoth runs a test on SQLite and on Postgres, with and without a pooler.
 func onBoth(t *testing.T, test func(*testing.T, Location)) {
 	t.Parallel()
 	t.Run("SQLite", func(t *testing.T) { t.Parallel(); test(t, Location{Dir: t.TempDir()}) })
 	t.Run("Postgres", func(t *testing.T) { t.Parallel(); test(t, Location{URL: storetest.Postgres(t)}) })
+	t.Run("PgBouncer", func(t *testing.T) { t.Parallel(); test(t, Location{URL: storetest.PgBouncer(t)}) })
 }
 
 // withStore gives a test a store with three workers, of which one installation may have two.

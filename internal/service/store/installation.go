@@ -55,7 +55,7 @@ func (s *Store) SetInstallation(ctx context.Context, installation Installation) 
 			installation.ID, installation.Suspended); err != nil {
 			return err
 		}
-		return tx.want(ctx, Subject{Installation: installation.ID}, cause{priority: prompt})
+		return tx.wantFullSweep(ctx)
 	})
 }
 
@@ -64,7 +64,8 @@ func (s *Store) SetInstallation(ctx context.Context, installation Installation) 
 func (tx *transaction) backdate(ctx context.Context, since int64) error {
 	const assumed = `(SELECT first_seen FROM installations WHERE installation = $1)`
 	for _, statement := range []string{
-		`UPDATE subjects SET seen_version = '' WHERE installation = $1 AND opened_at >= $2 AND NOT pushed`,
+		`UPDATE subjects SET seen_version = '', settled_digest = NULL
+			WHERE installation = $1 AND opened_at >= $2 AND NOT pushed`,
 		`UPDATE repositories SET served_since = $2, comments_read = 0
 			WHERE installation = $1 AND served_since <= ` + assumed,
 		`UPDATE installations SET served_since = $2 WHERE installation = $1 AND served_since <= first_seen`,
@@ -90,7 +91,9 @@ func (s *Store) DeleteInstallation(ctx context.Context, id int64, listedAt time.
 }
 
 func (tx *transaction) deleteInstallation(ctx context.Context) error {
-	tables := []string{"installations", "repositories", "subjects", "commands", "deliveries", "spend", "replies"}
+	tables := []string{
+		"installations", "repositories", "subjects", "commands", "deliveries", "spend", "replies", "runs", "lineage",
+	}
 	for _, table := range tables {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE installation = $1`, tx.installation); err != nil {
 			return err
@@ -99,7 +102,8 @@ func (tx *transaction) deleteInstallation(ctx context.Context) error {
 	return nil
 }
 
-// WantSweep asks for a sweep of everything, unless some replica has asked within the interval.
+// WantSweep asks for a sweep, unless some replica has asked within the interval. With no interval,
+// the sweep takes in the quiet repositories too.
 func (s *Store) WantSweep(ctx context.Context, interval time.Duration) error {
 	due, err := exec(ctx, s.db, `UPDATE testplan SET swept_at = $1 WHERE swept_at <= $2`,
 		s.now(), s.now()-interval.Milliseconds())
@@ -113,6 +117,9 @@ func (s *Store) WantSweep(ctx context.Context, interval time.Duration) error {
 			known, err := collect(ctx, tx, single[int64], `SELECT 1 FROM installations WHERE installation = $1`, id)
 			if known == nil {
 				return err
+			}
+			if interval == 0 {
+				return tx.wantFullSweep(ctx)
 			}
 			return tx.want(ctx, Subject{Installation: id}, cause{priority: prompt})
 		}))

@@ -28,6 +28,8 @@ type Lease struct {
 	Inherited bool
 	// Record is what the last pass saved.
 	Record []byte
+	// Head is the commit that the record speaks of, as last given to Save.
+	Head string
 
 	store      *Store
 	job        int64
@@ -47,10 +49,10 @@ func (s *Store) claim(ctx context.Context, subject Subject, job int64) (*Lease, 
 		var wantedAt, openedAt int64
 		var pushed bool
 		err := tx.QueryRowContext(ctx, `
-			SELECT wanted, wanted_at, delivery, failures, ref, opened_at, pushed, record
+			SELECT wanted, wanted_at, delivery, failures, ref, opened_at, pushed, record, head
 			FROM subjects WHERE `+isLeased+` AND NOT running`, subject.with(job)...).
 			Scan(&lease.generation, &wantedAt, &lease.Delivery, &lease.Failures,
-				&lease.Ref, &openedAt, &pushed, &lease.Record)
+				&lease.Ref, &openedAt, &pushed, &lease.Record, &lease.Head)
 		if err == nil && subject.Repository != 0 {
 			lease.Repo, err = tx.repository(ctx, subject.Repository)
 		}
@@ -97,6 +99,17 @@ func (l *Lease) Held(ctx context.Context) error {
 	return err
 }
 
+// NewRequests counts the passes that have been asked for, on any replica, since this one began.
+func (l *Lease) NewRequests(ctx context.Context) (int64, error) {
+	var wanted int64
+	err := l.store.db.QueryRowContext(ctx, `SELECT wanted FROM subjects WHERE `+isLeased, l.with(l.job)...).
+		Scan(&wanted)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, l.lost(ctx)
+	}
+	return wanted - l.generation, err
+}
+
 // lost asks for a repairing pass, unless the subject is deleted, and returns ErrLeaseLost.
 func (l *Lease) lost(ctx context.Context) error {
 	return errors.Join(ErrLeaseLost, l.store.write(ctx, l.Installation, func(tx *transaction) error {
@@ -133,12 +146,17 @@ type Result struct {
 	Wait       time.Duration
 	// Interrupted says that the pass was cut short, and leaves the count of failures as it is.
 	Interrupted bool
+	// AwaitsTurn makes the next pass wait for a turn at the model, unless something else asks for one.
+	AwaitsTurn bool
 	// Failed counts the pass as a failure.
 	Failed bool
 	// Pause holds back all of the installation's work, as a rate limit requires.
 	Pause time.Duration
 	// Revisit asks the next sweep for a pass.
 	Revisit bool
+	// Digest and Config are what a finished pass saw of its pull request and of the repository's
+	// config. A sweep that sees the same asks for no other pass.
+	Digest, Config string
 }
 
 // Finish gives the lease back.
@@ -156,9 +174,11 @@ func (l *Lease) Finish(ctx context.Context, result Result) error {
 		}
 		// A request that came during the pass goes behind those that were already waiting.
 		_, err := tx.ExecContext(ctx, `
-			UPDATE subjects SET job = 0, running = FALSE, failures = 0,
-				done = $5, wanted_at = $6, due_at = $7, finished_at = $7, revisit = $8
-			WHERE `+isSubject, l.with(l.generation, l.claimedAt, tx.now, result.Revisit)...)
+			UPDATE subjects SET job = 0, running = FALSE, aside = FALSE, failures = 0,
+				done = $5, wanted_at = $6, due_at = $7, finished_at = $7, revisit = $8,
+				settled_digest = nullif($9, ''), settled_config = CASE WHEN $9 <> '' THEN $10 END
+			WHERE `+isSubject,
+			l.with(l.generation, l.claimedAt, tx.now, result.Revisit, result.Digest, result.Config)...)
 		return err
 	})
 }
@@ -171,9 +191,9 @@ func (l *Lease) postpone(ctx context.Context, tx *transaction, result Result) er
 		failures = 0
 	}
 	_, err := tx.ExecContext(ctx, `
-		UPDATE subjects SET job = 0, running = FALSE, failures = $5,
+		UPDATE subjects SET job = 0, running = FALSE, failures = $5, aside = $9 AND wanted = $7,
 			due_at = $6 + CASE WHEN wanted > $7 THEN 0 ELSE CAST($8 AS BIGINT) END
 		WHERE `+isSubject,
-		l.with(failures, tx.now, l.generation, result.Wait.Milliseconds())...)
+		l.with(failures, tx.now, l.generation, result.Wait.Milliseconds(), result.AwaitsTurn)...)
 	return err
 }

@@ -31,7 +31,7 @@ func TestReplicasMayMigrateTogether(t *testing.T) {
 	if err := replicas.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Probe(t.Context(), at); got != "Postgres, format 1" {
+	if got, err := Probe(t.Context(), at); got != "Postgres, format 2" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -59,22 +59,35 @@ const isActive = `NOT EXISTS (
 	WHERE i.installation = subjects.installation AND (i.suspended OR i.paused_until > $1))`
 
 // admit makes jobs for the installation's due subjects, up to its share. Each goes to the back
-// of River's queue, so busy installations take turns.
+// of River's queue, so busy installations take turns. A subject that is aside and has no job
+// awaits a turn at the model, and those have a share of their own.
 func (tx *transaction) admit(ctx context.Context) error {
-	var admitted int
-	err := tx.QueryRowContext(ctx,
-		`SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0 AND NOT aside`,
-		tx.installation).Scan(&admitted)
-	free := tx.store.options.Share - admitted
-	if err != nil || free < 0 {
+	var working, aside int
+	err := tx.QueryRowContext(ctx, `
+		SELECT count(*) FILTER (WHERE NOT aside), count(*) FILTER (WHERE aside)
+		FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0`, tx.installation).Scan(&working, &aside)
+	if err != nil {
 		return err
 	}
-	// A merge group may take one turn over the share, so that it never waits for a model.
+	if free := tx.store.options.Share - working; free >= 0 {
+		// A merge group may take one turn over the share, so that it never waits for other passes.
+		if err := tx.enqueue(ctx, `NOT aside`, lowestAdmitted(free), max(free, 1)); err != nil {
+			return err
+		}
+	}
+	if free := tx.store.options.modelTurns() - aside; free > 0 {
+		return tx.enqueue(ctx, `aside`, background, free)
+	}
+	return nil
+}
+
+// enqueue makes jobs for the first few due subjects that meet a condition.
+func (tx *transaction) enqueue(ctx context.Context, condition string, lowest priority, most int) error {
 	due, err := collect(ctx, tx, (*Subject).columns, `
 		SELECT installation, repository, number, merge_group FROM subjects
-		WHERE installation = $2 AND wanted > done AND job = 0 AND due_at <= $1 AND priority <= $3 AND `+isActive+`
-		ORDER BY priority, due_at LIMIT $4`,
-		tx.now, tx.installation, int(lowestAdmitted(free)), max(free, 1))
+		WHERE installation = $2 AND wanted > done AND job = 0 AND due_at <= $1 AND priority <= $3
+			AND `+condition+` AND `+isActive+`
+		ORDER BY priority, due_at LIMIT $4`, tx.now, tx.installation, int(lowest), most)
 	if err != nil {
 		return err
 	}
@@ -83,8 +96,7 @@ func (tx *transaction) admit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx,
-			`UPDATE subjects SET job = $5, expires_at = $6, aside = FALSE WHERE `+isSubject,
+		if _, err := tx.ExecContext(ctx, `UPDATE subjects SET job = $5, expires_at = $6 WHERE `+isSubject,
 			subject.with(inserted.Job.ID, tx.expiry())...); err != nil {
 			return err
 		}
@@ -114,9 +126,12 @@ func (s *Store) Dispatch(ctx context.Context) error {
 	installations, err := collect(ctx, s.db, single[int64], `
 		SELECT installation FROM subjects WHERE wanted > done AND `+isActive+`
 		GROUP BY installation
-		HAVING sum(CASE WHEN job <> 0 AND expires_at <= $1 THEN 1 ELSE 0 END) > 0
-		    OR (sum(CASE WHEN job = 0 AND due_at <= $1 THEN 1 ELSE 0 END) > 0
-		        AND sum(CASE WHEN job <> 0 AND NOT aside THEN 1 ELSE 0 END) < $2)`, s.now(), s.options.Share)
+		HAVING count(*) FILTER (WHERE job <> 0 AND expires_at <= $1) > 0
+		    OR (count(*) FILTER (WHERE job = 0 AND due_at <= $1 AND NOT aside) > 0
+		        AND count(*) FILTER (WHERE job <> 0 AND NOT aside) < $2)
+		    OR (count(*) FILTER (WHERE job = 0 AND due_at <= $1 AND aside) > 0
+		        AND count(*) FILTER (WHERE job <> 0 AND aside) < $3)`,
+		s.now(), s.options.Share, s.options.modelTurns())
 	for _, installation := range installations {
 		err = errors.Join(err, s.write(ctx, installation, func(tx *transaction) error { return tx.expireLeases(ctx) }))
 	}
@@ -139,7 +154,8 @@ func (tx *transaction) expireLeases(ctx context.Context) error {
 	}
 	// A pass that keeps taking its process down with it must leave the others time to work.
 	_, err := tx.ExecContext(ctx, `
-		UPDATE subjects SET job = 0, running = FALSE, failures = failures + CASE WHEN running THEN 1 ELSE 0 END,
+		UPDATE subjects SET job = 0, running = FALSE, aside = FALSE,
+			failures = failures + CASE WHEN running THEN 1 ELSE 0 END,
 			due_at = CASE WHEN running AND failures >= $3 THEN $4 ELSE due_at END
 		WHERE `+isExpired, tx.installation, tx.now, suspectAfter, tx.now+suspectWait.Milliseconds())
 	return err

@@ -69,21 +69,36 @@ func TestBusyInstallationsTakeTurns(t *testing.T) {
 	})
 }
 
-func TestPassesThatWaitForAModelStepAsideUpToALimit(t *testing.T) {
+func TestPassesThatWaitForAModelStepAsideOrAwaitATurn(t *testing.T) {
 	withStore(t, func(f *fixture) {
-		for number := 1; number <= 10; number++ {
-			f.deliver(about(1, number))
-		}
-		var waiting []*pass
-		for range 6 {
-			p := f.next()
+		var drafting []*pass
+		for number := 1; number <= 6; number++ {
+			p := f.begin(about(1, number))
 			f.check(p.StepAside(f.Context()))
-			waiting = append(waiting, p)
+			drafting = append(drafting, p)
 		}
+		for number := 7; number <= 10; number++ {
+			f.advance(time.Millisecond)
+			p := f.begin(about(1, number))
+			equal(f, errors.Is(p.StepAside(f.Context()), ErrNoTurn), true)
+			p.finish(Result{Unfinished: true, AwaitsTurn: true})
+		}
+		f.advance(time.Millisecond)
 		equal(f, f.admitted(), 6)
-		equal(f, f.begin(about(2, 1)).Installation, 2)
-		waiting[5].finish(Result{})
-		equal(f, f.next().Number, 7)
+
+		// News of a pull request that awaits a turn gets a pass at once.
+		f.begin(about(1, 10)).finish(Result{})
+
+		drafting[0].finish(Result{})
+		next := f.next()
+		equal(f, next.Number, 7)
+		equal(f, f.admitted(), 6)
+		f.check(next.StepAside(f.Context()))
+
+		for number := 1; number <= 3; number++ {
+			f.check(f.begin(about(2, number)).StepAside(f.Context()))
+		}
+		equal(f, errors.Is(f.begin(about(2, 4)).StepAside(f.Context()), ErrNoRoom), true)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 // Save stores a pull request's record and marks commands as done, all or nothing.
 // head is the commit that the record speaks of, or empty once the pull request is closed.
 func (l *Lease) Save(ctx context.Context, head string, record []byte, doneKeys ...string) error {
+	l.Head = head
 	return l.fenced(ctx, func(tx *transaction) error {
 		for _, key := range doneKeys {
 			// The key stays, so that the command is never run again. Its text has no further use.

@@ -15,6 +15,8 @@ type Repository struct {
 	ID          int64
 	Owner, Name string
 	Archived    bool
+	// Listing changes with what GitHub's list of repositories shows of the activity in this one.
+	Listing string
 
 	// ServedSince is when both the installation and this database first covered it.
 	ServedSince time.Time
@@ -66,7 +68,7 @@ func (tx *transaction) putRepository(ctx context.Context, r Repository) error {
 // repository may have been added back since a running sweep found it gone.
 func (tx *transaction) noteRepository(ctx context.Context, d webhook.Delivery) error {
 	if _, err := tx.ExecContext(ctx,
-		`UPDATE repositories SET first_seen = $3 WHERE installation = $1 AND repository = $2`,
+		`UPDATE repositories SET first_seen = $3, active_at = $3 WHERE installation = $1 AND repository = $2`,
 		tx.installation, d.RepositoryID, tx.now); err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func (tx *transaction) noteRepository(ctx context.Context, d webhook.Delivery) e
 }
 
 // SetRepositories ends an installation's sweep with GitHub's list of its repositories.
-// Each is swept in turn, and the data of those that it no longer covers is deleted,
+// Those whose turn has come are swept. The data of those that it no longer covers is deleted,
 // unless they are undecided or have had a delivery since the sweep began.
 func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository, undecided ...int64) error {
 	return l.fenced(ctx, func(tx *transaction) error {
@@ -98,13 +100,9 @@ func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository, 
 			if err := tx.putRepository(ctx, r); err != nil {
 				return err
 			}
-			if r.Archived {
-				continue
-			}
-			sweep := Subject{Installation: l.Installation, Repository: r.ID}
-			if err := tx.want(ctx, sweep, cause{priority: background}); err != nil {
-				return err
-			}
+		}
+		if err := tx.wantDueSweeps(ctx, repositories); err != nil {
+			return err
 		}
 		known, err := collect(ctx, tx, single[int64],
 			`SELECT repository FROM repositories WHERE installation = $1 AND first_seen < $2`,
@@ -128,7 +126,7 @@ func (l *Lease) SetRepositories(ctx context.Context, repositories []Repository, 
 
 // deleteRepository keeps its spend, or removing and adding it would reset the day's cap.
 func (tx *transaction) deleteRepository(ctx context.Context, id int64) error {
-	for _, table := range []string{"repositories", "subjects", "commands", "replies"} {
+	for _, table := range []string{"repositories", "subjects", "commands", "replies", "lineage"} {
 		if _, err := tx.ExecContext(ctx,
 			`DELETE FROM `+table+` WHERE installation = $1 AND repository = $2`, tx.installation, id); err != nil {
 			return err

@@ -24,9 +24,12 @@ func (s *Store) Prune(ctx context.Context, retention time.Duration) error {
 		{`DELETE FROM deliveries WHERE installation = $1 AND received_at < $2`, recent},
 		{`DELETE FROM replies WHERE installation = $1 AND stored_at < $2`, recent},
 		{`DELETE FROM subjects WHERE installation = $1 AND merge_group <> '' AND ` + isIdle, recent},
+		{`DELETE FROM lineage WHERE installation = $1 AND (repository, number) IN (
+			SELECT repository, number FROM subjects WHERE installation = $1 AND head = '' AND ` + isIdle + `)`, recent},
 		{`DELETE FROM subjects WHERE installation = $1 AND number > 0 AND head = '' AND ` + isIdle, closed},
 		{`DELETE FROM commands AS t WHERE installation = $1 AND written_at < $2 AND ` + hasNoPull, closed},
 		{`DELETE FROM spend AS t WHERE installation = $1 AND day < $2 AND ` + hasNoPull, closed / dayMillis},
+		{`DELETE FROM runs AS t WHERE installation = $1 AND day < $2 AND ` + hasNoPull, closed / dayMillis},
 	}
 	installations, err := s.Installations(ctx)
 	if err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ type Snapshot struct {
 	// PlansChanged are the pull requests whose plan on the side branch has changed.
 	PlansChanged []int
 	Marks        Marks
+	// ActiveAt is when something last happened in the repository.
+	ActiveAt time.Time
 }
 
 // OpenPullRequest is an entry in GitHub's list of open pull requests.
@@ -29,6 +32,9 @@ type OpenPullRequest struct {
 	OpenedAt   time.Time
 	// Version changes whenever the pull request does. An empty one always counts as changed.
 	Version string
+	// Digest is what a pass that saw the same would give as Result.Digest.
+	Digest    string
+	UpdatedAt time.Time
 }
 
 // MergeGroup is a commit that a merge queue is testing, and the branch that it is on.
@@ -38,20 +44,24 @@ type MergeGroup struct{ Head, Ref string }
 // Beyond it the fault is not an outage, and the subject waits out its backoff.
 const RetriedBySweep = 20
 
+// isOwedATry matches the pull requests and merge groups that every sweep asks a pass for.
+var isOwedATry = fmt.Sprintf(
+	`(number > 0 OR merge_group <> '') AND ((revisit AND head <> '') OR failures BETWEEN 1 AND %d)`, RetriedBySweep)
+
 // Reconcile ends a repository's sweep: it asks for a pass on whatever the snapshot shows to have
 // changed, and on whatever is owed another try.
 func (l *Lease) Reconcile(ctx context.Context, snapshot Snapshot) error {
 	return l.fenced(ctx, func(tx *transaction) error {
 		for _, step := range []func(context.Context, *transaction, Snapshot) error{
 			l.reconcilePullRequests, l.reconcileCommands, l.reconcileMergeGroups, l.reconcileBranches,
+			l.noteSweep,
 		} {
 			if err := step(ctx, tx, snapshot); err != nil {
 				return err
 			}
 		}
 		if err := tx.wantWhere(ctx, l.Repository, cause{priority: background},
-			`job = 0 AND (number > 0 OR merge_group <> '') AND ((revisit AND head <> '') OR failures BETWEEN 1 AND $6)`,
-			RetriedBySweep); err != nil {
+			`job = 0 AND `+isOwedATry); err != nil {
 			return err
 		}
 		return tx.paceBacklog(ctx)
@@ -63,16 +73,25 @@ type knownPullRequest struct {
 	number                      int
 	head, seenHead, seenVersion string
 	pending                     bool
+	settledDigest               string
+	finishedAt                  int64
+}
+
+// hasSettled reports whether the last pass saw the pull request as it is. The bot's own comment moves
+// the time of its last update, so that time need only be within the pass.
+func (k *knownPullRequest) hasSettled(pull OpenPullRequest) bool {
+	sameState := k.settledDigest != "" && k.settledDigest == pull.Digest && k.head == pull.Head
+	return sameState && !k.pending && pull.Version != "" && millis(pull.UpdatedAt) <= k.finishedAt
 }
 
 func (k *knownPullRequest) columns() []any {
-	return []any{&k.number, &k.head, &k.seenHead, &k.seenVersion, &k.pending}
+	return []any{&k.number, &k.head, &k.seenHead, &k.seenVersion, &k.pending, &k.settledDigest, &k.finishedAt}
 }
 
 func (l *Lease) reconcilePullRequests(ctx context.Context, tx *transaction, snapshot Snapshot) error {
 	rows, err := collect(ctx, tx, (*knownPullRequest).columns, `
-		SELECT number, head, seen_head, seen_version, wanted > done FROM subjects
-		WHERE installation = $1 AND repository = $2 AND `+isOpen, l.Installation, l.Repository)
+		SELECT number, head, seen_head, seen_version, wanted > done, coalesce(settled_digest, ''), finished_at
+		FROM subjects WHERE installation = $1 AND repository = $2 AND `+isOpen, l.Installation, l.Repository)
 	if err != nil {
 		return err
 	}
@@ -109,8 +128,10 @@ func (l *Lease) reconcilePullRequest(
 		why.priority = prompt
 	}
 	subject := l.PullRequest(pull.Number)
-	if err := tx.want(ctx, subject, why); err != nil {
-		return err
+	if !known.hasSettled(pull) {
+		if err := tx.want(ctx, subject, why); err != nil {
+			return err
+		}
 	}
 	_, err := tx.ExecContext(ctx, `
 		UPDATE subjects SET seen_head = $5, seen_version = $6, ref = $7, opened_at = $8, pushed = pushed OR $9
@@ -165,7 +186,8 @@ func (l *Lease) reconcileMergeGroups(ctx context.Context, tx *transaction, snaps
 func (l *Lease) reconcileBranches(ctx context.Context, tx *transaction, snapshot Snapshot) error {
 	marks, before := snapshot.Marks, l.Repo.Marks
 	if marks.ConfigVersion != before.ConfigVersion {
-		if err := tx.wantWhere(ctx, l.Repository, cause{priority: background}, isOpen); err != nil {
+		if err := tx.wantWhere(ctx, l.Repository, cause{priority: background},
+			isOpen+` AND settled_config IS DISTINCT FROM $6`, marks.ConfigVersion); err != nil {
 			return err
 		}
 	}

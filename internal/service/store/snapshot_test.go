@@ -205,3 +205,46 @@ func TestALongBacklogIsPacedAndHoldsNothingUp(t *testing.T) {
 		}
 	})
 }
+
+func TestAChangeOfConfigIsPacedAndSparesThoseThatHaveSeenIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many passes")
+	}
+	withStore(t, func(f *fixture) {
+		f.options.BacklogPace = time.Minute
+		f.install(epoch)
+		snapshot := Snapshot{Marks: Marks{ConfigVersion: "new"}}
+		for number := 1; number <= backlogAtOnce+3; number++ {
+			p := f.begin(about(1, number))
+			f.check(p.Save(f.Context(), "head", []byte("record")))
+			result := Result{Digest: "digest", Config: "old"}
+			if number == 5 {
+				result.Config = "new"
+			}
+			p.finish(result)
+			open := OpenPullRequest{Number: number, Head: "head", Version: "1", Digest: "digest", OpenedAt: epoch}
+			snapshot.PullRequests = append(snapshot.PullRequests, open)
+		}
+		equal(f, len(f.sweep(snapshot)), backlogAtOnce)
+		for _, want := range []map[Subject]int{{pull(2): 1}, {pull(1): 1}, {}} {
+			f.advance(time.Minute)
+			equal(f, f.drain(nil), want)
+		}
+	})
+}
+
+func TestAMergeWakesOnlyThoseFiledUnderItsCommits(t *testing.T) {
+	withStore(t, func(f *fixture) {
+		for number, commits := range map[int][]string{1: {"a"}, 2: {"a", "b"}, 3: {"c"}} {
+			p := f.begin(about(1, number))
+			f.check(p.Save(f.Context(), "head", nil))
+			f.check(p.FileUnder(f.Context(), []string{"a"}))
+			f.check(p.FileUnder(f.Context(), commits))
+			p.finish(Result{})
+		}
+		merged := f.begin(about(1, 1))
+		f.check(merged.WakeFiledUnder(f.Context(), []string{"a"}))
+		merged.finish(Result{})
+		equal(f, f.drain(nil), map[Subject]int{pull(2): 1})
+	})
+}

@@ -26,8 +26,10 @@ type Options struct {
 	// Share is how many passes one installation may have queued or running, across all replicas.
 	Share int
 	Lease time.Duration
-	// BacklogPace is the time between the first checks of an installation's inherited pull requests.
+	// BacklogPace is the time between an installation's passes that nobody is waiting for.
 	BacklogPace time.Duration
+	// SweepInterval is the time between the sweeps of a repository that is in use.
+	SweepInterval time.Duration
 	// Poll is how often the queue is read when no notification arrives.
 	Poll time.Duration
 	// Drain is how long Stop lets running passes go on before it cancels them.

@@ -58,6 +58,7 @@ type cause struct {
 func bump(now, priority, delivery string) string {
 	return fmt.Sprintf(`
 		wanted = wanted + 1,
+		aside = aside AND job <> 0,
 		wanted_at = CASE WHEN wanted > done THEN wanted_at ELSE %[1]s END,
 		due_at = CASE WHEN wanted > done AND due_at < %[1]s THEN due_at ELSE %[1]s END,
 		priority = CASE WHEN wanted > done AND priority < %[2]s THEN priority ELSE %[2]s END,

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -11,7 +13,7 @@ import (
 )
 
 // asidePerTurn is how many passes may step aside for each worker, and for each of an installation's turns.
-const asidePerTurn = 2
+const asidePerTurn = 3
 
 // passes are those that this process is making.
 type passes struct {
@@ -54,32 +56,51 @@ func (s *Store) work(ctx context.Context, job *river.Job[passJob]) error {
 	return nil
 }
 
+// The reasons for which a pass may not step aside. It should then end, and so free its worker.
+var (
+	// ErrNoTurn reports that the installation has all the drafts that it may. See Result.AwaitsTurn.
+	ErrNoTurn = errors.New("the installation's other drafts are waiting for the model")
+	// ErrNoRoom reports that this process has all the drafts that it may.
+	ErrNoRoom = errors.New("this replica's other drafts are waiting for the model")
+)
+
 // StepAside is for a pass that is about to wait for a model. It keeps the lease, and leaves its
-// worker and its installation's turn to the next pass, unless too many have done so.
+// worker and its installation's turn to the next pass.
 func (l *Lease) StepAside(ctx context.Context) error {
 	if l.aside {
 		return nil
 	}
-	select {
-	case l.store.passes.aside <- struct{}{}:
-	default:
-		return nil
-	}
-	var allowed bool
-	err := l.fenced(ctx, func(tx *transaction) (err error) {
-		allowed, err = exec(ctx, tx, `UPDATE subjects SET aside = TRUE WHERE `+isSubject+` AND $5 > (
-			SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0 AND aside)`,
-			l.with(asidePerTurn*l.store.options.Share)...)
-		return err
+	var hasRoom bool
+	err := l.fenced(ctx, func(tx *transaction) error {
+		hasTurn, err := exec(ctx, tx,
+			`UPDATE subjects SET aside = TRUE WHERE `+isSubject+` AND (aside OR $5 > (`+countAside+`))`,
+			l.with(l.store.options.modelTurns())...)
+		if err != nil || !hasTurn {
+			return cmp.Or(err, ErrNoTurn)
+		}
+		select {
+		case l.store.passes.aside <- struct{}{}:
+			hasRoom = true
+			return nil
+		default:
+			return ErrNoRoom
+		}
 	})
-	l.aside = allowed && err == nil
-	if l.aside {
+	switch {
+	case err == nil:
+		l.aside = true
 		l.freeWorker()
-	} else {
+	case hasRoom:
 		<-l.store.passes.aside
 	}
 	return err
 }
+
+// countAside counts the passes of the installation $1 that have a turn at the model.
+const countAside = `SELECT count(*) FROM subjects WHERE installation = $1 AND wanted > done AND job <> 0 AND aside`
+
+// modelTurns is how many of one installation's passes may wait for a model at once.
+func (o Options) modelTurns() int { return asidePerTurn * o.Share }
 
 // Start begins to make passes.
 func (s *Store) Start(ctx context.Context) error {

@@ -39,13 +39,33 @@ func (u *usage) window(now time.Time, name string, limit int, period time.Durati
 	return u.windows[name]
 }
 
+// HourlyLimit is the installation's primary limit, which grows with its repositories.
+func (i *Installation) HourlyLimit() int {
+	defer i.s.lock()()
+	return i.hourlyLimit()
+}
+
+func (i *Installation) hourlyLimit() int {
+	const fewRepositories, perRepository, most = 20, 50, 12_500
+	if len(i.repos) <= fewRepositories {
+		return requestsPerHour
+	}
+	return min(requestsPerHour+perRepository*len(i.repos), most)
+}
+
+// Spend uses up some of this hour's requests, as another replica would.
+func (i *Installation) Spend(requests int) {
+	defer i.s.lock()()
+	i.usage.window(i.s.now(), "core", i.hourlyLimit(), time.Hour).used += requests
+}
+
 // meter serves a request if the limits allow it, and charges for it unless the reply is a 304.
-func (u *usage) meter(now time.Time, rt route, serve func() Reply) Reply {
+func (u *usage) meter(now time.Time, hourly int, rt route, serve func() Reply) Reply {
 	resource := "core"
 	if rt.op == OpCommit {
 		resource = "graphql"
 	}
-	primary := u.window(now, resource, requestsPerHour, time.Hour)
+	primary := u.window(now, resource, hourly, time.Hour)
 	costs := u.secondaryCosts(now, rt)
 	var answer Reply
 	switch wait := u.secondaryWait(now, costs); {

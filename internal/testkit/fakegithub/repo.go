@@ -82,6 +82,22 @@ func (i *Installation) ImportRepo(name, tip string, supply func(gitDir string) e
 	return r
 }
 
+// Copy adds a repository with the same branches and open pull requests, and announces only itself.
+// It is for load tests: the two share their storage, so nobody may push to either afterwards.
+func (r *Repo) Copy(name string) {
+	defer r.s.lock()()
+	twin := *r
+	twin.ID, twin.name, twin.installation = r.s.newID(), name, nil
+	twin.pulls, twin.runs, twin.comments, twin.suites = nil, nil, nil, maps.Clone(r.suites)
+	for _, p := range r.pulls {
+		pull := *p
+		pull.id, pull.repo, pull.headRepo = r.s.newID(), &twin, &twin
+		twin.pulls = append(twin.pulls, &pull)
+	}
+	r.s.register(&twin)
+	r.installation.add(&twin)
+}
+
 func (i *Installation) newRepo(name string) *Repo {
 	s, id := i.s, i.s.newID()
 	dir, err := filepath.Abs(filepath.Join(s.opts.Dir, fmt.Sprint(id, ".git")))

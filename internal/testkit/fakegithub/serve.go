@@ -121,7 +121,8 @@ func (s *Server) answer(rt route, r *request) (answer Reply) {
 	if r.token == nil || s.opts.NoRateLimits {
 		return serve()
 	}
-	return r.token.installation.usage.meter(s.now(), rt, serve)
+	i := r.token.installation
+	return i.usage.meter(s.now(), i.hourlyLimit(), rt, serve)
 }
 
 // moved redirects from a repository's former name.
