@@ -1,0 +1,124 @@
+package prove
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/code/quote"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// oracleMark starts the message with which a model's test fails at its oracle.
+const oracleMark = "ORACLE:"
+
+// Decide is [proof.Decide] for a test that a model wrote. Its control must pass on the change, and
+// a failure counts only if it is the oracle's, or a crash, a hang or a race in the repository's own code.
+func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, string) {
+	if !test.Head.Telling().Ran() {
+		return proof.Decide(test)
+	}
+	if !control.Head.All(proof.Passed) {
+		return proof.NotRun, "The control must pass on the change, and it " + control.Head.Summary() + ".\n" +
+			control.Head.Telling().Message
+	}
+	isStray := func(run proof.Run) bool { return run.Status == proof.Failed && !counts(head, run) }
+	if at := slices.IndexFunc(test.Head, isStray); at >= 0 {
+		return proof.NotRun, "On the change it failed, but not at its oracle.\n" + test.Head[at].Message
+	}
+	if lacksWhatItNeeds(head, test.Base, control.Base) {
+		test.Base = proof.Runs{{Status: proof.Unbuilt, Message: test.Base.Telling().Message}}
+	}
+	if at := slices.IndexFunc(test.Base, isStray); at >= 0 {
+		return proof.NotRun, "On the base it failed, but not at its oracle.\n" + test.Base[at].Message
+	}
+	outcome, message := proof.Decide(test)
+	if at := oracleAt(message); outcome.IsCatch() && at >= 0 {
+		message = strings.TrimSpace(message[at+len(oracleMark):])
+	}
+	return outcome, message
+}
+
+// lacksWhatItNeeds recognises, in a language that finds names as it runs, a base that a compiler would
+// have refused: the test always crashes short of its oracle, in its own code or with its control.
+func lacksWhatItNeeds(head *source.Tree, test, control proof.Runs) bool {
+	return len(test) > 0 && !slices.ContainsFunc(test, func(run proof.Run) bool {
+		crashes := run.Status == proof.Failed && run.Failure == proof.Crash && oracleAt(run.Message) < 0
+		return !crashes || counts(head, run) && !control.All(proof.Failed)
+	})
+}
+
+func counts(head *source.Tree, run proof.Run) bool {
+	return oracleAt(run.Message) >= 0 ||
+		run.Failure != proof.Assertion && throughOwnCode(head, run.Message+"\n"+run.Trace)
+}
+
+// oracleAt finds the mark, other than at the start of a string in a quoted line of source.
+func oracleAt(message string) int {
+	for from := 0; ; from++ {
+		at := strings.Index(message[from:], oracleMark)
+		if at < 0 {
+			return -1
+		}
+		from += at
+		if !quotedSource.MatchString(message[strings.LastIndex(message[:from], "\n")+1 : from]) {
+			return from
+		}
+	}
+}
+
+var (
+	quotedSource = regexp.MustCompile("[(,=]\\s*\\w?[\"'`]$|^\\s*\\w?[\"'`]$")
+	// frame captures the file of a stack's frame, as "file:12" or as `"file", line 12`.
+	frame = regexp.MustCompile(`([\w./@!+~-]+\.\w+)(?::\d|", line \d)`)
+	// installed matches where toolchains and package managers keep code, whose files may be named as the repository's.
+	installed = regexp.MustCompile(
+		`@v\d|/(go[\d.-]*|libexec)/src/|/(site-packages|node_modules|rustc|registry)/|/lib/python`)
+)
+
+// throughOwnCode reports whether a stack has a frame in the production code of the repository.
+func throughOwnCode(head *source.Tree, trace string) bool {
+	seen := map[string]bool{}
+	for _, match := range frame.FindAllStringSubmatch(trace, -1) {
+		file := match[1]
+		if seen[file] || installed.MatchString(file) {
+			continue
+		}
+		seen[file] = true
+		own := fileOf(head, file)
+		if own != "" && head.Role(own).Ships() && !source.IsTestSupport(own) {
+			return true
+		}
+	}
+	return false
+}
+
+// fileOf finds a frame's file in the tree. A tool gives it from the root of the machine, or from that of a package.
+func fileOf(head *source.Tree, file string) string {
+	for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
+		if head.Has(rest) {
+			return rest
+		}
+	}
+	if found := quote.Resolve(head, file); len(found) > 0 {
+		return found[0]
+	}
+	return ""
+}
+
+// clip keeps both ends of a long text, since tools put the cause at either.
+func clip(text string) string {
+	const start, end = 2500, 1500
+	if len(text) <= start+end+len(clipMark) {
+		return text
+	}
+	return strings.ToValidUTF8(text[:start], "") + clipMark + strings.ToValidUTF8(text[len(text)-end:], "")
+}
+
+const clipMark = "\n[…]\n"
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

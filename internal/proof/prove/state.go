@@ -1,0 +1,170 @@
+package prove
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/proof"
+)
+
+const stateVersion = 1
+
+// Step is what a state waits for.
+type Step string
+
+// The steps. The model takes StepWrite and StepReview, and a runner StepRun and StepTryFix.
+const (
+	StepWrite  Step = "write"
+	StepRun    Step = "run"
+	StepTryFix Step = "try-fix"
+	StepReview Step = "review"
+	StepDone   Step = "done"
+)
+
+// State is the proof of one subject, as far as it has come. Store it with encoding/json, and read it with [Load].
+type State struct {
+	Version int `json:"version"`
+	// Base and Head are the ids of the change's commits.
+	Base    string  `json:"base"`
+	Head    string  `json:"head"`
+	Subject Subject `json:"subject"`
+	Intent  string  `json:"intent,omitempty"`
+
+	Step Step `json:"step"`
+	// Rounds counts the tests that were written, and Detours the replies that only asked to see more.
+	Rounds  int              `json:"rounds"`
+	Detours int              `json:"detours,omitempty"`
+	Lookups []dossier.Lookup `json:"lookups,omitempty"`
+	// Doubts holds the doubts that have had their one further round.
+	Doubts  []doubt   `json:"doubts,omitempty"`
+	Attempt *attempt  `json:"attempt,omitempty"`
+	Usage   llm.Usage `json:"usage"`
+
+	// Result is final once Step is StepDone. Before that it is what would stand if no better test came.
+	Result Result `json:"result"`
+}
+
+// Result is how a proof ended.
+type Result struct {
+	Outcome proof.Outcome `json:"outcome,omitempty"`
+	// Message is the failure's, or for a test that showed nothing, the reason and the next step.
+	Message string `json:"message,omitempty"`
+	// Withheld is set where a test failed on the change alone, and the review found that it proves nothing.
+	Withheld bool `json:"withheld,omitempty"`
+	// File and Runs are the test that the outcome is about. They are empty where none was run.
+	File proof.File   `json:"file"`
+	Runs proof.Result `json:"runs"`
+	// Control is the name of the file's other test.
+	Control string `json:"control,omitempty"`
+	// Shows is the reviewing step's word on a catch. It is a model's text.
+	Shows string `json:"shows,omitempty"`
+	// Fix is set on a catch whose test and control pass under it.
+	Fix Fix `json:"fix,omitempty"`
+}
+
+// attempt is the latest test, and what is known of it.
+type attempt struct {
+	File proof.File `json:"file"`
+	// Test and Control have no runs until those are recorded.
+	Test    proof.Result `json:"test"`
+	Control proof.Result `json:"control"`
+	Race    bool         `json:"race,omitempty"`
+	// ExpectsFailure is the writer's own prediction for the change.
+	ExpectsFailure bool `json:"expects_failure,omitempty"`
+
+	Fix Fix `json:"fix,omitempty"`
+	// FixWorks says that both tests pass under the fix. Where they do not, FixNote says why.
+	FixWorks bool   `json:"fix_works,omitempty"`
+	FixNote  string `json:"fix_note,omitempty"`
+
+	// Outcome and Message are those of the runs, before any review.
+	Outcome proof.Outcome `json:"outcome,omitempty"`
+	Message string        `json:"message,omitempty"`
+	// Problem is what the next round must mend.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Load reads a stored state.
+func Load(data []byte) (*State, error) {
+	var s State
+	if err := json.Unmarshal(data, &s); err != nil {
+		return nil, fmt.Errorf("reading a proof's state: %w", err)
+	}
+	if s.Version != stateVersion {
+		return nil, fmt.Errorf("a proof's state has version %d, and this release reads %d", s.Version, stateVersion)
+	}
+	needsAttempt := slices.Contains([]Step{StepRun, StepTryFix, StepReview}, s.Step)
+	if needsAttempt && s.Attempt == nil || !needsAttempt && s.Step != StepWrite && s.Step != StepDone {
+		return nil, errors.New("a proof's state is damaged")
+	}
+	return &s, nil
+}
+
+// Done reports whether the Result is final.
+func (s *State) Done() bool { return s.Step == StepDone }
+
+// Abandon ends a proof that cannot go on, for a reason that also gives the next step. What an earlier
+// round showed stands, unless it is a catch that has not passed its guards.
+func (s *State) Abandon(reason string) {
+	switch {
+	case s.Done():
+		return
+	case s.Step == StepTryFix || s.Step == StepReview:
+		s.Result = s.Attempt.result(proof.NotRun, "The test fails on the change, but that was not checked. "+reason)
+	case s.Result.Outcome == "":
+		s.Result = Result{Outcome: proof.NotRun, Message: reason}
+	case s.Result.Outcome == proof.NotRun && !s.Result.Withheld:
+		s.Result.Message = reason + "\n" + s.Result.Message
+	}
+	s.finish()
+}
+
+func (s *State) finish() { s.Step, s.Attempt, s.Lookups = StepDone, nil, nil }
+
+func (a *attempt) result(outcome proof.Outcome, message string) Result {
+	return Result{
+		Outcome: outcome, Message: message, File: a.File, Runs: condensed(a.Test), Control: a.Control.Test.Name,
+	}
+}
+
+func (a *attempt) request() *proof.Request {
+	return &proof.Request{Tests: []proof.Test{a.Test.Test, a.Control.Test}, Files: []proof.File{a.File}, Race: a.Race}
+}
+
+func (a *attempt) requestWithFix(head *source.Tree) (*proof.Request, error) {
+	files, err := a.Fix.files(head)
+	if err != nil {
+		return nil, err
+	}
+	request := a.request()
+	request.Only = proof.Head
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		request.Fix = append(request.Fix, proof.File{Path: path, Content: files[path]})
+	}
+	return request, nil
+}
+
+// condensed keeps the texts of one run on each side, so that a stored state stays small.
+func condensed(result proof.Result) proof.Result {
+	for _, runs := range []*proof.Runs{&result.Head, &result.Base} {
+		kept := make(proof.Runs, 0, len(*runs))
+		told := false
+		for _, run := range *runs {
+			if told || run.Status == proof.Passed {
+				run.Message, run.Trace, run.Output = "", "", ""
+			} else {
+				run.Message, run.Trace, run.Output = clip(run.Message), clip(run.Trace), clip(run.Output)
+				told = true
+			}
+			kept = append(kept, run)
+		}
+		*runs = kept
+	}
+	return result
+}

@@ -1,0 +1,159 @@
+package prove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/format"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/secret"
+)
+
+const (
+	expectFail = "fail"
+	expectPass = "pass"
+)
+
+const (
+	// maxDetours bounds the replies that ask to see more and hold no test. Each costs as much as a round.
+	maxDetours = 2
+	// maxTestBytes is far more than a test needs, and fits in the inputs of a workflow.
+	maxTestBytes = 24 << 10
+)
+
+type writeReply struct {
+	Analysis string           `json:"analysis"`
+	Expect   string           `json:"expect" enum:"expect"`
+	Path     string           `json:"path"`
+	Test     string           `json:"test"`
+	Control  string           `json:"control"`
+	Code     string           `json:"code"`
+	Race     bool             `json:"race"`
+	Fix      []proposedEdit   `json:"fix"`
+	Lookups  []dossier.Lookup `json:"lookups"`
+	GiveUp   string           `json:"give_up"`
+}
+
+func (r *writeReply) hasTest() bool { return strings.TrimSpace(r.Code) != "" }
+
+// write asks for a test, and takes whichever comes: the test, a wish to see more, or a refusal.
+func (p *Prover) write(ctx context.Context, asker *prompt.Asker, s *State) error {
+	e := p.gather(s)
+	ranked, tokens := e.forWriter(ctx, p, s)
+	limits := prompt.Limits{Language: string(e.language)}
+	if s.Detours < maxDetours {
+		limits.Lookups = dossier.MaxLookups
+	}
+	reply, _, err := prompt.Ask(ctx, asker, prompt.Step[writeReply]{
+		Name: "prove_write", Limits: limits, Evidence: ranked, EvidenceTokens: tokens, ReplyTokens: 16_000,
+		Check: func(r *writeReply) error { return p.checkReply(r, e.atFault, limits.Lookups > 0) },
+	})
+	if err != nil {
+		return err
+	}
+	// The latest look-ups come first, and so are the last to be left out.
+	s.Lookups = first(slices.Concat(first(reply.Lookups, limits.Lookups), s.Lookups), 2*dossier.MaxLookups)
+	switch {
+	case reply.hasTest():
+		s.Step, s.Rounds, s.Attempt = StepRun, s.Rounds+1, p.newAttempt(ctx, reply)
+	case strings.TrimSpace(reply.GiveUp) != "":
+		s.Abandon("The model gave up: " + modelText(reply.GiveUp) + " " + writeByHand)
+	default:
+		s.Detours++
+	}
+	return nil
+}
+
+// checkReply refuses what no run could mend. The model is shown its error.
+func (p *Prover) checkReply(r *writeReply, atFault string, mayLookUp bool) error {
+	if !r.hasTest() {
+		if strings.TrimSpace(r.GiveUp) == "" && (!mayLookUp || len(r.Lookups) == 0) {
+			return errors.New("code is empty, so give_up must say why")
+		}
+		return nil
+	}
+	r.Path = strings.TrimPrefix(r.Path, "./")
+	if err := p.checkPlace(r.Path, atFault); err != nil {
+		return fmt.Errorf("the path %q %w", r.Path, err)
+	}
+	switch {
+	case len(r.Code) > maxTestBytes:
+		return fmt.Errorf("the code has %d bytes, and may have %d", len(r.Code), maxTestBytes)
+	case r.Test == r.Control:
+		return errors.New("the test and the control must be two tests")
+	case !strings.Contains(r.Code, oracleMark):
+		return errors.New("no failure message starts with " + oracleMark)
+	case strings.ContainsFunc(r.Code, isInvisible):
+		return errors.New("the code holds invisible characters; write them as escapes")
+	}
+	for _, name := range []string{r.Test, r.Control} {
+		if name == "" || !strings.Contains(r.Code, name) {
+			return fmt.Errorf("the code declares no test named %q; give the bare name", name)
+		}
+	}
+	return nil
+}
+
+// newAttempt formats the test before it is run, so that what is handed over is what ran.
+func (p *Prover) newAttempt(ctx context.Context, r *writeReply) *attempt {
+	file := proof.File{Path: r.Path, Content: p.formatted(ctx, r.Path, strings.TrimSpace(r.Code)+"\n")}
+	a := &attempt{File: file, Race: r.Race, ExpectsFailure: r.Expect == expectFail}
+	a.Test.Test, a.Control.Test = p.testIn(ctx, file, r.Test), p.testIn(ctx, file, r.Control)
+	fix, err := locateFix(p.Change.Head, r.Fix)
+	if err != nil {
+		// The test is worth running all the same.
+		a.FixNote = "The fix was not tried: " + err.Error() + "."
+	}
+	a.Fix = fix
+	return a
+}
+
+func (p *Prover) formatted(ctx context.Context, path, code string) string {
+	if language.Of(path) == language.Go {
+		// The compiler says more than the formatter about code that does not parse.
+		if formatted, err := format.Source([]byte(code)); err == nil {
+			return string(formatted)
+		}
+	} else if p.Format != nil {
+		return p.Format(ctx, path, code)
+	}
+	return code
+}
+
+// testIn adds the class that holds a test, where the file can be parsed.
+func (p *Prover) testIn(ctx context.Context, file proof.File, name string) proof.Test {
+	test := proof.Test{Path: file.Path, Name: name}
+	parsed, err := p.Change.Head.Parser().Parse(ctx, file.Path, file.Content)
+	if err != nil {
+		return test
+	}
+	cases := source.Cases(parsed, source.RoleTest)
+	if at := slices.IndexFunc(cases, func(c *syntax.Symbol) bool { return c.Name == name }); at >= 0 {
+		test.Owner = cases[at].Owner
+	}
+	return test
+}
+
+// modelText makes one bounded line of a model's sentences.
+func modelText(text string) string {
+	const most = 600
+	text = secret.Mask(strings.Join(strings.Fields(text), " "))
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
+}
+
+// isInvisible reports whether a character could hide code from whoever reads the test before committing it.
+func isInvisible(r rune) bool {
+	return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) || unicode.Is(unicode.Cf, r)
+}
