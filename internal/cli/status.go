@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/planning/ledger"
+)
+
+type statusFlags struct {
+	repoFlags
+	asJSON bool
+	page   string
+}
+
+func newStatusCommand() *cobra.Command {
+	var flags statusFlags
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show which promises the merged plans name, and which tests hold them",
+		Long: `Add up the plans in docs/testing-plans. For each claim, show its scenarios, whether each
+test is written, missing, removed or declined, its last recorded result, and the warnings
+that were dismissed or merged open.
+
+It reads one commit and its history. It asks no model and runs no test.`,
+		Example: `  testplan status
+  testplan status --head v2.1.0 --json
+  testplan status --html status.html`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return flags.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	flags.addRepo(cmd)
+	cmd.Flags().StringVar(&flags.head, "head", "", "the `REV` to read (default: HEAD)")
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&flags.page, "html", "", "write one self-contained page to `FILE`, or with - to standard output")
+	return cmd
+}
+
+func (f *statusFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
+	if f.asJSON && f.page == standardOutput {
+		return errors.New("--json does not go with --html -, since both would print to standard output")
+	}
+	w, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.close()
+	commit, err := w.openCommit(ctx, f.head)
+	if err != nil {
+		return err
+	}
+	sum, err := ledger.Read(ctx, commit.Pair)
+	if err != nil {
+		return err
+	}
+	status := newStatusReport(sum, commit.Range.Head)
+	for _, file := range status.Unreadable {
+		fmt.Fprintf(stderr, "%s is left out: %s\n", printable(file.Path), printable(file.Error))
+	}
+	if f.page != "" {
+		if err := writeStatusPage(f.page, stdout, w.repo.Name(ctx), status); err != nil {
+			return err
+		}
+	}
+	switch {
+	case f.asJSON:
+		return printJSON(stdout, status)
+	case f.page == "":
+		status.print(stdout)
+	case f.page != standardOutput:
+		fmt.Fprintf(stdout, "%s Wrote %s.\n", status.Totals(), printable(f.page))
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/testplan/testplan/internal/planning/ledger"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/plan"
+)
+
+// statusReport is the JSON of `testplan status`, from which its text and its page are written too.
+type statusReport struct {
+	Head       string            `json:"head"`
+	Plans      int               `json:"plans"`
+	Scenarios  []*scenarioStatus `json:"scenarios"`
+	Claims     []claimStatus     `json:"claims"`
+	Unreadable []unreadablePlan  `json:"unreadable,omitempty"`
+}
+
+type claimStatus struct {
+	// Text is empty for the scenarios that name no claim.
+	Text   string `json:"text"`
+	Source string `json:"source,omitempty"`
+	// Guards counts the scenarios whose tests are written.
+	Guards    int               `json:"guards"`
+	Scenarios []*scenarioStatus `json:"scenarios"`
+}
+
+type scenarioStatus struct {
+	Plan string `json:"plan"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Claims holds ids, which mean something only within the plan.
+	Claims []string `json:"claims"`
+	// Test is the path of the test's file, or the test's name where the plan gives no path.
+	Test     string          `json:"test"`
+	TestName string          `json:"test_name,omitempty"`
+	State    ledger.State    `json:"state"`
+	Note     string          `json:"note,omitempty"`
+	Outcome  string          `json:"outcome"`
+	SeenOn   string          `json:"seen_on,omitempty"`
+	Warnings []warningStatus `json:"warnings,omitempty"`
+}
+
+type warningStatus struct {
+	ID string `json:"id"`
+	// State is "dismissed", "not confirmed", "open" or "reproduced".
+	State string `json:"state"`
+	Text  string `json:"text"`
+	Note  string `json:"note,omitempty"`
+}
+
+type unreadablePlan struct {
+	Path  string `json:"path"`
+	Error string `json:"error"`
+}
+
+func newStatusReport(sum *ledger.Ledger, head string) *statusReport {
+	report := &statusReport{Head: head, Plans: len(sum.Plans), Scenarios: []*scenarioStatus{}, Claims: []claimStatus{}}
+	described := map[*ledger.Scenario]*scenarioStatus{}
+	for _, s := range sum.Scenarios {
+		described[s] = describeScenario(s)
+		report.Scenarios = append(report.Scenarios, described[s])
+	}
+	for _, c := range sum.Claims() {
+		claim := claimStatus{Text: markdown.Plain(c.Text), Guards: c.Guards(), Scenarios: []*scenarioStatus{}}
+		if len(c.Sources) > 0 && !c.Inferred {
+			claim.Source = c.Sources[0].Path
+		}
+		for _, s := range c.Scenarios {
+			claim.Scenarios = append(claim.Scenarios, described[s])
+		}
+		report.Claims = append(report.Claims, claim)
+	}
+	for _, file := range sum.Unreadable {
+		report.Unreadable = append(report.Unreadable, unreadablePlan{file.Path, file.Err.Error()})
+	}
+	return report
+}
+
+func describeScenario(s *ledger.Scenario) *scenarioStatus {
+	status := &scenarioStatus{
+		Plan: s.Plan.Path, ID: s.ID, Name: s.Name, Claims: []string{},
+		Test: cmp.Or(s.Test.Path, s.Test.Name), TestName: s.Test.Name,
+		State: s.State, Note: markdown.Plain(s.Note),
+	}
+	if s.Result != nil {
+		status.Outcome, status.SeenOn = s.Result.Outcome, s.Result.Head
+	}
+	for _, claim := range s.Claims {
+		status.Claims = append(status.Claims, claim.ID)
+	}
+	for _, w := range s.Warnings {
+		if w.State != plan.Fixed {
+			state := cmp.Or(string(w.State), "open")
+			status.Warnings = append(status.Warnings,
+				warningStatus{w.ID, state, markdown.Plain(w.Text), markdown.Plain(w.Note)})
+		}
+	}
+	return status
+}
+
+// Totals is the report in two sentences.
+func (r *statusReport) Totals() string {
+	if r.Plans == 0 {
+		return fmt.Sprintf("Commit %.12s has no plan in %s.", r.Head, plan.Dir)
+	}
+	claims, guarded := 0, 0
+	for _, claim := range r.Claims {
+		if claim.Text != "" {
+			claims++
+			guarded += min(claim.Guards, 1)
+		}
+	}
+	tests := map[ledger.State]int{}
+	for _, s := range r.Scenarios {
+		tests[s.State]++
+	}
+	return fmt.Sprintf("A written test holds %d of %s, from %s. Tests: %d written, %d missing, %d removed, %d declined.",
+		guarded, english.Plural(claims, "claim", ""), english.Plural(r.Plans, "plan", ""),
+		tests[ledger.Written], tests[ledger.Missing], tests[ledger.Removed], tests[ledger.Declined])
+}
+
+// Title names the claim, or the scenarios that have none.
+func (c claimStatus) Title() string { return cmp.Or(c.Text, "Scenarios that name no claim") }
+
+// Where names the test and its file.
+func (s *scenarioStatus) Where() string {
+	if s.TestName == "" || s.TestName == s.Test {
+		return s.Test
+	}
+	return s.TestName + " in " + s.Test
+}
+
+// Result is the last recorded outcome and the commit that it was seen on, or nothing.
+func (s *scenarioStatus) Result() string {
+	if s.SeenOn == "" {
+		return s.Outcome
+	}
+	return s.Outcome + " on " + s.SeenOn
+}
+
+// Summary says what became of the warning, and then what it predicted.
+func (w warningStatus) Summary() string {
+	lead := map[string]string{
+		string(plan.Dismissed):    "was dismissed",
+		string(plan.NotConfirmed): "was not confirmed by its test",
+		string(plan.Reproduced):   "is open, and was reproduced",
+	}[w.State]
+	summary := "Warning " + w.ID + " " + cmp.Or(lead, "is open")
+	if w.Note != "" {
+		summary += " (" + strings.TrimSuffix(w.Note, ".") + ")"
+	}
+	return summary + ": " + w.Text
+}
+
+func (r *statusReport) print(w io.Writer) {
+	colours := paletteFor(w)
+	paint := map[ledger.State]func(string) string{
+		ledger.Written: colours.green, ledger.Missing: colours.yellow,
+		ledger.Removed: colours.red, ledger.Declined: colours.dim,
+	}
+	detail := func(lead, text string) {
+		if text != "" {
+			fmt.Fprintf(w, "%12s%s%s\n", "", lead, printable(text))
+		}
+	}
+	for _, claim := range r.Claims {
+		fmt.Fprintln(w, colours.bold("Claim: "+printable(claim.Title())))
+		if len(claim.Scenarios) == 0 {
+			fmt.Fprintln(w, "  No scenario tests it.")
+		}
+		for _, s := range claim.Scenarios {
+			fmt.Fprintf(w, "  %s  %s %s\n", paint[s.State](fmt.Sprintf("%-8s", s.State)),
+				printable(s.ID+" "+s.Name), colours.dim("("+printable(s.Plan)+")"))
+			detail("Test: ", s.Where())
+			detail("Why: ", s.Note)
+			detail("Last result: ", s.Result())
+			for _, warning := range s.Warnings {
+				detail("", warning.Summary())
+			}
+		}
+		fmt.Fprintln(w)
+	}
+	fmt.Fprintln(w, r.Totals())
+}
