@@ -50,24 +50,6 @@ type State struct {
 	Result Result `json:"result"`
 }
 
-// Result is how a proof ended.
-type Result struct {
-	Outcome proof.Outcome `json:"outcome,omitempty"`
-	// Message is the failure's, or for a test that showed nothing, the reason and the next step.
-	Message string `json:"message,omitempty"`
-	// Withheld is set where a test failed on the change alone, and the review found that it proves nothing.
-	Withheld bool `json:"withheld,omitempty"`
-	// File and Runs are the test that the outcome is about. They are empty where none was run.
-	File proof.File   `json:"file"`
-	Runs proof.Result `json:"runs"`
-	// Control is the name of the file's other test.
-	Control string `json:"control,omitempty"`
-	// Shows is the reviewing step's word on a catch. It is a model's text.
-	Shows string `json:"shows,omitempty"`
-	// Fix is set on a catch whose test and control pass under it.
-	Fix Fix `json:"fix,omitempty"`
-}
-
 // attempt is the latest test, and what is known of it.
 type attempt struct {
 	File proof.File `json:"file"`
@@ -125,11 +107,20 @@ func (s *State) Abandon(reason string) {
 	s.finish()
 }
 
+// PendingFix is the fix that the pending request lays over the change, if it does.
+func (s *State) PendingFix() Fix {
+	if s.Step != StepTryFix {
+		return nil
+	}
+	return s.Attempt.Fix
+}
+
 func (s *State) finish() { s.Step, s.Attempt, s.Lookups = StepDone, nil, nil }
 
 func (a *attempt) result(outcome proof.Outcome, message string) Result {
 	return Result{
-		Outcome: outcome, Message: message, File: a.File, Runs: condensed(a.Test), Control: a.Control.Test.Name,
+		Outcome: outcome, Message: message, File: a.File, Runs: condensed(a.Test), Control: a.Control.Test,
+		Race: a.Race,
 	}
 }
 
