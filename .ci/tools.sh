@@ -15,6 +15,8 @@ install_packages() {
   have chromium || missing+=(chromium fonts-liberation)
   have systemd-analyze || missing+=(systemd)
   have promtool || missing+=(prometheus)
+  have bwrap || missing+=(bubblewrap)
+  have pgbouncer || [ -x /usr/sbin/pgbouncer ] || missing+=(pgbouncer)
   have npm || missing+=(nodejs npm)
   have rustc || missing+=(rustc)
   have cargo || missing+=(cargo)

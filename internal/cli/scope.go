@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/planning/ledger"
 )
 
 func newScopeCommand() *cobra.Command {
@@ -38,10 +40,15 @@ not committed does not count. No model is called. Both verdicts exit with status
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), scopeSummary{c.Scope, c.BaseReason})
+			losses, err := ledger.LostCover(cmd.Context(), c)
+			if err != nil {
+				return err
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), scopeReport(c.Scope, baseOf(c), paletteFor(cmd.OutOrStdout())))
+			out := cmd.OutOrStdout()
+			if asJSON {
+				return printJSON(out, scopeSummary{c.Scope, c.BaseReason, losses})
+			}
+			_, err = io.WriteString(out, scopeReport(c.Scope, baseOf(c), losses, paletteFor(out)))
 			return err
 		},
 	}
@@ -53,7 +60,8 @@ not committed does not count. No model is called. Both verdicts exit with status
 // scopeSummary is what --json prints.
 type scopeSummary struct {
 	*diffscope.Scope
-	BaseReason string `json:"base_reason"`
+	BaseReason string        `json:"base_reason"`
+	LostCover  []ledger.Loss `json:"lost_cover,omitempty"`
 }
 
 // collectGarbageLessOften trades memory for time in a run that ends soon, unless the user has chosen with GOGC.
@@ -64,7 +72,7 @@ func collectGarbageLessOften() {
 }
 
 // scopeReport is the top of each list, short enough to read at a glance.
-func scopeReport(scope *diffscope.Scope, base baseFields, colors palette) string {
+func scopeReport(scope *diffscope.Scope, base baseFields, losses []ledger.Loss, colors palette) string {
 	report := &scopeWriter{colors: colors}
 	if scope.Verdict == diffscope.VerdictSkip {
 		fmt.Fprintln(report, colors.green("No plan is needed."), printable(scope.Reason))
@@ -76,6 +84,9 @@ func scopeReport(scope *diffscope.Scope, base baseFields, colors palette) string
 	if len(scope.Pitfalls) > 0 {
 		fmt.Fprintln(report, "Likeliest pitfalls:", strings.Join(scope.Pitfalls[:min(3, len(scope.Pitfalls))], ", "))
 	}
+	listTop(report, "Promises that lose their cover", losses, func(loss ledger.Loss) scopeRow {
+		return scopeRow{cmp.Or(loss.Test, loss.Path) + " " + loss.Harm, loss.Plan + "  " + loss.Scenario, loss.Claim}
+	})
 	listTop(report, "Changed symbols, riskiest first", scope.Symbols, symbolRow)
 	listTop(report, "Signals", scope.Signals, signalRow)
 	listTop(report, "Surfaces", scope.Surfaces, surfaceRow)
