@@ -87,7 +87,7 @@ func (d *changeDraft) surfaces() string {
 		names = append(names, name)
 	}
 	if len(names) == 0 {
-		return "No changed format, route or setting was found."
+		return ""
 	}
 	return "Surfaces: " + strings.Join(names, ", ") + "."
 }

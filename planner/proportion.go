@@ -10,7 +10,7 @@ import (
 // The plan of a small change should not outweigh the change by much.
 const (
 	smallChangeLines = 25
-	smallPlanBytes   = 10_000
+	smallPlanBytes   = 12_000
 	leastScenarios   = 2
 )
 
@@ -33,7 +33,9 @@ func (d *changeDraft) shortened(o *outline.Outline, size int) *outline.Outline {
 	}
 	// A scenario that is dropped leaves its hypothesis in §9. One that is expected to fail stays.
 	for i, s := range slices.Backward(o.Scenarios) {
-		if len(o.Scenarios) > leastScenarios && s.Expected.Change != plan.Fail && !d.wasDrafted(s.Name) {
+		warns := slices.ContainsFunc(o.Warnings, func(w outline.Warning) bool { return w.Scenario == s.Key })
+		stays := s.Expected.Change == plan.Fail || warns || d.wasDrafted(s.Name) || d.testsKeptClaim(o, s)
+		if len(o.Scenarios) > leastScenarios && !stays {
 			shorter.Scenarios = slices.Delete(slices.Clone(o.Scenarios), i, i+1)
 			return &shorter
 		}
@@ -56,6 +58,19 @@ func withOneOfEach(o *outline.Outline) *outline.Outline {
 		return nil
 	}
 	return &shorter
+}
+
+// testsKeptClaim reports whether a scenario tests a claim of the claims file.
+func (d *changeDraft) testsKeptClaim(o *outline.Outline, s outline.Scenario) bool {
+	var keys []string
+	for _, h := range o.Hypotheses {
+		if slices.Contains(s.Hypotheses, h.Key) {
+			keys = append(keys, h.Claims...)
+		}
+	}
+	return slices.ContainsFunc(o.Claims, func(c outline.Claim) bool {
+		return slices.Contains(keys, c.Key) && c.Source.Path != "" && c.Source.Path == d.ClaimsFile
+	})
 }
 
 // wasDrafted reports whether the previous plan has a scenario of that name.

@@ -10,6 +10,7 @@ import (
 // Catalog is read-only once made. Extend returns a copy.
 type Catalog struct {
 	Pitfalls   []Pitfall   `yaml:"pitfalls"`
+	Shapes     []Shape     `yaml:"shapes"`
 	Techniques []Technique `yaml:"techniques"`
 	Checkers   []Checker   `yaml:"checkers"`
 	Picker     []Pick      `yaml:"picker"`

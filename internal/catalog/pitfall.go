@@ -72,7 +72,7 @@ func Fill(template, symbol string) string {
 func (c *Catalog) Probe(signalID, symbol, subject string) string {
 	for _, p := range slices.Backward(c.Pitfalls) {
 		if probe, ok := p.Probes[signalID]; ok {
-			return strings.NewReplacer("{symbol}", symbol, "{subject}", subject).Replace(probe)
+			return FillBoth(probe, symbol, subject)
 		}
 	}
 	return ""

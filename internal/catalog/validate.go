@@ -29,6 +29,11 @@ func (c *Catalog) validate() error {
 		probed = slices.AppendSeq(probed, maps.Keys(p.Probes))
 	}
 	errs = append(errs, unique("probe", probed))
+	var shaped []string
+	for _, s := range c.Shapes {
+		errs, shaped = append(errs, c.validateShape(s)), append(shaped, s.Signals...)
+	}
+	errs = append(errs, unique("shape's signal", shaped))
 	for _, t := range c.Techniques {
 		errs = append(errs, filled("technique "+t.ID, field{"name", t.Name}, field{"catches", t.Catches},
 			field{"cost", t.Cost}, field{"needs.any", t.Needs["any"].Name}))

@@ -42,7 +42,7 @@ func isForeign(file string) bool {
 	return true
 }
 
-// NewPlacer returns a Placer for a change whose merge base has the given paths.
+// NewPlacer returns a Placer that avoids basePaths: the files of the merge base, and the targets of its plans.
 func NewPlacer(head Tree, basePaths []string) *Placer {
 	return &Placer{
 		head:   head,
@@ -55,8 +55,15 @@ func NewPlacer(head Tree, basePaths []string) *Placer {
 
 // Place returns a new target for the scenario of that name, whose subject lies in the file anchor.
 // A scenario that continues an earlier one gets that one's target back in plan.Merge.
-func (p *Placer) Place(anchor, name string) Target {
+func (p *Placer) Place(anchor, name string) Target { return p.PlaceNear(anchor, "", name) }
+
+// PlaceNear is Place for a scenario that borrows the set-up of a test in the file start. Its target
+// lies in that test's folder, where the same helpers and code are within reach.
+func (p *Placer) PlaceNear(anchor, start, name string) Target {
 	anchor = p.codeNear(anchor)
+	if start != "" && hasSkeleton(start) && !isForeign(start) {
+		anchor = start
+	}
 	place := conventionsOf(anchor).place
 	for attempt, numbered := 2, name; ; attempt++ {
 		file := place(p, anchor, numbered)

@@ -20,6 +20,8 @@ type Target struct {
 	Test plan.Test
 	// Language is spelt as a plan shows it, such as "Go" or "C++".
 	Language string
+	// Steps are for the caller to fill in.
+	Steps Steps
 
 	template string
 	frame    frame
@@ -46,7 +48,7 @@ func (t Target) Code(header string) (string, error) {
 	}
 	data := t.frame
 	data.Header = comment(header)
-	data.Regions = []string{"TODO workload", "TODO faults", "TODO oracle"}
+	data.Regions = t.Steps.comments()
 	var code strings.Builder
 	if err := source.Execute(&code, data); err != nil {
 		return "", fmt.Errorf("writing the skeleton of %s: %w", t.Path, err)

@@ -5,34 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // writeArgument writes §7b to §9.
 func (a *assembly) writeArgument() {
 	a.writeAdequacy()
-	for _, r := range a.outline.Residual {
-		said := sentences([]string{r.What, r.Why, r.Acceptable, r.Revisit})
-		a.Plan.Residual = append(a.Plan.Residual, strings.Join(said, " "))
-	}
-	if len(a.Plan.Residual) == 0 {
-		a.Plan.Residual = []string{"Other faults are untried, as the change is confined to §1. Revisit if it grows."}
-	}
+	a.writeResidual()
 	a.writeConfidence()
 
-	a.Plan.NotCovered = sentences(slices.Concat(a.outline.NotCovered, a.Evidence.Problems))
-	if len(a.Plan.NotCovered) == 0 {
-		a.Plan.NotCovered = []string{"Behaviour outside §1."}
-	}
+	a.Plan.NotCovered = sentences(slices.Concat(a.outline.NotCovered, a.Evidence.Problems, a.unaimed()))
 	questions := sentences(a.outline.Questions)
-	for _, h := range a.outline.Hypotheses {
-		closed := slices.ContainsFunc(a.hypotheses, func(other *hypothesis) bool { return other.Key == h.Key })
-		faulty := slices.ContainsFunc(a.Problems, func(p outline.Problem) bool { return p.Key == h.Key })
-		if !closed && !faulty && !isBlank(h.Title) {
-			at := a.verifyAll(h.Where[:min(len(h.Where), 1)])
-			questions = append(questions, "No scenario yet: "+cited(h.Title, at...))
-		}
+	for _, h := range a.leftOpen() {
+		at := a.verifyAll(h.Where[:min(len(h.Where), 1)])
+		questions = append(questions, "No scenario yet: "+cited(h.Title, at...))
 	}
 	a.Plan.OpenQuestions = append(questions, a.Plan.OpenQuestions...)
 }
@@ -47,38 +34,92 @@ func sentences(texts []string) []string {
 
 // writeAdequacy gives the claims that the same scenarios test one row.
 func (a *assembly) writeAdequacy() {
-	var untested []*claim
 	for _, c := range a.claims {
-		testing := where(a.scenarios, func(s *scenario) bool { return slices.Contains(s.claims, c) })
+		testing := a.testing(c)
 		threats := commas(ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.claims, c) })))
 		same := slices.IndexFunc(a.Plan.Adequacy, func(row plan.Adequacy) bool { return row.Threats == threats })
 		switch {
 		case len(testing) == 0:
-			untested = append(untested, c)
 		case same >= 0:
 			a.Plan.Adequacy[same].Claims = append(a.Plan.Adequacy[same].Claims, c.id)
 		default:
+			var why []string
+			for _, s := range testing {
+				why = append(why, s.adequacy(len(testing) > 1))
+			}
 			a.Plan.Adequacy = append(a.Plan.Adequacy, plan.Adequacy{
-				Claims: []string{c.id}, Threats: threats, Scenarios: ids(testing),
-				Why: "They force the trigger and see its effect",
+				Claims: []string{c.id}, Threats: threats, Scenarios: ids(testing), Why: strings.Join(why, " "),
 			})
 		}
 	}
+}
+
+func (a *assembly) testing(c *claim) []*scenario {
+	return where(a.scenarios, func(s *scenario) bool { return slices.Contains(s.claims, c) })
+}
+
+// adequacy is the drafter's argument. Where there is none, it sets the scenario's trigger beside
+// its oracle, so that the reader can judge.
+func (s *scenario) adequacy(labelled bool) string {
+	why := sentence(s.Adequacy)
+	if isBlank(why) {
+		why = "Trigger: " + sentence(s.trigger()) + " Checked: " + sentence(s.Oracle)
+	}
+	if labelled {
+		return s.id + ": " + why
+	}
+	return why
+}
+
+func (a *assembly) writeResidual() {
+	untested := where(a.claims, func(c *claim) bool { return len(a.testing(c)) == 0 })
 	if len(untested) > 0 {
 		a.Plan.Residual = append(a.Plan.Residual, commas(ids(untested))+
 			": no scenario, as no hypothesis here threatens them. Revisit when the code behind them changes.")
 	}
+	for _, r := range a.outline.Residual {
+		if said := sentences([]string{r.What, r.Why, r.Acceptable, r.Revisit}); len(said) > 0 {
+			a.Plan.Residual = append(a.Plan.Residual, strings.Join(said, " "))
+		}
+	}
+	if len(a.Plan.Residual) == 0 {
+		a.Plan.Residual = []string{fmt.Sprintf("Any way to break %s other than %s is untried. The drafter named none.",
+			commas(ids(a.claims)), commas(ids(a.hypotheses)))}
+	}
+}
+
+// unaimed names the changed code that no scenario is about.
+func (a *assembly) unaimed() []string {
+	const mostNamed = 5
+	var names []string
+	for _, symbol := range a.changedSymbols() {
+		if !a.isAimedAt(symbol) {
+			names = union(names, []string{markdown.Code(symbol.Name)})
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+	}
+	return []string{"Changed, and the subject of no scenario: " + commas(names)}
 }
 
 func (a *assembly) writeConfidence() {
-	lines := []string{
-		"Nothing has been run. A pass at the hardening budget would give moderate confidence, for these faults only.",
-		"",
+	tested := where(a.claims, func(c *claim) bool { return len(a.testing(c)) > 0 })
+	verdict := fmt.Sprintf("A pass would support %s against %s only.", commas(ids(tested)), commas(ids(a.hypotheses)))
+	if a.Mode == plan.ProjectWide {
+		verdict = "A pass at the hardening budget would give moderate confidence, for these faults only."
 	}
+	if failing := where(a.scenarios, func(s *scenario) bool { return s.Expected.Change == plan.Fail }); len(failing) > 0 {
+		verdict = "Confidence is low while a failure is expected of " + commas(ids(failing)) + ". " + verdict
+	}
+	lines := []string{"Nothing has been run. " + verdict, ""}
 	for _, s := range a.scenarios {
 		if c := s.chain; c != nil {
-			lines = append(lines, fmt.Sprintf("- %s: %s checks the %s history under %s; landing evidence: %s.",
-				s.id, c.checker, c.model, c.nemesis, c.landing))
+			lines = append(lines, fmt.Sprintf("- %s: %s under %s; landing evidence: %s.",
+				s.id, c.checker, c.nemesis, c.landing))
 		}
 		for _, arm := range s.arms {
 			_, surface, _ := strings.Cut(arm, "/")

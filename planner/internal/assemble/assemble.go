@@ -72,7 +72,9 @@ type scenario struct {
 	hypotheses []*hypothesis
 	claims     []*claim
 	technique  catalog.Technique
-	language   string
+	// language and target are those of its test, and start is the test that it can be built from.
+	language, target string
+	start            diffscope.Test
 	// covering is the change's own test that runs the scenario, if there is one.
 	covering plan.Test
 	// chain is set on a serious scenario.
@@ -88,15 +90,18 @@ func Plan(in Input, o *outline.Outline) (Result, error) {
 	a.number()
 
 	if !in.SystemLinked {
-		a.writeSystem()
+		a.writeArchitecture()
+		a.writeModel()
 	}
 	a.writeClaims()
 	a.writeHypotheses()
 	a.writeWalk()
+	a.writeCategories()
 	if err := a.writeScenarios(); err != nil {
 		return Result{}, err
 	}
 	a.writeTechniques()
+	a.writeEnvironment()
 	a.writeStartHere()
 	a.writeWarnings()
 	a.writeArgument()

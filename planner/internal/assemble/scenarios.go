@@ -3,22 +3,26 @@ package assemble
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 
 func (a *assembly) writeScenarios() error {
 	placer := a.newPlacer()
 	for _, s := range a.scenarios {
+		s.start = a.startOf(s)
 		written := plan.Scenario{
 			ID: s.id, Name: s.Name, Technique: s.technique.Name,
 			Falsifies: ids(s.claims), Closes: ids(s.hypotheses),
 			Workload: sentence(s.Workload), Faults: cmp.Or(sentence(s.Faults), "None."), Oracle: sentence(s.Oracle),
-			Observability: "each call's result and timing",
+			Observability: cmp.Or(clause(s.Landing), "only what the oracle reads"),
 			Prediction:    s.prediction(), Test: s.covering,
 		}
-		written.Smoke, written.Hardening, written.Release = budgets(s.technique.ID)
+		written.Smoke, written.Hardening, written.Release = a.budgets(s)
 		categories := s.categories()
 		if slices.ContainsFunc(categories, catalog.Serious) || slices.ContainsFunc(categories, catalog.NeedsSurfaces) {
 			s.chain = a.chainOf(s)
@@ -48,26 +52,31 @@ func (s *scenario) prediction() plan.Prediction {
 	return predicted
 }
 
-// budgets gives tiers that suit how a technique spends its time.
-func budgets(technique string) (smoke, hardening, release string) {
-	switch technique {
-	case "deterministic-simulation", "property-and-metamorphic":
-		return "10 seeds, 1 min", "1000 seeds, 15 min", "100000 seeds, 4 h"
-	case "fuzzing":
-		return "1 seed, 1 min", "4 seeds, 1 h", "16 seeds, 24 h"
-	case "formal-methods-tla":
-		return "2 nodes, 1 min", "3 nodes, 1 h", "5 nodes, 12 h"
-	case "performance-and-benchmarking":
-		return "1 run, 2 min", "5 runs, 30 min", "20 runs, 8 h"
-	}
-	return "1 run, 1 min", "50 runs, 30 min", "500 runs, 8 h"
+func (s *scenario) trigger() string { return cmp.Or(s.Trigger, s.hypotheses[0].Title) }
+
+// text is all that the drafter says the scenario does and needs.
+func (s *scenario) text() string {
+	return strings.Join(append([]string{s.Trigger, s.Workload, s.Faults, s.Oracle}, s.Needs...), "\n")
 }
+
+// names reports whether the scenario speaks of something in the repository by its name.
+func (s *scenario) names(name string) bool {
+	isNeed := func(need string) bool { return hasWord(need, name) }
+	for span, isCode := range markdown.Spans(s.text()) {
+		if isCode && hasWord(span, name) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Needs, isNeed)
+}
+
+func hasWord(text, word string) bool { return word != "" && syntax.IndexWord(text, word) >= 0 }
 
 // writeStartHere leads with what the change's own tests miss.
 func (a *assembly) writeStartHere() {
 	const mostLeads = 3
 	for _, s := range a.scenarios[:min(len(a.scenarios), mostLeads)] {
-		lead := plan.Lead{Scenario: s.id, Trigger: clause(cmp.Or(s.Trigger, s.hypotheses[0].Title))}
+		lead := plan.Lead{Scenario: s.id, Trigger: clause(s.trigger())}
 		if where := s.hypotheses[0].Where; len(where) > 0 {
 			lead.At = where[0]
 		}

@@ -1,43 +1,80 @@
 package assemble
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-// writeSystem writes §0 and §2, and asks about what the repository leaves open.
-func (a *assembly) writeSystem() {
+// writeArchitecture writes §0. Where the drafter says nothing, the calls that lead to the change stand in.
+func (a *assembly) writeArchitecture() {
 	const mostLines = 28
-	var lines []string
-	for _, line := range where(a.outline.Architecture, func(line string) bool { return !isBlank(line) }) {
-		lines = append(lines, "- "+sentence(line))
+	lines := sentences(a.outline.Architecture)
+	if len(lines) == 0 {
+		lines = sentences(a.callPaths())
 	}
-	if summary := a.Evidence.System.Summary; len(lines) == 0 && summary.Quote != "" {
-		lines = []string{cited(summary.Quote, summary)}
+	if len(lines) == 0 {
+		a.Plan.Architecture = "No path from an entry point to the code under test was found."
+		return
 	}
-	lines = lines[:min(len(lines), mostLines)]
-	a.Plan.Architecture = cmp.Or(strings.Join(lines, "\n"), "Unknown: no document describes the system.")
+	a.Plan.Architecture = "- " + strings.Join(lines[:min(len(lines), mostLines)], "\n- ")
+}
 
-	var known, unknown []string
+// callPaths says how the symbols that the hypotheses cite are reached.
+func (a *assembly) callPaths() []string {
+	var paths []string
+	for _, symbol := range a.changedSymbols() {
+		if len(symbol.ReachedFrom) > 1 && a.isAimedAt(symbol) {
+			calls := markdown.Code(strings.Join(symbol.ReachedFrom, " → "))
+			paths = union(paths, []string{markdown.Code(symbol.Name) + " is reached by " + calls})
+		}
+	}
+	return paths
+}
+
+// aspectOf gives the aspect of the system on which a category of claim rests.
+var aspectOf = map[string]string{
+	catalog.Boundary: "tenancy", catalog.Fairness: "tenancy", catalog.Durability: "persistence",
+	catalog.Membership: "replication", catalog.Ordering: "ordering", catalog.Isolation: "ordering",
+	catalog.Idempotency: "retry",
+}
+
+// restsOn reports whether a claim under test depends on an aspect. A whole project depends on all.
+func (a *assembly) restsOn(aspect string) bool {
+	return a.Mode == plan.ProjectWide || slices.ContainsFunc(a.scenarios, func(s *scenario) bool {
+		return slices.ContainsFunc(s.categories(), func(category string) bool { return aspectOf[category] == aspect })
+	})
+}
+
+// writeModel writes §2, and asks about what the claims need and the repository leaves open.
+func (a *assembly) writeModel() {
+	var lines, unknown, needed []string
 	for _, aspect := range a.Evidence.System.Aspects {
 		if text := a.settled(aspect); text != "" {
-			known = append(known, "- "+strings.ToUpper(aspect.Name[:1])+aspect.Name[1:]+": "+text)
-		} else {
-			unknown = append(unknown, aspect.Name)
+			lines = append(lines, "- "+strings.ToUpper(aspect.Name[:1])+aspect.Name[1:]+": "+text)
+			continue
+		}
+		unknown = append(unknown, aspect.Name)
+		if a.restsOn(aspect.Name) {
+			needed = append(needed, aspect.Question)
 		}
 	}
 	if len(unknown) > 0 {
-		known = append(known, "- Unknown: "+commas(unknown)+".")
-		a.Plan.OpenQuestions = append(a.Plan.OpenQuestions, a.question(unknown))
+		lines = append(lines, "- Unknown: "+commas(unknown)+".")
 	}
-	a.Plan.SUTModel = strings.Join(known, "\n")
+	if len(needed) > 0 {
+		a.Plan.OpenQuestions = append(a.Plan.OpenQuestions, "Which document says "+strings.Join(needed, "; ")+"?")
+	}
+	a.Plan.SUTModel = strings.Join(lines, "\n")
 }
 
 // settled returns what the repository says of an aspect. A drafter's words need a true quotation.
+// A sentence that was found by its words alone is shown only where a claim rests on the aspect.
 func (a *assembly) settled(aspect evidence.Aspect) string {
 	if i := slices.IndexFunc(a.outline.Aspects, func(o outline.Aspect) bool { return o.Name == aspect.Name }); i >= 0 {
 		said := a.outline.Aspects[i]
@@ -46,22 +83,8 @@ func (a *assembly) settled(aspect evidence.Aspect) string {
 		}
 		return ""
 	}
-	if aspect.Source.Quote == "" {
+	if aspect.Source.Quote == "" || !a.restsOn(aspect.Name) {
 		return ""
 	}
 	return cited(aspect.Source.Quote, aspect.Source)
-}
-
-// question spells out one or two unknowns. More would bury the plan's other questions.
-func (a *assembly) question(unknown []string) string {
-	if len(unknown) > 2 {
-		return "What does the system guarantee on these points: " + commas(unknown) + "?"
-	}
-	var questions []string
-	for _, aspect := range a.Evidence.System.Aspects {
-		if slices.Contains(unknown, aspect.Name) {
-			questions = append(questions, aspect.Question)
-		}
-	}
-	return "Which document says " + strings.Join(questions, ", and ") + "?"
 }

@@ -2,34 +2,104 @@ package assemble
 
 import (
 	"cmp"
+	"path"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/skeleton"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
 )
 
 // placeTests gives a scenario, or each of its arms, a target file and a skeleton. Where an earlier
 // draft gave it another file, plan.Merge keeps that one.
 func (a *assembly) placeTests(placer *skeleton.Placer, s *scenario, written *plan.Scenario) error {
-	place := func(test *plan.Scenario, name string) error {
-		target := placer.Place(a.anchorOf(s.hypotheses[0]), name)
+	place := func(test *plan.Scenario, name string, steps skeleton.Steps) error {
+		// Two open changes to one function would get the same stock name, and neither sees the other's plan.
+		if s.StockName && a.Scope != nil {
+			name += "_" + a.Scope.Fingerprint[:min(len(a.Scope.Fingerprint), 4)]
+		}
+		target := placer.PlaceNear(a.anchorOf(s.hypotheses[0]), s.start.Path, name)
+		target.Steps = steps
 		code, err := target.Code(plan.SkeletonHeader(a.Path, test.ID))
-		s.language = target.Language
+		s.language, s.target = target.Language, target.Path
 		test.Test = cmp.Or(test.Test, target.Test)
 		test.TargetFiles, test.Language = []string{target.Path}, target.Language
 		test.Skeletons = []plan.Skeleton{{Code: code}}
 		return err
 	}
+	steps := skeleton.Steps{
+		StartFrom: plan.Test{Path: s.start.Path, Name: s.start.Name},
+		Workload:  secret.Mask(s.Workload), Faults: secret.Mask(s.Faults), Oracle: secret.Mask(s.Oracle),
+	}
 	if len(written.Arms) == 0 {
-		return place(written, s.Name)
+		return place(written, s.Name, steps)
 	}
 	for i := range written.Arms {
 		_, surface, _ := strings.Cut(written.Arms[i].ID, "/")
-		if err := place(&written.Arms[i], s.Name+"_"+surface); err != nil {
+		own := steps
+		own.Workload += " Use the " + surface + " surface."
+		own.Oracle = markdown.Plain(written.Arms[i].Oracle)
+		if err := place(&written.Arms[i], s.Name+"_"+surface, own); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// anchorOf is the production file that a hypothesis is about, a changed one if it cites any.
+func (a *assembly) anchorOf(h *hypothesis) string {
+	code := where(h.Where, func(at plan.Citation) bool { return source.RoleOf(at.Path) != source.RoleTest })
+	changed := where(code, func(at plan.Citation) bool { return a.isChanged(at.Path) })
+	if cited := slices.Concat(changed, code); len(cited) > 0 {
+		return cited[0].Path
+	}
+	return a.Anchor
+}
+
+// startOf finds the test whose set-up a scenario can copy: the drafter's choice, or else one that
+// reaches the code, from the code's own folder if any does.
+func (a *assembly) startOf(s *scenario) diffscope.Test {
+	if chosen, ok := a.findTest(strings.Trim(s.StartFrom, "` ")); ok {
+		return chosen
+	}
+	aimed := where(a.changedSymbols(), s.aimsAt)
+	anchor := a.anchorOf(s.hypotheses[0])
+	reaching := where(a.scope().Tests, func(test diffscope.Test) bool {
+		return slices.ContainsFunc(aimed, func(s diffscope.Symbol) bool { return slices.Contains(test.Reaches, s.Name) })
+	})
+	beside := where(reaching, func(test diffscope.Test) bool { return path.Dir(test.Path) == path.Dir(anchor) })
+	if len(beside) > 0 {
+		return beside[0]
+	}
+	// A test of another package has helpers that a test beside the code cannot call.
+	if len(reaching) > 0 && !language.Of(anchor).Facts().Tests.BesideCode {
+		return reaching[0]
+	}
+	return diffscope.Test{}
+}
+
+// findTest looks among the tests that reach the change, and then in the rest of their files.
+func (a *assembly) findTest(name string) (diffscope.Test, bool) {
+	tests := a.scope().Tests
+	if name == "" {
+		return diffscope.Test{}, false
+	}
+	if i := slices.IndexFunc(tests, func(test diffscope.Test) bool { return test.Name == name }); i >= 0 {
+		return tests[i], true
+	}
+	for _, test := range tests {
+		text, _ := a.Head.Read(test.Path) // a file that cannot be read has no test
+		if strings.Contains(text, " "+name+"(") {
+			return diffscope.Test{Name: name, Path: test.Path}, true
+		}
+	}
+	return diffscope.Test{}, false
 }
 
 func (a *assembly) newPlacer() *skeleton.Placer {
@@ -37,5 +107,18 @@ func (a *assembly) newPlacer() *skeleton.Placer {
 		text, _ := a.Head.Read(path) // a file that cannot be read shows no convention
 		return []byte(text)
 	}
-	return skeleton.NewPlacer(skeleton.Tree{Paths: a.Head.Paths(), Read: read}, cmp.Or(a.Base, a.Head).Paths())
+	base := cmp.Or(a.Base, a.Head)
+	taken := slices.Clone(base.Paths())
+	for _, file := range base.Paths() {
+		if path.Dir(file) == plan.Dir && path.Ext(file) == ".md" && path.Base(file) != path.Base(a.Path) {
+			text, _ := base.Read(file) // a file that cannot be read is no plan
+			for _, match := range targetField.FindAllStringSubmatch(text, -1) {
+				taken = append(taken, match[1])
+			}
+		}
+	}
+	return skeleton.NewPlacer(skeleton.Tree{Paths: a.Head.Paths(), Read: read}, taken)
 }
+
+// targetField finds the targets of the merged plans, which may be too many to parse for each draft.
+var targetField = regexp.MustCompile("(?i)Target test file\\W*?`([^`\n]+)`")

@@ -33,3 +33,14 @@ func stemOf(word string) string {
 	}
 	return word
 }
+
+// SharedTerms counts the terms that two texts have in common.
+func SharedTerms(a, b string) int {
+	shared, ofA := 0, terms(a)
+	for term := range terms(b) {
+		if _, ok := ofA[term]; ok {
+			shared++
+		}
+	}
+	return shared
+}

@@ -112,6 +112,8 @@ type Scenario struct {
 	CoveredBy string `json:"covered_by"`
 	// Nemesis is a catalog id. It defaults to the one that Faults speaks of.
 	Nemesis string `json:"nemesis"`
+	// StockName is set where Name comes from the catalog, so that another plan may have it too.
+	StockName bool `json:"stock_name,omitempty"`
 	// Substitute is set on a rule drafter's scenario that stands in for one that a model got wrong.
 	Substitute bool `json:"substitute"`
 }

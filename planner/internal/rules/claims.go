@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -14,35 +16,95 @@ import (
 // promising tells a promise from a description, which is all that rules can tell of prose.
 var promising = regexp.MustCompile(`(?i)\b(must|never|always|guarantee[sd]?|ensures|makes sure|survives?)\b`)
 
-// claimFor prefers what the repository itself promises to the catalog's general promise.
-func (in Input) claimFor(s suspicion) outline.Claim {
-	category := s.pitfall.ClaimCategories[:1]
+// claimFor prefers what the repository itself promises to the shape's general promise.
+func (in Input) claimFor(key string, s suspicion) outline.Claim {
+	category, first := []string{s.shape.ClaimCategory}, s.leads[0]
+	pitfall, _ := in.Catalog.Pitfall(s.shape.Pitfall)
 	for _, c := range in.Evidence.Claims {
-		// The README speaks for the whole system, wherever the change is.
-		bears := c.Nearness >= evidence.Near || c.Source.Path == in.Evidence.System.Summary.Path
+		// The README speaks for the whole system, and a comment only for the code that it stands on.
+		bears := c.Source.Path == in.Evidence.System.Summary.Path ||
+			c.Nearness >= evidence.Near && (c.Origin != evidence.OriginComment || c.Symbol == first.name)
 		kept := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan
 		counts := kept || bears && !c.Inferred && promising.MatchString(c.Text)
-		if counts && slices.Contains(c.Categories, category[0]) && sharesWords(c.Text, s.pitfall) {
-			return outline.Claim{
-				Key: "rule " + c.Source.Location(), Text: c.Text, Categories: category,
-				Source: c.Source, Inferred: c.Inferred,
-			}
+		if counts && slices.Contains(c.Categories, category[0]) && sharesWords(c.Text, pitfall, s.shape) {
+			return stated(c, category)
 		}
 	}
 	return outline.Claim{
-		Key: "rule " + s.pitfall.ID, Text: s.pitfall.Promise, Categories: category,
-		Source: s.leads[0].at, Inferred: true,
+		Key: key, Text: first.fill(s.shape.Promise), Categories: category, Source: first.at, Inferred: true,
+	}
+}
+
+func stated(c evidence.Claim, categories []string) outline.Claim {
+	return outline.Claim{
+		Key: "rule " + c.Source.Location(), Text: c.Text, Categories: categories, Source: c.Source, Inferred: c.Inferred,
 	}
 }
 
 var fillers = words.Of("every after before never their there which while state other system operation")
 
 // sharesWords keeps a claim from being paired with a pitfall on its category alone, which is broad.
-func sharesWords(claim string, pitfall catalog.Pitfall) bool {
+func sharesWords(claim string, pitfall catalog.Pitfall, shape catalog.Shape) bool {
 	const stem = 5
 	claim = strings.ToLower(claim)
-	described := words.Split(pitfall.Name + " " + pitfall.Promise + " " + pitfall.Scenario)
-	return slices.ContainsFunc(described, func(word string) bool {
+	described := words.Split(pitfall.Name + " " + pitfall.Promise + " " + pitfall.Scenario + " " + shape.Scenario)
+	return pitfall.ID != "" && slices.ContainsFunc(described, func(word string) bool {
 		return len(word) >= stem && !fillers.Holds(word) && strings.Contains(claim, word[:stem])
 	})
+}
+
+// borne is a claim of the claims file, and the changed symbol that bears on it.
+type borne struct {
+	claim  evidence.Claim
+	symbol diffscope.Symbol
+}
+
+// borneClaims finds the maintainers' claims that name changed code, or share enough of its words.
+func (in Input) borneClaims() []borne {
+	// About two words of a symbol's name, or one and several of its changed lines.
+	const enough = evidence.Near * 2 / 3
+	symbols := in.workingSymbols()
+	var found []borne
+	for _, c := range in.Evidence.Claims {
+		if c.Origin != evidence.OriginMaintainers || len(symbols) == 0 {
+			continue
+		}
+		named := slices.IndexFunc(symbols, func(s diffscope.Symbol) bool {
+			// A name such as "write" is also a word of the prose.
+			isDistinct := s.Name != strings.ToLower(s.Name) || strings.Contains(s.Name, "_")
+			return isDistinct && syntax.IndexWord(c.Text, s.Name) >= 0 || strings.Contains(c.Text, s.Path)
+		})
+		if named >= 0 {
+			found = append(found, borne{c, symbols[named]})
+		} else if c.Nearness >= enough {
+			found = append(found, borne{c, slices.MaxFunc(symbols, func(a, b diffscope.Symbol) int {
+				return evidence.SharedTerms(c.Text, a.Name) - evidence.SharedTerms(c.Text, b.Name)
+			})})
+		}
+	}
+	return found
+}
+
+// faultFor gives the fault under which a category of claim is worth testing.
+var faultFor = map[string]struct{ nemesis, faults string }{
+	catalog.Durability:  {"power-loss", "Cut the power just after {symbol} returns, and restart on the same data."},
+	catalog.Idempotency: {"loss", "Drop the reply after {symbol} has run, and retry the request."},
+	catalog.Liveness:    {"io-error", "Make each call inside {symbol} fail in turn, then repeat the operation."},
+	catalog.Membership:  {"minority-partition", "Cut one member off while {symbol} runs, then heal it."},
+}
+
+func (b borne) suspicion() suspicion {
+	promise := strings.TrimRight(b.claim.Text, ". ")
+	shape := catalog.Shape{
+		Scenario: "keeps_" + b.claim.Categories[0] + "_claim", Technique: "chaos-and-fault-injection",
+		Hypothesis: "The change to {symbol} breaks the claim “" + promise + "”",
+		Workload:   "Two clients drive the changed lines of {symbol} with unique values.",
+		Nemesis:    "pause", Faults: "Hold one client at the changed line of {symbol} while the other completes a call.",
+		Oracle:   "Asserted after every step, with 0 violations: " + promise + ".",
+		Adequacy: "The claim itself is asserted while the changed lines of {symbol} run. Other code that keeps it is not tried.",
+	}
+	if fault, ok := faultFor[b.claim.Categories[0]]; ok {
+		shape.Nemesis, shape.Faults = fault.nemesis, fault.faults
+	}
+	return suspicion{shape, []lead{leadAt(b.symbol, "it changes, and the claims file speaks of what it does")}}
 }

@@ -1,14 +1,16 @@
-// Package rules is the drafter that needs no model. It turns the scope's signals and surfaces into
-// the catalog's scenarios, aimed at the changed lines. It predicts nothing, so it never warns.
+// Package rules is the drafter that needs no model. It turns the scope's signals and changed formats
+// into the catalog's scenarios, aimed at the changed lines. It predicts nothing, so it never warns.
 package rules
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -22,27 +24,35 @@ type Input struct {
 	Notes    []string
 }
 
-// Draft outlines a plan with one scenario for each pitfall that the change gives a reason to suspect.
+// Unaimed is the key of the one scenario that a change gets where the rules see no reason for any.
+const Unaimed = "rule unaimed"
+
+// Draft outlines a plan. It has at least one scenario, even where Lighter would have answered.
 func Draft(in Input) *outline.Outline {
-	o := &outline.Outline{BlastRadius: BlastRadius(in.Scope)}
-	for _, s := range in.suspicions() {
-		key := "rule " + s.pitfall.ID
-		claim := in.claimFor(s)
+	const mostScenarios, mostOpen = 4, 3
+	o := &outline.Outline{BlastRadius: BlastRadius(in.Scope), RuledOut: in.ruledOut()}
+	found := slices.Concat(in.noted(), in.suspicions())
+	for _, s := range in.teams() {
+		if !slices.ContainsFunc(found, func(other suspicion) bool { return other.shape.Pitfall == s.shape.Pitfall }) {
+			found = slices.Insert(found, min(len(found), 1), s)
+		}
+	}
+	for i, s := range found[:min(len(found), mostScenarios+mostOpen)] {
+		key := fmt.Sprintf("rule %s %s %d", s.shape.Scenario, s.leads[0].name, i)
+		in.add(o, key, in.claimFor(key, s), s, i < mostScenarios)
+	}
+	for _, b := range in.borneClaims() {
+		claim := stated(b.claim, b.claim.Categories)
 		if !slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
-			o.Claims = append(o.Claims, claim)
+			in.add(o, claim.Key, claim, b.suspicion(), true)
 		}
-		if claim.Key == key && len(o.Missing) == 0 {
-			o.Missing = []outline.MissingClaim{{
-				Behaviour: claim.Text, Source: claim.Source,
-				Action: "No statement of this was found nearby. Document it, or say that it is not promised",
-			}}
-		}
-		o.Hypotheses = append(o.Hypotheses, in.hypothesis(key, claim.Key, s))
-		o.Scenarios = append(o.Scenarios, in.scenario(key, s))
+	}
+	if len(o.Scenarios) == 0 {
+		in.add(o, Unaimed, in.claimFor(Unaimed, in.unaimed()), in.unaimed(), true)
 	}
 	o.Residual = []outline.Residual{{
-		What: "No hypothesis is known to be true", Why: "Rules match shapes and names, and do not follow the logic",
-		Acceptable: "Each scenario settles its own", Revisit: "Revisit once a model or a reviewer has read the change",
+		What:    "The rules matched shapes in the diff and did not follow its logic, so a bug of another shape is untested",
+		Revisit: "Revisit once a model or a reviewer has read the change",
 	}}
 	if len(in.Notes) > 0 {
 		o.NotCovered = []string{
@@ -52,53 +62,74 @@ func Draft(in Input) *outline.Outline {
 	return o
 }
 
-func (in Input) hypothesis(key, claim string, s suspicion) outline.Hypothesis {
+// add gives the outline a hypothesis. One that is not tested becomes an open question.
+func (in Input) add(o *outline.Outline, key string, claim outline.Claim, s suspicion, tested bool) {
+	o.Hypotheses = append(o.Hypotheses, hypothesis(key, claim.Key, s))
+	if !tested {
+		claim.Key = key
+		o.Hypotheses[len(o.Hypotheses)-1].Claims = []string{key}
+	}
+	if !slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
+		o.Claims = append(o.Claims, claim)
+	}
+	if tested {
+		o.Scenarios = append(o.Scenarios, in.scenario(key, s))
+	}
+}
+
+func hypothesis(key, claim string, s suspicion) outline.Hypothesis {
 	h := outline.Hypothesis{
-		Key: key, Title: catalog.Fill(s.pitfall.Hypothesis, s.leads[0].symbol()),
-		Claims: []string{claim}, Pitfalls: []string{s.pitfall.ID},
+		Key: key, Title: s.leads[0].fill(s.shape.Hypothesis), Claims: []string{claim}, Categories: s.shape.Categories,
+	}
+	if s.shape.Pitfall != "" {
+		h.Pitfalls = []string{s.shape.Pitfall}
 	}
 	var reasons []string
 	for _, l := range s.leads {
 		reasons, h.Where = append(reasons, l.detail), append(h.Where, l.at)
 	}
-	fixedIt := func(fix diffscope.PastFix) bool { return fix.Symbol == s.leads[0].name }
-	if at := slices.IndexFunc(in.Scope.History, fixedIt); at >= 0 {
-		reasons = append(reasons, fmt.Sprintf("commit %.9s fixed it before", in.Scope.History[at].Commit))
-	}
-	h.Because = strings.Join(reasons, "; ")
+	h.Because = strings.Join(slices.Compact(reasons), "; ")
 	return h
 }
 
-// baseOracle sees the effects that a pitfall's own oracle was not written for.
-const baseOracle = "Nothing crashes, each accepted request is answered, " +
-	"and the base gives the same replies and stored state on the same schedule."
-
 func (in Input) scenario(key string, s suspicion) outline.Scenario {
-	first := s.leads[0]
+	first, shape := s.leads[0], s.shape
 	var cases []string
 	for _, l := range s.leads {
 		if l.probe != "" && !slices.Contains(cases, l.probe) {
 			cases = append(cases, l.probe)
 		}
 	}
-	faults := catalog.Fill(s.pitfall.Faults, first.symbol())
-	// A rare branch and a fault are seldom wrong apart, so the last case has both.
-	if len(cases) > 0 {
-		faults = "Each case above, together with this: " + faults
+	if shape.Faults != "" {
+		cases = append(cases, first.fill(shape.Faults))
 	}
-	cases = append(cases, faults)
-	workload := append([]string{catalog.Fill(s.pitfall.Workload, first.symbol())}, in.hints(first)...)
+	workload, faults := []string{first.fill(shape.Workload)}, lettered(cases)
+	if shape.Nemesis == "" {
+		workload, faults = append(workload, faults), ""
+	}
 	scenario := outline.Scenario{
-		Key: key, Hypotheses: []string{key},
+		Key: key, Hypotheses: []string{key}, Nemesis: shape.Nemesis, StockName: true,
+		Adequacy: first.fill(shape.Adequacy), Deterministic: shape.Deterministic,
 		Procedure: outline.Procedure{
-			Name: s.pitfall.Scenario, Trigger: cases[0], Workload: strings.Join(workload, " "),
-			Faults: lettered(cases), Oracle: catalog.Fill(s.pitfall.Oracle, first.symbol()) + " " + baseOracle,
+			Name: nameOf(first.name) + shape.Scenario, Technique: shape.Technique,
+			Workload: strings.TrimSpace(strings.Join(append(workload, in.hints(first, shape)...), " ")),
+			Faults:   faults, Oracle: first.fill(shape.Oracle),
 		},
 	}
-	if len(s.pitfall.Nemeses) > 0 {
-		scenario.Nemesis = s.pitfall.Nemeses[0]
-	}
+	scenario.Trigger = append(cases, first.fill(shape.Workload))[0]
 	return scenario
+}
+
+// boundaryWords in a scenario's name promise a test of several surfaces.
+var boundaryWords = words.Of("routing cell* region* shard* namespace* tenant*")
+
+// nameOf starts a scenario's name with the last few words of its symbol.
+func nameOf(symbol string) string {
+	const most = 4
+	parts := slices.DeleteFunc(words.Split(symbol), func(word string) bool {
+		return boundaryWords.Holds(word) || !strings.ContainsFunc(word, unicode.IsLetter)
+	})
+	return strings.Join(parts[max(0, len(parts)-most):], "_") + "_"
 }
 
 func lettered(cases []string) string {
@@ -112,59 +143,23 @@ func lettered(cases []string) string {
 	return strings.Join(text, " ")
 }
 
-// hints says, in the repository's own names, how to get to a lead and what to run beside it.
-func (in Input) hints(l lead) []string {
+// hints says, in the repository's own names, what to run beside a lead and where to stop it.
+func (in Input) hints(l lead, shape catalog.Shape) []string {
 	var hints []string
-	isReached := func(s diffscope.Symbol) bool { return s.Name == l.name && len(s.ReachedFrom) > 1 }
-	if at := slices.IndexFunc(in.Scope.Symbols, isReached); at >= 0 {
-		entry, _, _ := strings.Cut(in.Scope.Symbols[at].ReachedFrom[0], " ")
-		hints = append(hints, "Enter through "+markdown.Code(entry)+".")
+	field := l.subject[strings.LastIndexAny(l.subject, ".>")+1:]
+	sharesIt := func(r diffscope.Related) bool {
+		return strings.HasPrefix(r.Why, "uses "+field+",") || strings.HasPrefix(r.Why, "writes "+field+",")
 	}
-	if users := in.usersOf(l); len(users) > 0 {
-		hints = append(hints, "Also run "+markdown.Code(users[0].Name)+", which "+cutClause(users[0].Why)+".")
+	if at := slices.IndexFunc(in.Scope.Related, sharesIt); at >= 0 {
+		user := markdown.Code(in.Scope.Related[at].Name)
+		hints = append(hints, "Include "+user+", which also uses "+markdown.Code(field)+".")
 	}
-	reachesIt := func(t diffscope.Test) bool { return slices.Contains(t.Reaches, l.name) }
-	if at := slices.IndexFunc(in.Scope.Tests, reachesIt); at >= 0 {
-		hints = append(hints, "Start from the set-up of "+markdown.Code(in.Scope.Tests[at].Name)+".")
+	const nearLines = 40
+	isBeside := func(t diffscope.FaultTool) bool {
+		return t.Kind == "failpoint" && t.Path == l.at.Path && max(t.Line-l.at.Line, l.at.Line-t.Line) <= nearLines
 	}
-	isBeside := func(t diffscope.FaultTool) bool { return t.Kind == "failpoint" && t.Path == l.at.Path }
-	if at := slices.IndexFunc(in.Scope.FaultTools, isBeside); at >= 0 {
+	if at := slices.IndexFunc(in.Scope.FaultTools, isBeside); at >= 0 && shape.Nemesis != "" {
 		hints = append(hints, "The nearest failpoint is "+markdown.Code(in.Scope.FaultTools[at].Name)+".")
 	}
 	return hints
-}
-
-// usersOf lists the unchanged functions that share the state which a lead is about.
-func (in Input) usersOf(l lead) []diffscope.Related {
-	field := l.subject[strings.LastIndexAny(l.subject, ".>")+1:]
-	return slices.DeleteFunc(slices.Clone(in.Scope.Related), func(r diffscope.Related) bool {
-		return !strings.HasPrefix(r.Why, "uses "+field+",") && !strings.HasPrefix(r.Why, "writes "+field+",")
-	})
-}
-
-func cutClause(why string) string {
-	clause, _, _ := strings.Cut(why, ",")
-	verb, name, _ := strings.Cut(clause, " ")
-	return verb + " " + markdown.Code(name)
-}
-
-// BlastRadius says in a sentence or two how far a change reaches.
-func BlastRadius(scope *diffscope.Scope) string {
-	in := Input{Scope: scope}
-	if len(in.Scope.Symbols) == 0 {
-		return in.Scope.Reason
-	}
-	top := in.Scope.Symbols[0]
-	text := "The riskiest change is to " + markdown.Code(top.Name)
-	if len(top.ReachedFrom) > 1 {
-		text += ", reached by " + markdown.Code(strings.Join(top.ReachedFrom, " → "))
-	}
-	var read []string
-	for _, r := range in.Scope.Related[:min(len(in.Scope.Related), 3)] {
-		read = append(read, markdown.Code(r.Name))
-	}
-	if len(read) > 0 {
-		text += ". Unchanged code to read beside it: " + strings.Join(read, ", ")
-	}
-	return text + "."
 }

@@ -11,19 +11,10 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
-const (
-	mostScenarios = 4
-	mostLeads     = 2
-	// mostByTopic is how far down the ranking a pitfall may be that no signal or surface points at.
-	mostByTopic = 2
-	// lastResort fits any code, as every function has ways to fail.
-	lastResort = "error-swallowed"
-)
-
-// suspicion is a pitfall, and the places that point at it.
+// suspicion is a scenario's shape, and the lines of one symbol that call for it.
 type suspicion struct {
-	pitfall catalog.Pitfall
-	leads   []lead
+	shape catalog.Shape
+	leads []lead
 }
 
 // lead is one changed line that gives a reason to test.
@@ -35,55 +26,62 @@ type lead struct {
 	detail, probe string
 }
 
-func (l lead) symbol() string { return markdown.Code(l.name) }
+func (l lead) fill(template string) string {
+	return catalog.FillBoth(template, markdown.Code(l.name), markdown.Code(cmp.Or(l.subject, l.name)))
+}
 
+// suspicions lists what the signals and the changed formats call for, strongest first.
 func (in Input) suspicions() []suspicion {
+	const mostLeads = 2
 	var all []suspicion
-	used, riskiest := map[plan.Citation]bool{}, in.riskiestLead()
-	for rank, id := range in.pitfallOrder() {
-		pitfall, known := in.Catalog.Pitfall(id)
-		unneeded := id == lastResort && len(all) > 0 && !slices.Contains(in.Scope.Pitfalls, id)
-		if !known || len(all) == mostScenarios || unneeded {
+	for _, signal := range slices.Concat(in.Scope.Signals, in.formatSignals()) {
+		shape, known := in.shapeOf(signal)
+		if !known || !in.matters(signal, shape) {
 			continue
 		}
-		isUsed := func(l lead) bool { return used[l.at] }
-		leads := slices.DeleteFunc(slices.Concat(in.signalLeads(id), in.surfaceLeads(id)), isUsed)
-		if len(leads) == 0 && (rank < mostByTopic && !used[riskiest.at] || len(all) == 0 || in.noted(id)) {
-			leads = []lead{riskiest}
-		}
-		leads = leads[:min(len(leads), mostLeads)]
-		if len(leads) > 0 {
-			all = append(all, suspicion{pitfall, leads})
-			used[leads[0].at] = true
+		l := in.leadOf(signal)
+		i := slices.IndexFunc(all, func(s suspicion) bool {
+			// The formats of one change are read and written together.
+			together := s.leads[0].name == l.name || shape.Nemesis == "mixed-versions"
+			return s.shape.Scenario == shape.Scenario && together
+		})
+		if i < 0 {
+			all = append(all, suspicion{shape, []lead{l}})
+		} else if len(all[i].leads) < mostLeads {
+			all[i].leads = append(all[i].leads, l)
 		}
 	}
 	return all
 }
 
-func (in Input) noted(pitfall string) bool {
-	namesIt := func(note string) bool { return strings.Contains(strings.ToLower(note), pitfall) }
-	return slices.ContainsFunc(in.Notes, namesIt)
-}
-
-// pitfallOrder puts first what the maintainers' notes name.
-func (in Input) pitfallOrder() []string {
-	order := slices.DeleteFunc(catalog.IDs(in.Catalog.Pitfalls), func(id string) bool { return !in.noted(id) })
-	for _, id := range append(slices.Clone(in.Scope.Pitfalls), lastResort) {
-		if !slices.Contains(order, id) {
-			order = append(order, id)
+// shapeOf goes by what the signal shows. The pitfalls that a signal takes from the names around it
+// count only where they are a team's own, since the team chose those names.
+func (in Input) shapeOf(signal diffscope.Signal) (catalog.Shape, bool) {
+	for _, id := range signal.Pitfalls {
+		if pitfall, known := in.Catalog.Pitfall(id); known && !pitfall.IsBuiltIn() {
+			return pitfall.Shape(), true
 		}
 	}
-	return order
+	return in.Catalog.Shape(signal.ID)
 }
 
-func (in Input) signalLeads(pitfall string) []lead {
-	var leads []lead
-	for _, s := range in.Scope.Signals {
-		if slices.Contains(s.Pitfalls, pitfall) {
-			leads = append(leads, in.leadOf(s))
+// formatSignals stands in for the stored and wire formats that changed and raised no signal.
+func (in Input) formatSignals() []diffscope.Signal {
+	var signals []diffscope.Signal
+	for _, s := range in.Scope.Surfaces {
+		signalled := slices.ContainsFunc(in.Scope.Signals, func(signal diffscope.Signal) bool {
+			return signal.Path == s.Path && signal.Detail == s.Change
+		})
+		if s.Change == "" || signalled || s.Kind != "wire" && s.Kind != "disk" {
+			continue
 		}
+		id := "format-incompatible"
+		if slices.Contains(s.Pitfalls, "schema-migration") {
+			id = "table-changed"
+		}
+		signals = append(signals, diffscope.Signal{ID: id, Path: s.Path, Line: s.Line, Subject: s.Name, Detail: s.Change})
 	}
-	return leads
+	return signals
 }
 
 func (in Input) leadOf(s diffscope.Signal) lead {
@@ -91,46 +89,63 @@ func (in Input) leadOf(s diffscope.Signal) lead {
 		at:   plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase},
 		name: cmp.Or(s.Symbol, s.Subject, s.Path), subject: s.Subject, detail: s.Detail,
 	}
-	if s.Symbol != "" {
-		l.detail = "in " + l.symbol() + ", " + s.Detail
-	}
-	l.probe = in.Catalog.Probe(s.ID, l.symbol(), markdown.Code(cmp.Or(s.Subject, l.name)))
+	l.probe = in.Catalog.Probe(s.ID, markdown.Code(l.name), markdown.Code(cmp.Or(s.Subject, l.name)))
 	return l
 }
 
-// surfaceLeads adds the changed formats and settings that raised no signal.
-func (in Input) surfaceLeads(pitfall string) []lead {
-	var leads []lead
-	for _, s := range in.Scope.Surfaces {
-		signalled := slices.ContainsFunc(in.Scope.Signals, func(signal diffscope.Signal) bool {
-			return signal.Path == s.Path && signal.Detail == s.Change
-		})
-		if s.Change != "" && !signalled && slices.Contains(s.Pitfalls, pitfall) {
-			leads = append(leads, lead{at: plan.Citation{Path: s.Path, Line: s.Line}, name: s.Name, detail: s.Change})
+// noted lists the pitfalls that the maintainers' notes name by id.
+func (in Input) noted() []suspicion {
+	var all []suspicion
+	for _, pitfall := range in.Catalog.Pitfalls {
+		if slices.ContainsFunc(in.Notes, func(n string) bool { return strings.Contains(strings.ToLower(n), pitfall.ID) }) {
+			all = append(all, suspicion{pitfall.Shape(), []lead{in.riskiest("a maintainer's note names " + pitfall.ID)}})
 		}
 	}
-	return leads
+	return all
 }
 
-// riskiestLead aims at the riskiest changed line, for a pitfall that only the names in the code point at.
-func (in Input) riskiestLead() lead {
-	if len(in.Scope.Symbols) == 0 {
-		at := slices.IndexFunc(in.Scope.Files, func(f diffscope.File) bool { return f.Harmless == "" })
-		if len(in.Scope.Files) == 0 {
-			return lead{name: "the change", detail: "a plan was asked for"}
-		}
-		file := in.Scope.Files[max(at, 0)]
-		return lead{
-			at: plan.Citation{Path: file.Path, Line: 1, AtBase: file.Status == "deleted"}, name: file.Path,
-			detail: markdown.Code(file.Path) + " changes, and no rule can tell what that does",
+// teams lists the team's own pitfalls whose words the changed code has.
+func (in Input) teams() []suspicion {
+	var all []suspicion
+	for _, id := range in.Scope.Pitfalls {
+		if pitfall, known := in.Catalog.Pitfall(id); known && !pitfall.IsBuiltIn() {
+			because := "the changed code has the words of this repository's own pitfall " + id
+			all = append(all, suspicion{pitfall.Shape(), []lead{in.riskiest(because)}})
 		}
 	}
-	top := in.Scope.Symbols[0]
-	isInTop := func(s diffscope.Signal) bool { return s.Symbol == top.Name }
-	if at := slices.IndexFunc(in.Scope.Signals, isInTop); at >= 0 {
-		return in.leadOf(in.Scope.Signals[at])
+	return all
+}
+
+// unaimed is all that can honestly be said where a plan is asked for and nothing points anywhere.
+func (in Input) unaimed() suspicion {
+	return suspicion{
+		shape: catalog.Shape{
+			Scenario: "does_what_the_change_intends", ClaimCategory: catalog.Operational,
+			Promise:    "The change to {symbol} does what it intends, and nothing else",
+			Hypothesis: "The change to {symbol} has an effect that its author did not intend",
+			Technique:  "property-and-metamorphic", Categories: []string{"correctness"}, Deterministic: true,
+			Workload: "Exercise each changed line of {symbol}, with an ordinary, an empty and a failing input.",
+			Oracle:   "Each result equals a value written down beforehand from the change's intent.",
+			Adequacy: "It runs the changed lines of {symbol} and no more. The rules have no reason to think that enough.",
+		},
+		leads: []lead{in.riskiest("a plan was asked for; the rules see no known risk")},
 	}
-	l := lead{at: plan.Citation{Path: top.Path, Line: top.ChangedLine, AtBase: top.Status == "deleted"}, name: top.Name}
-	l.detail = l.symbol() + " is " + top.Status + "; no known shape matched, so this rests on the names in its code"
-	return l
+}
+
+// riskiest aims at the riskiest changed line, for a scenario that no line calls for.
+func (in Input) riskiest(because string) lead {
+	if symbols := in.workingSymbols(); len(symbols) > 0 {
+		return leadAt(symbols[0], because)
+	}
+	if len(in.Scope.Files) == 0 {
+		return lead{name: "the change", detail: because}
+	}
+	at := slices.IndexFunc(in.Scope.Files, func(f diffscope.File) bool { return f.Harmless == "" })
+	file := in.Scope.Files[max(at, 0)]
+	return lead{at: plan.Citation{Path: file.Path, Line: 1, AtBase: file.Status == "deleted"}, name: file.Path, detail: because}
+}
+
+func leadAt(symbol diffscope.Symbol, because string) lead {
+	at := plan.Citation{Path: symbol.Path, Line: symbol.ChangedLine, AtBase: symbol.Status == "deleted"}
+	return lead{at: at, name: symbol.Name, detail: because}
 }

@@ -1,0 +1,21 @@
+package assemble
+
+// budgets gives the tiers that suit a scenario. Repeating a test helps only where runs can differ.
+func (a *assembly) budgets(s *scenario) (smoke, hardening, release string) {
+	switch technique := s.technique.ID; {
+	case s.Deterministic:
+		return "1 run", "3 runs, to show that it repeats",
+			"not provided — every run is the same. Revisit when: it gains timing or random input."
+	case technique == "property-and-metamorphic":
+		return "100 cases", "10000 cases", "1000000 cases"
+	case technique == "deterministic-simulation" && len(a.ownTools(s, "simulator")) > 0:
+		return "10 seeds", "1000 seeds", "10000 seeds"
+	case technique == "fuzzing":
+		return "1 min", "30 min", "8 h"
+	case technique == "formal-methods-tla":
+		return "2 nodes", "3 nodes", "5 nodes"
+	case technique == "performance-and-benchmarking":
+		return "1 run", "5 runs", "20 runs on a quiet machine"
+	}
+	return "1 run", "20 runs", "200 runs"
+}
