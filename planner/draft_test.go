@@ -75,10 +75,11 @@ func TestRulesAimAtTheChangedLineInTheRepositorysOwnNames(t *testing.T) {
 	if result.Path != "docs/testing-plans/wal-batch-syncs-7.md" || result.Drafter != planner.DrafterRules || len(p.StartHere.Warnings) > 0 || len(result.Markdown) > 10_000 {
 		t.Errorf("%s by %s, %d bytes, warnings %v", result.Path, result.Drafter, len(result.Markdown), p.StartHere.Warnings)
 	}
-	wantText(t, p.Architecture, "Ledger is a replicated key-value store for small records")
+	wantText(t, p.Architecture, "`HandlePut (RPC handler) → Append`")
 	wantText(t, p.Hypotheses[0].Because, "`l.file.Sync` is no longer called", "wal/log.go:6@base")
 	wantText(t, p.Scenarios[0].Faults, "Cut the power just after `Append` returns")
-	wantText(t, p.Scenarios[0].Workload, "`HandlePut`", "`TestAppend`")
+	wantText(t, p.Scenarios[0].Skeletons[0].Code,
+		"Start from TestAppend in wal/log_test.go", "TODO faults: Cut the power", "TODO oracle: After reopening")
 	if claim := p.Claims[0]; claim.Inferred || claim.Sources[0].Line != 3 || !strings.Contains(claim.Text, "must survive a power loss") {
 		t.Errorf("the first claim is %+v", claim)
 	}
@@ -93,7 +94,7 @@ func TestEveryPitfallGivesASoundPlan(t *testing.T) {
 			request := shared
 			request.Notes = []string{"Think of " + pitfall.ID}
 			p := draftSound(t, request).Plan
-			if p.Scenarios[0].Name != pitfall.Scenario {
+			if p.Scenarios[0].Name != "append_"+pitfall.Scenario {
 				t.Errorf("the first scenario is %s", p.Scenarios[0].Name)
 			}
 			if slices.Contains(p.Claims[0].Categories, catalog.Boundary) &&

@@ -24,7 +24,8 @@ func newBacktestCommand() *cobra.Command {
 the commonest pitfalls, the hottest files, what plans would cost, and paths worth ignoring.
 
 A merge commit, a squashed commit and a rebased series each count as one change. No model
-is asked and nothing is written. An uncommitted edit of the config counts, so try it here.`,
+is asked and nothing is written, so a change in which the rules see no known risk counts as
+skipped. An uncommitted edit of the config counts, so try it here.`,
 		Example: `  testplan backtest --last 200
   testplan backtest --last 20 --each    with each change's verdict`,
 		Args: cobra.NoArgs,
@@ -75,6 +76,9 @@ func backtestText(r *backtest.Report, each bool, colors palette) string {
 	share := func(n int) string { return fmt.Sprintf("%d (%.0f%%)", n, 100*float64(n)/float64(r.Total)) }
 	fmt.Fprintf(&out, "Changes replayed: %d, over %.0f days. Need a plan: %s. Skipped: %s.",
 		r.Total, r.Estimate.Days, colors.bold(share(r.Planned)), share(r.Skipped))
+	if r.Lighter > 0 {
+		fmt.Fprintf(&out, " Of those, %d only show no known risk, which is no all-clear.", r.Lighter)
+	}
 	if r.Failed > 0 {
 		fmt.Fprintf(&out, " Could not be analysed: %d.", r.Failed)
 	}

@@ -201,6 +201,7 @@ shapes:
     adequacy: The work outlasts the lease, so it ends in one holder's hands only if {subject} keeps running.
   - signals: [timer-changed]
     scenario: timer_fires_when_due
+    categories: [liveness]
     promise: The timer in {symbol} fires when it is due, and not after it was stopped
     claim_category: liveness
     hypothesis: The timer in {symbol} fires too seldom, or after its work has ended

@@ -39,6 +39,8 @@ type Change struct {
 	// Verdict is plan, skip, or error where the change could not be analysed. Reason says why.
 	Verdict string `json:"verdict"`
 	Reason  string `json:"reason"`
+	// Lighter is set on a skip that is the rules' judgement, and no proof.
+	Lighter bool `json:"lighter,omitempty"`
 
 	// What the report needs of the scope, which is too large to keep.
 	harmless string
@@ -86,7 +88,7 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 }
 
 // withChange opens a merged change for the length of use.
-func (r Request) withChange(ctx context.Context, c *Change, verdictOnly bool, use func(*change.Change)) error {
+func (r Request) withChange(ctx context.Context, c *Change, verdictOnly bool, use func(*change.Change) error) error {
 	// Each change has a git process of its own, so that changes do not queue for one.
 	repo, err := r.Repo.Hold(ctx)
 	if err != nil {
@@ -99,22 +101,31 @@ func (r Request) withChange(ctx context.Context, c *Change, verdictOnly bool, us
 		return err
 	}
 	defer opened.Close()
-	use(opened)
-	return nil
+	return use(opened)
 }
 
 func (r Request) judge(ctx context.Context, c *Change) {
-	err := r.withChange(ctx, c, true, func(opened *change.Change) { c.record(opened.Scope) })
+	err := r.withChange(ctx, c, true, func(opened *change.Change) error { return c.record(ctx, opened) })
 	if err != nil {
 		c.Verdict, c.Reason = verdictError, err.Error()
 	}
 }
 
-func (c *Change) record(scope *diffscope.Scope) {
+func (c *Change) record(ctx context.Context, opened *change.Change) error {
+	scope := opened.Scope
 	c.Verdict, c.Reason = string(scope.Verdict), scope.Reason
 	if scope.Verdict == diffscope.VerdictSkip {
 		c.harmless = harmlessKinds(scope)
-		return
+		return nil
+	}
+	lighter, err := planner.LighterByRules(ctx, opened, c.Title)
+	if err != nil {
+		return err
+	}
+	if lighter != "" {
+		c.Verdict, c.Reason, c.Lighter = string(diffscope.VerdictSkip), lighter, true
+		c.harmless = "code in which the rules see no known risk"
+		return nil
 	}
 	const likeliest = 3
 	c.pitfalls, c.tokens = scope.Pitfalls[:min(len(scope.Pitfalls), likeliest)], planner.EstimateTokens(scope)
@@ -123,6 +134,7 @@ func (c *Change) record(scope *diffscope.Scope) {
 			c.risky = append(c.risky, diffscope.File{Path: file.Path, Kind: file.Kind})
 		}
 	}
+	return nil
 }
 
 // samplePlans drafts, in memory and by rules, a few plans spread over the history, and returns their sizes.
@@ -135,11 +147,12 @@ func (r Request) samplePlans(ctx context.Context, changes []Change) []int {
 		r.Progress("drafting sample plans", i, samples)
 		c := planned[i*len(planned)/samples]
 		// Where one sample fails, the others serve.
-		_ = r.withChange(ctx, c, false, func(opened *change.Change) {
+		_ = r.withChange(ctx, c, false, func(opened *change.Change) error {
 			result, err := planner.Draft(ctx, planner.Request{Change: opened, Title: c.Title})
 			if err == nil && result.Plan != nil {
 				sizes = append(sizes, len(result.Markdown))
 			}
+			return err
 		})
 	}
 	return sizes

@@ -17,6 +17,8 @@ type Report struct {
 	Planned int `json:"planned"`
 	Skipped int `json:"skipped"`
 	Failed  int `json:"failed"`
+	// Lighter counts those of Skipped that the rules judged to need lighter testing, with no proof.
+	Lighter int `json:"lighter"`
 	// SkipReasons counts the skipped changes by all that they touch.
 	SkipReasons []Count `json:"skip_reasons"`
 	// Pitfalls counts the changes that have each among their three likeliest.
@@ -61,6 +63,9 @@ func summarise(changes []Change) *Report {
 	reasons, pitfalls, files, globs := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
 	for _, c := range skipped {
 		reasons[c.harmless]++
+		if c.Lighter {
+			report.Lighter++
+		}
 	}
 	for _, c := range planned {
 		for _, id := range c.pitfalls {

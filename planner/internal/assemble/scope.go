@@ -37,3 +37,11 @@ func (s *scenario) aimsAt(symbol diffscope.Symbol) bool {
 		return slices.ContainsFunc(h.Where, isWithin)
 	})
 }
+
+// isSignalled reports whether more than a name points at the pitfall. A project has no signals to ask.
+func (a *assembly) isSignalled(pitfall string) bool {
+	inSignal := func(s diffscope.Signal) bool { return slices.Contains(s.Pitfalls, pitfall) }
+	inSurface := func(s diffscope.Surface) bool { return s.Change != "" && slices.Contains(s.Pitfalls, pitfall) }
+	return a.Scope == nil || slices.ContainsFunc(a.Scope.Signals, inSignal) ||
+		slices.ContainsFunc(a.Scope.Surfaces, inSurface)
+}

@@ -29,7 +29,7 @@ func (a *assembly) writeWalk() {
 			})
 		case slices.ContainsFunc(a.leftOpen(), hasIt):
 			open.Pitfalls = append(open.Pitfalls, pitfall.ID)
-		case slices.Contains(a.Suspected, pitfall.ID):
+		case slices.Contains(a.Suspected, pitfall.ID) && a.isSignalled(pitfall.ID):
 			named.Pitfalls = append(named.Pitfalls, pitfall.ID)
 		default:
 			no.Pitfalls = append(no.Pitfalls, pitfall.ID)

@@ -45,9 +45,11 @@ func (in Input) suspicions() []suspicion {
 			together := s.leads[0].name == l.name || shape.Nemesis == "mixed-versions"
 			return s.shape.Scenario == shape.Scenario && together
 		})
-		if i < 0 {
+		// One line gets one scenario, for its strongest signal.
+		taken := slices.ContainsFunc(all, func(s suspicion) bool { return s.leads[0].at == l.at })
+		if i < 0 && !taken {
 			all = append(all, suspicion{shape, []lead{l}})
-		} else if len(all[i].leads) < mostLeads {
+		} else if i >= 0 && len(all[i].leads) < mostLeads {
 			all[i].leads = append(all[i].leads, l)
 		}
 	}

@@ -1,0 +1,81 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/planning/planid"
+	"github.com/testplan/testplan/plan"
+)
+
+var adequacy = Rule{
+	ID: "adequacy", Severity: Error,
+	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
+	Doc: "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as " +
+		"C1–C3 names each claim in it. An argument that would fit any plan is a warning: it names no code, and " +
+		"hardly a word of it is outside the general vocabulary of testing.",
+	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
+	check: func(p *pass) {
+		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {
+			return
+		}
+		checkEachClaimIsArgued(p)
+		checkArgumentsAreParticular(p)
+	},
+}
+
+func checkEachClaimIsArgued(p *pass) {
+	argued := map[string]bool{}
+	for _, passage := range append(p.passages(plan.SectionAdequacy), p.passages(plan.SectionResidual)...) {
+		for _, id := range planid.List(passage.Text, "C") {
+			argued[id] = true
+		}
+	}
+	for _, c := range p.Claims {
+		if !argued[c.ID] {
+			argued[c.ID] = true
+			p.report(c.Line, c.ID,
+				"%s is in neither §7b nor §7c. Add its threats and scenarios to §7b, "+
+					"or say in §7c why it goes untested.", c.ID)
+		}
+	}
+}
+
+// checkArgumentsAreParticular reports each stock sentence once, however many rows repeat it.
+func checkArgumentsAreParticular(p *pass) {
+	reported := map[string]bool{}
+	for _, row := range p.Adequacy {
+		if len(row.Scenarios) == 0 || reported[row.Why] || !fitsAnyPlan(row.Why) {
+			continue
+		}
+		reported[row.Why] = true
+		p.warn(row.Line, strings.Join(row.Claims, ", "),
+			"The argument %s would fit any plan. Say which state or order %s brings about, and what the oracle "+
+				"would see if the claim were false.", quoted(row.Why), series(row.Scenarios))
+	}
+}
+
+// generalWords can be said of any test of any system.
+var generalWords = words.Of(`about above adequa* against also although among because been being below between both
+	cannot could does each either else enough every from fully have here however into itself just more most much must
+	only other over same should since some such than that their them then there therefore these they this those through
+	thus together under very well were what when where whether which while will with within without would
+	address* appropriat* argu* assert* behav* break* broken bugs case* catch* caught chang* check* claim* code complete*
+	comprehensive* condition* confiden* confirm* correct* cover* demonstrat* describ* design* detect* direct* edge effect*
+	ensur* evidence exactly exercis* expect* expos* fail* falsif* fault* find* forc* found give* good happen* hold*
+	hypothes* identif* important inject* issue* known like* list* main make* mode* observ* occur* oracle* outcome* pass*
+	path* plan* possib* problem* proper* prove* provid* real* regress* relevant reproduc* result* reveal* risk* runs
+	scenario* seen sees show* suffic* surfac* system* target* test* thorough* threat* trigger* validat* verif* violat*
+	ways work* wrong`)
+
+func fitsAnyPlan(argument string) bool {
+	const shortest, fewestOwn = 4, 2
+	own := slices.DeleteFunc(strings.Fields(plainWords(argument)), func(word string) bool {
+		return len(word) < shortest || generalWords.Holds(word)
+	})
+	// The vocabulary is English, so an argument in another script is not judged.
+	isForeign := strings.ContainsFunc(argument, func(r rune) bool { return unicode.IsLetter(r) && r > unicode.MaxLatin1 })
+	return argument != "" && len(own) < fewestOwn && !strings.Contains(argument, "`") && !isForeign
+}
