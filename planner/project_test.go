@@ -209,7 +209,7 @@ func TestChangesReuseOnlyAPlanReviewedAtTheirBase(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := draftSound(t, planner.Request{Dir: repo.Dir, Scope: scope}).Plan
+		p := draftSound(t, planner.Request{Dir: repo.Dir, Scope: scope, NoLighter: true}).Plan
 		linked := strings.Contains(p.Architecture, "](project-wide.md#0-architectural-summary)") && strings.Contains(p.SUTModel, "](project-wide.md#2-sut-model)")
 		shared := slices.ContainsFunc(p.Claims, func(c plan.Claim) bool { return c.Text == wording && c.Sources[0].Path == "README.md" })
 		if linked != tc.reused || shared != tc.reused {

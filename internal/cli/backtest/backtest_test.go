@@ -31,16 +31,18 @@ func code(n int) gittest.Files {
 
 func TestReplayOfAMixedHistory(t *testing.T) {
 	repo := gittest.New(t)
-	landAt(t, repo, day(0), day(0), "Start", code(1))
+	start := code(1)
+	start["deploy/values.yaml"] = "timeout: 5s\n"
+	landAt(t, repo, day(0), day(0), "Start", start)
 	// A rebased series, of which only the first commit touches code.
 	landAt(t, repo, day(1), day(10), "Raise the quorum", code(2))
 	landAt(t, repo, day(2), day(10), "Say so", gittest.Files{"README.md": "two\n"})
 	// Two squashed pull requests from one merge queue.
 	landAt(t, repo, day(11), day(20), "Fix a typo (#2)", gittest.Files{"README.md": "Two\n"})
-	landAt(t, repo, day(12), day(20), "Add a tool (#3)", gittest.Files{"tools/dump/main.go": "package main\n\nfunc main() { dump() }\n"})
+	landAt(t, repo, day(12), day(20), "Wait longer (#3)", gittest.Files{"deploy/values.yaml": "timeout: 9s\n"})
 	// Two commits pushed in the same second.
 	landAt(t, repo, day(30), day(30), "Add a test", gittest.Files{"a_test.go": "package store\n"})
-	landAt(t, repo, day(30), day(30), "Add another", gittest.Files{"b_test.go": "package store\n"})
+	landAt(t, repo, day(30), day(30), "Add another", gittest.Files{"b.go": "package store\n\nfunc B() { b() }\n"})
 	repo.Git("checkout", "--quiet", "-b", "topic", "HEAD~2")
 	landAt(t, repo, day(31), day(31), "Try", code(3))
 	landAt(t, repo, day(32), day(32), "Try again", code(4))
@@ -58,11 +60,11 @@ func TestReplayOfAMixedHistory(t *testing.T) {
 	for _, c := range report.Changes {
 		got = append(got, fmt.Sprint(c.Verdict, " ", c.Commits, " ", c.Title))
 	}
-	want := []string{"plan 1 Raise it again", "skip 1 Add another", "skip 1 Add a test", "plan 1 Add a tool (#3)", "skip 1 Fix a typo (#2)", "plan 2 Raise the quorum"}
+	want := []string{"plan 1 Raise it again", "skip 1 Add another", "skip 1 Add a test", "plan 1 Wait longer (#3)", "skip 1 Fix a typo (#2)", "plan 2 Raise the quorum"}
 	if !slices.Equal(got, want) {
 		t.Fatalf("got  %q\nwant %q", got, want)
 	}
-	if got := fmt.Sprint(report.SkipReasons, report.HotFiles[0], report.WorthIgnoring, report.Spared); got != "[{tests 2} {docs 1}] {store.go 2} [{tools/** 1}] 1" {
+	if got := fmt.Sprint(report.SkipReasons, report.HotFiles[0], report.WorthIgnoring, report.Spared); got != "[{code in which the rules see no known risk 1} {docs 1} {tests 1}] {store.go 2} [{deploy/values.yaml 1}] 1" {
 		t.Errorf("got %s", got)
 	}
 	// Five intervals in 73 days are 25 changes a year, half of which need a plan.

@@ -99,13 +99,10 @@ func harmlessKinds(scope *diffscope.Scope) string {
 
 var globCharacters = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
-// globFor suggests a glob for a file that is seldom part of the running system: tools, the build
-// and the deployment. It suggests nothing for the product's code, schemas, data or dependencies.
+// globFor suggests a glob for a file that is seldom part of the running system: the build and the
+// deployment. It suggests nothing for the product's code, schemas, data or dependencies.
 func globFor(file diffscope.File) string {
-	switch top, _, nested := strings.Cut(file.Path, "/"); {
-	case nested && source.IsToolFolder(top):
-		return top + "/**"
-	case file.Kind == string(source.RoleBuild) || file.Kind == string(source.RoleDeployment):
+	if file.Kind == string(source.RoleBuild) || file.Kind == string(source.RoleDeployment) {
 		return globCharacters.Replace(file.Path)
 	}
 	return ""

@@ -53,20 +53,20 @@ func sharesWords(claim string, pitfall catalog.Pitfall, shape catalog.Shape) boo
 	})
 }
 
-// borne is a claim of the claims file, and the changed symbol that bears on it.
+// borne is a claim that the maintainers keep or have reviewed, and the changed symbol that bears on it.
 type borne struct {
 	claim  evidence.Claim
 	symbol diffscope.Symbol
 }
 
-// borneClaims finds the maintainers' claims that name changed code, or share enough of its words.
-func (in Input) borneClaims() []borne {
+// borneClaims finds the claims of one origin that name changed code, or share enough of its words.
+func (in Input) borneClaims(origin evidence.Origin) []borne {
 	// About two words of a symbol's name, or one and several of its changed lines.
 	const enough = evidence.Near * 2 / 3
 	symbols := in.workingSymbols()
 	var found []borne
 	for _, c := range in.Evidence.Claims {
-		if c.Origin != evidence.OriginMaintainers || len(symbols) == 0 {
+		if c.Origin != origin || len(symbols) == 0 {
 			continue
 		}
 		named := slices.IndexFunc(symbols, func(s diffscope.Symbol) bool {
@@ -106,5 +106,5 @@ func (b borne) suspicion() suspicion {
 	if fault, ok := faultFor[b.claim.Categories[0]]; ok {
 		shape.Nemesis, shape.Faults = fault.nemesis, fault.faults
 	}
-	return suspicion{shape, []lead{leadAt(b.symbol, "it changes, and the claims file speaks of what it does")}}
+	return suspicion{shape, []lead{leadAt(b.symbol, "the claim speaks of what the changed code does")}}
 }

@@ -6,12 +6,13 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // Lighter returns the rules' answer that they see no reason for a plan, as plain text.
 // It is empty where they have one.
 func Lighter(in Input) string {
-	if len(in.suspicions())+len(in.borneClaims())+len(in.noted()) > 0 {
+	if len(in.suspicions())+len(in.borneClaims(evidence.OriginMaintainers))+len(in.noted()) > 0 {
 		return ""
 	}
 	answer := "The rules see no known risk in this change. That is no all-clear: they match shapes in the diff " +

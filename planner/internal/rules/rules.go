@@ -41,7 +41,8 @@ func Draft(in Input) *outline.Outline {
 		key := fmt.Sprintf("rule %s %s %d", s.shape.Scenario, s.leads[0].name, i)
 		in.add(o, key, in.claimFor(key, s), s, i < mostScenarios)
 	}
-	for _, b := range in.borneClaims() {
+	reviewed := in.borneClaims(evidence.OriginProjectPlan)
+	for _, b := range append(in.borneClaims(evidence.OriginMaintainers), reviewed[:min(len(reviewed), 1)]...) {
 		claim := stated(b.claim, b.claim.Categories)
 		if !slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
 			in.add(o, claim.Key, claim, b.suspicion(), true)
