@@ -6,42 +6,7 @@ import (
 	"unicode"
 
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/planid"
-	"github.com/testplan/testplan/plan"
 )
-
-var adequacy = Rule{
-	ID: "adequacy", Severity: Error,
-	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
-	Doc: "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as " +
-		"C1–C3 names each claim in it. An argument that would fit any plan is a warning: it names no code, and " +
-		"hardly a word of it is outside the general vocabulary of testing.",
-	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
-	check: func(p *pass) {
-		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {
-			return
-		}
-		checkEachClaimIsArgued(p)
-		checkArgumentsAreParticular(p)
-	},
-}
-
-func checkEachClaimIsArgued(p *pass) {
-	argued := map[string]bool{}
-	for _, passage := range append(p.passages(plan.SectionAdequacy), p.passages(plan.SectionResidual)...) {
-		for _, id := range planid.List(passage.Text, "C") {
-			argued[id] = true
-		}
-	}
-	for _, c := range p.Claims {
-		if !argued[c.ID] {
-			argued[c.ID] = true
-			p.report(c.Line, c.ID,
-				"%s is in neither §7b nor §7c. Add its threats and scenarios to §7b, "+
-					"or say in §7c why it goes untested.", c.ID)
-		}
-	}
-}
 
 // checkArgumentsAreParticular reports each stock sentence once, however many rows repeat it.
 func checkArgumentsAreParticular(p *pass) {

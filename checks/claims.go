@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -32,6 +33,33 @@ var claimCategory = Rule{
 				p.report(c.LineOf(plan.LabelCategory), c.ID,
 					"%s has the category %s, which is not one of the method's. Use one of: %s.",
 					c.ID, quoted(c.Categories[0]), choices)
+			}
+		}
+	},
+}
+
+var adequacy = Rule{
+	ID: "adequacy", Severity: Error,
+	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
+	Doc: "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as " +
+		"C1–C3 names each claim in it.",
+	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
+	check: func(p *pass) {
+		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {
+			return
+		}
+		argued := map[string]bool{}
+		for _, passage := range append(p.passages(plan.SectionAdequacy), p.passages(plan.SectionResidual)...) {
+			for _, id := range planid.List(passage.Text, "C") {
+				argued[id] = true
+			}
+		}
+		for _, c := range p.Claims {
+			if !argued[c.ID] {
+				argued[c.ID] = true
+				p.report(c.Line, c.ID,
+					"%s is in neither §7b nor §7c. Add its threats and scenarios to §7b, "+
+						"or say in §7c why it goes untested.", c.ID)
 			}
 		}
 	},

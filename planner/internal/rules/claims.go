@@ -74,12 +74,14 @@ func (in Input) borneClaims(origin evidence.Origin) []borne {
 			isDistinct := s.Name != strings.ToLower(s.Name) || strings.Contains(s.Name, "_")
 			return isDistinct && syntax.IndexWord(c.Text, s.Name) >= 0 || strings.Contains(c.Text, s.Path)
 		})
+		shared := func(s diffscope.Symbol) int { return evidence.SharedTerms(c.Text, s.Name) }
+		nearest := slices.MaxFunc(symbols, func(a, b diffscope.Symbol) int { return shared(a) - shared(b) })
+		// A project plan's claims are among the evidence only where they are near, so one word will do.
+		bears := c.Nearness >= enough || origin == evidence.OriginProjectPlan && shared(nearest) > 0
 		if named >= 0 {
 			found = append(found, borne{c, symbols[named]})
-		} else if c.Nearness >= enough {
-			found = append(found, borne{c, slices.MaxFunc(symbols, func(a, b diffscope.Symbol) int {
-				return evidence.SharedTerms(c.Text, a.Name) - evidence.SharedTerms(c.Text, b.Name)
-			})})
+		} else if bears {
+			found = append(found, borne{c, nearest})
 		}
 	}
 	return found
