@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 
@@ -52,6 +53,7 @@ func serve(cmd *cobra.Command) error {
 	defer listener.Close()
 
 	log := service.NewLog(cmd.ErrOrStderr(), set)
+	slog.SetDefault(log) // the model client warns through it
 	running, err := service.Start(cmd.Context(), service.Options{Settings: set, Model: model, Log: log})
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 // Path is where a repository keeps its config, and LongPath is the other spelling that is read.
 const (
 	Path     = names.ConfigPath
-	LongPath = ".github/testplan.yaml"
+	LongPath = names.LongConfigPath
 )
 
 // Paths lists the places where a config may be.

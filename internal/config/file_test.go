@@ -14,6 +14,7 @@ func TestEitherSpellingOfTheFileIsRead(t *testing.T) {
 		err   string
 	}{
 		{nil, Plan, ""},
+		{map[string]string{Path: "gate:\u00A0tests\nignore:\n\u00A0\u00A0- gen"}, Tests, ""},
 		{map[string]string{LongPath: "gate: tests"}, Tests, ""},
 		{map[string]string{LongPath: "\ngate: test"}, Plan, LongPath + ":2: unknown value"},
 		{map[string]string{Path: "gate: advisory", LongPath: ""}, Advisory, "both " + Path + " and " + LongPath},

@@ -45,7 +45,8 @@ func toUTF8(content []byte) ([]byte, error) {
 		unmarked = charmap.Windows1252.NewDecoder()
 	}
 	content, _, err := transform.Bytes(unicode.BOMOverride(unmarked), content)
-	return content, err
+	// Text that is pasted from a web page has no-break spaces, which YAML takes for letters.
+	return bytes.ReplaceAll(content, []byte("\u00A0"), []byte(" ")), err
 }
 
 var (
