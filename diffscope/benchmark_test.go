@@ -32,3 +32,30 @@ func BenchmarkAnalyze(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkLongInput shows how the time grows with one function, and with one manifest.
+func BenchmarkLongInput(b *testing.B) {
+	for _, c := range []struct {
+		file, start, line, end string
+		lines                  int
+	}{
+		{"a.go", "package a\nfunc F(s *S) {\n", "s.put%d(«1→2»)\n", "}\n", 10_000},
+		{"a.py", "def f(s):\n", "    s.put%d(«1→2»)\n", "", 10_000},
+		{"new.go", "package a\nfunc F(s *S) {\n", "«→v%[1]d := load(s, %[1]d)\n»", "}\n", 10_000},
+		{"new.py", "def f(s):\n    pass\n", "«→    v%[1]d = load(s, %[1]d)\n»", "", 10_000},
+		{"requirements.txt", "", "package%d==1.0.«1→2»\n", "", 5_000},
+	} {
+		for _, count := range []int{c.lines / 10, c.lines} {
+			b.Run(fmt.Sprintf("%s/lines=%d", c.file, count), func(b *testing.B) {
+				var text strings.Builder
+				for i := range count {
+					fmt.Fprintf(&text, c.line, i)
+				}
+				repo := commitEdits(b, files{c.file: c.start + text.String() + c.end})
+				for b.Loop() {
+					analyze(b, repo, Request{})
+				}
+			})
+		}
+	}
+}

@@ -17,39 +17,112 @@ import (
 
 const dependencyVersions = "dependency versions"
 
-// examineVersions passes a file in which only versions moved, none of them major or critical.
+// examineVersions passes a file in which only versions moved, until confirmVersions has judged each.
 func (a *analysis) examineVersions(f *changedFile) {
-	bumps, onlyVersions := bump.Read(f.Path(), f.oldText, f.newText)
-	if manifest, locked := bump.ManifestOf(f.Path()); locked {
-		text, _ := a.head.Read(manifest) // without one, nothing is known to be asked for
-		bump.ApplyManifest(bumps, manifest, text)
-	}
-	f.bumps = bumps
-	needsPlan := func(b bump.Bump) bool { return a.objection(b) != "" }
-	if !onlyVersions || !f.inPlace() || slices.ContainsFunc(bumps, needsPlan) {
+	if name := path.Base(f.Path()); name == "go.sum" || name == "go.work.sum" {
+		if bump.SameChecksums(f.oldText, f.newText) {
+			f.harmless = []string{dependencyVersions}
+		}
 		return
 	}
-	f.harmless = []string{dependencyVersions}
-	if len(bumps) > 0 && !slices.ContainsFunc(bumps, func(b bump.Bump) bool { return b.Name != "" }) {
-		f.harmless = []string{harmless.OwnVersion}
+	if !f.inPlace() {
+		return
 	}
+	bumps, onlyVersions := bump.Read(f.Path(), f.oldText, f.newText, a.readAtHead)
+	switch f.bumps = bumps; {
+	case onlyVersions && len(bumps) > 0:
+		f.harmless = []string{dependencyVersions}
+	case onlyVersions && f.role == source.RoleDependency:
+		f.harmless = []string{roleNames[source.RoleTooling]}
+	}
+}
+
+// readAtHead takes a file that cannot be read for an empty one.
+func (a *analysis) readAtHead(file string) string {
+	text, _ := a.head.Read(file)
+	return text
+}
+
+// confirmVersions judges each step, once it is known which are releases of the project's own packages.
+func (a *analysis) confirmVersions() {
+	released, numbers := map[bump.Bump]bool{}, map[string]string{}
+	for _, f := range a.files {
+		for _, b := range f.bumps {
+			if b.Own {
+				released[bump.Bump{Name: b.Name, To: b.To}], numbers[b.From] = true, b.To
+			}
+		}
+	}
+	for _, f := range a.files {
+		for i, b := range f.bumps {
+			// The members of a Cargo workspace take its version, which has no name.
+			to := strings.TrimLeft(b.To, "^~=")
+			inherits := released[bump.Bump{To: to}] && numbers[b.From] == to && path.Base(f.Path()) == "Cargo.lock"
+			f.bumps[i].Own = b.Own || b.From != b.To && (released[bump.Bump{Name: b.Name, To: to}] || inherits)
+		}
+		if slices.ContainsFunc(f.bumps, func(b bump.Bump) bool { return a.objection(b) != "" }) {
+			f.harmless = nil
+		} else if len(f.bumps) > 0 && !f.needsPlan() && !slices.ContainsFunc(f.bumps, isDependency) {
+			f.harmless = []string{harmless.OwnVersion}
+		}
+		for from, to := range f.releases {
+			if numbers[from] != to && !a.holdsOwnVersion(f) {
+				f.harmless = nil
+			}
+		}
+	}
+}
+
+func isDependency(b bump.Bump) bool { return !b.Own }
+
+// holdsOwnVersion reports whether a Python manifest takes the project's version from a file.
+func (a *analysis) holdsOwnVersion(f *changedFile) bool {
+	module := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(f.Path(), "src/"), ".py"), "/__init__")
+	manifests := a.readAtHead("pyproject.toml") + a.readAtHead("setup.cfg") + a.readAtHead("setup.py")
+	return strings.Contains(manifests, f.Path()) ||
+		strings.Contains(manifests, strings.ReplaceAll(module, "/", ".")+".__version__")
 }
 
 // objection says why a bump needs a plan, or is empty.
 func (a *analysis) objection(b bump.Bump) string {
-	critical := slices.ContainsFunc(a.request.CriticalDependencies, func(glob string) bool {
-		// An image or an artifact is also known by the last part of its name.
-		short := b.Name[strings.LastIndexAny(b.Name, "/:")+1:]
-		return b.Name != "" && doublestar.ValidatePattern(glob) &&
-			(covers(glob, b.Name) || covers(glob, short) || strings.HasSuffix(glob, ":"+b.Name))
-	})
+	isCritical := func(glob string) bool { return namesDependency(glob, b.Name) }
 	switch {
-	case critical:
-		return fmt.Sprintf("%s moves from %s to %s, and config lists it as critical", b.Name, b.From, b.To)
-	case b.Major && !b.Development:
-		return fmt.Sprintf("%s moves from %s to %s, a major version", b.Name, b.From, b.To)
+	case b.Own:
+	case slices.ContainsFunc(a.request.CriticalDependencies, isCritical):
+		return describeStep(b) + ", and config lists it as critical"
+	case b.Risk != "" && !b.Development:
+		return describeStep(b) + ", " + b.Risk
 	}
 	return ""
+}
+
+func describeStep(b bump.Bump) string {
+	switch {
+	case b.From == "":
+		return fmt.Sprintf("%s is added at %s", b.Name, b.To)
+	case b.To == "":
+		return b.Name + " is removed"
+	case b.From == b.To:
+		return fmt.Sprintf("%s stays at %s", b.Name, b.To)
+	}
+	return fmt.Sprintf("%s moves from %s to %s", b.Name, b.From, b.To)
+}
+
+// spelling evens out the ways in which registries let one name be written.
+var spelling = strings.NewReplacer("_", "-", ".", "-", ":", "/", "docker.io/", "", "library/", "")
+
+// namesDependency matches a glob with a name, its group, or its last parts, by which an image or artifact is known.
+func namesDependency(glob, name string) bool {
+	glob, name = spelling.Replace(strings.ToLower(glob)), spelling.Replace(strings.ToLower(name))
+	if group, isBOM := strings.CutSuffix(name, "-bom"); isBOM && path.Dir(group) == path.Dir(glob) {
+		return true // a bill of materials sets the versions of its group
+	}
+	for found := doublestar.ValidatePattern(glob); found; _, name, found = strings.Cut(name, "/") {
+		if covers(glob, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // bumps lists each dependency that moved once, those of manifests before those of lock files.
@@ -62,7 +135,7 @@ func (a *analysis) bumps() []bump.Bump {
 	seen := map[string]bool{"": true}
 	for _, f := range slices.SortedStableFunc(slices.Values(a.files), locksLast) {
 		for _, b := range f.bumps {
-			if !seen[b.Name] {
+			if !seen[b.Name] && !b.Own {
 				seen[b.Name] = true
 				all = append(all, b)
 			}
@@ -77,11 +150,16 @@ func (a *analysis) passVendored() {
 		if path.Base(manifest.Path()) != "go.mod" || manifest.needsPlan() || len(manifest.bumps) == 0 {
 			continue
 		}
-		vendor := path.Join(path.Dir(manifest.Path()), "vendor") + "/"
+		vendor, moved := path.Join(path.Dir(manifest.Path()), "vendor")+"/", map[string]bool{"modules.txt": true}
+		for _, b := range manifest.bumps {
+			moved[b.Name] = true
+		}
 		for _, f := range a.files {
 			inside, vendored := strings.CutPrefix(f.Path(), vendor)
-			holdsFile := func(b bump.Bump) bool { return strings.HasPrefix(inside, b.Name+"/") }
-			if vendored && (inside == "modules.txt" || slices.ContainsFunc(manifest.bumps, holdsFile)) {
+			for vendored && inside != "." && !moved[inside] {
+				inside = path.Dir(inside)
+			}
+			if vendored && moved[inside] {
 				f.harmless = []string{dependencyVersions}
 			}
 		}
@@ -94,7 +172,7 @@ func (a *analysis) describeBumps(ctx context.Context) string {
 	var text strings.Builder
 	bumps := a.bumps()
 	for _, b := range bumps[:min(len(bumps), most)] {
-		fmt.Fprintf(&text, " %s moves from %s to %s", b.Name, b.From, b.To)
+		text.WriteString(" " + describeStep(b))
 		if users := a.importers(ctx, b.Name); len(users) > 0 {
 			fmt.Fprintf(&text, ", and is imported by %s.", listSome(users))
 		} else {

@@ -41,7 +41,9 @@ type changedFile struct {
 	// changeHash is what the file adds to the fingerprint.
 	changeHash string
 	// renamed is set while harmless rests on renames that the whole change has yet to bear out.
-	renamed      *harmless.Renamed
+	renamed *harmless.Renamed
+	// releases holds the release numbers that the code moves, which a manifest has to bear out.
+	releases     map[string]string
 	bumps        []bump.Bump
 	weakensTests bool
 }
@@ -80,6 +82,7 @@ func (a *analysis) examine(ctx context.Context) {
 	}
 	parallel.Each(len(files), func(i int) { a.examineFile(ctx, files[i], mayParse[i]) })
 	a.confirmRenames(ctx)
+	a.confirmVersions()
 }
 
 func (a *analysis) examineFile(ctx context.Context, f *changedFile, mayParse bool) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"strings"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
@@ -26,7 +27,7 @@ func (a *analysis) examineCode(ctx context.Context, f *changedFile) {
 		var tree syntax.Concrete
 		files[i], tree, failures[i] = a.head.Parser().ParseConcrete(ctx, paths[i], texts[i])
 		if failures[i] == nil {
-			forms[i] = harmless.Reduce(paths[i], files[i], tree)
+			forms[i] = harmless.Reduce(ctx, a.head, paths[i], files[i], tree)
 		}
 	})
 	if err := errors.Join(failures[:]...); err != nil {
@@ -47,10 +48,10 @@ func (a *analysis) examineCode(ctx context.Context, f *changedFile) {
 		return
 	}
 	f.hashTokens(before, after)
-	f.prove(before, after)
+	f.prove(ctx, a.head, before, after)
 }
 
-func (f *changedFile) prove(before, after *harmless.Form) {
+func (f *changedFile) prove(ctx context.Context, head *source.Tree, before, after *harmless.Form) {
 	switch {
 	case before == nil && after.Inert() != "":
 		f.harmless = []string{after.Inert()}
@@ -58,8 +59,8 @@ func (f *changedFile) prove(before, after *harmless.Form) {
 		f.harmless, f.weakensTests = []string{before.Inert()}, before.Tests() != ""
 	case f.inPlace() && len(f.after.Unparsed) <= len(f.before.Unparsed):
 		f.weakensTests = weakensTests(f.Path(), before.Tests(), after.Tests())
-		if proof := harmless.Compare(before, after); proof != nil {
-			f.harmless = proof.Reasons
+		if proof := harmless.Compare(ctx, head, before, after); proof != nil {
+			f.harmless, f.releases = proof.Reasons, proof.Releases
 			if len(proof.Renames) > 0 {
 				f.renamed = &harmless.Renamed{Before: before, After: after, Renames: proof.Renames}
 			}
@@ -86,7 +87,8 @@ func (a *analysis) confirmRenames(ctx context.Context) {
 var (
 	// These files have the comments of a shell.
 	settingsExtensions = words.Of(".conf .ini .cfg .properties .toml .yml .yaml")
-	manifestExtensions = words.Of(".toml .txt")
+	scriptExtensions   = words.Of(".sh .bash .mk .cmake .bzl .bazel")
+	scriptNames        = words.Of("makefile gnumakefile cmakelists.txt dockerfile* containerfile* requirements*")
 	// These have the comments of C.
 	schemaExtensions = words.Of(".proto .fbs .thrift")
 )
@@ -94,11 +96,10 @@ var (
 // examineText judges a file that is in none of the parsed languages.
 func (a *analysis) examineText(f *changedFile) {
 	extension := path.Ext(f.Path())
-	isSettings := f.role == source.RoleConfig && settingsExtensions.Holds(extension) ||
-		f.role == source.RoleDependency && manifestExtensions.Holds(extension)
+	name := strings.ToLower(path.Base(f.Path()))
+	isData := f.role == source.RoleConfig || f.role == source.RoleDependency
+	isSettings := isData && settingsExtensions.Holds(extension) || scriptExtensions.Holds(extension) || scriptNames.Holds(name)
 	switch {
-	case f.inPlace() && harmless.IsVersionFile(f.Path(), f.oldText, f.newText):
-		f.harmless = []string{harmless.OwnVersion}
 	case f.inPlace() && isSettings && harmless.SameSettings(f.oldText, f.newText):
 		f.harmless = []string{harmless.Comments}
 	case f.role == source.RoleDependency || f.role == source.RoleDeployment || f.role == source.RoleBuild:

@@ -2,6 +2,7 @@ package diffscope
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
+	"github.com/testplan/testplan/diffscope/internal/shipped"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 )
 
@@ -32,8 +35,7 @@ func (a *analysis) assignRoles(ctx context.Context) {
 			f.harmless = []string{roleNames[f.role]}
 		}
 	}
-	a.findEmbedded(ctx)
-	a.findImported(ctx)
+	a.takeBackShipped(ctx)
 }
 
 var roleNames = map[source.Role]string{
@@ -65,4 +67,21 @@ func covers(glob, file string) bool {
 		}
 	}
 	return false
+}
+
+// takeBackShipped finds the files that production code imports, embeds or compiles, whatever they are called.
+func (a *analysis) takeBackShipped(ctx context.Context) {
+	suspects := map[string]*changedFile{}
+	for _, f := range a.files {
+		if !f.role.Ships() && !a.ignores(f.Path()) {
+			suspects[f.Path()] = f
+		}
+	}
+	for _, file := range shipped.Among(ctx, a.head, slices.Sorted(maps.Keys(suspects)), a.ignores) {
+		f := suspects[file]
+		f.role, f.harmless = source.RoleConfig, nil
+		if language.Of(file) != "" {
+			f.role = source.RoleSource
+		}
+	}
 }

@@ -1,61 +1,146 @@
-// Package bump tells whether a change to a manifest, a lock file or a deployment file only moves version numbers.
+// Package bump tells whether a change to a manifest, a lock file or a deployment file only moves versions.
 package bump
 
 import (
-	"path"
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// Bump is one version that moved.
+// Bump is one entry that moved. From is empty for one that came, and To for one that went.
 type Bump struct {
-	// Name is the dependency or image. It is empty for the project's own version.
-	Name     string
-	From, To string
-	// Major is set where the new version may break its users.
-	Major bool
-	// Development is set for a dependency of the tests or the tools.
-	Development bool
+	Name, From, To string
+	// Risk says what is wrong with the step, such as "a downgrade". It is empty for a safe one.
+	Risk string
+	// Own is set for the project's own version, and Development for a dependency of its tests or tools.
+	Own, Development bool
 }
 
-// Read returns the versions that moved. It is false where the file changed in any other way.
-func Read(file, before, after string) ([]Bump, bool) {
-	name := strings.ToLower(path.Base(file))
-	if pattern, locked := lockFormats[name]; locked {
-		bumps := compareLocks(pattern, before, after)
-		// With no version to explain it, a change is one of source or of content.
-		withoutVersions := func(text string) string { return lockedVersion.ReplaceAllString(text, "") }
-		return bumps, pattern == nil || len(bumps) > 0 || withoutVersions(before) == withoutVersions(after)
-	}
-	if before == "" || after == "" {
+// entry is a version that a file asks for or locks.
+type entry struct {
+	name, version string
+	// source is all else that says what is fetched and how it is used.
+	source        string
+	hashes, needs []string
+	// optional is set where the entry may come or go, as it only follows others.
+	own, development, optional bool
+}
+
+// listing is what a file says: its entries, and whatever else can reach production.
+type listing struct {
+	entries []entry
+	rest    []string
+}
+
+// Read returns the entries that moved. It is false where the file changed in another way that can matter.
+// A lock file's manifest is read through open.
+func Read(file, before, after string, open func(file string) string) ([]Bump, bool) {
+	f := formatOf(file)
+	old, oldOK := f.list(before)
+	now, newOK := f.list(after)
+	if !oldOK || !newOK {
 		return nil, false
 	}
-	if name == "go.mod" {
-		return compareGoModules(before, after)
+	if f.manifest != "" {
+		explainLock(old.entries, now.entries, f.declared(file, open))
 	}
-	return compareLines(name, before, after)
+	bumps := compare(old.entries, now.entries)
+	// With no entry to explain it, a change to a lock file is one of what depends on what.
+	return bumps, slices.Equal(old.rest, now.rest) && (len(bumps) > 0 || f.manifest == "")
+}
+
+// compare pairs the entries of each name in order, once those that both sides have are set aside.
+func compare(old, now []entry) (bumps []Bump) {
+	gone, come := changed(old, now), changed(now, old)
+	names := slices.Concat(slices.Collect(maps.Keys(gone)), slices.Collect(maps.Keys(come)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		for i := range max(len(gone[name]), len(come[name])) {
+			bumps = append(bumps, judge(at(gone[name], i), at(come[name], i)))
+		}
+	}
+	return bumps
+}
+
+// at repeats the last entry, since several versions may merge into one, or one split into several.
+func at(entries []entry, i int) entry {
+	if len(entries) == 0 {
+		return entry{}
+	}
+	return entries[min(i, len(entries)-1)]
+}
+
+// changed lists by name the entries that the other side lacks.
+func changed(entries, others []entry) map[string][]entry {
+	key := func(e entry) [4]string {
+		return [4]string{e.name, e.version, e.source, strings.Join(e.hashes, " ")}
+	}
+	has, lacking := map[[4]string]bool{}, map[string][]entry{}
+	for _, e := range others {
+		has[key(e)] = true
+	}
+	for _, e := range entries {
+		if !has[key(e)] {
+			lacking[e.name] = append(lacking[e.name], e)
+		}
+	}
+	return lacking
+}
+
+func judge(old, now entry) Bump {
+	b := Bump{Name: cmp.Or(now.name, old.name), From: old.version, To: now.version, Own: old.own && now.own}
+	b.Development = (old.development || b.From == "") && (now.development || b.To == "")
+	switch {
+	case old.optional && b.To == "", now.optional && b.From == "":
+	case b.From == "" || b.To == "":
+		b.Risk = "which no other step explains"
+	case old.source != now.source:
+		b.Risk, b.Own = "from another source or on other terms", false
+	case b.From == b.To:
+		b.Risk = "with other content"
+	case !b.Own:
+		b.Risk = riskOf(b.Name, b.From, b.To)
+	}
+	return b
 }
 
 var (
-	// releaseParts is what differs between releases of one thing: numbers, hashes and stages.
-	releaseParts = regexp.MustCompile(
-		`(?i)@?sha256:\w+|g?[0-9a-f]{7,}|alpha|beta|rc|dev|post|pre|snapshot|final|release|\d[abmr]?\d|\d|[-+._v\s]`)
-	numbers = regexp.MustCompile(`\d+`)
+	digest = regexp.MustCompile(`@?sha256:\w+`)
+	// release matches a version's numbers, and then its mark as a pre-release or as a final one.
+	release = regexp.MustCompile(`(?i)(\d+(?:\.\d+)*)(?:([-._]?(?:alpha|beta|rc|cr|dev|pre|preview|snapshot|next|` +
+		`canary|nightly|ea)(?:\b|\d)[\w.]*|[-.]?[abm]\d+\b|-(?:0\.)?\d{14}-\w+|-0\b)|[-.](?:final|release|ga|post\d+))?`)
 )
 
-// sameVariant is false where more than the release differs, as from ^1.2 to >=1.2, or from 15-bookworm to 15-alpine.
-func sameVariant(from, to string) bool {
-	return releaseParts.ReplaceAllString(from, "") == releaseParts.ReplaceAllString(to, "")
+// riskOf compares two versions, tags or ranges number by number.
+func riskOf(name, from, to string) string {
+	from, to = digest.ReplaceAllString(from, ""), digest.ReplaceAllString(to, "")
+	old, now := release.FindAllStringSubmatch(from, -1), release.FindAllStringSubmatch(to, -1)
+	// The Go project's own modules stay below version 1, and keep their promises all the same.
+	stable := strings.HasPrefix(name, "golang.org/x/")
+	for i := range min(len(old), len(now)) {
+		was, is := numbers(old[i][1]), numbers(now[i][1])
+		switch order := slices.Compare(was, is); {
+		case now[i][2] != "":
+			return "a pre-release"
+		case order > 0:
+			return "a downgrade"
+		case was[0] != is[0], !stable && was[0] == 0 && (was[1] != is[1] || was[1] == 0 && order != 0):
+			return "a major version"
+		}
+	}
+	if release.ReplaceAllString(from, "0") != release.ReplaceAllString(to, "0") {
+		return "another range or variant"
+	}
+	return ""
 }
 
-// isMajor follows semantic versioning. Where zeroBreaks, as with Cargo and npm, 0.3 to 0.4 is major too.
-func isMajor(from, to string, zeroBreaks bool) bool {
-	from, _, _ = strings.Cut(from, "sha256:")
-	to, _, _ = strings.Cut(to, "sha256:")
-	old, now := numbers.FindAllString(from, 2), numbers.FindAllString(to, 2)
-	if len(old) == 0 || len(now) == 0 {
-		return from != to
+func numbers(version string) []int {
+	parts := make([]int, 5)
+	for i, part := range strings.SplitN(version, ".", len(parts)) {
+		parts[i], _ = strconv.Atoi(part) // what is no number counts as zero
 	}
-	return old[0] != now[0] || zeroBreaks && old[0] == "0" && !slices.Equal(old, now)
+	return parts
 }

@@ -2,48 +2,50 @@ package bump
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 )
 
-func compareGoModules(before, after string) ([]Bump, bool) {
-	old, oldRest, oldOK := readGoModule(before)
-	now, newRest, newOK := readGoModule(after)
-	if !oldOK || !newOK || !slices.Equal(oldRest, newRest) {
-		return nil, false
-	}
-	return compareVersions(old, now), true
-}
-
-// readGoModule returns the required versions, and all else that the file says. The go directive
-// belongs to the rest, since it changes what the language means.
-func readGoModule(text string) (versions map[string][]string, rest []string, ok bool) {
+// listGoModule leaves the go directive in the rest, since it changes what the language means.
+func listGoModule(text string) (l listing, ok bool) {
 	module, err := modfile.Parse("go.mod", []byte(text), nil)
 	if err != nil {
-		return nil, nil, false
+		return l, false
 	}
-	versions = map[string][]string{}
 	for _, required := range module.Require {
-		versions[required.Mod.Path] = append(versions[required.Mod.Path], required.Mod.Version)
+		l.entries = append(l.entries, entry{name: required.Mod.Path, version: required.Mod.Version, optional: true})
 	}
 	if module.Toolchain != nil {
-		versions["the Go toolchain"] = []string{module.Toolchain.Name}
+		l.entries = append(l.entries, entry{name: toolchain, version: module.Toolchain.Name})
 	}
-	note := func(verb []string, line *modfile.Line) {
-		tokens := slices.Concat(verb, line.Token)
+	note := func(tokens []string) {
 		if !slices.Contains([]string{"require", "toolchain", "tool", "retract"}, tokens[0]) {
-			rest = append(rest, tokens...)
+			l.rest = append(l.rest, strings.Join(tokens, " "))
 		}
 	}
 	for _, statement := range module.Syntax.Stmt {
 		switch statement := statement.(type) {
 		case *modfile.Line:
-			note(nil, statement)
+			note(statement.Token)
 		case *modfile.LineBlock:
 			for _, line := range statement.Line {
-				note(statement.Token, line)
+				note(slices.Concat(statement.Token, line.Token))
 			}
 		}
 	}
-	return versions, rest, true
+	return l, true
+}
+
+// SameChecksums reports whether two go.sum files agree on every version that both list.
+func SameChecksums(before, after string) bool {
+	sums := map[string]string{}
+	for line := range strings.Lines(before + "\n" + after) {
+		module, sum, _ := strings.Cut(strings.TrimSpace(line), " h1:")
+		if known, listed := sums[module]; listed && known != sum {
+			return false
+		}
+		sums[module] = sum
+	}
+	return true
 }

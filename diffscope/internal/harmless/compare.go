@@ -1,10 +1,11 @@
 package harmless
 
 import (
-	"regexp"
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -25,21 +26,23 @@ type Proof struct {
 	Reasons []string
 	// Renames maps old names to new. They are harmless only if Private says so of the whole change.
 	Renames map[string]string
+	// Releases maps each old release number to the new. They are harmless only if a manifest declares them.
+	Releases map[string]string
 }
 
 // Compare returns nil unless both forms do the same, but for renames.
-func Compare(before, after *Form) *Proof {
-	if len(before.atoms) != len(after.atoms) || !sameImports(before, after) {
+func Compare(ctx context.Context, project *source.Tree, before, after *Form) *Proof {
+	if len(before.atoms) != len(after.atoms) {
 		return nil
 	}
-	proof := &Proof{Renames: map[string]string{}}
-	var renamesLocals, changesVersion bool
+	proof := &Proof{Renames: map[string]string{}, Releases: map[string]string{}}
+	var renamesLocals bool
 	for i, old := range before.atoms {
 		switch now := after.atoms[i]; {
 		case sameAtom(old, now):
 			renamesLocals = renamesLocals || old.Text != now.Text
-		case isOwnVersion(before, i) && isOwnVersion(after, i):
-			changesVersion = true
+		case before.isRelease(old) && after.isRelease(now):
+			proof.Releases[strings.Trim(old.Text, `"'`)] = strings.Trim(now.Text, `"'`)
 		case !before.mayBePrivate(i) || !after.mayBePrivate(i):
 			return nil
 		case proof.Renames[old.Text] != "" && proof.Renames[old.Text] != now.Text:
@@ -49,10 +52,14 @@ func Compare(before, after *Form) *Proof {
 		}
 	}
 	sameOrder := slices.EqualFunc(before.imports, after.imports, func(a, b binding) bool {
-		return a.Path == b.Path && a.Name == b.Name
+		return a.Path == b.Path && a.Name == b.Name && a.at == b.at
 	})
+	if !sameOrder && !sameImports(ctx, project, before, after) {
+		return nil
+	}
 	for reason, applies := range map[string]bool{
-		Comments: !slices.Equal(before.remarks, after.remarks), Imports: !sameOrder, OwnVersion: changesVersion,
+		Comments: !slices.Equal(before.remarks, after.remarks), Imports: !sameOrder,
+		OwnVersion:  len(proof.Releases) > 0,
 		LogText:     !renamesLocals && !slices.Equal(before.logText, after.logText),
 		InlineTests: !slices.Equal(before.tests, after.tests),
 		LocalNames:  renamesLocals, PrivateNames: len(proof.Renames) > 0,
@@ -66,6 +73,13 @@ func Compare(before, after *Form) *Proof {
 		proof.Reasons = []string{Formatting}
 	}
 	return proof
+}
+
+// isRelease reports whether an atom is the whole value of a constant that is called version and no more.
+func (f *Form) isRelease(literal atom) bool {
+	symbol := f.file.SymbolAt(int(literal.Line))
+	return literal.Kind == syntax.String && symbol != nil && len(symbol.Value) == 1 &&
+		strings.EqualFold(strings.Trim(symbol.Name, "_"), "version")
 }
 
 // Parsed reports whether the parser made sense of all the code on the given lines.
@@ -97,31 +111,3 @@ func (f *Form) Inert() string {
 
 // Tests returns the file's inline tests.
 func (f *Form) Tests() string { return strings.Join(f.tests, "\n") }
-
-// SameSchema reports whether two schemas with the comments of C differ only in comments and layout.
-func SameSchema(before, after string) bool {
-	old, now := syntax.LexC(before), syntax.LexC(after)
-	// Some generators take struct tags from comments.
-	return old.Tokens.Equal(now.Tokens) && len(old.Unparsed)+len(now.Unparsed) == 0 &&
-		!strings.Contains(old.Comments.Key()+now.Comments.Key(), "tags:") &&
-		!strings.Contains(before+after, "@inject")
-}
-
-var longValue = regexp.MustCompile(`(?m)"""|'''|[:-] +([&!]\S* +)*[|>][-+0-9]*\s*(#.*)?$|\\\s*$`)
-
-// SameSettings reports whether two files of settings differ only in lines that are comments or blank.
-func SameSettings(before, after string) bool {
-	settings := func(text string) (lines []string) {
-		for line := range strings.Lines(text) {
-			trimmed := strings.TrimSpace(line)
-			isComment := trimmed == "#" || strings.HasPrefix(trimmed, "# ") || strings.HasPrefix(trimmed, "##")
-			if trimmed != "" && !isComment {
-				lines = append(lines, strings.TrimRight(line, "\r\n"))
-			}
-		}
-		return lines
-	}
-	// In a value of several lines, a hash is text.
-	return !longValue.MatchString(before) && !longValue.MatchString(after) &&
-		slices.Equal(settings(before), settings(after))
-}

@@ -4,9 +4,12 @@
 package harmless
 
 import (
+	"context"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
@@ -45,13 +48,22 @@ type builder struct {
 	comments syntax.Tokens
 	// preambleEnd is the line of a Go file's `import "C"`. The comments above it are C.
 	preambleEnd int
+	// readsDocs is set where the program may read its own documentation.
+	readsDocs bool
+	// inMetadata is set within the block of comments in which a Python script lists what it needs.
+	inMetadata bool
 }
 
 // Reduce returns the form of a parsed file. In a language with no reducer, nothing is known to be harmless.
-func Reduce(path string, file *syntax.File, tree syntax.Concrete) *Form {
+func Reduce(ctx context.Context, project *source.Tree, path string, file *syntax.File, tree syntax.Concrete) *Form {
+	form := &Form{path: path, file: file, atoms: make([]atom, 0, len(file.Tokens)*3/2)}
 	b := &builder{
-		Form: &Form{path: path, file: file, atoms: make([]atom, 0, len(file.Tokens)*3/2)},
-		logs: findLogCalls(file), scopes: newScopes(), comments: file.Comments,
+		Form: form, logs: loggerFinder{form, project, map[[2]string]bool{}}.findLogCalls(ctx),
+		scopes: newScopes(), comments: file.Comments, readsDocs: readsDocs(file),
+	}
+	// The kernel reads a shebang only at the first byte, and takes a carriage return for part of it.
+	if line, _, _ := strings.Cut(file.Source, "\n"); strings.HasPrefix(line, "#!/") || strings.HasPrefix(line, "#! ") {
+		b.mark("\n"+line, syntax.Token{Line: 1})
 	}
 	switch file.Language.Family() {
 	case syntax.Go:
@@ -90,6 +102,13 @@ const (
 	markEnd  = "\n)"
 )
 
+var docComment = regexp.MustCompile(`^/(//|/!|\*\*|\*!)`)
+
+// readsDocs reports whether a file has a word by which documentation becomes a grammar, a message or a schema.
+func readsDocs(file *syntax.File) bool {
+	return slices.ContainsFunc(file.Language.Facts().Comments.Readers, file.Tokens.Has)
+}
+
 // passComments keeps the comments before offset that a compiler or a tool obeys.
 func (b *builder) passComments(offset int) {
 	directive := b.file.Language.Facts().Comments.Directive
@@ -102,7 +121,12 @@ func (b *builder) passComments(offset int) {
 		if inPreamble && (strings.HasPrefix(rest, "\n\n") || strings.HasPrefix(rest, "\n\r\n")) {
 			comment.Text += "\n" // a blank line cuts it off from the preamble
 		}
-		if inPreamble || directive.Matches(comment.Text) {
+		isDoc := b.readsDocs && b.file.Language == syntax.Rust && docComment.MatchString(comment.Text)
+		b.inMetadata = strings.HasPrefix(comment.Text, "# /// ") || b.inMetadata && comment.Text != "# ///"
+		if strings.Contains(comment.Text, "coding") && comment.Line > 2 && b.file.Language == syntax.Python {
+			comment.Text += "\n" // an encoding counts only on the first two lines
+		}
+		if inPreamble || isDoc || b.inMetadata || directive.Matches(comment.Text) {
 			b.atoms = append(b.atoms, atom{Token: comment})
 		} else {
 			b.remarks = append(b.remarks, comment.Text)

@@ -9,11 +9,11 @@ import (
 
 func TestNothingIsHarmlessInALanguageWithNoReducer(t *testing.T) {
 	formOf := func(code string) *Form {
-		return Reduce("a.new", &syntax.File{Language: "new", Source: code}, syntax.Concrete{})
+		return Reduce(t.Context(), nil, "a.new", &syntax.File{Language: "new", Source: code}, syntax.Concrete{})
 	}
 	before := formOf("// a\nsync()\n")
 	for _, edited := range []string{"// b\nsync()\n", "// a\n  sync()\n", "// a\n\nsync()\n", ""} {
-		if proof := Compare(before, formOf(edited)); proof != nil {
+		if proof := Compare(t.Context(), nil, before, formOf(edited)); proof != nil {
 			t.Errorf("%q is harmless for %v", edited, proof.Reasons)
 		}
 	}

@@ -3,7 +3,8 @@ package harmless
 import (
 	"testing"
 
-	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
 // FuzzReduce checks that any text has a form, and that the form equals itself.
@@ -19,15 +20,21 @@ func FuzzReduce(f *testing.F) {
 	} {
 		f.Add(uint8(i), seed)
 	}
-	var parser syntax.Parser
-	f.Cleanup(parser.Close)
+	repo := gittest.New(f)
+	project, err := source.Open(f.Context(), repo.Open(), repo.Commit("Start", gittest.Files{"a.txt": "a"}))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Cleanup(func() { _ = project.Close() })
+	parser := project.Parser()
 	f.Fuzz(func(t *testing.T, language uint8, text string) {
 		name := names[int(language)%len(names)]
 		file, tree, err := parser.ParseConcrete(t.Context(), name, text)
 		if err != nil {
 			return
 		}
-		if proof := Compare(Reduce(name, file, tree), Reduce(name, file, tree)); proof == nil || proof.Reasons[0] != Formatting {
+		form := func() *Form { return Reduce(t.Context(), project, name, file, tree) }
+		if proof := Compare(t.Context(), project, form(), form()); proof == nil || proof.Reasons[0] != Formatting {
 			t.Errorf("got %+v", proof)
 		}
 	})

@@ -2,10 +2,13 @@ package harmless
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
@@ -15,6 +18,10 @@ type binding struct {
 	syntax.Import
 	// at counts the atoms before it, so that it cannot move past other code unseen.
 	at int
+	// from is the module of a Python from-import.
+	from string
+	// erased is set for an import of TypeScript types, which loads nothing.
+	erased bool
 }
 
 // poolImport takes a statement out of the atoms if it only binds names. One that is there for
@@ -40,9 +47,10 @@ func (b treeBuilder) poolImport(n cst.Node, scopeStart int) bool {
 	if len(imports) == 0 || runsOnImport && slices.ContainsFunc(imports, bindsNoName) {
 		return false
 	}
+	erased := b.file.Language == syntax.TypeScript && b.tokens(n)[1].Text == "type"
 	for _, imported := range imports {
 		imported.Line = b.tokens(n).Lines().Line
-		b.imports = append(b.imports, binding{imported, at})
+		b.imports = append(b.imports, binding{imported, at, n.Field("module_name").Text(), erased})
 	}
 	return true
 }
@@ -75,14 +83,14 @@ func (f *Form) importsBeyond(other *Form) []binding {
 	return slices.DeleteFunc(slices.Clone(f.imports), func(b binding) bool { return has[f.identity(b)] })
 }
 
-// sameImports reports whether every name that the code uses still comes from the same place.
-func sameImports(before, after *Form) bool {
+// sameImports reports whether every name that is used still comes from the same place, and the same code is loaded.
+func sameImports(ctx context.Context, project *source.Tree, before, after *Form) bool {
+	matters := func(b binding) bool { return !before.isUnused(b) || before.passesOn(ctx, project, b) }
 	// Nobody adds an import without using it, unless loading it has an effect or brings methods into scope.
-	mayAdd := after.file.Language == syntax.Go || after.file.Language == syntax.Java
-	mattersIfAdded := func(b binding) bool { return !mayAdd || !after.isUnused(b) }
-	return !slices.ContainsFunc(before.importsBeyond(after), func(b binding) bool { return !before.isUnused(b) }) &&
+	mattersIfAdded := func(b binding) bool { return after.file.Language != syntax.Java || !after.isUnused(b) }
+	return !slices.ContainsFunc(before.importsBeyond(after), matters) &&
 		!slices.ContainsFunc(after.importsBeyond(before), mattersIfAdded) &&
-		slices.Equal(before.rebindings(), after.rebindings())
+		slices.Equal(before.rebindings(), after.rebindings()) && sameLoads(project, before, after)
 }
 
 // rebindings lists, in order, the Python imports that bind a name which another binds too. The last one wins.
@@ -103,39 +111,33 @@ var rustPrelude = strings.Fields(`Box Vec String ToString ToOwned Option Some No
 
 // isUnused reports whether the file would do the same without an import.
 func (f *Form) isUnused(b binding) bool {
-	if b.Name == "" || b.Name == "*" {
+	if b.Name == "" || b.Name == "*" || b.Name == "_" {
 		return false
 	}
 	switch f.file.Language.Family() {
 	case syntax.Go:
-		// The name is a guess from the path, and a use in a log call shows that the guess is right.
-		used := slices.ContainsFunc(f.atoms, func(a atom) bool { return a.meaning == "\n"+b.Path })
-		mentions := func(text string) bool { return syntax.IndexWord(text, b.Name) >= 0 }
-		return !used && slices.ContainsFunc(f.logText, mentions)
+		return false // it would not compile
 	case syntax.Rust:
-		if strings.HasPrefix(b.Path, "std::") && slices.Contains(rustPrelude, b.Name) {
-			return true
+		if !strings.Contains(b.Path, "::") || strings.HasPrefix(b.Path, "std::") && slices.Contains(rustPrelude, b.Name) {
+			return strings.Contains(b.Path, "::") // to name a crate alone links it
 		}
 	case syntax.JavaScript:
 		if b.Name == "React" || b.Name == "h" {
 			return false // JSX uses them unseen
 		}
 	case syntax.Python:
-		if f.importsForEffect(b) {
+		comments := f.file.Comments.Within(syntax.Lines{Line: b.Line, EndLine: b.Line})
+		if len(comments) > 0 || path.Base(f.path) == "__init__.py" || f.readsNames() {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(f.atoms, func(a atom) bool {
-		return a.Kind != syntax.Punct && syntax.IndexWord(a.Text, b.Name) >= 0
-	})
+	return !f.uses(b.Name)
 }
 
-// importsForEffect knows the ways in which Python marks an unused import as meant.
-func (f *Form) importsForEffect(b binding) bool {
-	comments := f.file.Comments.Within(syntax.Lines{Line: b.Line, EndLine: b.Line}).Key()
-	isMarked := strings.Contains(comments, "noqa") || strings.Contains(comments, "unused")
-	return isMarked || path.Base(f.path) == "__init__.py" ||
-		strings.HasPrefix(b.Path, b.Name+".") || strings.TrimLeft(b.Path, ".") == b.Name && b.Path != b.Name
+func (f *Form) uses(name string) bool {
+	return slices.ContainsFunc(f.atoms, func(a atom) bool {
+		return a.Kind != syntax.Punct && syntax.IndexWord(a.Text, name) >= 0
+	})
 }
 
 // ImportChanges spells the imports that only one side has, for a fingerprint.
@@ -150,5 +152,8 @@ func ImportChanges(before, after *Form) []string {
 		}
 	}
 	slices.Sort(changes)
+	if len(changes) == 0 && !sameLoads(nil, before, after) {
+		return []string{fmt.Sprint(after.loads(nil))}
+	}
 	return changes
 }

@@ -1,141 +1,159 @@
 package harmless
 
 import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
 
 var (
 	loggers = words.Of("log logger logging lg slog klog glog console tracing zap logrus spdlog syslog")
-	levels  = words.Of(`
-		trace tracef debug debugf debugw debugln info infof infow infoln infos notice noticef warn warnf warnw warnln
-		warning warningf error errorf errorw errorln errors exception print printf println
-		debugcontext infocontext warncontext errorcontext fine finer finest severe verbose`)
-	// printfLevels mean logging on any receiver.
+	// makers are the types, factories and libraries that show a name to be a logger.
+	makers = words.Of(`
+		logger sugaredlogger fieldlogger fluentlogger getlogger getlog newlogger createlogger loggerfactory logging lg
+		stderr slog klog glog zap zerolog logrus hclog logr tracing pino winston bunyan loguru structlog`)
+	// levels are the methods of a logger, and severities the words that name a macro or a constant for one.
+	levels       = words.Of("trace* debug* info* notice* warn* error* exception print* fine* severe fatal* critical")
+	severities   = words.Of("trace debug verbose info notice warn warning err error")
 	printfLevels = words.Of("tracef debugf infof noticef warnf warningf errorf")
-	fatalLevels  = words.Of("fatal fatalf panic panicf critical")
-	levelWords   = words.Of("trace debug verbose info notice warn warning err error")
-	// stopWords mark a C logger or level that does not come back.
-	stopWords = words.Of("fatal panic exit abort die return goto throw raise crash fail")
-	// fieldMakers name a value for a structured log.
-	fieldMakers = words.Of(`
-		str string strings stringer int uint float bool dur duration time err error namederror any interface object
-		reflect binary bytes bytestring hex`)
-	// decorators return the logger with more context.
-	decorators = words.Of(`
-		with* v named sugar ctx child bind caller stack atdebug atinfo atwarn atwarning aterror atsevere atfine`)
-	// senders end a chain that has chosen its level.
-	senders = words.Of("msg msgf log")
+	// sinks mark code that hands its text to something other than a reader of logs.
+	sinks = words.Of("write send reply respond append push put insert fprintf dprintf throw raise bail")
+	// link matches a call that returns the logger with a level or with more context.
+	link = regexp.MustCompile(`(?i)^(with\w*|v|named|sugar|ctx|child|bind|(at)?(trace|debug|info|warn|warning|error)|` +
+		`str|int\d*|uint\d*|bool|dur|err|any)$`)
 )
 
-// isLogCall is strict, since in a database `log` is as often stored data as it is messages for people.
-func isLogCall(language syntax.Language, call *syntax.Node) bool {
-	name := call.Name
+// loggerFinder tells which calls of a file go to a logger. It is strict, since in a database `log` is as often
+// stored data as it is messages for people.
+type loggerFinder struct {
+	*Form
+	project *source.Tree
+	known   map[[2]string]bool
+}
+
+func (l loggerFinder) logs(ctx context.Context, call *syntax.Node) bool {
+	receiver, name, language := undecorated(call.Target), call.Name, l.file.Language.Family()
+	wrapper := language == syntax.Go && printfLevels.Is(name) && !loggers.Ends(receiver)
+	var named bool
 	switch {
-	case len(call.Target) > 0:
-		receiver, levelled := undecorated(call.Target)
-		if senders.Is(name) {
-			return levelled && (loggers.Ends(receiver) || receiver == "level") ||
-				name == "log" && (receiver == "console" || strings.EqualFold(strings.Trim(receiver, "_"), "logger"))
-		}
-		return loggers.Ends(receiver) && (levels.Is(name) || fatalLevels.Is(name)) ||
-			language == syntax.Go && printfLevels.Is(name) && receiver != "status"
+	case receiver == "console": // its log and info are a program's output
+		named = name == "warn" || name == "error" || name == "debug"
+	case receiver != "":
+		endsChain := name == "Msg" || name == "Msgf" || name == "log" && strings.EqualFold(receiver, "logger")
+		named = wrapper || loggers.Ends(receiver) && (levels.Is(name) || endsChain)
 	case language == syntax.Rust:
-		isMacro := len(call.Tokens) > 1 && call.Tokens[1].Text == "!"
-		return isMacro && levels.Is(name) && !strings.HasPrefix(name, "print")
-	case language.Family() != syntax.C:
-		return false
+		named = call.Tokens[1].Text == "!" && severities.Is(name) && name != "err"
+	case language == syntax.C:
+		level := call.Args[0].Key()
+		named = (loggers.In(name) || name == "elog" || strings.HasPrefix(name, "pr_")) && !sinks.In(name) &&
+			(severities.In(name) || level == strings.ToUpper(level) && len(call.Args) > 1 && severities.In(level)) &&
+			level != "ERROR" // which in PostgreSQL goes to the client
 	}
-	level := call.Args[0].Key()
-	isName := len(call.Args[0]) == 1 && call.Args[0][0].Kind == syntax.Ident
-	hasLevel := isName && level == strings.ToUpper(level) && levelWords.In(level)
-	if name == "elog" {
-		return hasLevel && level != "ERROR" // which in PostgreSQL ends the transaction
+	key := [2]string{receiver, name}
+	if _, judged := l.known[key]; named && !judged {
+		l.known[key] = (wrapper || l.declaredLogger(ctx, receiver, name)) && l.onlyLogs(ctx, receiver, name, wrapper)
 	}
-	return (loggers.In(name) || strings.HasPrefix(name, "pr_")) && (levelWords.In(name) || hasLevel)
+	return named && l.known[key]
 }
 
-// undecorated names what a chain such as log.Info().Str("k", v) starts from, and says whether it chose a level.
-func undecorated(target syntax.Tokens) (receiver string, levelled bool) {
-	for len(target) > 0 && target[len(target)-1].Text == ")" {
-		open := len(target) - 1
-		for depth := 1; depth > 0 && open > 0; {
-			open--
-			depth -= nesting(target[open])
+// declaredLogger needs each declaration of a receiver to show a logger. With none in sight, as for an inherited
+// field, only the customary names count.
+func (l loggerFinder) declaredLogger(ctx context.Context, receiver, callee string) bool {
+	name := cmp.Or(receiver, callee)
+	for _, imported := range l.file.Imports {
+		if imported.Name == name {
+			parts := strings.FieldsFunc(imported.Path, isNotWord)
+			return slices.ContainsFunc(parts, makers.Is) || slices.Contains(parts, "log")
 		}
-		if open < 3 || !isSelector(target[open-2].Text) {
-			break
-		}
-		link := target[open-1].Text
-		if !decorators.Is(link) && !fieldMakers.Is(link) && !levels.Is(link) && !fatalLevels.Is(link) {
-			break
-		}
-		target, levelled = target[:open-2], levelled || levelWords.In(link) || fatalLevels.Is(link)
 	}
-	return target.LastName(), levelled
+	if receiver == "" {
+		return true
+	}
+	texts := []string{l.file.Source}
+	if l.file.Language == syntax.Go {
+		texts = append(texts, l.holders(ctx, name)...)
+	}
+	declared := false
+	for _, text := range texts {
+		for _, declaration := range declarations(text, name, l.file.Language) {
+			if declared = slices.ContainsFunc(strings.FieldsFunc(declaration, isNotWord), makers.Is); !declared {
+				return false
+			}
+		}
+		if declared {
+			return true
+		}
+	}
+	return loggers.Is(name)
 }
 
-// nesting is 1 for an opening bracket and -1 for a closing one.
-func nesting(token syntax.Token) int {
-	switch {
-	case token.Kind != syntax.Punct:
-	case strings.Contains("([{", token.Text):
-		return 1
-	case strings.Contains(")]}", token.Text):
-		return -1
+// declarations returns the type or the value wherever a text gives one to a name.
+func declarations(text, name string, language syntax.Language) (found []string) {
+	pattern := `\bNAME\s*[:=]\s*([^=:\s].*)`
+	switch language.Family() {
+	case syntax.Go:
+		pattern = `(?:^|var |[({,] ?)NAME(?:\s*:?= (.*)|\s+([*\w.]+)\s*(?:[,)=}]|//|$))`
+	case syntax.Java, syntax.C:
+		pattern = `([A-Z][\w<>]*)[\s*&]+NAME\s*[=;,)]`
 	}
-	return 0
-}
-
-// onlyPrints reports whether a log call is sure to do nothing else, so that it may come and go.
-func onlyPrints(language syntax.Language, call *syntax.Node) bool {
-	switch {
-	case fatalLevels.Is(call.Name) || call.Target.Has("("):
-		return false
-	case len(call.Target) > 0:
-		// An Errorf of something else may record a failure.
-		return loggers.Ends(call.Target.LastName()) || !strings.EqualFold(call.Name, "errorf")
-	case language.Family() == syntax.C:
-		return (loggers.Ends(call.Name) || levelWords.Ends(call.Name)) && !stopWords.In(call.Name) &&
-			!stopWords.Among(call.Args[0])
-	}
-	return true
-}
-
-// streamedLog reads the statement that tokens start with, if it is like LOG(INFO) << "text" << n;
-func streamedLog(tokens syntax.Tokens) (call logCall, ok bool) {
-	name := tokens[0].Text
-	if !strings.Contains(name, "LOG") || tokens[0].Kind != syntax.Ident {
-		return call, false
-	}
-	head := 1 + tokens[1:].Bracketed()
-	if head == 1 || head == len(tokens) || tokens[head].Text != "<<" ||
-		!strings.HasSuffix(name, "VLOG") && !levelWords.Among(tokens[:head]) {
-		return call, false
-	}
-	call.kept = slices.Clone(tokens[:head])
-	for i, depth := head, 0; i < len(tokens) && depth >= 0; i++ {
-		token, past := tokens[i], i+1
-		for past < len(tokens) && tokens[past].Kind == syntax.String {
-			past++
-		}
-		depth += nesting(token)
-		isWording := past > i+1 && past < len(tokens) && (tokens[past].Text == "<<" || tokens[past].Text == ";")
-		switch {
-		case depth != 0 || token.Kind != syntax.Punct:
-		case token.Text == ";":
-			call.tokens, call.end = tokens[:i+1], token.End()
-			return call, true
-		case token.Text == "<<" && isWording:
-			i = past - 1
+	declaration := regexp.MustCompile(strings.ReplaceAll(pattern, "NAME", regexp.QuoteMeta(name)))
+	for line := range strings.Lines(text) {
+		if syntax.IndexWord(line, name) < 0 {
 			continue
-		case !slices.Contains([]string{"<<", ".", "->", "::", ")", "]", "*", "+", "-", "/"}, token.Text):
-			return call, false // what follows may be another stream
 		}
-		call.kept = append(call.kept, token)
+		if match := declaration.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
+			found = append(found, strings.Join(match[1:], " "))
+		}
 	}
-	return call, false
+	return found
+}
+
+// holders reads the production files that have a name: in Go, those of this package alone.
+func (l loggerFinder) holders(ctx context.Context, name string) (texts []string) {
+	paths, _ := l.project.Mentions(ctx, source.Query{Names: []string{name}, Language: l.file.Language})
+	for _, file := range paths[name] {
+		if l.file.Language != syntax.Go || path.Dir(file) == path.Dir(l.path) {
+			text, _ := l.project.Read(file) // it was just searched
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// onlyLogs looks at the project's own definitions of a callee. A wrapper needs one, which hands on to a logger.
+func (l loggerFinder) onlyLogs(ctx context.Context, receiver, name string, wrapper bool) bool {
+	if l.file.Language == syntax.Rust && receiver == "" {
+		defines := func(text string) bool { return strings.Contains(text, "macro_rules! "+name+" ") }
+		return !slices.ContainsFunc(l.holders(ctx, "macro_rules"), defines)
+	}
+	symbols := slices.Clone(l.file.Symbols)
+	for _, declarer := range l.project.Declarers(ctx, l.file.Language, false, name) {
+		folder := path.Dir(declarer.Path)
+		if receiver == "" || wrapper && folder == path.Dir(l.path) || path.Base(folder) == receiver {
+			if file, err := l.project.Parse(ctx, declarer.Path); err == nil {
+				symbols = append(symbols, file.Symbols...)
+			}
+		}
+	}
+	symbols = slices.DeleteFunc(symbols, func(s *syntax.Symbol) bool { return s.Name != name || s.Abstract })
+	return (len(symbols) > 0 || !wrapper) && !slices.ContainsFunc(symbols, func(s *syntax.Symbol) bool {
+		return sinks.Among(s.Tokens) && !s.Tokens.Has("stderr") || wrapper && !loggers.Among(s.Tokens)
+	})
+}
+
+// undecorated names what a chain such as log.Info().Str("k", v) starts from.
+func undecorated(target syntax.Tokens) string {
+	for i := 0; i+2 < len(target); i++ {
+		if length := target[i+2:].Bracketed(); length > 0 && target[i].Selects() && link.MatchString(target[i+1].Text) {
+			return undecorated(slices.Concat(target[:i], target[i+2+length:]))
+		}
+	}
+	return target.LastName()
 }

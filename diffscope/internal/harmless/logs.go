@@ -1,6 +1,7 @@
 package harmless
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,119 +12,105 @@ import (
 // logCall is a call that writes to a log and whose result is not used.
 type logCall struct {
 	tokens syntax.Tokens
-	end    int
-	// kept is the call without its wording and its last bracket.
-	kept syntax.Tokens
-	// onlyText is set where the call has nothing but wording, so that it may come and go.
-	onlyText bool
+	// wording holds the offsets of the literals that make up its message.
+	wording []int32
 }
 
-var specifier = regexp.MustCompile(`%(\([^)]*\))?[-+ #0-9.*$]*(hh|ll|[hlLqjzt])?.?`)
+func (c logCall) end() int { return c.tokens[len(c.tokens)-1].End() }
 
-func findLogCalls(file *syntax.File) map[int]logCall {
-	calls := map[int]logCall{}
-	search := func(body []*syntax.Node) {
-		for node := range syntax.Walk(body) {
-			if node.Kind == syntax.Call && len(node.Args) > 0 && isLogCall(file.Language, node) &&
-				(node.Parent == nil || !slices.Contains(node.Parent.Inner, node)) {
-				calls[int(node.Tokens[0].Offset)] = newLogCall(file.Language, node)
-			}
-		}
-	}
-	for _, symbol := range file.Symbols {
+var specifier = regexp.MustCompile(`%(\([^)]*\))?[-+ #0-9.*$\[\]]*(hh|ll|[hlLqjzt])?.?`)
+
+// findLogCalls maps each call to the offset where it starts.
+func (l loggerFinder) findLogCalls(ctx context.Context) map[int]logCall {
+	calls, used := map[int]logCall{}, map[*syntax.Node]bool{}
+	bodies := slices.Clone(l.file.TopLevel)
+	for _, symbol := range l.file.Symbols {
 		if symbol.Callable() {
-			search(symbol.Body)
+			bodies = append(bodies, symbol.Body...)
 		}
 	}
-	search(file.TopLevel)
+	for node := range syntax.Walk(bodies) {
+		for _, inner := range node.Inner {
+			used[inner] = true
+		}
+		if node.Kind == syntax.Call && len(node.Args) > 0 && !used[node] && l.logs(ctx, node) {
+			calls[int(node.Tokens[0].Offset)] = logCall{node.Tokens, message(node.Args)}
+		}
+	}
 	return calls
 }
 
-func newLogCall(language syntax.Language, node *syntax.Node) logCall {
-	last := len(node.Tokens) - 1
-	call := logCall{tokens: node.Tokens, end: node.Tokens[last].End()}
-	wording := map[int32]bool{}
-	for _, arg := range node.Args {
-		markWording(arg, wording)
-	}
-	inArgs := func(t syntax.Token) bool { return len(node.Args[0]) > 0 && t.Offset >= node.Args[0][0].Offset }
-	call.onlyText = onlyPrints(language, node)
-	for i, token := range node.Tokens[:last] {
-		switch {
-		case wording[token.Offset]:
-			token.Text = liveParts(language, token.Text)
-			if token.Text == "" {
-				continue
+// message finds the literals of the first argument that is text: those outside any brackets and conditions.
+func message(args []syntax.Tokens) (literals []int32) {
+	for _, arg := range args {
+		depth := 0
+		for i, token := range arg {
+			depth += nesting(token)
+			isOperator := (token.Kind == syntax.Punct || token.Kind == syntax.Keyword) && nesting(token) == 0 &&
+				!slices.Contains([]string{"+", "%", ".", "this", "self"}, token.Text)
+			isTagged := strings.HasPrefix(token.Text, "`") && i > 0 && arg[i-1].Text != "+"
+			if depth == 0 && token.Text == ";" {
+				break // the fields of Rust's slog follow
+			} else if depth == 0 && (isOperator || isTagged) {
+				literals = nil
+				break
+			} else if depth == 0 && token.Kind == syntax.String {
+				literals = append(literals, token.Offset)
 			}
-		case token.Text == "+" && language == syntax.Python: // which fails unless both sides are text
-		case token.Text == "+" && (wording[node.Tokens[i-1].Offset] || wording[node.Tokens[i+1].Offset]),
-			isTrailingComma(node.Tokens, i, ")"):
-			continue
 		}
-		isLevel := language.Family() == syntax.C && len(node.Args[0]) == 1 &&
-			token == node.Args[0][0] && levelWords.In(token.Text)
-		call.onlyText = call.onlyText && (!inArgs(token) || token.Text == "," || isLevel)
-		call.kept = append(call.kept, token)
-	}
-	return call
-}
-
-// markWording finds the literals of an argument that are only printed: those outside any brackets
-// and conditions, and the key of a structured field.
-func markWording(arg syntax.Tokens, wording map[int32]bool) {
-	isField := len(arg) > 4 && loggers.Is(arg[0].Text) && fieldMakers.Is(arg[2].Text) && arg[3].Text == "("
-	if isField && arg[4].Kind == syntax.String {
-		wording[arg[4].Offset] = true
-	}
-	var literals []int32
-	depth := 0
-	if end := slices.IndexFunc(arg, func(t syntax.Token) bool { return t.Text == ";" }); end == 1 {
-		arg = arg[:end] // the fields of Rust's slog follow
-	}
-	for i, token := range arg {
-		switch {
-		case strings.HasPrefix(token.Text, "`") && i > 0 && arg[i-1].Text != "+" && depth == 0:
-			return // a tagged template is a call
-		case token.Kind == syntax.String && depth == 0:
-			literals = append(literals, token.Offset)
-		case token.Kind != syntax.Punct && token.Kind != syntax.Keyword:
-		case strings.Contains("([{", token.Text):
-			depth++
-		case strings.Contains(")]}", token.Text):
-			depth--
-		case depth == 0 && !slices.Contains([]string{"+", "%", ".", "this", "self"}, token.Text):
-			return
+		if literals != nil {
+			break
 		}
 	}
-	for _, offset := range literals {
-		wording[offset] = true
-	}
+	return literals
 }
 
-// liveParts returns the parts of a message that can run code or crash, as a literal, or nothing.
-func liveParts(language syntax.Language, literal string) string {
-	var live string
-	if language.Family() == syntax.C || language == syntax.Python {
-		live = strings.Join(specifier.FindAllString(literal, -1), "")
+// nesting is 1 for an opening bracket and -1 for a closing one.
+func nesting(token syntax.Token) int {
+	if token.Kind != syntax.Punct {
+		return 0
 	}
-	if language.Family() != syntax.Go && language != syntax.Java {
-		live += placeholders(literal)
-	}
-	if live == "" {
-		return ""
-	}
-	return literal[:strings.IndexAny(literal, "\"'`")+1] + live
+	return strings.Count("([{", token.Text) - strings.Count(")]}", token.Text)
 }
 
-func (b *builder) dropLog(call logCall) { b.logText = append(b.logText, call.tokens.Key()) }
+// streamedLog reads the statement that tokens start with, if it is like LOG(INFO) << "text" << n;
+func streamedLog(tokens syntax.Tokens) (call logCall, ok bool) {
+	if !slices.Contains([]string{"LOG", "DLOG", "VLOG", "DVLOG", "PLOG"}, tokens[0].Text) {
+		return call, false
+	}
+	for i, depth := 1, 0; i < len(tokens) && depth >= 0; i++ {
+		switch depth += nesting(tokens[i]); {
+		case depth != 0:
+		case tokens[i].Text == ";":
+			return logCall{tokens[:i+1], call.wording}, call.wording != nil
+		case tokens[i].Text == "," || tokens[i].Text == "?":
+			return call, false // what follows may be another stream
+		case tokens[i].Kind == syntax.String && (tokens[i-1].Text == "<<" || tokens[i-1].Kind == syntax.String):
+			call.wording = append(call.wording, tokens[i].Offset)
+		}
+	}
+	return call, false
+}
 
+// emitLog keeps all of a call but its last token and its words. What they format stays, as it can run code or crash.
 func (b *builder) emitLog(call logCall) {
-	b.dropLog(call)
-	for i, token := range call.kept {
-		// The tree is not walked here, so a name that may be a key keeps its spelling.
-		if i+1 < len(call.kept) && (call.kept[i+1].Text == "=" || call.kept[i+1].Text == ":") {
-			b.scopes.foreign[int(token.Offset)] = true
+	b.logText = append(b.logText, call.tokens.Key())
+	isWording := func(i int) bool { return slices.Contains(call.wording, call.tokens[i].Offset) }
+	for i := 0; i < len(call.tokens)-1; i++ {
+		token, next := call.tokens[i], call.tokens[i+1].Text
+		if isWording(i) {
+			text := token.Text
+			for isWording(i+1) || call.tokens[i+1].Text == "+" && isWording(i+2) {
+				i++
+				text += call.tokens[i].Text
+			}
+			opener := strings.ReplaceAll(text[:strings.IndexAny(text, "\"'`")+1], "'", `"`)
+			token.Text = opener + strings.Join(specifier.FindAllString(text, -1), "") + placeholders(text)
+		} else if next == "=" || next == ":" {
+			b.scopes.foreign[int(token.Offset)] = true // it may be a key, so it keeps its spelling
 		}
-		b.emit(token)
+		if !isTrailingComma(call.tokens, i, ")") {
+			b.emit(token)
+		}
 	}
 }

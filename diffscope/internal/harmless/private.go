@@ -4,9 +4,11 @@ import (
 	"context"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	languages "github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 )
@@ -14,6 +16,8 @@ import (
 // calledByName holds the private names that a runtime looks for.
 var calledByName = strings.Fields(`init main readObject writeObject readObjectNoData readResolve writeReplace
 	serialVersionUID serialPersistentFields finalize constructor`)
+
+var printsFields = regexp.MustCompile(`[SF]printf\(.*%[+#]v`)
 
 // mayBePrivate reports whether an atom is a name that this project could own.
 func (f *Form) mayBePrivate(i int) bool {
@@ -75,7 +79,8 @@ func declaredPrivate(users []Renamed, old, now string) bool {
 				if symbol.Name != name {
 					continue
 				}
-				if !form.hidden(symbol) || symbol.Kind == syntax.Type && slices.ContainsFunc(users, namesTypes) {
+				escapes := func(user Renamed) bool { return user.After.handsOn(now) }
+				if !form.hidden(symbol) || symbol.Callable() && slices.ContainsFunc(users, escapes) {
 					return false
 				}
 				declared[form.privateScope()] = true
@@ -85,10 +90,23 @@ func declaredPrivate(users []Renamed, old, now string) bool {
 	return !slices.ContainsFunc(users, func(file Renamed) bool { return !declared[file.Before.privateScope()] })
 }
 
-// namesTypes reports whether a Go file may put the name of a type on the wire or in a database.
-func namesTypes(file Renamed) bool {
-	return slices.ContainsFunc([]string{"gob", "reflect", "rpc", "gorm"}, file.After.file.Tokens.Has)
+// handsOn reports whether a function is used other than by a call. Whoever gets it can read its name, and store it.
+func (f *Form) handsOn(name string) bool {
+	tokens, uses := f.file.Tokens, 0
+	for i := 0; i+1 < len(tokens); i++ {
+		if tokens[i].Text == name && tokens[i+1].Text != "(" && tokens[i+1].Text != "=" {
+			uses++
+		}
+	}
+	isCompiled := f.file.Language == syntax.Rust || f.file.Language.Family() == syntax.C
+	return !isCompiled && (uses > 0 || tokens[len(tokens)-1].Text == name)
 }
+
+// reflection holds the words by which code reads names at run time.
+var reflection = strings.Fields(`getattr globals eval exec inspect _getframe __dict__ reflect FuncForPC
+	getStackTrace getDeclaredMethods __func__ __FUNCTION__ __PRETTY_FUNCTION__ type_name type_name_of_val`)
+
+func (f *Form) readsNames() bool { return slices.ContainsFunc(reflection, f.file.Tokens.Has) }
 
 // privateScope is the file or folder within which a private name is known.
 func (f *Form) privateScope() string {
@@ -98,22 +116,22 @@ func (f *Form) privateScope() string {
 	return f.path
 }
 
-// hidden reports whether nothing outside the code can know a symbol's name. Outside Go, serializers
-// read private fields and types, and a base class may call a private method.
+// hidden reports whether nothing outside the code can know a symbol's name. A type's name goes wherever its values
+// do. Outside Go, serializers read private fields, and a base class may call a private method.
 func (f *Form) hidden(symbol *syntax.Symbol) bool {
 	switch language := f.file.Language; {
-	case symbol.Public || len(symbol.Attributes) > 0:
+	case symbol.Public || len(symbol.Attributes) > 0 || symbol.Kind == syntax.Type || f.readsNames():
 		return false
 	case symbol.Abstract && language != syntax.Go && language.Family() != syntax.C:
 		return false
 	case language == syntax.Go:
-		return true
-	case language == syntax.Python && f.file.Tokens.Has("getattr"), slices.Contains(symbol.Modifiers, "native"):
+		return symbol.Kind != syntax.Field || !printsFields.MatchString(f.file.Source)
+	case slices.Contains(symbol.Modifiers, "native"):
 		return false
 	case symbol.Owner == "" && strings.HasPrefix(path.Ext(f.path), ".h"):
 		return false // whoever includes a header can use all of it
 	case symbol.Owner == "":
-		return symbol.Kind != syntax.Type
+		return true
 	case (language == syntax.Java || language.Family() == syntax.JavaScript) &&
 		!slices.Contains(symbol.Modifiers, "private") && !strings.HasPrefix(symbol.Name, "#"):
 		return false // whoever holds the object can call it, and a subclass can override it
@@ -129,7 +147,18 @@ func (f *Form) hidden(symbol *syntax.Symbol) bool {
 func mentioned(ctx context.Context, tree *source.Tree, name string, users []Renamed) bool {
 	language := users[0].After.file.Language
 	holders, err := tree.Mentions(ctx, source.Query{Names: []string{name}, Language: language})
-	return err != nil || slices.ContainsFunc(holders[name], func(holder string) bool {
+	if err != nil {
+		return true
+	}
+	// Settings and scripts can name the functions of Python and Java, and assembly those of Go.
+	outside, err := tree.Search(ctx, source.Search{Patterns: []string{name}, Words: true, Keep: func(file string) bool {
+		isNamed := language == syntax.Python || language == syntax.Java || path.Ext(file) == ".s"
+		return isNamed && languages.Of(file) == "" && tree.Role(file).Ships()
+	}})
+	return err != nil || len(outside) > 0 || slices.ContainsFunc(holders[name], func(holder string) bool {
+		if text, _ := tree.Read(holder); strings.Contains(text, `"`+name+`"`) && language == syntax.Java {
+			return true
+		}
 		return slices.ContainsFunc(users, func(file Renamed) bool {
 			if language == syntax.Go {
 				return path.Dir(holder) == file.After.privateScope()

@@ -1,7 +1,7 @@
 package harmless
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/syntax"
@@ -36,13 +36,13 @@ func (b *builder) reduceC(root cst.Node) {
 				b.mark(markOpen, t)
 			}
 		}
-		if call, ok := streamedLog(tokens[i:]); ok && !inDirective {
-			b.emitLog(call)
-			resume = call.end - 1
-			continue
+		call, logs := b.logs[int(t.Offset)]
+		if !logs {
+			call, logs = streamedLog(tokens[i:])
 		}
-		if call, ok := b.logs[int(t.Offset)]; ok && !inDirective {
-			resume = b.reduceCLog(call, i)
+		if logs && !inDirective {
+			b.emitLog(call)
+			resume = call.end() - 1
 			continue
 		}
 		if inDirective && t.Text == "(" && i > 1 && tokens[i-2].Text == "define" && tokens[i-1].End() == int(t.Offset) {
@@ -84,22 +84,12 @@ func (b *builder) pinMacroNames(root cst.Node) {
 	}
 }
 
-func isSystemInclude(tokens syntax.Tokens) bool {
-	return len(tokens) > 2 && tokens[1].Text == "include" &&
-		strings.HasPrefix(tokens[2].Text, "<") && !strings.Contains(tokens[2].Text, "config")
-}
+// systemHeader leaves out the headers of libraries, as far as their names show it.
+var systemHeader = regexp.MustCompile(`^<((sys|arpa|netinet)/)?[a-z_]+(\.h)?>$`)
 
-// reduceCLog returns the offset at which the form goes on. The lone statement of an if is never left out.
-func (b *builder) reduceCLog(call logCall, first int) int {
-	tokens := b.file.Tokens
-	next := first + len(call.tokens)
-	isStatement := first > 0 && next < len(tokens) && tokens[next].Text == ";"
-	if call.onlyText && isStatement && slices.Contains([]string{";", "{", "}"}, tokens[first-1].Text) {
-		b.dropLog(call)
-		return tokens[next].End()
-	}
-	b.emitLog(call)
-	return call.end - 1
+func isSystemInclude(tokens syntax.Tokens) bool {
+	return len(tokens) > 2 && tokens[1].Text == "include" && systemHeader.MatchString(tokens[2].Text) &&
+		!strings.Contains(tokens[2].Text, "config") && !strings.HasPrefix(tokens[2].Text, "<win")
 }
 
 // breaksLine reports whether a line ends between two tokens, outside comments and with no backslash.

@@ -30,13 +30,6 @@ func (b *builder) reduceGo(tree *ast.File) {
 				skips[start] = end
 				return false
 			}
-		case *ast.ExprStmt:
-			if call, ok := b.logs[start]; ok && call.onlyText && call.end == end {
-				b.dropLog(call)
-				skips[start] = end
-				return false
-			}
-			ends[end] = true
 		case *ast.CaseClause, *ast.CommClause:
 		case ast.Stmt, ast.Spec:
 			ends[end] = true
@@ -52,7 +45,7 @@ func (b *builder) reduceGo(tree *ast.File) {
 		resume = max(resume, skips[start])
 		if call, ok := b.logs[start]; ok && start >= resume {
 			b.emitLog(call)
-			resume = call.end - 1 // its last token may end a statement
+			resume = call.end() - 1 // its last token may end a statement
 		}
 		if start < resume || isTrailingComma(tokens, i, ")]}") || t.Text == ";" && i > 0 && ends[tokens[i-1].End()] {
 			continue

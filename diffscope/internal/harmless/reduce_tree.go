@@ -14,19 +14,13 @@ import (
 type treeBuilder struct {
 	*builder
 	language syntax.Language
-	// readsDocs is set where the program may read its own docstrings.
-	readsDocs bool
 }
-
-// docReaders are the words of a program that reads docstrings, as the parser generator PLY does.
-var docReaders = []string{"__doc__", "getdoc", "ply", "yacc"}
 
 var builtInAttribute = regexp.MustCompile(
 	`^#\[(inline|cold|cfg|allow|warn|deny|expect|doc|must_use|track_caller|deprecated)\b`)
 
 func (b *builder) reduceTree(root cst.Node) {
-	tree := treeBuilder{b, b.file.Language.Family(), slices.ContainsFunc(docReaders, b.file.Tokens.Has)}
-	tree.children(root)
+	treeBuilder{b, b.file.Language.Family()}.children(root)
 }
 
 func (b treeBuilder) tokens(n cst.Node) syntax.Tokens {
@@ -43,9 +37,7 @@ func (b treeBuilder) visit(n cst.Node) {
 	switch _, single := syntax.KindOf(n); {
 	case single:
 		b.leaf(n, tokens[0])
-	case logs && call.onlyText && n.Type() == "expression_statement" && n.First().End() == call.end:
-		b.dropLog(call)
-	case logs && call.end == n.End() && n.Type() != "expression_statement" && n.Type() != "block":
+	case logs && call.end() == n.End() && n.Type() != "expression_statement" && n.Type() != "block":
 		b.emitLog(call)
 	case b.isRemark(n, tokens):
 		b.remarks = append(b.remarks, n.Text())
@@ -165,7 +157,7 @@ func (b treeBuilder) isRemark(n cst.Node, tokens syntax.Tokens) bool {
 		return isDocstring && !b.readsDocs && !interpolates(syntax.Python, tokens[0].Text)
 	}
 	return n.Is("attribute_item", "inner_attribute_item", "annotation", "marker_annotation") &&
-		lintAttribute.MatchString(n.Text())
+		lintAttribute.MatchString(n.Text()) && !(b.readsDocs && tokens.Has("doc"))
 }
 
 // isBareParameter knows the (x) of an arrow function, which may be written x.

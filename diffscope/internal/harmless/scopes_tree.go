@@ -40,6 +40,7 @@ func (s *scopes) hidesLocals(function cst.Node, words ...string) bool {
 	if !known {
 		code := function.Text()
 		open = slices.ContainsFunc(words, func(word string) bool { return syntax.IndexWord(code, word) >= 0 })
+		open = open || strings.Contains(code, ".query(") && strings.Contains(code, "@") // as pandas does
 		s.open[function.Start()] = open
 	}
 	return function.Exists() && !open
@@ -62,9 +63,7 @@ func (s *scopes) notePython(name cst.Node) {
 		s.foreign[name.Start()], s.pinned[name.Start()] = true, true
 	case function.Type() == "class_definition" || name.Ancestor("parameters", "lambda_parameters").Exists():
 		s.pinned[name.Start()] = true // callers pass parameters by name
-	case !s.hidesLocals(function, "global", "nonlocal", "locals", "vars", "eval", "exec"):
-	case parent.Is("assignment", "for_statement") && strings.Contains(function.Text(), "@"+name.Text()):
-		// A query of pandas reads it.
+	case !s.hidesLocals(function, "global", "nonlocal", "locals", "vars", "eval", "exec", "f_locals"):
 	case parent.Type() == "for_in_clause" && target.Role() == "left":
 		if syntax.IndexWord(parent.Field("right").Text(), name.Text()) < 0 {
 			s.declareNode(name, parent.Parent(), parent.Parent().Start())
@@ -105,11 +104,12 @@ func (s *scopes) noteJava(name cst.Node) {
 
 // isAnnotated reports whether a framework may read the names of a method's parameters.
 func isAnnotated(method cst.Node) bool {
+	// An annotation may stand on the method that this one overrides, or on the class for all of its methods.
 	header := method.Child("modifiers").Text() + method.Field("parameters").Text()
-	if !method.Field("body").Exists() {
-		header += method.Parent().Parent().Child("modifiers").Text() // the framework may write the body
+	if method.Type() == "method_declaration" && !strings.Contains(header, "private") {
+		header += method.Parent().Parent().Child("modifiers").Text()
 	}
-	return strings.Contains(strings.ReplaceAll(header, "@Override", ""), "@")
+	return strings.Contains(header, "@")
 }
 
 func (s *scopes) noteRust(name cst.Node) {
@@ -141,7 +141,8 @@ func (s *scopes) noteRust(name cst.Node) {
 		declare(parent.End(), parent.Parent().End())
 	case parent.Type() == "parameter":
 		declare(parent.End(), parent.Parent().Parent().End())
-		s.pinned[name.Start()] = s.rewritten[parent.Parent().Parent().Start()]
+		s.pinned[name.Start()] = s.rewritten[parent.Parent().Parent().Start()] ||
+			s.rewritten[parent.Parent().Parent().Parent().Parent().Start()]
 	case parent.Type() == "for_expression":
 		declare(parent.Field("body").Start(), parent.End())
 	case parent.Type() == "let_condition":
@@ -160,7 +161,10 @@ func (s *scopes) noteScript(name cst.Node) {
 		s.pinned[name.Start()] = true
 	}
 	function := name.Ancestor(scriptFunctions...)
-	if !s.hidesLocals(function, "eval") {
+	// A function or class takes the name of its variable, and an injector reads those of a constructor's parameters.
+	names := name.Parent().Field("value").Is("arrow_function", "function_expression", "class")
+	injected := name.Parent().Type() == "formal_parameters" && function.Field("name").Text() == "constructor"
+	if !s.hidesLocals(function, "eval") || injected || names && syntax.IndexWord(function.Text(), "name") >= 0 {
 		return
 	}
 	target := outermost(name, "array_pattern", "rest_pattern")

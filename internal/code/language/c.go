@@ -39,7 +39,7 @@ var cpp = Facts{
 
 var cImport = pattern(`^ # include\b`)
 
-var cComments = Comments{Line: "//", Open: "/*", Close: "*/"}
+var cComments = Comments{Line: "//", Open: "/*", Close: "*/", Directive: pattern(`^/\*(!\w*:?re2c|\[clinic)`)}
 
 var cTests = Tests{
 	Files:    testFiles,

@@ -15,7 +15,7 @@ var golang = Facts{
 	},
 	Comments: Comments{
 		Line: "//", Open: "/*", Close: "*/",
-		Directive: pattern(`^//(go:|export\s|extern\s|line\s|sys)`, `^/\*line\s`, `^// \+\w`),
+		Directive: pattern(`^//(go:|export\s|extern\s|line\s|sys)`, `^/\*line\s`, `^// \+\w`, `^//encore:`),
 	},
 	Tests: Tests{
 		Files:      suffixes("_test"),

@@ -1,6 +1,10 @@
 package language
 
-import "github.com/testplan/testplan/internal/code/words"
+import (
+	"strings"
+
+	"github.com/testplan/testplan/internal/code/words"
+)
 
 // JavaScript and TypeScript are one family.
 const (
@@ -11,9 +15,11 @@ const (
 var javaScript = Facts{
 	ID: JavaScript, Name: "JavaScript", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"},
 	Import: scriptImport,
+	InertModules: strings.Fields(
+		"assert buffer child_process crypto events fs http https net os path stream timers tls url util zlib"),
 	Files: Files{
 		Manifests: words.Of("package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock"),
-		Tooling:   words.Of(".eslint* eslint.config.* .prettier* prettier.config.*"),
+		Tooling:   words.Of(".eslint* eslint.config.* .prettier* prettier.config.* biome.json* .nycrc* typedoc.json"),
 		Testing:   words.Of("jest.config.* vitest.config.* vitest.setup.* .mocharc* karma.conf.* playwright.config.*"),
 
 		Benchmarks: benchmarkFiles, BuildsWebsites: true, BuildsManuals: true,
@@ -48,7 +54,7 @@ var scriptComments = Comments{
 	Line: "//", Open: "/*", Close: "*/",
 	Directive: pattern(
 		`^#!`, `^/// <`, `@jsx`, `[@#]__(PURE|NO_SIDE_EFFECTS|INLINE)__`, `webpack[A-Z]`, `@vite-ignore`, `@ngInject`,
-		`\B#(if|ifdef|else|endif)\b`),
+		`\B#(if|ifdef|else|endif)\b`, `^// @(bun|flow|deno-types|ts-types)\b`),
 }
 
 var scriptTests = Tests{

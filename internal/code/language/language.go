@@ -25,6 +25,8 @@ type Facts struct {
 	Family Language
 	// Import matches a line that imports something.
 	Import Pattern
+	// InertModules are the standard modules whose loading changes nothing else, where an import runs code.
+	InertModules []string
 
 	Files     Files
 	Comments  Comments
@@ -66,6 +68,8 @@ type Comments struct {
 	DocFollows bool
 	// Directive matches a comment that changes what is built or run.
 	Directive Pattern
+	// Readers are the words of a program that reads its own documentation, as the parser generator PLY does.
+	Readers []string
 }
 
 // Semantics holds the rules of a language that decide whether an edit is a hazard.

@@ -1,6 +1,10 @@
 package language
 
-import "github.com/testplan/testplan/internal/code/words"
+import (
+	"strings"
+
+	"github.com/testplan/testplan/internal/code/words"
+)
 
 // Python is the Python language.
 const Python Language = "python"
@@ -8,10 +12,17 @@ const Python Language = "python"
 var python = Facts{
 	ID: Python, Name: "Python", Extensions: []string{".py", ".pyi"},
 	Import: pattern(`^ (import|from)\s`),
+	InertModules: strings.Fields(`
+		abc argparse array ast asyncio base64 binascii bisect calendar codecs collections concurrent configparser
+		contextlib contextvars copy csv ctypes dataclasses datetime decimal enum errno fcntl fnmatch functools gc glob
+		gzip hashlib heapq hmac http importlib inspect io ipaddress itertools json logging math multiprocessing
+		operator os pathlib pickle platform pprint queue random re secrets select shlex shutil signal socket sqlite3
+		ssl stat string struct subprocess sys tempfile textwrap threading time traceback types typing unittest urllib
+		uuid warnings weakref zlib`),
 	Files: Files{
 		Manifests: words.Of("pyproject.toml poetry.lock uv.lock pdm.lock pipfile pipfile.lock"),
 		Build:     words.Of("setup.py setup.cfg manifest.in"),
-		Tooling:   words.Of(".flake8 .pylintrc mypy.ini ruff.toml .ruff.toml .isort.cfg pyrightconfig.json"),
+		Tooling:   words.Of(".flake8 .pylintrc mypy.ini ruff.toml .ruff.toml .isort.cfg pyrightconfig.json .bandit"),
 		Testing:   words.Of("conftest.py pytest.ini tox.ini .coveragerc tests.py"),
 
 		Declarations: []string{".pyi"}, BuildsManuals: true,
@@ -19,6 +30,7 @@ var python = Facts{
 	Comments: Comments{
 		Line: "#", Open: `"""`, Close: `"""`, DocFollows: true,
 		Directive: pattern(`^#!`, `coding[:=] [\w-]+`, `^# (cython|distutils|pythran)\b`),
+		Readers:   []string{"__doc__", "getdoc", "ply", "yacc", "tool", "mcp", "function_tool"},
 	},
 	Tests: Tests{
 		Files: []Affix{{Prefix: "test_"}, {Suffix: "_test"}},

@@ -14,7 +14,10 @@ var rust = Facts{
 		Tooling:   words.Of("rustfmt.toml .rustfmt.toml clippy.toml .clippy.toml deny.toml"),
 		Testing:   words.Of("tests.rs test.rs"),
 	},
-	Comments: Comments{Line: "//", Open: "/*", Close: "*/"},
+	Comments: Comments{
+		Line: "//", Open: "/*", Close: "*/",
+		Readers: []string{"displaydoc", "docsplay", "Documented", "EnumMessage", "JsonSchema", "ToSchema"},
+	},
 	Tests: Tests{
 		Files:  suffixes("_test", "_tests"),
 		Inline: true,

@@ -45,7 +45,9 @@ func (r Role) Ships() bool {
 func RoleOf(file string) Role {
 	folder, name := path.Split(file)
 	folders := strings.Split(strings.TrimSuffix(folder, "/"), "/")
-	if role := roleOfFolders(folders, name); role != "" {
+	if role := roleOfFolders(folders, name); isSchema(name) && mayHoldSchemas(role, folders) {
+		return RoleSchema
+	} else if role != "" {
 		return role
 	}
 	if isCode(name) {
@@ -61,6 +63,12 @@ func (t *Tree) Role(file string) Role {
 		return RoleTest
 	}
 	return role
+}
+
+// mayHoldSchemas reports whether a schema ships in spite of its folders. A schema is never documentation, and in a
+// tree of schemas a folder is named after its package.
+func mayHoldSchemas(role Role, folders []string) bool {
+	return role == RoleDocs || role == RoleWebsite || role != "" && schemaFolders.Holds(folders[0])
 }
 
 func isCode(name string) bool { return language.Of(name) != "" }

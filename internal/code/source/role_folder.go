@@ -14,7 +14,8 @@ var (
 		.github .circleci .buildkite .gitlab .ci .travis .teamcity .semaphore .azure-pipelines .woodpecker .jenkins
 		.evergreen .cirrus .tekton .prow`)
 	toolingFolders = words.Of(`
-		.vscode .idea .devcontainer .husky .githooks .changeset .claude .cursor`)
+		.vscode .idea .devcontainer .husky .githooks .changeset .claude .cursor .trunk .vale .zed`)
+	schemaFolders = words.Of("proto protos protobuf idl schema schemas api apis")
 	vendorFolders = words.Of(`
 		vendor vendored third_party third-party thirdparty 3rdparty node_modules`)
 	// These names mean tests wherever they are.

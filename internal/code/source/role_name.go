@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ var (
 		.md .markdown .mdx .rst .adoc .asciidoc .rdoc .pod .texi .png .jpg .jpeg .gif .svg .webp .ico .pdf .drawio
 		.excalidraw .puml .mmd`)
 	schemaExtensions     = words.Of(".proto .thrift .fbs .capnp .avsc .avdl .sql .cql .graphql")
+	manifestExtensions   = words.Of(".csproj .fsproj .vbproj .gemspec .sbt")
 	buildExtensions      = words.Of(".mk .cmake .bzl .gradle")
 	deploymentExtensions = words.Of(".dockerfile .tf .tfvars .service .socket .nomad")
 	dataExtensions       = words.Of(".yml .yaml .toml .json .ini .conf .cfg .properties .xml .env")
@@ -31,7 +33,13 @@ var (
 		.releaserc.json release-please-config.json .release-please-manifest.json`)
 	toolingNames = words.Of(`
 		.gitignore .gitattributes .mailmap .git-blame-ignore-revs .editorconfig .codespellrc typos.toml .typos.toml
-		_typos.toml .licenserc.yaml .shellcheckrc .markdownlint* .yamllint* commitlint.config.* .commitlintrc*`)
+		_typos.toml .licenserc.yaml .shellcheckrc .markdownlint* .yamllint* commitlint.config.* .commitlintrc*
+		.hadolint.* .vale.ini .rubocop* .stylelintrc* .scalafmt.conf .sqlfluff .swiftlint.yml .gitleaks* .lycheeignore
+		lychee.toml cspell.json .cspell* lefthook.yml .lintstagedrc* .taplo.toml taplo.toml .yamlfmt .semgrepignore`)
+	// manifestNames are those of the languages that are not in the table.
+	manifestNames = words.Of(`
+		gemfile gemfile.lock composer.json composer.lock mix.exs mix.lock pubspec.yaml pubspec.lock packages.lock.json
+		directory.packages.props directory.build.props`)
 	websiteNames = words.Of(`
 		mkdocs.yml mkdocs.yaml book.toml .readthedocs.yml .readthedocs.yaml doxyfile netlify.toml cname`)
 	buildNames = words.Of(`
@@ -54,6 +62,7 @@ var knownNames = []struct {
 	{RoleTest, inAnyLanguage(func(f language.Files) words.List { return f.Testing })},
 	{RoleWebsite, websiteNames},
 	{RoleDependency, inAnyLanguage(func(f language.Files) words.List { return f.Manifests })},
+	{RoleDependency, manifestNames},
 	{RoleBuild, words.Union(buildNames, inAnyLanguage(func(f language.Files) words.List { return f.Build }))},
 }
 
@@ -86,11 +95,11 @@ func roleOfData(folders []string, name string) Role {
 		return RoleDocs
 	case schemaExtensions.Holds(extension):
 		return RoleSchema
-	case extension == ".feature":
+	case extension == ".feature" || checkScript.MatchString(lower):
 		return RoleTest
 	case buildExtensions.Holds(extension):
 		return RoleBuild
-	case isRequirements(folders, lower):
+	case isRequirements(folders, lower) || manifestExtensions.Holds(extension) || isVersionFile(folders, lower):
 		return RoleDependency
 	case isDeployment(folders, lower):
 		return RoleDeployment
@@ -120,6 +129,17 @@ func isGenerated(stem string) bool {
 		hasAnySuffix(stem, "_generated", ".generated", ".gen", "_gen", ".min")
 }
 
+func isSchema(name string) bool {
+	isDescription := strings.Contains(name, "openapi") || strings.Contains(name, "swagger") ||
+		strings.Contains(name, "schema.")
+	return schemaExtensions.Holds(path.Ext(name)) || path.Ext(name) == ".xsd" ||
+		isDescription && dataExtensions.Holds(path.Ext(name))
+}
+
+// checkScript matches the name of a script that runs the tests or the linters.
+var checkScript = regexp.MustCompile(
+	`^(run[-_]?)?((unit|e2e|integration)[-_])?(tests?|lint|coverage)\.(sh|bash|bat|ps1)$`)
+
 // isNotice knows LICENSE, NOTICE.txt and LICENSE-MIT, but not a script called install.
 func isNotice(name string) bool {
 	stem, isText := strings.CutSuffix(name, ".txt")
@@ -128,7 +148,13 @@ func isNotice(name string) bool {
 
 func isRequirements(folders []string, name string) bool {
 	isNamed := strings.Contains(name, "requirements") || strings.HasPrefix(name, "constraints")
-	return path.Ext(name) == ".txt" && (isNamed || folders[len(folders)-1] == "requirements")
+	return hasAnySuffix(name, ".txt", ".in") && (isNamed || folders[len(folders)-1] == "requirements")
+}
+
+// isVersionFile knows the file that states the project's own number. In a folder, it may be that of a format.
+func isVersionFile(folders []string, name string) bool {
+	return folders[0] == "" && (name == "version" || name == "version.txt") ||
+		folders[0] == "lib" && len(folders) == 2 && name == "version.rb"
 }
 
 func isDeployment(folders []string, name string) bool {
