@@ -99,7 +99,8 @@ func sharedFields(notes []markdown.Node) map[Label]*field {
 	for _, field := range readFields(notes, scenarioWords, true) {
 		const longestNote = 1000
 		note := field.opener.Text[:min(len(field.opener.Text), longestNote)]
-		if field.text() != "" && field.label != LabelDeclined && strings.Contains(normal(note), normal(string(field.label))) {
+		canBeShared := field.text() != "" && field.label != LabelDeclined
+		if canBeShared && strings.Contains(normal(note), normal(string(field.label))) {
 			field.pieces = []string{field.text()}
 			shared[field.label] = field
 		}

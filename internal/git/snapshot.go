@@ -39,7 +39,8 @@ func (r *Repo) Snapshot(ctx context.Context) (string, error) {
 // Touched returns the files in a folder of the work tree that may differ from a commit's. It goes by
 // what the index knows of their sizes and times, so a file that it lists may still be the same.
 func (r *Repo) Touched(ctx context.Context, commit, dir string) (map[string]bool, error) {
-	cmd := r.Command(ctx, "--work-tree", r.workTree, "diff-index", "--name-only", "-z", "--no-renames", commit, "--", dir)
+	cmd := r.Command(ctx, "--work-tree", r.workTree,
+		"diff-index", "--name-only", "-z", "--no-renames", commit, "--", dir)
 	cmd.Dir = r.workTree
 	out, err := Output(ctx, cmd)
 	touched := map[string]bool{}

@@ -19,7 +19,7 @@ var (
 	issueInWords = regexp.MustCompile(`\bgh-\d`)
 	webAddress   = regexp.MustCompile("^(?i:https?://|ftp://|www\\.)[^\\s`\\\\<>\"”)\\]]*[^\\s`\\\\<>\"”)\\].,;:!?]")
 	entity       = regexp.MustCompile(`^&#?[A-Za-z0-9]{1,32};`)
-	relativeLink = regexp.MustCompile(`^\[[\p{L}\p{N} §.,/_-]{1,200}\]\((?:[\w.#-][\w./#-]{0,400})\)`)
+	relativeLink = regexp.MustCompile(`^\[[\p{L}\p{N} §.,/'’_-]{1,200}\]\((?:[\w.#-][\w./#-]{0,400})\)`)
 	boldWords    = regexp.MustCompile(`^\*\*[\p{L}\p{N}§](?:[\p{L}\p{N} §.,:/'-]{0,200}[\p{L}\p{N}.:])?\*\*`)
 	blockOpener  = regexp.MustCompile(`^(?:#{1,6}(?: |$)|>|[-+](?: |$)|[-=][-= ]*$|\d{1,9}[.)](?: |$))`)
 	listMarker   = regexp.MustCompile(`^(?:[-*+]|\d{1,9}[.)]) +`)

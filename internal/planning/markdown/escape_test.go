@@ -111,6 +111,7 @@ func TestInlineKeepsHarmlessMarkup(t *testing.T) {
 func TestNoReferenceToAnIssueIsLive(t *testing.T) {
 	for text, want := range map[string]string{
 		"Fixes #123.": "Fixes `#123`.", "o/r#7 GH-8": "o/r`#7` `GH-8`", `\#9`: "\\\\`#9`",
+		"[the plan's summary](p.md#0-summary)": "[the plan's summary](p.md#0-summary)",
 		"C# a.go#L3 #1st high-5 [x](#1-scope)": "C# a.go#L3 #1st high-5 [x](#1-scope)",
 	} {
 		if got := Inline(text); got != want || Inline(got) != got {

@@ -30,7 +30,8 @@ func withoutOrnaments(line string) string {
 		return line
 	}
 	return strings.TrimSpace(MapProse(line, func(prose string) string {
-		return needlessEscape.ReplaceAllStringFunc(emptyAnchor.ReplaceAllString(prose, "$1"), func(escape string) string {
+		prose = emptyAnchor.ReplaceAllString(prose, "$1")
+		return needlessEscape.ReplaceAllStringFunc(prose, func(escape string) string {
 			if escape == `\\` {
 				return escape
 			}

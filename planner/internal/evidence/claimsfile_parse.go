@@ -63,7 +63,7 @@ const paragraphDepth = 7
 
 var (
 	claimHead     = regexp.MustCompile(`(?i)^\W*(?:claim|promise|guarantee|invariant|statement)s?\W*$`)
-	leadingLabel  = regexp.MustCompile(`^[*` + "`" + `]*[\[(]?([A-Za-z, /]+?)(?:[\])]:?|[*` + "`" + `]*(?::| [-–—]))[*` + "`" + `]*\s+`)
+	leadingLabel  = regexp.MustCompile(`^[*\x60]*[\[(]?([A-Za-z, /]+?)(?:[\])]:?|[*\x60]*(?::| [-–—]))[*\x60]*\s+`)
 	trailingLabel = regexp.MustCompile(`\s+\**[\[(]([A-Za-z, /]+)[\])]\**$`)
 	categoryField = regexp.MustCompile(`(?i)^\W*categor(?:y|ies)\W*:`)
 )
@@ -108,7 +108,8 @@ func (r *claimsReader) item(node markdown.Node, rest []markdown.Node) {
 	const longestTitle = 3
 	title := strings.TrimRight(node.Text, "*")
 	_, onlyCategories := namedCategories(title)
-	isTitle := strings.HasSuffix(title, ":") || len(strings.Fields(title)) <= longestTitle && !strings.HasSuffix(title, ".")
+	isPhrase := len(strings.Fields(title)) <= longestTitle && !strings.HasSuffix(title, ".")
+	isTitle := isPhrase || strings.HasSuffix(title, ":")
 	switch {
 	case categoryField.MatchString(node.Text):
 	case onlyCategories || hasClaims && isTitle:
