@@ -100,6 +100,7 @@ func (d *drafting) finish(ctx context.Context, draft *attempt) (*Result, error) 
 		Drafter: draft.by.drafter, Fallback: draft.by.fallback,
 	}
 	if d.previous == nil && draft.readBack != nil {
+		result.Warnings = d.allWarnings(result.Plan, draft.Plan)
 		return result, nil
 	}
 	var err error
@@ -111,6 +112,7 @@ func (d *drafting) finish(ctx context.Context, draft *attempt) (*Result, error) 
 	if err != nil {
 		return nil, fmt.Errorf("reading the draft back: %w", err)
 	}
+	result.Warnings = d.allWarnings(result.Plan, draft.Plan)
 	result.Findings, err = d.check(ctx, result.Path, result.Markdown, result.Plan)
 	return result, err
 }
@@ -123,6 +125,6 @@ func (d *drafting) keepPrevious(ctx context.Context, path string, why error) (*R
 	}
 	return &Result{
 		Path: path, Markdown: d.request.Previous, Plan: d.previous, Findings: findings,
-		Drafter: d.previous.Origin.Drafter, Fallback: why, Kept: true,
+		Drafter: d.previous.Origin.Drafter, Fallback: why, Kept: true, Warnings: d.earlierWarnings(),
 	}, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/evidence"
@@ -17,6 +19,8 @@ type changeDraft struct {
 	*drafting
 	evidence *evidence.Evidence
 	reviewed *reviewedPlan
+	// fixed says, by id, how the change has fixed earlier warnings.
+	fixed map[string]string
 }
 
 func draftChange(ctx context.Context, shared *drafting) (*Result, error) {
@@ -30,7 +34,7 @@ func draftChange(ctx context.Context, shared *drafting) (*Result, error) {
 	}
 	d := &changeDraft{drafting: shared, evidence: found, reviewed: reviewed}
 	if d.session == nil {
-		return d.byRules(ctx, nil)
+		return d.withoutModel(ctx)
 	}
 	return d.byModel(ctx)
 }
@@ -55,6 +59,7 @@ func (d *changeDraft) write(v version) (*attempt, error) {
 		d.writeHeader(built.Plan, slug, v.by)
 		d.describe(built.Plan, o)
 		d.reviewed.linkFrom(built.Plan, path)
+		d.continueWarnings(built.Plan)
 		text := plan.Render(built.Plan)
 		o = d.shortened(o, len(text))
 		if o == nil {
@@ -63,13 +68,31 @@ func (d *changeDraft) write(v version) (*attempt, error) {
 	}
 }
 
-func (d *changeDraft) rulesOutline(scope *diffscope.Scope) *outline.Outline {
-	return rules.Draft(rules.Input{Scope: scope, Evidence: d.evidence, Catalog: d.Catalog, Notes: d.request.Notes})
+func (d *changeDraft) rulesInput(scope *diffscope.Scope) rules.Input {
+	return rules.Input{Scope: scope, Evidence: d.evidence, Catalog: d.Catalog, Notes: d.request.Notes}
 }
+
+func (d *changeDraft) rulesOutline(scope *diffscope.Scope) *outline.Outline {
+	return rules.Draft(d.rulesInput(scope))
+}
+
+// allowsLighter holds only for a change that has had no plan and no warning, and for which none was asked.
+func (d *changeDraft) allowsLighter() bool {
+	return !d.request.Force && !d.request.NoLighter && d.previous == nil && len(d.request.Warnings) == 0
+}
+
+// inline makes a drafter's plain text safe to show as Markdown.
+func inline(text string) string { return markdown.Inline(secret.Mask(text)) }
 
 // byRules drafts without a model. fallback is why the request's model is not used, if it has one.
 func (d *changeDraft) byRules(ctx context.Context, fallback error) (*Result, error) {
 	d.progress("drafting by rules")
+	if d.allowsLighter() {
+		if reason := rules.Lighter(d.rulesInput(d.Scope)); reason != "" {
+			radius := inline(rules.BlastRadius(d.Scope))
+			return &Result{Drafter: DrafterRules, Fallback: fallback, Lighter: inline(reason), BlastRadius: radius}, nil
+		}
+	}
 	drafted := version{d.rulesOutline(d.Scope), author{drafter: DrafterRules, fallback: fallback}}
 	draft, err := d.settle(ctx, d.write, drafted, dropFaults)
 	if err != nil {

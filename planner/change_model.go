@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/planner/internal/memo"
 	"github.com/testplan/testplan/planner/internal/model"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -17,7 +15,7 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 	drafter := model.New(model.Input{
 		Session: d.session, Change: d.Change, Evidence: d.evidence,
 		Title: d.request.Title, Description: d.request.Description, Notes: d.request.Notes,
-		EarlierScenarios: d.earlierScenarios(), AllowLighter: d.allowsLighter(), Progress: d.progress,
+		Earlier: d.earlier(), AllowLighter: d.allowsLighter(), Progress: d.progress,
 	})
 	o, lighter, err := drafter.Draft(ctx)
 	switch {
@@ -25,9 +23,10 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 		return nil, context.Cause(ctx)
 	case err != nil:
 		return d.fallBack(ctx, err)
-	case lighter != "":
-		return &Result{Drafter: DrafterModel, Lighter: markdown.Inline(secret.Mask(lighter))}, nil
+	case lighter != nil:
+		return &Result{Drafter: DrafterModel, Lighter: inline(lighter.Reason), BlastRadius: inline(lighter.BlastRadius)}, nil
 	}
+	d.fixed = drafter.Fixed()
 
 	// The model gets one chance to put its faults right, and the rules replace what still fails.
 	drafted := version{o, author{drafter: DrafterModel}}
@@ -43,15 +42,18 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Memo, err = memo.Encode(memo.Memo{Outline: draft.outline, Changed: memo.ChangedIn(d.Scope)})
+	result.Memo, err = memo.Encode(memo.Memo{
+		Outline: withWarningIDs(draft.outline, result.Warnings), Changed: memo.ChangedIn(d.Scope), Head: d.Scope.Head,
+	})
 	return result, err
 }
 
-// allowsLighter holds only where all the code was parsed and shows no signal and no surface, so that
-// a model's word alone cannot pass a risky change.
-func (d *changeDraft) allowsLighter() bool {
-	quiet := len(d.Scope.Signals)+len(d.Scope.Surfaces)+len(d.Scope.Limits) == 0
-	return quiet && !d.request.Force && !d.request.NoLighter && d.previous == nil
+func (d *changeDraft) earlier() model.Earlier {
+	earlier := model.Earlier{Plan: d.previous, Warnings: d.earlierWarnings()}
+	if d.previousIsModels() && !d.request.Fresh {
+		earlier.Memo, _ = memo.Decode(d.request.Memo) // a memo is optional, so one that cannot be read counts as none
+	}
+	return earlier
 }
 
 func repairBy(ctx context.Context, drafter *model.Drafter) remedy {

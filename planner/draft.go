@@ -145,4 +145,8 @@ func (d *drafting) previousOutranksRules() bool {
 	return d.previous != nil && d.previous.Origin.Drafter != DrafterRules
 }
 
+func (d *drafting) previousIsModels() bool {
+	return d.previous != nil && d.previous.Origin.Drafter == DrafterModel
+}
+
 func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

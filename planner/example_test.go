@@ -48,7 +48,7 @@ func ExampleNewModel() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	model := cannedModel{"investigate": investigation, "design": design}
+	model := cannedModel{"investigate": investigation}
 	result, err := planner.Draft(ctx, planner.Request{
 		Dir: dir, Scope: scope,
 		Model:  planner.NewModel("in-house", 32_000, model),
@@ -58,10 +58,10 @@ func ExampleNewModel() {
 		log.Fatal(err)
 	}
 	fmt.Println(result.Plan.Author)
-	fmt.Println(result.Plan.Scenarios[0].Name, "after", result.Usage.Calls, "calls")
+	fmt.Println(result.Plan.Scenarios[0].Name, "after", result.Usage.Calls, "call")
 	// Output:
 	// testplan, with the model `in-house`
-	// appended_records_survive_power_loss after 2 calls
+	// appended_records_survive_power_loss after 1 call
 }
 
 // A model that fails is no error. The rules draft in its place, and Fallback says why.
@@ -83,10 +83,9 @@ func ExampleResult_fallback() {
 }
 
 const investigation = `{"analysis": "Append returns before the disk has the record.",
-	"suspects": [], "lookups": [], "lighter": ""}`
-
-const design = `{"reasoning": "", "topic": "appended records survive", "blast_radius": "Every append.",
-	"missing": [], "questions": [], "lookups": [],
+	"lighter": "", "topic": "appended records survive", "blast_radius": "Every append.",
+	"architecture": [], "aspects": [], "ruled_out": [], "residual": [],
+	"fixed": [], "missing": [], "questions": [], "lookups": [],
 	"claims": [{"id": "durable", "text": "An appended record survives a power loss", "inferred": true,
 		"categories": ["durability"], "source": {"at": "log.go:5@base", "quote": "file.Sync()"}}],
 	"scenarios": [{"name": "appended_records_survive_power_loss", "claims": ["durable"],
@@ -95,9 +94,10 @@ const design = `{"reasoning": "", "topic": "appended records survive", "blast_ra
 		"trigger": "The power fails after an append.", "workload": "Append 100 unique records.",
 		"faults": "Drop unsynced data, and restart.", "landing": "The file is opened again.",
 		"oracle": "The set of records read back equals the set appended.",
-		"on_change": "unknown", "on_base": "pass", "why": "A caller may sync.", "harm": "loss",
+		"on_change": "pass", "on_base": "pass", "why": "A caller may sync.", "harm": "loss",
 		"pitfalls": ["crash-recovery"], "technique": "crash-recovery-and-upgrade", "model": "log",
-		"covered_by": "", "boundary": []}]}`
+		"adequacy": "Each record is unique, so one that is lost shows.", "areas": ["durability"],
+		"deterministic": true, "needs": [], "start_from": "", "covered_by": "", "boundary": []}]}`
 
 // exampleRepository makes a repository whose last commit stops a log from syncing.
 func exampleRepository() string {

@@ -2,11 +2,23 @@ package planner
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/planner/internal/memo"
 )
+
+// errNoModel stands for a failure where a model wrote the previous plan, and the request has none.
+var errNoModel = errors.New("a model wrote the plan, and none is set")
+
+// withoutModel drafts by rules. They replace a model's text only where a fresh draft is asked for.
+func (d *changeDraft) withoutModel(ctx context.Context) (*Result, error) {
+	if d.previousIsModels() && !d.request.Fresh {
+		return d.fallBack(ctx, errNoModel)
+	}
+	return d.byRules(ctx, nil)
+}
 
 // fallBack gives the best plan that can be had without the model. why is the model's failure.
 func (d *changeDraft) fallBack(ctx context.Context, why error) (*Result, error) {
@@ -24,7 +36,7 @@ func (d *changeDraft) fallBack(ctx context.Context, why error) (*Result, error) 
 	switch {
 	case memoErr == nil && (fails || d.previous.Origin.Fingerprint != d.Scope.Fingerprint):
 		return d.carryOver(ctx, earlier, why)
-	case fails && d.request.Number > 0:
+	case fails && d.request.Number > 0 && d.session != nil:
 		// A pull request's check cannot wait for the model, as a person at a terminal can.
 		return d.byRules(ctx, why)
 	}
@@ -48,8 +60,11 @@ func (d *changeDraft) carryOver(ctx context.Context, earlier memo.Memo, why erro
 	if err != nil {
 		return nil, err
 	}
-	if !draft.sound() {
-		return d.byRules(ctx, why)
+	switch {
+	case draft.sound():
+		return d.finish(ctx, draft)
+	case d.session == nil:
+		return d.keepPrevious(ctx, draft.path, why)
 	}
-	return d.finish(ctx, draft)
+	return d.byRules(ctx, why)
 }

@@ -56,13 +56,13 @@ func TestPredictionWarningAndTestAreTyped(t *testing.T) {
 
 func TestPanicInAModelStepReachesTheCaller(t *testing.T) {
 	skipIfShort(t)
-	for _, step := range []string{"overview", "design"} {
+	for _, step := range []string{"investigate", "refute"} {
 		t.Run(step, func(t *testing.T) {
 			model := planner.NewModel("own", 0, answering(func(call llmtest.Call) llmtest.Response {
 				if call.Step == step {
 					panic("out of range in " + step)
 				}
-				return llmtest.Answer(call)
+				return llmtest.Warn(call)
 			}))
 			defer func() { wantText(t, fmt.Sprint(recover()), "out of range in "+step) }()
 			draft(t, nil, unsynced, planner.Request{Model: model})

@@ -48,7 +48,8 @@ type Request struct {
 	Force bool
 	// NoLighter keeps the drafter from answering that lighter testing is enough.
 	NoLighter bool
-	// Fresh asks the model again where a reply is cached.
+	// Fresh drafts from the whole change, and asks the model again where a reply is cached. With no
+	// model, it lets the rules replace what a model wrote.
 	Fresh bool
 
 	// Model comes from NewModel or ModelFromEnv, and is nil for the rule drafter.
@@ -87,7 +88,7 @@ type Result struct {
 	Plan     *plan.Plan
 	Drafter  string
 	// Fallback is why the request's model was not used. It wraps one of the ErrModel errors, or the
-	// error that the model's Completer returned.
+	// error that the model's Completer returned. It is also set where a model wrote Previous and there is none.
 	Fallback error
 	// Unfinished is why a model reviewed only some subsystems of a project. Drafting again goes on.
 	Unfinished error

@@ -36,7 +36,7 @@ func newDraftCommand() *cobra.Command {
 
 With TESTPLAN_MODEL set a model drafts the plan. Without it rules do, and no code leaves
 the machine. Drafting again keeps the plan's name, ids, target files and your edits.
-A change that needs no plan gets none, and the exit status is 0.
+A change that needs no plan, or only lighter testing, gets none, and the exit status is 0.
 
 With --project the plan covers the whole repository: its existing tests, a coverage matrix
 by claim, and scenarios for the worst gaps. Drafting again says which gaps opened or closed.`,
@@ -57,7 +57,8 @@ by claim, and scenarios for the worst gaps. Drafting again says which gaps opene
 	set.BoolVar(&flags.asJSON, "json", false, "print a summary as JSON")
 	set.BoolVar(&flags.uncommitted, "uncommitted", false, "include staged, unstaged and untracked files")
 	set.BoolVar(&flags.force, "force", false, "draft a plan even for a change that needs none")
-	set.BoolVar(&flags.fresh, "fresh", false, "ask the model again where its reply is cached")
+	set.BoolVar(&flags.fresh, "fresh", false,
+		"draft from the whole change and ask the model again; with no model, let rules replace a model's text")
 	set.StringVar(&flags.title, "title", "", "the change's title as `TEXT` (default: its first commit's subject)")
 	set.StringArrayVar(&flags.notes, "note", nil, "`TEXT` that the drafter should know; may be repeated")
 	set.BoolVar(&flags.project, "project", false, "plan the whole project at --head, not a change")
@@ -146,9 +147,6 @@ func (f *draftFlags) describeChange(ctx context.Context, w *workspace, head stri
 		return err
 	}
 	request.Change, request.Title, request.Description = c, cmp.Or(f.title, title), description
-	if request.Model == nil { // only a model answers that lighter testing is enough
-		return nil
-	}
 	level, err := w.gateLevel(ctx, f.base, c)
 	request.NoLighter = !level.AcceptsLighter()
 	return err

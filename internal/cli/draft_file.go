@@ -35,7 +35,7 @@ func draftTo(ctx context.Context, out string, request planner.Request) (drafted,
 	skipped := scope != nil && scope.Verdict == diffscope.VerdictSkip && !request.Force
 	switch {
 	case out == standardOutput || skipped:
-		result, err := planner.Draft(ctx, request)
+		result, err := draftWithMemo(ctx, request)
 		return drafted{Result: result}, err
 	case out != "":
 		request.Path = pathInWorkTree(repo, out)
@@ -60,7 +60,7 @@ func draftTo(ctx context.Context, out string, request planner.Request) (drafted,
 // draftNew writes a change's first plan, under a name that no other plan has.
 func draftNew(ctx context.Context, request planner.Request) (drafted, error) {
 	repo := request.Change.Repo
-	result, err := planner.Draft(ctx, request)
+	result, err := draftWithMemo(ctx, request)
 	if err != nil || result.Plan == nil {
 		return drafted{Result: result}, err
 	}
@@ -87,7 +87,7 @@ func draftOver(ctx context.Context, file, shown string, request planner.Request)
 		return drafted{}, err
 	}
 	request.Previous = previous
-	result, err := planner.Draft(ctx, request)
+	result, err := draftWithMemo(ctx, request)
 	switch {
 	case errors.Is(err, plan.ErrNotPlan):
 		return drafted{}, fmt.Errorf("%s exists and is not a test plan; move it, or give another --out", shown)

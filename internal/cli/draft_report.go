@@ -18,11 +18,15 @@ import (
 type draftSummary struct {
 	Verdict diffscope.Verdict `json:"verdict"`
 	// Reason says why no plan was written.
-	Reason    string            `json:"reason,omitempty"`
-	Path      string            `json:"path"`
-	Drafter   string            `json:"drafter"`
-	Fallback  string            `json:"fallback,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// BlastRadius is set where lighter testing is enough.
+	BlastRadius string `json:"blast_radius,omitempty"`
+	Path        string `json:"path"`
+	Drafter     string `json:"drafter"`
+	Fallback    string `json:"fallback,omitempty"`
+	// Warning is the text of the first of Warnings, if that is open.
 	Warning   string            `json:"warning,omitempty"`
+	Warnings  []warningSummary  `json:"warnings"`
 	Claims    []claimSummary    `json:"claims"`
 	Scenarios []scenarioSummary `json:"scenarios"`
 	Findings  []checks.Finding  `json:"findings"`
@@ -30,6 +34,16 @@ type draftSummary struct {
 	// Coverage counts a project-wide plan's hypotheses by verdict, and Gaps compares them with the previous plan's.
 	Coverage map[string]int      `json:"coverage,omitempty"`
 	Gaps     *planner.GapChanges `json:"gaps,omitempty"`
+}
+
+type warningSummary struct {
+	ID        string   `json:"id"`
+	Text      string   `json:"text"`
+	Scenarios []string `json:"scenarios"`
+	// At lists the lines that lead to the failure, as path:line.
+	At    []string `json:"at"`
+	State string   `json:"state"`
+	Note  string   `json:"note,omitempty"`
 }
 
 type claimSummary struct {
@@ -59,7 +73,12 @@ func (f *draftFlags) report(d drafted, stdout, stderr io.Writer) error {
 	summary := summarise(d)
 	switch {
 	case d.Kept:
-		fmt.Fprintf(stderr, "The plan is left as it was: %s.\n", printable(summary.Fallback))
+		fmt.Fprintf(stderr, "The plan is left as it was: %s. To have rules replace it, unset TESTPLAN_MODEL "+
+			"and give --fresh.\n", printable(summary.Fallback))
+	case d.Fallback != nil && d.Plan == nil:
+		fmt.Fprintf(stderr, "Rules judged this change: %s.\n", printable(summary.Fallback))
+	case d.Fallback != nil && d.Drafter == planner.DrafterModel:
+		fmt.Fprintf(stderr, "Rules brought the model's text up to date: %s.\n", printable(summary.Fallback))
 	case d.Fallback != nil:
 		fmt.Fprintf(stderr, "Rules drafted this plan: %s.\n", printable(summary.Fallback))
 	case d.Unfinished != nil:
@@ -79,15 +98,26 @@ func (f *draftFlags) report(d drafted, stdout, stderr io.Writer) error {
 	case f.asJSON:
 		err = printJSON(stdout, summary)
 	case d.Plan == nil && f.out == standardOutput:
-		_, err = fmt.Fprintln(stderr, "No plan is needed.", printable(summary.Reason))
+		_, err = io.WriteString(stderr, noPlan(d, summary))
 	case d.Plan == nil:
-		_, err = fmt.Fprintln(stdout, "No plan is needed.", printable(summary.Reason))
+		_, err = io.WriteString(stdout, noPlan(d, summary))
 	case f.out == standardOutput:
 		_, err = stdout.Write(d.Markdown)
 	default:
 		_, err = io.WriteString(stdout, planDigest(d, paletteFor(stdout)))
 	}
 	return err
+}
+
+func noPlan(d drafted, summary draftSummary) string {
+	text := "No plan is needed. " + printable(summary.Reason) + "\n"
+	if summary.BlastRadius != "" {
+		text += "Blast radius: " + printable(summary.BlastRadius) + "\n"
+	}
+	if d.Lighter != "" {
+		text += "This is a judgement, not a proof. Give --force to draft a plan all the same.\n"
+	}
+	return text
 }
 
 // planDigest is the plan's "Start here", for a terminal.
@@ -101,8 +131,12 @@ func planDigest(d drafted, colors palette) string {
 		fmt.Fprintf(&out, "Wrote %s, drafted %s.\n", colors.bold(printable(d.file)), by)
 	}
 	writeCoverage(&out, d)
-	if warning := d.Plan.StartHere.Warning; warning != "" {
-		fmt.Fprintf(&out, "\n%s %s\n", colors.red("Predicted failure:"), printable(markdown.Plain(warning)))
+	for _, w := range d.Plan.StartHere.Warnings {
+		lead, text := colors.red(w.ID+" Predicted failure:"), w.Text
+		if !isOpen(w) {
+			lead, text = colors.dim(w.ID+" is "+w.State.String()+":"), cmp.Or(w.Note, w.Text)
+		}
+		fmt.Fprintf(&out, "\n%s %s\n", lead, printable(markdown.Plain(text)))
 	}
 	for _, lead := range d.Plan.StartHere.Leads {
 		if s := d.Plan.Scenario(lead.Scenario); s != nil {
@@ -122,7 +156,7 @@ func planDigest(d drafted, colors palette) string {
 func summarise(d drafted) draftSummary {
 	summary := draftSummary{
 		Verdict: diffscope.VerdictPlan, Path: d.file, Drafter: cmp.Or(d.Drafter, planner.DrafterRules), Usage: d.Usage,
-		Claims: []claimSummary{}, Scenarios: []scenarioSummary{},
+		Warnings: []warningSummary{}, Claims: []claimSummary{}, Scenarios: []scenarioSummary{},
 		Findings: append([]checks.Finding{}, d.Findings...),
 	}
 	if d.Fallback != nil {
@@ -131,15 +165,34 @@ func summarise(d drafted) draftSummary {
 	if d.Plan == nil {
 		summary.Verdict = diffscope.VerdictSkip
 		summary.Reason = cmp.Or(markdown.Plain(d.Lighter), strings.TrimSpace(d.scope.Reason+" "+d.scope.Advice))
+		summary.BlastRadius = markdown.Plain(d.BlastRadius)
 		return summary
 	}
 	summary.Coverage, summary.Gaps = countVerdicts(d.Plan), d.Gaps
-	summary.Warning = markdown.Plain(d.Plan.StartHere.Warning)
+	for _, w := range d.Plan.StartHere.Warnings {
+		summary.Warnings = append(summary.Warnings, summariseWarning(w))
+	}
+	if warnings := d.Plan.StartHere.Warnings; len(warnings) > 0 && isOpen(warnings[0]) {
+		summary.Warning = markdown.Plain(d.Plan.StartHere.Warning)
+	}
 	for _, claim := range d.Plan.Claims {
 		summary.Claims = append(summary.Claims, summariseClaim(claim))
 	}
 	for _, scenario := range d.Plan.Scenarios {
 		summary.Scenarios = append(summary.Scenarios, summariseScenario(scenario))
+	}
+	return summary
+}
+
+func isOpen(w plan.Warning) bool { return w.State != plan.Fixed && w.State != plan.Dismissed }
+
+func summariseWarning(w plan.Warning) warningSummary {
+	summary := warningSummary{
+		ID: w.ID, Text: markdown.Plain(w.Text), Scenarios: append([]string{}, w.Scenarios...), At: []string{},
+		State: w.State.String(), Note: markdown.Plain(w.Note),
+	}
+	for _, at := range w.At {
+		summary.At = append(summary.At, at.Location())
 	}
 	return summary
 }

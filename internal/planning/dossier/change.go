@@ -17,7 +17,8 @@ import (
 type Diff struct {
 	// Core changes behaviour, riskiest first.
 	Core []Piece
-	// Tests are the author's. Rest is documents, generated code and whatever overflows Core.
+	// Tests are the author's. Rest is whatever overflows Core, and then the harmless changes.
+	// Lock files and generated or vendored code are only named there.
 	Tests, Rest []Piece
 	// CoreTokens is the room that Core takes.
 	CoreTokens int
@@ -36,11 +37,12 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 	}
 	var diff Diff
 	var core []ranked
+	var machineMade []Piece
 	for _, file := range d.scope.Files {
 		for _, h := range d.patches[file.Path].hunks {
 			piece := Piece{
 				Section: SectionDiff, Label: "part of the diff of " + code(file.Path),
-				Path: file.Path, Why: describe(file, h), Lines: h.lines, Divisible: true,
+				Path: file.Path, Why: describe(file), Lines: h.lines, Divisible: true,
 			}
 			rank := d.riskOf(file.Path, h)
 			role := source.Role(file.Kind)
@@ -49,10 +51,12 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 			case !IsOwn(file.Path):
 				// Committing a plan must not change the next request for it.
 			case role == source.RoleTest || changesNoSymbol && d.isInlineTest(ctx, file.Path, h):
-				piece.Section, piece.Divisible = SectionTestDiff, false
+				piece.Section = SectionTestDiff
 				diff.Tests = append(diff.Tests, piece)
-			case file.Harmless != "" || role == source.RoleGenerated || role == source.RoleVendored:
-				piece.Divisible = false
+			case role == source.RoleGenerated || role == source.RoleVendored || isLockFile(file):
+				machineMade = append(machineMade, piece)
+			case file.Harmless != "":
+				piece.Label, piece.Divisible = "", false
 				diff.Rest = append(diff.Rest, piece)
 			default:
 				core, diff.Lines = append(core, ranked{piece, rank}), diff.Lines+h.changedLines()
@@ -71,19 +75,35 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 	diff.Rest = append(overflow, diff.Rest...)
 	if len(diff.Core) == 0 {
 		// A plan was asked for all the same, so what would be background is the change.
-		diff.Core, diff.Rest = diff.Rest, nil
+		diff.Core, diff.Rest = slices.Concat(diff.Rest, machineMade), nil
+		diff.CoreTokens = min(Tokens(diff.Core), maxCoreTokens)
+	} else if len(machineMade) > 0 {
+		diff.Rest = append(diff.Rest, Item(SectionDiff, "Changed by tools, and not shown: %s", pathsOf(machineMade)))
 	}
 	return diff
 }
 
-func describe(file diffscope.File, h hunk) string {
+var lockFileName = regexp.MustCompile(`[.-]lock(file)?\b|\.sum$|shrinkwrap`)
+
+func isLockFile(file diffscope.File) bool {
+	role := source.Role(file.Kind)
+	return (role == source.RoleDependency || role == source.RoleDeployment) && lockFileName.MatchString(file.Path)
+}
+
+func pathsOf(pieces []Piece) string {
+	var paths []string
+	for _, piece := range pieces {
+		paths = addLabel(paths, piece.Path)
+	}
+	return Enumerate(paths, 6)
+}
+
+func describe(file diffscope.File) string {
 	switch {
 	case file.OldPath != "" && file.OldPath != file.Path:
 		return "was " + file.OldPath
 	case file.Status != "modified":
 		return file.Status
-	case h.enclosing != "":
-		return "in or below: " + h.enclosing
 	}
 	return ""
 }
@@ -126,7 +146,7 @@ func (d *Dossier) riskOf(path string, h hunk) int {
 // Functions returns the changed functions, riskiest first, each with its deleted lines in place.
 // One that is new or gone is whole in the diff already.
 func (d *Dossier) Functions() []Piece {
-	const leading, leadingLines, otherLines, most = 3, 260, 110, 40
+	const leading, leadingLines, otherLines, most = 3, 140, 60, 40
 	var pieces []Piece
 	for _, symbol := range d.scope.Symbols {
 		if symbol.Status != "modified" || len(pieces) == most {
@@ -139,11 +159,11 @@ func (d *Dossier) Functions() []Piece {
 		if len(pieces) < leading {
 			e.most = leadingLines
 		}
-		why := qualified(symbol.Owner, symbol.Name)
-		if len(symbol.ReachedFrom) > 1 {
-			why += ", reached by " + strings.Join(symbol.ReachedFrom, " → ")
+		why := ""
+		if len(symbol.ReachedFrom) > 1 && len(pieces) < leading {
+			why = "called as " + strings.Join(symbol.ReachedFrom, " → ")
 		}
-		pieces = append(pieces, d.piece(SectionFunctions, "the rest of "+code(symbol.Name), why, e))
+		pieces = append(pieces, d.piece(SectionDiff, "the rest of "+code(symbol.Name), why, e))
 	}
 	return pieces
 }
@@ -151,7 +171,7 @@ func (d *Dossier) Functions() []Piece {
 // Related returns the unchanged code that bears on the change, most relevant first. Of a long
 // function it keeps the parts that mention what links it to the change.
 func (d *Dossier) Related() []Piece {
-	const most, linesEach = 30, 70
+	const most, linesEach = 12, 45
 	var changed []string
 	for _, symbol := range first(d.scope.Symbols, most) {
 		changed = append(changed, symbol.Name)

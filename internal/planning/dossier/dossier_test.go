@@ -2,6 +2,7 @@ package dossier
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -87,7 +88,7 @@ func TestDiffIsSplitByRoleWithTheRiskiestFirst(t *testing.T) {
 
 func TestFunctionShowsBothSidesUnderItsComment(t *testing.T) {
 	skipIfShort(t)
-	const want = `=== wal/log.go (Log.Append)
+	const want = `=== wal/log.go
 3   // Append returns once the entry is durable.
 4   func (l *Log) Append(entry []byte) error {
 5   	l.write(entry)
@@ -148,8 +149,49 @@ func TestLookUpsAreBounded(t *testing.T) {
 	for i := range lookups {
 		lookups[i] = Lookup{"lines", "long.txt:1-5000"}
 	}
-	if pieces := d.LookUp(t.Context(), lookups); len(pieces) != MaxLookups || len(pieces[0].Lines) > lookupLines {
+	if pieces := d.LookUp(t.Context(), lookups); len(pieces) != MaxLookups || len(pieces[0].Lines) > lookupLines+1 {
 		t.Errorf("got %d answers of %d lines", len(pieces), len(pieces[0].Lines))
+	}
+}
+
+func TestDefinitionIsWholeOrSaysHowToGetTheRest(t *testing.T) {
+	skipIfShort(t)
+	function := func(name string, lines int) string {
+		return "func " + name + "() {\n" + strings.Repeat("\tstep()\n", lines) + "\tlast" + name + "()\n}\n"
+	}
+	d := open(t, gittest.Files{"wal/long.go": "package wal\n" + function("Long", 300) + function("Longer", 600)}, gittest.Files{"wal/log.go": logBefore})
+	long := d.LookUp(t.Context(), []Lookup{{"definition", "Long"}})
+	if got := text(long); !strings.Contains(got, "lastLong()") || strings.Contains(got, "…") {
+		t.Errorf("got:\n%s", got)
+	}
+	if got := Pack(400, long).Text; !regexp.MustCompile(`look up the lines "wal/long.go:\d+-304"`).MatchString(got) {
+		t.Errorf("got:\n%s", got)
+	}
+	if got := text(d.LookUp(t.Context(), []Lookup{{"definition", "Longer"}})); !strings.Contains(got, `"wal/long.go:705-907"`) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestNoLineIsShownTwice(t *testing.T) {
+	skipIfShort(t)
+	d := lazySync(t)
+	opening := Pack(10_000, d.Diff(t.Context()).Core, d.Functions())
+	got := opening.Then(10_000, d.LookUp(t.Context(), []Lookup{{"definition", "Append"}})).Text
+	for _, line := range []string{"- \tl.sync()", "go l.sync()", "l.write(entry)", "shown in another place"} {
+		if strings.Count(got, line) != 1 || !strings.HasPrefix(got, opening.Text) {
+			t.Errorf("want %q once, after an unchanged opening, in:\n%s", line, got)
+		}
+	}
+}
+
+func TestLockFileIsOnlyNamed(t *testing.T) {
+	skipIfShort(t)
+	for _, name := range []string{"go.sum", "Cargo.lock", "web/package-lock.json", "pnpm-lock.yaml"} {
+		diff := open(t, gittest.Files{name: "before\n"}, gittest.Files{name: "bumped\n", "wal/file-lock.go": logBefore}).Diff(t.Context())
+		got := text(slices.Concat(diff.Core, diff.Rest))
+		if strings.Contains(got, "bumped") || !strings.Contains(got, "not shown: "+name) || !strings.Contains(got, "l.sync()") {
+			t.Errorf("got:\n%s", got)
+		}
 	}
 }
 
@@ -168,8 +210,11 @@ func TestRustTestsInASourceFileAreNotTheChange(t *testing.T) {
 func TestPatchNumbersBothSidesWithoutAFinalNewline(t *testing.T) {
 	const marker = "\\ No newline at end of file\n"
 	got := parsePatch("@@ -4,2 +6,2 @@ func f() {\n same\n-old\n" + marker + "+new\n" + marker).hunks
-	want := []Line{{6, Unchanged, "same"}, {5, Deleted, "old"}, {7, Added, "new"}}
-	if len(got) != 1 || got[0].enclosing != "func f() {" || !slices.Equal(got[0].lines, want) {
+	want := []Line{
+		{Number: 6, Text: "same", enclosing: "func f() {"},
+		{Number: 5, Mark: Deleted, Text: "old", above: 7}, {Number: 7, Mark: Added, Text: "new"},
+	}
+	if len(got) != 1 || !slices.Equal(got[0].lines, want) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -49,6 +49,7 @@ func (e excerpt) choose(lines []string) []int {
 	if first > last {
 		return nil
 	}
+	e.most = min(e.most, len(lines))
 	var anchors []int
 	for number := first; number <= last && len(anchors) < e.most; number++ {
 		if e.focus != nil && e.focus(number, lines[number-1]) {

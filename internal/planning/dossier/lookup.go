@@ -33,8 +33,8 @@ func LookupKinds() []string { return []string{kindDefinition, kindCallers, kindL
 const MaxLookups = 8
 
 const (
-	lookupLines = 160
-	callerLines = 45
+	lookupLines = 400
+	callerLines = 40
 	lookupFiles = 15
 	maxTarget   = 300
 )
@@ -114,24 +114,36 @@ func (d *Dossier) declarations(ctx context.Context, name string, qualifiers []st
 		return 1
 	}
 	slices.SortStableFunc(found, func(a, b graph.Decl) int { return cmp.Compare(rank(a), rank(b)) })
+	// Namesakes are of no use where the owner was named and found.
+	if len(found) > 0 && rank(found[0]) == 0 {
+		found = slices.DeleteFunc(found, func(decl graph.Decl) bool { return rank(decl) > 0 })
+	}
 	return first(found, 3)
 }
 
 func (d *Dossier) definitions(ctx context.Context, name string, qualifiers []string) []Piece {
 	var pieces []Piece
 	for _, decl := range d.declarations(ctx, name, qualifiers) {
-		whole := excerpt{path: decl.Path, span: decl.Lines, most: lookupLines}
-		pieces = append(pieces, d.piece(SectionLookups, code(name), "definition of "+decl.FullName(), whole))
+		why := "definition of " + decl.FullName()
+		pieces = append(pieces, d.whole(code(name), why, excerpt{path: decl.Path, span: decl.Lines}))
 	}
 	return pieces
+}
+
+// whole answers with every line of a span, or else says where it stops and how to get the rest.
+func (d *Dossier) whole(label, why string, e excerpt) Piece {
+	e.most = max(e.span.EndLine-e.span.Line+1, 1)
+	piece := d.piece(SectionLookups, label, why, e)
+	piece.Divisible = true
+	if len(piece.Lines) > lookupLines {
+		piece.Lines = append(piece.Lines[:lookupLines:lookupLines], piece.cutNote(piece.Lines[lookupLines:]))
+	}
+	return piece
 }
 
 // callers counts any use, since a type or a callback has users and no callers.
 func (d *Dossier) callers(ctx context.Context, name string, qualifiers []string) []Piece {
 	targets := d.declarations(ctx, name, qualifiers)
-	if len(targets) > 0 && slices.Contains(qualifiers, targets[0].Owner) {
-		targets = targets[:1]
-	}
 	links := graph.Of(d.head).Users(ctx, graph.Query{Targets: targets, MaxFiles: lookupFiles})
 	var pieces []Piece
 	for _, target := range targets {
@@ -145,7 +157,7 @@ func (d *Dossier) callers(ctx context.Context, name string, qualifiers []string)
 			pieces = append(pieces, Item(SectionLookups, "%s is used by %s", target.FullName(), Enumerate(users, 15)))
 		}
 	}
-	for _, link := range first(links, 6) {
+	for _, link := range first(links, 4) {
 		why := link.From.Name + " uses " + link.To.FullName()
 		if link.Through != "" {
 			why += " through " + link.Through
@@ -164,14 +176,11 @@ func (d *Dossier) lineRange(target string) []Piece {
 	if c.EndLine == 0 {
 		span = syntax.Lines{Line: c.Line - callerLines/2, EndLine: c.Line + callerLines}
 	}
-	lines := excerpt{path: c.Path, atBase: c.AtBase, span: span, most: lookupLines}
-	piece := d.piece(SectionLookups, code(target), "", lines)
-	piece.Divisible = true
-	return []Piece{piece}
+	return []Piece{d.whole(code(target), "", excerpt{path: c.Path, atBase: c.AtBase, span: span})}
 }
 
 func (d *Dossier) search(ctx context.Context, text string) []Piece {
-	const shown = 25
+	const shown = 20
 	hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{text}, MaxPerFile: 12, MaxHits: 400, Keep: IsOwn})
 	if len(hits) == 0 {
 		return nil

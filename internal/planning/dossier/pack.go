@@ -4,78 +4,15 @@
 package dossier
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/plan"
 )
-
-// Section is a heading of the evidence. Sections appear in this order, whatever their rank.
-type Section int
-
-// The sections.
-const (
-	SectionDescription Section = iota
-	SectionGuidance
-	SectionWarning
-	SectionDocuments
-	SectionSubsystems
-	SectionCode
-	SectionDiff
-	SectionFunctions
-	SectionRelated
-	SectionLookups
-	SectionSignals
-	SectionSurfaces
-	SectionHistory
-	SectionClaims
-	SectionTestDiff
-	SectionTesting
-	SectionTestCode
-	SectionManifest
-	SectionEarlier
-	SectionChecklist
-	SectionNotes
-	SectionPredictions
-	SectionFaults
-	SectionNewTest
-	SectionFix
-	SectionRuns
-)
-
-func (s Section) heading() string {
-	return "\n## " + [...]string{
-		SectionDescription: "The author's description",
-		SectionGuidance:    "What the maintainers want the plan to look at",
-		SectionDocuments:   "Documents",
-		SectionSubsystems:  "Subsystems",
-		SectionCode:        "Code",
-		SectionTestCode:    "The code of existing tests",
-		SectionDiff:        "Diff",
-		SectionFunctions: "The changed functions, whole: " +
-			"without the + lines as they were, without the - lines as they are",
-		SectionRelated:     "Related code",
-		SectionLookups:     "Looked up",
-		SectionSignals:     "Signals",
-		SectionSurfaces:    "Surfaces that the change reaches",
-		SectionHistory:     "Earlier fixes to this code",
-		SectionClaims:      "Claims that the repository makes",
-		SectionTestDiff:    "Tests in the change",
-		SectionTesting:     "Existing tests, helpers and fault tools",
-		SectionEarlier:     "Scenarios of the earlier plan: keep the name of any that you write again",
-		SectionChecklist:   "Checklist of pitfalls",
-		SectionNotes:       "Your notes",
-		SectionPredictions: "Predictions",
-		SectionFaults:      "Faults",
-		SectionWarning:     "The warning and its scenario",
-		SectionManifest:    "Manifests and test settings",
-		SectionNewTest:     "The new test",
-		SectionFix:         "The fix that was tried",
-		SectionRuns:        "What happened when it ran",
-	}[s] + "\n"
-}
 
 // Piece is evidence that is shown or left out as one.
 type Piece struct {
@@ -97,6 +34,11 @@ type Line struct {
 	Number int
 	Mark   Mark
 	Text   string
+
+	// above is the line of the changed file that a deleted line stood above.
+	above int
+	// enclosing is set on a hunk's first line, to git's guess at the function that it lies in.
+	enclosing string
 }
 
 // Mark says what the change did to a line.
@@ -114,19 +56,27 @@ type Packed struct {
 	Text string
 	// Shown and Omitted hold labels, in order of rank. A piece that was cut is among the omitted.
 	Shown, Omitted []string
+
+	lines map[place]bool
 }
 
-// Pack takes pieces in order of rank while they fit in tokens, and skips code that is already shown.
-func Pack(tokens int, ranked ...[]Piece) Packed {
+// Pack takes pieces in order of rank while they fit in tokens. No line of code is shown twice.
+func Pack(tokens int, ranked ...[]Piece) Packed { return Packed{}.Then(tokens, ranked...) }
+
+// Then packs more evidence after p's, whose text stays as it is, so that a provider can cache it.
+func (p Packed) Then(tokens int, ranked ...[]Piece) Packed {
 	// smallestCut is the least room in which part of a piece is worth showing.
 	const smallestCut = 150
 	noteTokens := min(tokens/10, 300)
 	room := tokens - noteTokens
-	var packed Packed
+	next := Packed{Shown: slices.Clone(p.Shown), Omitted: slices.Clone(p.Omitted), lines: map[place]bool{}}
+	maps.Copy(next.lines, p.lines)
 	var chosen []Piece
-	shown, opened := map[place]bool{}, map[Section]bool{}
+	var omitted []string
+	opened := map[Section]bool{}
 	for _, piece := range slices.Concat(ranked...) {
-		if len(piece.Lines) == 0 || piece.within(shown) {
+		piece = piece.without(next.lines)
+		if len(piece.Lines) == 0 {
 			continue
 		}
 		free := room
@@ -134,9 +84,9 @@ func Pack(tokens int, ranked ...[]Piece) Packed {
 			free -= llm.EstimateTokens(piece.Section.heading())
 		}
 		if piece.Tokens() <= free {
-			packed.Shown = addLabel(packed.Shown, piece.Label)
+			next.Shown = addLabel(next.Shown, piece.Label)
 		} else {
-			packed.Omitted = addLabel(packed.Omitted, piece.Label)
+			omitted, next.Omitted = addLabel(omitted, piece.Label), addLabel(next.Omitted, piece.Label)
 			if !piece.Divisible || free < smallestCut {
 				continue
 			}
@@ -149,11 +99,11 @@ func Pack(tokens int, ranked ...[]Piece) Packed {
 		room, opened[piece.Section] = free-piece.Tokens(), true
 		chosen = append(chosen, piece)
 		for _, line := range piece.Lines {
-			shown[piece.place(line)] = true
+			next.lines[piece.place(line)] = true
 		}
 	}
-	packed.Text = render(chosen) + omissionNote(packed.Omitted, noteTokens)
-	return packed
+	next.Text = p.Text + render(chosen) + omissionNote(omitted, noteTokens)
+	return next
 }
 
 func addLabel(labels []string, label string) []string {
@@ -174,12 +124,37 @@ func (p Piece) place(line Line) place {
 	return place{p.Path, p.AtBase || line.Mark == Deleted, line.Number}
 }
 
-func (p Piece) within(shown map[place]bool) bool {
-	return p.Path != "" && !slices.ContainsFunc(p.Lines, func(line Line) bool { return !shown[p.place(line)] })
+// without leaves out the lines that are shown already. Outside the change's own listing, a note takes
+// their place, so that what remains does not look cut.
+func (p Piece) without(shown map[place]bool) Piece {
+	isShown := func(line Line) bool { return p.Path != "" && line.Number > 0 && shown[p.place(line)] }
+	isNew := func(line Line) bool { return !isShown(line) }
+	var rest []Line
+	if p.Section == SectionLookups || slices.ContainsFunc(p.Lines, isNew) {
+		for i, line := range p.Lines {
+			startsRun := i == 0 || isNew(p.Lines[i-1])
+			if isNew(line) {
+				rest = append(rest, line)
+			} else if startsRun && !p.Section.listsChange() {
+				rest = append(rest, Line{Text: "[these lines are shown in another place]"})
+			}
+		}
+	}
+	p.Lines = rest
+	return p
 }
 
 // Tokens estimates the room that the piece takes.
 func (p Piece) Tokens() int { return llm.EstimateTokens(p.header() + p.body()) }
+
+// Tokens estimates the room that pieces take.
+func Tokens(pieces ...[]Piece) int {
+	total := 0
+	for _, piece := range slices.Concat(pieces...) {
+		total += piece.Tokens()
+	}
+	return total
+}
 
 // cut keeps the lines that fit, which may be none.
 func (p Piece) cut(tokens int) Piece {
@@ -188,74 +163,28 @@ func (p Piece) cut(tokens int) Piece {
 		tokens -= llm.EstimateTokens(line.String())
 		return tokens < 0
 	})
-	if end >= 0 {
-		p.Lines = p.Lines[:end:end]
-	}
-	if end > 0 {
-		p.Lines = append(p.Lines, Line{Text: "[the rest did not fit]"})
+	switch {
+	case end == 0:
+		p.Lines = nil
+	case end > 0:
+		p.Lines = append(p.Lines[:end:end], p.cutNote(p.Lines[end:]))
 	}
 	return p
 }
 
-func render(pieces []Piece) string {
-	// Hunks are ranked one by one, and read best file by file, from the top.
-	fileOrder := map[string]int{}
-	for _, piece := range pieces {
-		if _, seen := fileOrder[piece.Path]; !seen {
-			fileOrder[piece.Path] = len(fileOrder)
-		}
+// cutNote stands for the lines that are left out, and says how to get them.
+func (p Piece) cutNote(rest []Line) Line {
+	rest = slices.DeleteFunc(slices.Clone(rest), func(line Line) bool { return line.Mark == Deleted })
+	note := Line{Text: "[the rest did not fit]", above: math.MaxInt}
+	if p.Path == "" || len(rest) == 0 || rest[0].Number == 0 {
+		return note
 	}
-	slices.SortStableFunc(pieces, func(a, b Piece) int {
-		if a.Section != SectionDiff || b.Section != SectionDiff {
-			return cmp.Compare(a.Section, b.Section)
-		}
-		return cmp.Or(fileOrder[a.Path]-fileOrder[b.Path], a.Lines[0].Number-b.Lines[0].Number)
-	})
-	var out strings.Builder
-	for i, piece := range pieces {
-		if i == 0 || pieces[i-1].Section != piece.Section {
-			out.WriteString(piece.Section.heading())
-		}
-		out.WriteString(piece.header() + piece.body())
+	where := plan.Citation{Path: oneLine(p.Path), Line: rest[0].Number, AtBase: p.AtBase}
+	for _, line := range rest {
+		where.EndLine = max(where.EndLine, line.Number)
 	}
-	return out.String()
-}
-
-func (p Piece) header() string {
-	if p.Path == "" {
-		return ""
-	}
-	header := "=== " + oneLine(p.Path)
-	if p.AtBase {
-		header += " @base"
-	}
-	if p.Why != "" {
-		header += " (" + oneLine(p.Why) + ")"
-	}
-	return header + "\n"
-}
-
-func (p Piece) body() string {
-	var out strings.Builder
-	last := 0
-	for _, line := range p.Lines {
-		// A document's gaps are its blank lines.
-		if line.Mark != Deleted && line.Number > 0 && p.Section != SectionDocuments {
-			if last > 0 && line.Number > last+1 {
-				out.WriteString("…\n")
-			}
-			last = line.Number
-		}
-		out.WriteString(line.String() + "\n")
-	}
-	return out.String()
-}
-
-func (l Line) String() string {
-	if l.Number == 0 {
-		return l.Text
-	}
-	return strings.TrimRight(fmt.Sprintf("%d %1s %s", l.Number, l.Mark, l.Text), " ")
+	note.Text, note.above = `[the rest did not fit: look up the lines "`+where.Location()+`"]`, where.Line
+	return note
 }
 
 func omissionNote(omitted []string, tokens int) string {

@@ -17,9 +17,7 @@ type patch struct {
 type hunk struct {
 	// first and last are lines of the changed file.
 	first, last int
-	// enclosing is git's guess at the function that the hunk lies in.
-	enclosing string
-	lines     []Line
+	lines       []Line
 }
 
 // maxHunkLines splits a long hunk, so that its start can be shown where all of it cannot.
@@ -37,19 +35,21 @@ func parsePatch(text string) patch {
 
 func (p *patch) add(parsed *godiff.Hunk) {
 	base, head := int(parsed.OrigStartLine), int(parsed.NewStartLine)
-	current := hunk{first: head, enclosing: parsed.Section}
+	current := hunk{first: head}
+	enclosing := parsed.Section
 	for raw := range strings.Lines(string(parsed.Body)) {
 		if len(current.lines) == maxHunkLines {
 			p.hunks, current = append(p.hunks, current), hunk{first: head}
 		}
 		current.last = head
-		line := Line{Number: head, Text: shorten(raw[1:], maxCodeLine)}
+		line := Line{Number: head, Text: shorten(raw[1:], maxCodeLine), enclosing: enclosing}
+		enclosing = ""
 		switch raw[0] {
 		case '+':
 			line.Mark, p.added[head] = Added, true
 			head++
 		case '-':
-			line.Number, line.Mark = base, Deleted
+			line.Number, line.Mark, line.above = base, Deleted, head
 			p.deleted[head] = append(p.deleted[head], line)
 			base++
 		default:

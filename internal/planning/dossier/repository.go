@@ -11,19 +11,23 @@ import (
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/plan"
 )
 
 // Dossier makes pieces of one change, or of one commit. It is safe for concurrent use.
 type Dossier struct {
 	head, base *source.Tree
+	repo       *git.Repo
 	scope      *diffscope.Scope
 	patches    map[string]patch
 }
 
 // New returns the dossier of a change. With no base and no scope it is a whole project's.
 func New(c *change.Change) *Dossier {
-	d := &Dossier{head: c.Head, base: c.Base, scope: cmp.Or(c.Scope, &diffscope.Scope{}), patches: map[string]patch{}}
+	d := &Dossier{
+		head: c.Head, base: c.Base, repo: c.Repo, scope: cmp.Or(c.Scope, &diffscope.Scope{}), patches: map[string]patch{},
+	}
 	for _, file := range d.scope.Files {
 		d.patches[file.Path] = parsePatch(file.Patch)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"text/template"
@@ -30,7 +31,10 @@ type Step[T any] struct {
 	// Name is that of the template with the instructions, which is given Limits.
 	Name   string
 	Limits Limits
-	// Evidence is in order of rank, and is packed into at most EvidenceTokens.
+	// Opening is what earlier steps saw, in the order in which they saw it. Where the model has room,
+	// each step's prompt therefore starts with the same text, which a provider can cache.
+	Opening []Layer
+	// Evidence is the step's own. It is in order of rank, and is packed into at most EvidenceTokens.
 	Evidence       [][]dossier.Piece
 	EvidenceTokens int
 	ReplyTokens    int
@@ -38,12 +42,34 @@ type Step[T any] struct {
 	Check func(*T) error
 }
 
+// Layer is evidence, in order of rank, that is packed into at most Tokens.
+type Layer struct {
+	Pieces []dossier.Piece
+	Tokens int
+}
+
+// pack shares out too little room in proportion to what each layer would use.
+func pack(room int, layers []Layer) dossier.Packed {
+	wanted := func(layer Layer) int { return min(layer.Tokens, dossier.Tokens(layer.Pieces)*5/4+leastEvidence) }
+	total := 0
+	for _, layer := range layers {
+		total += wanted(layer)
+	}
+	var packed dossier.Packed
+	for _, layer := range layers {
+		packed = packed.Then(wanted(layer)*min(room, total)/max(total, 1), layer.Pieces)
+	}
+	return packed
+}
+
 // Limits is what the instructions say of a reply's size and of the choices that it has.
 type Limits struct {
 	// Words bounds each of the Scenarios, and Extras each of the reply's lesser lists.
 	Scenarios, Words, Extras, Lookups int
-	AllowLighter                      bool
-	// Thinking bounds the words of free reasoning. It is 0 where there is room enough.
+	// AskAgain lets a reply hold nothing but look-ups. HasPlan says that the change has a plan already.
+	AllowLighter, AskAgain, HasPlan bool
+	// Thinking bounds the words of free reasoning. It is 0 where there is room enough, and where it is
+	// set the instructions are brief too.
 	Thinking int
 	// Language is the id of the language that the reply's code is in.
 	Language string
@@ -82,8 +108,9 @@ func Ask[T any](ctx context.Context, a *Asker, step Step[T]) (*T, dossier.Packed
 		if room < leastEvidence {
 			return nil, dossier.Packed{}, a.tooSmall()
 		}
-		packed := dossier.Pack(min(room, step.EvidenceTokens), step.Evidence...)
-		text := fmt.Sprintf("# Task: %s\n\n# Evidence\n%s\n# Instructions\n\n%s", step.Name, packed.Text, instructions)
+		own := Layer{slices.Concat(step.Evidence...), step.EvidenceTokens}
+		packed := pack(room, append(slices.Clone(step.Opening), own))
+		text := fmt.Sprintf("# Evidence\n%s\n# Instructions\n\nTask: %s\n\n%s", packed.Text, step.Name, instructions)
 		answer, err := llm.Ask(ctx, a.Session, llm.Question[T]{
 			Step: step.Name, System: system, Prompt: text, Enums: a.Enums, MaxOutputTokens: reply, Check: step.Check,
 		})

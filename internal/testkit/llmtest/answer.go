@@ -21,9 +21,14 @@ func Warn(call Call) Response {
 	return Fill(call, Values{"on_change": "fail", "verdict": "stands", "why": "The change drops the write."})
 }
 
-// Lighter answers that the change needs no plan, whether or not it was offered that choice.
+// Lighter answers that the change needs no plan, whether or not it was offered that choice. Where it
+// was not, it adds the scenario that it is asked for.
 func Lighter(call Call) Response {
-	return Fill(call, Values{"suspects": 0, "lighter": "Only a message changes. A unit test of its text is enough."})
+	values := Values{"lighter": "Only a message changes. A unit test of its text is enough."}
+	if strings.Contains(call.Prompt, "a plan for a harmless change") {
+		values["scenarios"], values["claims"] = 0, 0
+	}
+	return Fill(call, values)
 }
 
 // Fill is [Answer] with some fields set by the test. It follows the schema that the prompt holds.
@@ -44,7 +49,7 @@ func defaults(prompt string) Values {
 	at, quote := firstChangedLine(prompt)
 	return Values{
 		"at": at, "quote": quote,
-		"suspects": 1, "scenarios": 1, "verdicts": 1, "where": 1, "chain": 1,
+		"scenarios": 1, "verdicts": 1, "where": 1, "chain": 1,
 
 		"claims": 1, "id": "durable", "text": "An acknowledged write survives a restart",
 		"categories": []string{"durability"}, "inferred": true,
@@ -58,6 +63,7 @@ func defaults(prompt string) Values {
 		"workload":  "Four clients write 100 unique values each and record every acknowledgement.",
 		"faults":    "Kill the process after an acknowledgement, drop unsynced data, and restart it.",
 		"oracle":    "The set of values read after the restart contains every acknowledged value.",
+		"adequacy":  "Every acknowledged value is unique and is read back, so one lost write shows.",
 		"landing":   "The restarted process logs a recovery.",
 		"on_change": "pass", "on_base": "pass", "why": "The write still precedes its acknowledgement.", "harm": "loss",
 

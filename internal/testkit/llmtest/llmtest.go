@@ -22,7 +22,7 @@ const ModelName = "stand-in"
 
 // Call is a request that the server received.
 type Call struct {
-	// Step is the drafter's step, such as investigate, design or refute.
+	// Step is the drafter's step, such as investigate, redraft or refute.
 	Step           string
 	System, Prompt string
 	// HasSchema is set where the request had a response_format.
@@ -91,8 +91,8 @@ func (s *Server) Model() *llm.Model {
 // Calls counts the requests received, failed and blocked ones included.
 func (s *Server) Calls() int { return len(s.Received()) }
 
-// Drafts counts the requests for the step with which every draft begins.
-func (s *Server) Drafts() int { return len(s.Received("investigate")) }
+// Drafts counts the requests for the steps with which a draft begins.
+func (s *Server) Drafts() int { return len(s.Received("investigate", "redraft")) }
 
 // Received returns the requests for the given steps, or all of them, in order of arrival.
 func (s *Server) Received(steps ...string) []Call {
@@ -153,7 +153,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	write(w, call, respond(call))
 }
 
-var taskLine = regexp.MustCompile(`^# Task: (\w+)`)
+var taskLine = regexp.MustCompile(`(?m)^Task: (\w+)$`)
 
 func readCall(r *http.Request) (Call, bool) {
 	var request struct {

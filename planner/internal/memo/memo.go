@@ -12,13 +12,15 @@ import (
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-// version rises with any change to the JSON of a Memo or of its outline.
+// version rises with any change to the JSON of a Memo or of its outline, but for a new key that may be absent.
 const version = 2
 
 // Memo is an outline, and what the change touched when the model saw it.
 type Memo struct {
 	Outline *outline.Outline `json:"outline"`
 	Changed []Changed        `json:"changed"`
+	// Head is the commit that the model saw. The first release did not keep it.
+	Head string `json:"head,omitempty"`
 }
 
 // Changed is a changed symbol or, with no name, a changed file.
@@ -71,6 +73,15 @@ func ChangedIn(scope *diffscope.Scope) []Changed {
 		all = append(all, Changed{symbol.Path, symbol.Name})
 	}
 	return all
+}
+
+// Paths lists the files that the change touched.
+func (m Memo) Paths() []string {
+	var paths []string
+	for _, c := range m.Changed {
+		paths = append(paths, c.Path)
+	}
+	return paths
 }
 
 // Unseen narrows a scope to the files in which something has changed that the memo lacks.

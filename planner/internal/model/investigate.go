@@ -3,35 +3,88 @@ package model
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
-	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
+// investigate reads the whole change. The model may first ask for code, and is then given its own notes back.
 func (d *Drafter) investigate(ctx context.Context) error {
-	// Changed functions and related code take turns, so that neither is starved in a wide change.
-	functions, moreFunctions := dossier.Within(d.dossier.Functions(), investigateTokens*2/5)
-	related, moreRelated := dossier.Within(d.dossier.Related(), investigateTokens*2/5)
-	tests, moreTests := dossier.Within(d.diff.Tests, investigateTokens/10)
-	notes, packed, err := prompt.Ask(ctx, d.asker, prompt.Step[investigation]{
-		Name:   "investigate",
-		Limits: prompt.Limits{Lookups: dossier.MaxLookups, AllowLighter: d.AllowLighter},
-		Evidence: [][]dossier.Piece{
-			d.opening(), functions, d.Evidence.IntroductionPieces(), d.dossier.Facts(),
-			dossier.Checklist(d.Change.Catalog), related,
-			evidence.ClaimPieces(d.Evidence.Claims, 5), tests, moreFunctions, moreRelated, d.diff.Rest, moreTests,
-		},
-		EvidenceTokens: investigateTokens + d.diff.CoreTokens,
-		ReplyTokens:    replyTokens,
-		Check: func(notes *investigation) error {
-			if strings.TrimSpace(notes.Analysis+notes.Lighter) == "" && len(notes.Suspects) == 0 {
-				return errors.New("it has no analysis and no suspects")
-			}
+	d.progress("reading the change")
+	d.showChange()
+	present, notes := d.Earlier.planPieces(nil), ""
+	for round := 1; ; round++ {
+		limits := d.proportion()
+		limits.AllowLighter, limits.AskAgain = d.AllowLighter, d.mayAskAgain(round, 1)
+		limits.HasPlan = len(present) > 0
+		isQuestion := func(answer *design) bool {
+			return limits.AskAgain && len(answer.Lookups) > 0 && !hasScenario(answer.Scenarios)
+		}
+		kept := slices.Concat(present, dossier.Quoted(dossier.SectionNotes, "", notes))
+		answer, packed, err := ask(ctx, d, prompt.Step[design]{
+			Name: "investigate", Limits: limits,
+			Evidence:       [][]dossier.Piece{kept, d.tools(), d.dossier.Facts(), d.Evidence.IntroductionPieces()},
+			EvidenceTokens: min(dossier.Tokens(kept), notesTokens) + toolTokens,
+			Check: func(answer *design) error {
+				if hasScenario(answer.Scenarios) || d.isLighter(answer) || isQuestion(answer) {
+					return nil
+				}
+				return errors.New("it has no scenario with a workload and an oracle")
+			},
+		})
+		if err != nil {
+			return err
+		}
+		if d.isLighter(answer) || !isQuestion(answer) {
+			d.noteOmissions(packed, slices.Concat(d.diff.Core, d.diff.Tests, d.diff.Rest))
+			d.accept(ctx, answer, limits)
 			return nil
-		},
-	})
-	d.notes, d.omitted = notes, packed.Omitted
-	return err
+		}
+		notes = answer.Analysis
+		d.lookUp(ctx, answer.Lookups)
+	}
+}
+
+// isLighter holds only where that answer was offered, and the model has found nothing to test.
+func (d *Drafter) isLighter(answer *design) bool {
+	return d.AllowLighter && strings.TrimSpace(answer.Lighter) != "" && !hasScenario(answer.Scenarios)
+}
+
+// hasScenario reports whether there is anything to use. Lesser faults are for the self-check.
+func hasScenario(scenarios []proposal) bool {
+	return slices.ContainsFunc(scenarios, func(s proposal) bool { return strings.TrimSpace(s.Workload+s.Oracle) != "" })
+}
+
+func (d *Drafter) accept(ctx context.Context, answer *design, size prompt.Limits) {
+	// One scenario over the limit is kept: a trigger that is lost costs more than its lines.
+	answer.Scenarios = first(answer.Scenarios, size.Scenarios+1)
+	answer.Missing, answer.Questions = first(answer.Missing, size.Extras), first(answer.Questions, size.Extras)
+	answer.Residual = first(answer.Residual, size.Extras)
+	d.design = answer
+	d.markFixed(ctx, answer.Fixed)
+}
+
+// noteOmissions keeps the labels of the hunks that the model was not shown, for the plan to own up to.
+func (d *Drafter) noteOmissions(packed dossier.Packed, hunks []dossier.Piece) {
+	for _, hunk := range hunks {
+		shown := slices.Contains(packed.Shown, hunk.Label) && !slices.Contains(packed.Omitted, hunk.Label)
+		if hunk.Label != "" && !shown && !slices.Contains(d.omitted, hunk.Label) {
+			d.omitted = append(d.omitted, hunk.Label)
+		}
+	}
+}
+
+// proportion sizes the plan by the change. The method's fields take some 1.5 KB a scenario, so a
+// small change gets few scenarios, with several cases in each.
+func (d *Drafter) proportion() prompt.Limits {
+	switch lines := d.diff.Lines; {
+	case lines <= 25:
+		return prompt.Limits{Scenarios: 3, Words: 130, Extras: 1, Lookups: maxLookups}
+	case lines <= 100:
+		return prompt.Limits{Scenarios: 4, Words: 160, Extras: 1, Lookups: maxLookups}
+	default:
+		return prompt.Limits{Scenarios: 5, Words: 180, Extras: 2, Lookups: maxLookups}
+	}
 }

@@ -14,7 +14,7 @@ func TestSecretInTheChangeReachesNoStep(t *testing.T) {
 	in := lazySync(t, gittest.Files{"wal/remote.go": "package wal\n\nconst bucketID = \"" + secret + "\"\n"})
 	in.Description = "Tested with " + secret
 	_, server := draft(t, in, llmtest.Warn)
-	for _, call := range server.Received("investigate", "design", "refute") {
+	for _, call := range server.Received() {
 		wantIn(t, call.Prompt, `bucketID = "[masked]"`, "Tested with [masked]")
 		if strings.Contains(call.Prompt, secret) {
 			t.Errorf("%s holds the secret", call.Step)

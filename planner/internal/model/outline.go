@@ -14,11 +14,15 @@ import (
 func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 	o := &outline.Outline{
 		Topic:        d.design.Topic,
-		Architecture: slices.Clone(first(d.overview.Architecture, 4)),
-		Aspects:      d.overview.OutlineAspects(d.dossier),
+		Architecture: slices.Clone(first(d.design.Architecture, 4)),
+		Aspects:      d.design.OutlineAspects(d.dossier),
 		BlastRadius:  d.design.BlastRadius,
 		NotCovered:   slices.Clone(d.caveats),
 		Questions:    slices.Clone(d.design.Questions),
+		RuledOut:     slices.Clone(d.design.RuledOut),
+	}
+	for _, r := range d.design.Residual {
+		o.Residual = append(o.Residual, outline.Residual{What: r.What, Revisit: r.Revisit})
 	}
 	for _, c := range d.design.Claims {
 		o.Claims = append(o.Claims, outline.Claim{
@@ -35,11 +39,11 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		key := scenarioKey(i)
 		o.Hypotheses = append(o.Hypotheses, outline.Hypothesis{
 			Key: key, Title: s.Hypothesis, Claims: s.Claims, Because: s.Because,
-			Where: d.dossier.Citations(first(s.Where, maxCitations)), Pitfalls: s.Pitfalls,
+			Where: d.dossier.Citations(first(s.Where, maxCitations)), Pitfalls: s.Pitfalls, Categories: s.Areas,
 		})
 		o.Scenarios = append(o.Scenarios, s.scenario(key))
 		if w := s.warning; w != nil {
-			o.Warnings = append(o.Warnings, outline.Warning{Scenario: key, Text: w.Text, Chain: w.Chain})
+			o.Warnings = append(o.Warnings, outline.Warning{ID: w.ID, Scenario: key, Text: w.Text, Chain: w.Chain})
 		}
 	}
 	d.dossier.GroundNames(ctx, o.Prose())
@@ -57,6 +61,7 @@ func (p proposal) scenario(key string) outline.Scenario {
 	s := outline.Scenario{
 		Key: key, Hypotheses: []string{key}, Procedure: p.Clone(),
 		Expected: plan.Prediction{Change: outcomes[p.OnChange], Base: outcomes[p.OnBase], Why: p.Why},
+		Adequacy: p.Adequacy, Needs: p.Needs, Deterministic: p.Deterministic, StartFrom: p.StartFrom,
 	}
 	// The author's tests pass, so none of them runs a scenario that fails.
 	if p.OnChange != fails {

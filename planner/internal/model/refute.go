@@ -14,45 +14,28 @@ import (
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-const (
-	maxPredictions = 3
-	maxWarnings    = 1
-)
-
-// refute puts the predicted failures to a reader who has not seen the reasoning behind them. The
-// first that stands becomes the warning, and its scenario leads the plan.
+// refute puts every predicted serious failure to a reader who has not seen the reasoning behind it.
+// Each that stands becomes a warning, and its scenario leads the plan.
 func (d *Drafter) refute(ctx context.Context) {
 	var predicted []*proposal
+	var cited []dossier.Cited
 	for i := range d.design.Scenarios {
-		if s := &d.design.Scenarios[i]; s.OnChange == fails && s.OnBase != fails && s.Harm != minor {
-			predicted = append(predicted, s)
+		if s := &d.design.Scenarios[i]; s.needsRefuting() {
+			predicted, cited = append(predicted, s), append(cited, first(s.Where, maxCitations)...)
 		}
 	}
-	predicted = first(predicted, maxPredictions)
-	if len(predicted) == 0 {
-		return
-	}
-	d.progress("trying to refute the predicted failure")
-	verdicts, err := d.judge(ctx, predicted)
-	if err != nil {
-		// The error stays out of the plan, since it may name the operator's server.
-		d.caveats = append(d.caveats,
-			"The predicted failures got no second reading from the model, so none is raised as a warning.")
-		return
-	}
-	warnings := 0
-	for i, s := range predicted {
-		v := verdictOn(verdicts, i+1)
-		s.revise(v)
-		if v.Verdict != stands || warnings == maxWarnings {
-			continue
-		}
-		if chain := d.warningChain(v, s); len(chain) > 0 {
-			s.warning = &outline.Warning{Text: v.Reason, Chain: chain}
-			warnings++
-		}
+	if len(predicted) > 0 {
+		d.progress("trying to refute the predicted failures")
+		d.lookUp(ctx, d.design.Lookups, d.dossier.Around(ctx, d.dossier.Citations(cited))...)
+		d.judge(ctx, predicted)
 	}
 	slices.SortStableFunc(d.design.Scenarios, func(a, b proposal) int { return cmp.Compare(a.urgency(), b.urgency()) })
+}
+
+// needsRefuting also holds where the outcome is unknown, since the second reader has the code that was missing.
+func (s *proposal) needsRefuting() bool {
+	isChanges := s.OnBase != fails || s.Harm == unfixed
+	return s.OnChange != passes && isChanges && s.Harm != minor && !s.restored && s.warning == nil
 }
 
 // urgency is lowest for the scenario to run first.
@@ -66,62 +49,68 @@ func (s *proposal) urgency() int {
 	return 2
 }
 
-// judge asks for verdicts, and once more with look-ups where nothing stands and something is unsettled.
-func (d *Drafter) judge(ctx context.Context, predicted []*proposal) ([]verdict, error) {
-	lookedUp := d.dossier.LookUp(ctx, d.design.Lookups)
-	answer, err := d.askRefute(ctx, predicted, lookedUp, dossier.MaxLookups)
-	if err != nil {
-		return nil, err
+// judge gets a verdict on each prediction, and asks again about those that a look-up could settle.
+func (d *Drafter) judge(ctx context.Context, open []*proposal) {
+	var upheld []string
+	for round := 1; len(open) > 0; round++ {
+		mayAsk := d.mayAskAgain(round, 0)
+		answer, err := d.askRefute(ctx, open, upheld, mayAsk)
+		if err != nil {
+			// The error stays out of the plan, since it may name the operator's server.
+			d.caveats = append(d.caveats,
+				"Some predicted failures got no second reading from the model, so they are not raised as warnings.")
+			return
+		}
+		var unsure []*proposal
+		for i, s := range open {
+			v := verdictOn(answer.Verdicts, i+1)
+			if v.Verdict == unsettled && mayAsk && len(answer.Lookups) > 0 {
+				s.Why, unsure = cmp.Or(v.Reason, s.Why), append(unsure, s)
+				continue
+			}
+			s.revise(v)
+			if chain := d.warningChain(v, s); len(chain) > 0 {
+				s.warning, upheld = &outline.Warning{Text: v.Reason, Chain: chain}, append(upheld, v.Reason)
+			}
+		}
+		open = unsure
+		if len(open) > 0 {
+			d.lookUp(ctx, answer.Lookups)
+		}
 	}
-	has := func(kind string) bool {
-		return slices.ContainsFunc(answer.Verdicts, func(v verdict) bool { return v.Verdict == kind })
-	}
-	if has(stands) || !has(unsettled) || len(answer.Lookups) == 0 {
-		return answer.Verdicts, nil
-	}
-	lookedUp = append(d.dossier.LookUp(ctx, answer.Lookups), lookedUp...)
-	if second, err := d.askRefute(ctx, predicted, lookedUp, 0); err == nil {
-		answer = second
-	}
-	return answer.Verdicts, nil
 }
 
-func (d *Drafter) askRefute(
-	ctx context.Context, predicted []*proposal, lookedUp []dossier.Piece, lookups int,
-) (*refutation, error) {
+func (d *Drafter) askRefute(ctx context.Context, open []*proposal, upheld []string, mayAsk bool) (*refutation, error) {
 	var text strings.Builder
-	var cited []dossier.Cited
-	for i, s := range predicted {
+	for _, warning := range upheld {
+		fmt.Fprintf(&text, "Upheld already: %s\n", warning)
+	}
+	for i, s := range open {
 		fmt.Fprintf(&text, "Prediction %d: %s\nMechanism: %s (%s)\n", i+1, s.Hypothesis, s.Because, places(s.Where))
-		fmt.Fprintf(&text, "Trigger: %s\nWorkload: %s\nFaults: %s\nViolated: %s\nWhy: %s\n",
-			s.Trigger, s.Workload, s.Faults, s.Oracle, s.Why)
-		cited = append(cited, first(s.Where, maxCitations)...)
+		fmt.Fprintf(&text, "Workload: %s\nFaults: %s\nViolated: %s\nWhy: %s\n", s.Workload, s.Faults, s.Oracle, s.Why)
 	}
-	tokens := refuteTokens
-	if lookups == 0 {
-		// The last round must hold what the first one saw, and what it asked for.
-		tokens += refuteTokens / 2
-	}
-	functions, moreFunctions := dossier.Within(d.dossier.Functions(), refuteTokens/3)
-	lookedUp, moreLookedUp := dossier.Within(lookedUp, tokens*2/5)
-	tests, _ := dossier.Within(d.diff.Tests, refuteTokens/10)
-	answer, _, err := prompt.Ask(ctx, d.asker, prompt.Step[refutation]{
-		Name: "refute", Limits: prompt.Limits{Lookups: lookups},
-		Evidence: [][]dossier.Piece{
-			dossier.Quoted(dossier.SectionPredictions, "", text.String()), d.opening(), functions,
-			d.dossier.Around(ctx, d.dossier.Citations(cited)), lookedUp, tests, d.lookedUp, moreLookedUp, moreFunctions,
-			d.dossier.Related(),
-		},
-		EvidenceTokens: tokens + d.diff.CoreTokens,
-		ReplyTokens:    replyTokens,
+	answer, _, err := ask(ctx, d, prompt.Step[refutation]{
+		Name: "refute", Limits: prompt.Limits{Lookups: maxLookups, AskAgain: mayAsk},
+		Evidence:       [][]dossier.Piece{dossier.Quoted(dossier.SectionPredictions, "", text.String())},
+		EvidenceTokens: notesTokens,
 		Check: func(answer *refutation) error {
-			if verdictOn(answer.Verdicts, 1).Verdict == "" {
-				return fmt.Errorf("it needs a verdict on each prediction, numbered from 1 to %d", len(predicted))
+			for i := range open {
+				if verdictOn(answer.Verdicts, i+1).Verdict == "" {
+					return fmt.Errorf("it needs a verdict on each prediction, numbered from 1 to %d", len(open))
+				}
 			}
 			return nil
 		},
 	})
 	return answer, err
+}
+
+func places(cited []dossier.Cited) string {
+	list := make([]string, len(cited))
+	for i, c := range cited {
+		list[i] = c.At
+	}
+	return strings.Join(list, ", ")
 }
 
 func verdictOn(verdicts []verdict, prediction int) verdict {
@@ -131,15 +120,26 @@ func verdictOn(verdicts []verdict, prediction int) verdict {
 	return verdict{}
 }
 
-// revise makes a scenario's expectation agree with the second reading.
+// revise makes a scenario agree with the second reading.
 func (s *proposal) revise(v verdict) {
+	for _, c := range first(v.Corrected, 1) {
+		s.Trigger, s.Workload = cmp.Or(c.Trigger, s.Trigger), cmp.Or(c.Workload, s.Workload)
+		s.Faults, s.Oracle = cmp.Or(c.Faults, s.Faults), cmp.Or(c.Oracle, s.Oracle)
+	}
 	switch v.Verdict {
-	case "", stands:
-		return
+	case stands:
+		wasSure := s.OnChange == fails && s.OnBase != fails
+		s.OnChange = fails
+		if s.OnBase == fails {
+			s.OnBase = unknown
+		}
+		if wasSure && len(v.Corrected) == 0 {
+			return // the warning gives the reason, and need not be repeated
+		}
 	case refuted:
 		s.OnChange = passes
-	case preexisting:
-		s.OnBase = fails
+	case preexisting, unfixed:
+		s.OnChange, s.OnBase = fails, fails
 	case unsettled:
 		s.OnChange = unknown
 	}
@@ -147,8 +147,11 @@ func (s *proposal) revise(v verdict) {
 }
 
 // warningChain returns the links of a verdict's chain whose words are in the repository. It returns
-// nothing for a chain that is mostly invented, or that cannot be tied to a changed file.
+// nothing for a verdict that is no warning, and for a chain that is mostly invented or not tied to a changed file.
 func (d *Drafter) warningChain(v verdict, s *proposal) []plan.Citation {
+	if v.Verdict != stands && v.Verdict != unfixed {
+		return nil
+	}
 	inChange := func(c plan.Citation) bool {
 		isCited := func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path }
 		return slices.ContainsFunc(d.Change.Scope.Files, isCited)

@@ -28,12 +28,14 @@ func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
 		preexisting: {plan.Fail, plan.Fail},
 		unsettled:   {"", plan.Pass},
 		minor:       {plan.Fail, plan.Pass},
+		unfixed:     {plan.Fail, plan.Fail},
+		"repeated":  {plan.Fail, plan.Pass},
 		"intended":  {plan.Fail, plan.Pass},
 		"misuse":    {plan.Fail, plan.Pass},
 	} {
 		o, _ := draft(t, in, predicting(llmtest.Values{"verdict": word}))
 		got := o.Scenarios[0].Expected
-		if [2]plan.Outcome{got.Change, got.Base} != want || (len(o.Warnings) > 0) != (word == stands) {
+		if [2]plan.Outcome{got.Change, got.Base} != want || (len(o.Warnings) > 0) != (word == stands || word == unfixed) {
 			t.Errorf("%s: got %+v and the warning %v", word, got, o.Warnings)
 		}
 	}
@@ -42,7 +44,7 @@ func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
 func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
 	skipIfShort(t)
 	in := lazySync(t, nil)
-	for field, value := range (llmtest.Values{"on_change": unknown, "on_base": fails, "harm": minor}) {
+	for field, value := range (llmtest.Values{"on_change": passes, "on_base": fails, "harm": minor}) {
 		if o, server := draft(t, in, predicting(llmtest.Values{field: value})); len(o.Warnings) > 0 || len(server.Received("refute")) > 0 {
 			t.Errorf("%s %s: got the warning %v after %s", field, value, o.Warnings, steps(server))
 		}
@@ -51,7 +53,7 @@ func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
 
 func TestRefuterSeesTheCodeAndNotTheReasoning(t *testing.T) {
 	skipIfShort(t)
-	_, server := draft(t, lazySync(t, nil), predicting(llmtest.Values{"analysis": "I am quite sure.", "reasoning": "I am quite sure."}))
+	_, server := draft(t, lazySync(t, nil), predicting(llmtest.Values{"analysis": "I am quite sure."}))
 	prompt := server.Received("refute")[0].Prompt
 	wantIn(t, prompt, "6 + \tgo l.sync()", "Prediction 1: A write is acknowledged before it is durable")
 	if strings.Contains(prompt, "quite sure") {
@@ -99,25 +101,53 @@ func TestWarnedScenarioLeadsAndRefutedOneTrails(t *testing.T) {
 		scenarios = append(scenarios, s)
 	}
 	o, _ := draft(t, lazySync(t, nil), filled(llmtest.Values{"scenarios": scenarios, "verdicts": []verdict{
-		{Prediction: 3, Verdict: stands, Reason: "Lost.", Chain: []dossier.Cited{cite("wal/log.go:6", "go l.sync()")}},
-		{Prediction: 1, Verdict: refuted, Chain: []dossier.Cited{}},
-		{Prediction: 2, Verdict: unsettled, Chain: []dossier.Cited{}},
+		{Prediction: 3, Verdict: stands, Reason: "Lost.", Chain: []dossier.Cited{cite("wal/log.go:6", "go l.sync()")}, Corrected: []correction{}},
+		{Prediction: 1, Verdict: refuted, Chain: []dossier.Cited{}, Corrected: []correction{}},
+		{Prediction: 2, Verdict: unsettled, Chain: []dossier.Cited{}, Corrected: []correction{}},
 	}}))
 	if got := names(o); !slices.Equal(got, []string{"right", "open", "wrong"}) || o.Warnings[0].Scenario != o.Scenarios[0].Key {
 		t.Errorf("got %v and %+v", got, o.Warnings)
 	}
 }
 
-func TestUnsettledVerdictGetsOneRoundOfLookUps(t *testing.T) {
+func TestEveryPredictionThatStandsIsAWarning(t *testing.T) {
+	skipIfShort(t)
+	var scenarios []proposal
+	var verdicts []verdict
+	for i, name := range []string{"one", "two", "three", "four"} {
+		s := sample(name)
+		s.OnChange = []string{fails, unknown}[i%2]
+		scenarios = append(scenarios, s)
+		verdicts = append(verdicts, verdict{
+			Prediction: i + 1, Verdict: stands, Reason: name, Chain: []dossier.Cited{cite("wal/log.go:6", "go l.sync()")},
+			Corrected: []correction{{Faults: "Hold the sync."}},
+		})
+	}
+	o, _ := draft(t, lazySync(t, nil), filled(llmtest.Values{"scenarios": scenarios, "verdicts": verdicts}))
+	last := o.Scenarios[3]
+	if len(o.Warnings) != 4 || last.Expected.Change != plan.Fail || last.Faults != "Hold the sync." || last.Workload != "Write." {
+		t.Errorf("got %+v and %+v", o.Warnings, last)
+	}
+}
+
+func TestFixThatLeavesItsBugReachableIsAWarning(t *testing.T) {
+	skipIfShort(t)
+	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{"on_base": fails, "harm": unfixed, "verdict": unfixed}))
+	if len(o.Warnings) != 1 {
+		t.Errorf("got %+v", o.Warnings)
+	}
+}
+
+func TestUnsettledVerdictIsAskedAgainWithItsLookUps(t *testing.T) {
 	skipIfShort(t)
 	_, server := draft(t, lazySync(t, nil), except("refute", predicting(llmtest.Values{
 		"verdict": unsettled, "lookups": []dossier.Lookup{{Kind: "search", Target: "flushToPlatter"}},
 	}), llmtest.Warn))
 	rounds := server.Received("refute")
-	if len(rounds) != 2 {
+	if len(rounds) != maxRounds {
 		t.Fatalf("asked %s", steps(server))
 	}
-	wantIn(t, rounds[1].Prompt, "waitForTheHead", "none are left")
+	wantIn(t, rounds[maxRounds-1].Prompt, "waitForTheHead", "none are left")
 }
 
 func TestPredictionWithNoSecondReadingIsNoWarning(t *testing.T) {
@@ -137,7 +167,7 @@ func sample(name string) proposal {
 			Name: name, Workload: "Write.", Oracle: "Read it back.", Technique: "fuzzing", Model: "log",
 			Boundary: []outline.Boundary{},
 		},
-		Claims: []string{"durable"}, Where: []dossier.Cited{}, Pitfalls: []string{},
+		Claims: []string{"durable"}, Where: []dossier.Cited{}, Pitfalls: []string{}, Areas: []string{}, Needs: []string{},
 		OnChange: passes, OnBase: passes, Harm: "loss",
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
-	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -45,14 +44,13 @@ func (d *Drafter) Repair(ctx context.Context, problems []outline.Problem) (*outl
 	if err != nil {
 		return nil, err
 	}
-	mended, _, err := prompt.Ask(ctx, d.asker, prompt.Step[repair]{
+	mended, _, err := ask(ctx, d, prompt.Step[repair]{
 		Name: "repair",
 		Evidence: [][]dossier.Piece{
 			dossier.Quoted(dossier.SectionFaults, "", faults.String()),
-			dossier.Quoted(dossier.SectionNotes, "", string(draft)),
-			evidence.ClaimPieces(d.Evidence.Claims, 12), d.opening(), d.dossier.Functions(),
+			dossier.Quoted(dossier.SectionNotes, "", string(draft)), d.tools(),
 		},
-		EvidenceTokens: repairTokens, ReplyTokens: replyTokens,
+		EvidenceTokens: notesTokens,
 	})
 	if err != nil {
 		return nil, err

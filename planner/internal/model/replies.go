@@ -15,28 +15,44 @@ const maxCitations = 4
 // These types are the replies' schemas. A model writes fields in this order, so reasons stand
 // before conclusions. templates/prompts says what each field means.
 
-type investigation struct {
-	Analysis string           `json:"analysis"`
-	Suspects []suspect        `json:"suspects"`
-	Lookups  []dossier.Lookup `json:"lookups"`
-	Lighter  string           `json:"lighter"`
-}
-
-type suspect struct {
-	Trigger string          `json:"trigger"`
-	Effect  string          `json:"effect"`
-	Where   []dossier.Cited `json:"where"`
-}
-
 type design struct {
-	Reasoning   string           `json:"reasoning"`
+	Analysis    string           `json:"analysis"`
+	Lighter     string           `json:"lighter"`
+	BlastRadius string           `json:"blast_radius"`
+	Fixed       []fix            `json:"fixed"`
 	Claims      []claim          `json:"claims"`
 	Scenarios   []proposal       `json:"scenarios"`
-	Topic       string           `json:"topic"`
-	BlastRadius string           `json:"blast_radius"`
-	Missing     []missingClaim   `json:"missing"`
-	Questions   []string         `json:"questions"`
 	Lookups     []dossier.Lookup `json:"lookups"`
+	Topic       string           `json:"topic"`
+	Overview
+	RuledOut  []outline.RuledOut `json:"ruled_out"`
+	Residual  []residual         `json:"residual"`
+	Missing   []missingClaim     `json:"missing"`
+	Questions []string           `json:"questions"`
+}
+
+// revision is what a push changes in a design.
+type revision struct {
+	Analysis    string           `json:"analysis"`
+	Unsure      bool             `json:"unsure"`
+	Fixed       []fix            `json:"fixed"`
+	Dropped     []string         `json:"dropped"`
+	Claims      []claim          `json:"claims"`
+	Scenarios   []proposal       `json:"scenarios"`
+	BlastRadius string           `json:"blast_radius"`
+	Lookups     []dossier.Lookup `json:"lookups"`
+}
+
+type fix struct {
+	// Warning is an id.
+	Warning string        `json:"warning"`
+	How     string        `json:"how"`
+	By      dossier.Cited `json:"by"`
+}
+
+type residual struct {
+	What    string `json:"what"`
+	Revisit string `json:"revisit"`
 }
 
 type claim struct {
@@ -60,15 +76,22 @@ type proposal struct {
 	Because    string          `json:"because"`
 	Where      []dossier.Cited `json:"where"`
 	outline.Procedure
-	Why       string   `json:"why"`
-	OnChange  string   `json:"on_change" enum:"outcome"`
-	OnBase    string   `json:"on_base" enum:"outcome"`
-	Harm      string   `json:"harm" enum:"harm"`
-	CoveredBy string   `json:"covered_by"`
-	Pitfalls  []string `json:"pitfalls" enum:"pitfall"`
+	Why           string   `json:"why"`
+	OnChange      string   `json:"on_change" enum:"outcome"`
+	OnBase        string   `json:"on_base" enum:"outcome"`
+	Harm          string   `json:"harm" enum:"harm"`
+	Adequacy      string   `json:"adequacy"`
+	Deterministic bool     `json:"deterministic"`
+	Needs         []string `json:"needs"`
+	StartFrom     string   `json:"start_from"`
+	CoveredBy     string   `json:"covered_by"`
+	Pitfalls      []string `json:"pitfalls" enum:"pitfall"`
+	Areas         []string `json:"areas" enum:"area"`
 
 	// warning is set where the predicted failure has survived refutation.
 	warning *outline.Warning
+	// restored is set on a scenario of an earlier draft, whose prediction has had its second reading.
+	restored bool
 }
 
 type refutation struct {
@@ -83,6 +106,15 @@ type verdict struct {
 	Verdict    string          `json:"verdict" enum:"verdict"`
 	Reason     string          `json:"reason"`
 	Chain      []dossier.Cited `json:"chain"`
+	// Corrected has one entry where the scenario as written would miss the failure.
+	Corrected []correction `json:"corrected"`
+}
+
+type correction struct {
+	Trigger  string `json:"trigger"`
+	Workload string `json:"workload"`
+	Faults   string `json:"faults"`
+	Oracle   string `json:"oracle"`
 }
 
 type repair struct {
@@ -101,6 +133,8 @@ const (
 	preexisting = "preexisting"
 	unsettled   = "unsettled"
 	stands      = "stands"
+	// unfixed is both too: the failure that the change sets out to fix can still be reached.
+	unfixed = "unfixed"
 )
 
 // Enums holds a reply to the catalog: a value outside these lists makes it invalid.
@@ -113,7 +147,10 @@ func Enums(c *catalog.Catalog) llm.Enums {
 		"aspect":    evidence.AspectNames(),
 		"lookup":    dossier.LookupKinds(),
 		"outcome":   {passes, fails, unknown},
-		"harm":      {"loss", "wrong-answer", "exposure", "hang", "crash", "outage", minor},
-		"verdict":   {refuted, preexisting, "intended", "misuse", minor, unsettled, stands},
+		"area":      catalog.Categories(),
+		"harm": {
+			"loss", "wrong-answer", "exposure", "hang", "crash", "outage", "race", "slowdown", "contract", unfixed, minor,
+		},
+		"verdict": {refuted, preexisting, "intended", "misuse", minor, "repeated", unsettled, unfixed, stands},
 	}
 }

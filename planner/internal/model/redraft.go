@@ -1,0 +1,102 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/plan"
+)
+
+// push returns what has changed since the model last drafted. It reports false where the whole change
+// must be read: that commit is gone, or so much has moved, as in a rebase, that it says less.
+func (d *Drafter) push(ctx context.Context) ([]dossier.Piece, bool) {
+	// Below this a push is cheap to read, however small the change.
+	const smallPush = 2_500
+	last := d.Earlier.Memo
+	if d.Earlier.Plan == nil || last.Outline == nil {
+		return nil, false
+	}
+	pieces, ok := d.dossier.Push(ctx, last.Head, last.Paths())
+	return pieces, ok && dossier.Tokens(pieces) <= max(dossier.Tokens(d.diff.Core, d.diff.Tests), smallPush)
+}
+
+// redraft brings the model's earlier draft up to date. What the reply does not mention stays as it was.
+func (d *Drafter) redraft(ctx context.Context, push []dossier.Piece) error {
+	d.progress("reading what was pushed")
+	d.design = restore(d.Earlier.Memo.Outline)
+	if len(push) == 0 {
+		push = []dossier.Piece{dossier.Item(dossier.SectionPush, "No code has changed.")}
+	}
+	opening := slices.Concat(push, d.said())
+	d.seen = []prompt.Layer{{Pieces: opening, Tokens: dossier.Tokens(opening) + descriptionTokens}}
+	present, notes := d.Earlier.planPieces(d.design.Claims), ""
+	for round := 1; ; round++ {
+		limits := d.proportion()
+		limits.AskAgain = d.mayAskAgain(round, 1)
+		answer, packed, err := ask(ctx, d, prompt.Step[revision]{
+			Name: "redraft", Limits: limits,
+			Evidence:       [][]dossier.Piece{present, dossier.Quoted(dossier.SectionNotes, "", notes)},
+			EvidenceTokens: notesTokens,
+			Check:          d.checkRevision,
+		})
+		if err != nil {
+			return err
+		}
+		if !answer.Unsure || !limits.AskAgain || len(answer.Lookups) == 0 {
+			d.noteOmissions(packed, push)
+			d.markFixed(ctx, answer.Fixed)
+			d.revise(answer, limits.Scenarios)
+			return nil
+		}
+		notes = answer.Analysis
+		d.lookUp(ctx, answer.Lookups)
+	}
+}
+
+func (d *Drafter) checkRevision(answer *revision) error {
+	stays := func(s proposal) bool { return !slices.Contains(answer.Dropped, s.Name) }
+	if !hasScenario(answer.Scenarios) && !slices.ContainsFunc(d.design.Scenarios, stays) {
+		return errors.New("it leaves the plan with no scenario")
+	}
+	return nil
+}
+
+func (d *Drafter) revise(answer *revision, mostAdded int) {
+	held := d.design
+	held.Lookups, held.BlastRadius = answer.Lookups, cmp.Or(answer.BlastRadius, held.BlastRadius)
+	for _, c := range answer.Claims {
+		if i := slices.IndexFunc(held.Claims, func(old claim) bool { return old.ID == c.ID }); i >= 0 {
+			held.Claims[i] = c
+		} else {
+			held.Claims = append(held.Claims, c)
+		}
+	}
+	for i := range held.Scenarios {
+		s := &held.Scenarios[i]
+		if s.warning != nil && d.fixed[s.warning.ID] != "" {
+			s.OnChange, s.Why, s.warning = passes, d.fixed[s.warning.ID], nil
+		}
+	}
+	// A scenario whose warning is open stays, since nothing else would show the failure.
+	held.Scenarios = slices.DeleteFunc(held.Scenarios, func(s proposal) bool {
+		return slices.Contains(answer.Dropped, s.Name) && s.warning == nil
+	})
+	for _, s := range first(answer.Scenarios, len(held.Scenarios)+mostAdded) {
+		i := slices.IndexFunc(held.Scenarios, func(old proposal) bool { return old.Name == s.Name })
+		if i >= 0 {
+			s.warning = held.Scenarios[i].warning
+			held.Scenarios[i] = s
+		} else if !d.isPeoples(s.Name) {
+			held.Scenarios = append(held.Scenarios, s)
+		}
+	}
+}
+
+// isPeoples recognises a scenario that a person added or renamed, which a draft would only duplicate.
+func (d *Drafter) isPeoples(name string) bool {
+	return slices.ContainsFunc(d.Earlier.Plan.Scenarios, func(s plan.Scenario) bool { return s.Name == name })
+}
