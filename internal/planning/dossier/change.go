@@ -146,7 +146,7 @@ func (d *Dossier) riskOf(path string, h hunk) int {
 // Functions returns the changed functions, riskiest first, each with its deleted lines in place.
 // One that is new or gone is whole in the diff already.
 func (d *Dossier) Functions() []Piece {
-	const leading, leadingLines, otherLines, most = 3, 140, 60, 40
+	const leading, leadingLines, otherLines, most = 3, 260, 70, 40
 	var pieces []Piece
 	for _, symbol := range d.scope.Symbols {
 		if symbol.Status != "modified" || len(pieces) == most {
@@ -171,7 +171,7 @@ func (d *Dossier) Functions() []Piece {
 // Related returns the unchanged code that bears on the change, most relevant first. Of a long
 // function it keeps the parts that mention what links it to the change.
 func (d *Dossier) Related() []Piece {
-	const most, linesEach = 12, 45
+	const most, linesEach = 14, 60
 	var changed []string
 	for _, symbol := range first(d.scope.Symbols, most) {
 		changed = append(changed, symbol.Name)

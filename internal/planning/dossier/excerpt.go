@@ -30,13 +30,18 @@ func (d *Dossier) piece(section Section, label, why string, e excerpt) Piece {
 	if source.RoleOf(e.path) == source.RoleDocs {
 		width = maxProseLine
 	}
-	for _, number := range e.choose(lines) {
+	chosen := e.choose(lines)
+	for _, number := range chosen {
 		line := Line{Number: number, Text: shorten(lines[number-1], width)}
 		if marks.added[number] {
 			line.Mark = Added
 		}
 		deleted := marks.deleted[number]
 		piece.Lines = append(append(piece.Lines, deleted[:min(len(deleted), e.most)]...), line)
+	}
+	stopsShort := len(chosen) > 0 && chosen[len(chosen)-1] < min(e.span.EndLine, len(lines))
+	if stopsShort && !section.listsChange() {
+		piece.Lines = append(piece.Lines, Line{Text: "…"})
 	}
 	return piece
 }

@@ -129,8 +129,9 @@ func (p Piece) place(line Line) place {
 func (p Piece) without(shown map[place]bool) Piece {
 	isShown := func(line Line) bool { return p.Path != "" && line.Number > 0 && shown[p.place(line)] }
 	isNew := func(line Line) bool { return !isShown(line) }
+	adds := func(line Line) bool { return isNew(line) && (line.Number > 0 || p.Path == "") }
 	var rest []Line
-	if p.Section == SectionLookups || slices.ContainsFunc(p.Lines, isNew) {
+	if p.Section == SectionLookups || slices.ContainsFunc(p.Lines, adds) {
 		for i, line := range p.Lines {
 			startsRun := i == 0 || isNew(p.Lines[i-1])
 			if isNew(line) {

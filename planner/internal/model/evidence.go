@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/internal/secret"
@@ -15,8 +16,8 @@ import (
 const (
 	descriptionTokens = 1_200
 	testTokens        = 5_000
-	functionTokens    = 3_000
-	relatedTokens     = 1_600
+	functionTokens    = 3_800
+	relatedTokens     = 3_200
 	toolTokens        = 1_200
 	lookupTokens      = 6_000
 	notesTokens       = 6_000
@@ -31,13 +32,17 @@ func (d *Drafter) showChange() {
 	tests := min(dossier.Tokens(d.diff.Tests), testTokens)
 	functions, _ := dossier.Within(d.dossier.Functions(), d.diff.CoreTokens+functionTokens)
 	rest, _ := dossier.Within(d.diff.Rest, descriptionTokens/3)
+	related := relatedTokens
+	if len(d.Change.Scope.Signals) == 0 {
+		related /= 2 // the answer may well be that lighter testing is enough, which should cost little
+	}
 	// The riskiest hunk outranks the description, so that a small context is not spent on prose.
 	d.seen = []prompt.Layer{
 		{
 			Pieces: slices.Concat(riskiest, said, d.diff.Core[len(riskiest):], d.diff.Tests, functions, rest),
 			Tokens: dossier.Tokens(said) + d.diff.CoreTokens + tests + functionTokens,
 		},
-		{Pieces: d.dossier.Related(), Tokens: relatedTokens},
+		{Pieces: d.dossier.Related(), Tokens: related},
 	}
 }
 
@@ -59,6 +64,10 @@ func (d *Drafter) said() []dossier.Piece {
 func (d *Drafter) tools() []dossier.Piece {
 	const mostClaims, mostHelpers = 5, 6
 	bearing := slices.DeleteFunc(slices.Clone(d.Evidence.Claims), func(c evidence.Claim) bool {
+		isChanged := func(s diffscope.Symbol) bool { return s.Name == c.Symbol && s.Path == c.Source.Path }
+		if c.Origin == evidence.OriginComment && slices.ContainsFunc(d.Change.Scope.Symbols, isChanged) {
+			return true // it is shown with its function
+		}
 		return c.Nearness < evidence.Near && c.Origin != evidence.OriginMaintainers
 	})
 	return slices.Concat(
