@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/planner/internal/memo"
 	"github.com/testplan/testplan/planner/internal/model"
 	"github.com/testplan/testplan/planner/internal/outline"
+	"github.com/testplan/testplan/planner/internal/rules"
 )
 
 func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
@@ -77,8 +78,10 @@ func (d *changeDraft) substitute(draft *attempt) *version {
 		mended.Missing, mended.Questions = spare.Missing, spare.Questions
 	}
 	for _, s := range first(spare.Scenarios, len(draft.outline.Scenarios)-len(mended.Scenarios)) {
-		s.Substitute = true
-		mended.Borrow(spare, s)
+		if s.Key != rules.Unaimed {
+			s.Substitute = true
+			mended.Borrow(spare, s)
+		}
 	}
 	by := draft.by
 	by.remark = "; rules replaced parts that failed the self-check"

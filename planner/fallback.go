@@ -7,6 +7,7 @@ import (
 
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/planner/internal/memo"
+	"github.com/testplan/testplan/planner/internal/rules"
 )
 
 // errNoModel stands for a failure where a model wrote the previous plan, and the request has none.
@@ -53,7 +54,9 @@ func (d *changeDraft) carryOver(ctx context.Context, earlier memo.Memo, why erro
 	if unseen := earlier.Unseen(d.Scope); len(unseen.Files) > 0 {
 		spare := d.rulesOutline(unseen)
 		for _, s := range first(spare.Scenarios, mostAdded) {
-			o.Borrow(spare, s)
+			if s.Key != rules.Unaimed {
+				o.Borrow(spare, s)
+			}
 		}
 	}
 	draft, err := d.settle(ctx, d.write, version{o, author{drafter: DrafterModel, fallback: why}}, d.substitute)

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ var reviewedStatus = words.Of("reviewed")
 // Its claims are verified at the head, where their sources may have moved.
 func findReviewed(base, head *source.Tree) *reviewedPlan {
 	for _, file := range base.Paths() {
-		if path.Dir(file) != plan.Dir || path.Ext(file) != ".md" || !head.Has(file) {
+		if path.Dir(file) != plan.Dir || path.Ext(file) != ".md" || isOfPullRequest(file) || !head.Has(file) {
 			continue
 		}
 		text, _ := base.Read(file) // a file that cannot be read is no plan
@@ -48,6 +49,13 @@ func findReviewed(base, head *source.Tree) *reviewedPlan {
 		return reviewed
 	}
 	return nil
+}
+
+var numbered = regexp.MustCompile(`-\d+\.md$`)
+
+// isOfPullRequest goes by the name, so that thousands of merged plans need not be read.
+func isOfPullRequest(file string) bool {
+	return numbered.MatchString(file) && !strings.Contains(path.Base(file), "project")
 }
 
 func reviewedClaim(c plan.Claim, base, head *source.Tree) (evidence.Claim, bool) {

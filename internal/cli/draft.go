@@ -132,7 +132,7 @@ func (f *draftFlags) draft(ctx context.Context, w *workspace, status *progress) 
 		return drafted{}, err
 	}
 	written, err := draftTo(ctx, f.out, request)
-	written.scope = request.Change.Scope
+	written.scope, written.base = request.Change.Scope, baseOf(request.Change)
 	return written, err
 }
 

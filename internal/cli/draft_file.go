@@ -27,6 +27,7 @@ type drafted struct {
 	file string
 	// scope is nil for a project-wide plan.
 	scope *diffscope.Scope
+	base  baseFields
 }
 
 // draftTo drafts over the plan that is at out already, and writes the result there.

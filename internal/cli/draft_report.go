@@ -17,6 +17,7 @@ import (
 // draftSummary is what --json prints.
 type draftSummary struct {
 	Verdict diffscope.Verdict `json:"verdict"`
+	baseFields
 	// Reason says why no plan was written.
 	Reason string `json:"reason,omitempty"`
 	// BlastRadius is set where lighter testing is enough.
@@ -102,6 +103,7 @@ func (f *draftFlags) report(d drafted, stdout, stderr io.Writer) error {
 	case d.Plan == nil:
 		_, err = io.WriteString(stdout, noPlan(d, summary))
 	case f.out == standardOutput:
+		fmt.Fprint(stderr, d.base.baseLine())
 		_, err = stdout.Write(d.Markdown)
 	default:
 		_, err = io.WriteString(stdout, planDigest(d, paletteFor(stdout)))
@@ -117,7 +119,7 @@ func noPlan(d drafted, summary draftSummary) string {
 	if d.Lighter != "" {
 		text += "This is a judgement, not a proof. Give --force to draft a plan all the same.\n"
 	}
-	return text
+	return text + d.base.baseLine()
 }
 
 // planDigest is the plan's "Start here", for a terminal.
@@ -130,6 +132,7 @@ func planDigest(d drafted, colors palette) string {
 	if !d.Kept {
 		fmt.Fprintf(&out, "Wrote %s, drafted %s.\n", colors.bold(printable(d.file)), by)
 	}
+	out.WriteString(d.base.baseLine())
 	writeCoverage(&out, d)
 	for _, w := range d.Plan.StartHere.Warnings {
 		lead, text := colors.red(w.ID+" Predicted failure:"), w.Text
@@ -159,6 +162,7 @@ func summarise(d drafted) draftSummary {
 		Warnings: []warningSummary{}, Claims: []claimSummary{}, Scenarios: []scenarioSummary{},
 		Findings: append([]checks.Finding{}, d.Findings...),
 	}
+	summary.baseFields = d.base
 	if d.Fallback != nil {
 		summary.Fallback = d.Fallback.Error()
 	}

@@ -31,12 +31,15 @@ func Lighter(call Call) Response {
 	return Fill(call, values)
 }
 
-// Fill is [Answer] with some fields set by the test. It follows the schema that the prompt holds.
+// Fill is [Answer] with some fields set by the test. It follows the schema that the request holds.
 func Fill(call Call, values Values) Response {
 	var root node
-	at := strings.LastIndex(call.Prompt, llm.SchemaMarker)
-	if at < 0 || json.NewDecoder(strings.NewReader(call.Prompt[at+len(llm.SchemaMarker):])).Decode(&root) != nil {
-		return Response{Status: http.StatusBadRequest, Text: "the prompt holds no schema"}
+	schema := string(call.Schema)
+	if at := strings.LastIndex(call.Prompt, llm.SchemaMarker); at >= 0 {
+		schema = call.Prompt[at+len(llm.SchemaMarker):]
+	}
+	if json.NewDecoder(strings.NewReader(schema)).Decode(&root) != nil {
+		return Response{Status: http.StatusBadRequest, Text: "the request holds no schema"}
 	}
 	text, err := json.Marshal(root.fill("", "", []Values{values, defaults(call.Prompt)}))
 	if err != nil {

@@ -26,7 +26,9 @@ type Call struct {
 	Step           string
 	System, Prompt string
 	// HasSchema is set where the request had a response_format.
-	HasSchema                      bool
+	HasSchema bool
+	// Schema is that of the response_format.
+	Schema                         json.RawMessage
 	MaxTokens, MaxCompletionTokens int
 }
 
@@ -161,7 +163,10 @@ func readCall(r *http.Request) (Call, bool) {
 		MaxTokens           int `json:"max_tokens"`
 		MaxCompletionTokens int `json:"max_completion_tokens"`
 		Format              struct {
-			Schema struct{ Name string } `json:"json_schema"`
+			Schema struct {
+				Name   string
+				Schema json.RawMessage
+			} `json:"json_schema"`
 		} `json:"response_format"`
 	}
 	err := json.NewDecoder(r.Body).Decode(&request)
@@ -170,6 +175,7 @@ func readCall(r *http.Request) (Call, bool) {
 	}
 	call := Call{
 		Step: request.Format.Schema.Name, HasSchema: request.Format.Schema.Name != "",
+		Schema: request.Format.Schema.Schema,
 		System: request.Messages[0].Content, Prompt: request.Messages[1].Content,
 		MaxTokens: request.MaxTokens, MaxCompletionTokens: request.MaxCompletionTokens,
 	}
