@@ -75,7 +75,7 @@ type completerClient struct{ completer Completer }
 
 func (c completerClient) Complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
 	completion, err := c.completer.Complete(ctx, Prompt{
-		Step: request.Step, System: request.System, User: request.Prompt,
+		Step: request.Step, System: request.System, User: request.PromptWithSchema(),
 		Schema: request.Schema, MaxOutputTokens: request.MaxOutputTokens,
 	})
 	used := Usage{InputTokens: completion.InputTokens, OutputTokens: completion.OutputTokens}

@@ -34,7 +34,7 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 	}
 	room := s.replyTokens
 	req := Request{
-		Step: q.Step, System: secret.Mask(q.System), Prompt: secret.Mask(q.Prompt) + schemaNote(shape),
+		Step: q.Step, System: secret.Mask(q.System), Prompt: secret.Mask(q.Prompt),
 		Schema: shape.text, MaxOutputTokens: min(q.MaxOutputTokens, room),
 	}
 	key := s.cacheKey(req)
@@ -51,6 +51,7 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 				s.remember(ctx, key, document)
 				return answer, nil
 			}
+			req.afterMisfit = answer == nil
 			req.Prompt += secret.Mask(repairNote(reply.Text, flaw, s.spare(req)))
 			err = fmt.Errorf("%w: %s", ErrBadReply, excerpt(flaw.Error()))
 		} else if errors.Is(err, ErrTruncated) {
@@ -68,10 +69,10 @@ func Ask[T any](ctx context.Context, s *Session, q Question[T]) (*T, error) {
 	}
 }
 
-// SchemaTokens estimates what [Ask] adds to a prompt that asks for a T.
+// SchemaTokens estimates what the schema of a T adds to a request.
 func SchemaTokens[T any](enums Enums) int {
 	text, _ := describeType(reflect.TypeFor[T](), nil, enums) // Ask reports the error.
-	return EstimateTokens(schemaNote(&schema{text: []byte(text)}))
+	return EstimateTokens(SchemaMarker + text)
 }
 
 func (q Question[T]) accept(shape *schema, reply string) (*T, []byte, error) {
@@ -89,11 +90,13 @@ func (q Question[T]) accept(shape *schema, reply string) (*T, []byte, error) {
 	return answer, document, err
 }
 
-// SchemaMarker precedes the schema in every prompt. Some servers ignore response_format, and
-// others turn it into a grammar that the model never sees.
+// SchemaMarker precedes the schema in the prompt of a model that is not given it in another way.
 const SchemaMarker = "Reply with one JSON object and nothing else. Its schema:\n"
 
-func schemaNote(shape *schema) string { return "\n\n" + SchemaMarker + string(shape.text) }
+// PromptWithSchema is the prompt for such a model.
+func (r Request) PromptWithSchema() string {
+	return r.Prompt + "\n\n" + SchemaMarker + string(r.Schema)
+}
 
 const shorterNote = "\n\nYour last reply was cut off at the length limit. Reply again, at half the length."
 
@@ -115,7 +118,8 @@ func (s *Session) spare(req Request) int {
 func (s *Session) cacheKey(req Request) string {
 	const version = 1
 	model := s.model.Name + s.model.effort
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q", version, model, req.Step, req.System, req.Prompt))
+	key := fmt.Appendf(nil, "%d %q %q %q %q", version, model, req.Step, req.System, req.PromptWithSchema())
+	sum := sha256.Sum256(key)
 	return hex.EncodeToString(sum[:])
 }
 

@@ -42,16 +42,21 @@ func ask(t *testing.T, model *llm.Model) (*finding, error) {
 	return llm.Ask(t.Context(), model.Start(llm.Budget{}, false), question())
 }
 
-func TestSchemaIsFlatStrictAndInThePrompt(t *testing.T) {
-	server := scripted(t, says(valid))
-	if _, err := ask(t, server.Model()); err != nil {
-		t.Fatal(err)
+func TestTheSchemaGoesInThePromptOnlyOnceAServerHasIgnoredIt(t *testing.T) {
+	server := scripted(t, says("{}"), says(valid))
+	model := server.Model()
+	for range 2 {
+		if _, err := ask(t, model); err != nil {
+			t.Fatal(err)
+		}
 	}
 	const want = `{"type":"object","properties":{"why":{"type":"string"},` +
 		`"pitfall":{"type":"string","enum":["deadlock","stale-read"]},"lines":{"type":"array","items":{"type":"integer"}}},` +
 		`"required":["why","pitfall","lines"],"additionalProperties":false}`
-	if call := server.Received()[0]; !call.HasSchema || !strings.HasSuffix(call.Prompt, want) {
-		t.Errorf("response_format sent: %t; prompt:\n%s", call.HasSchema, call.Prompt)
+	for i, call := range server.Received() {
+		if !call.HasSchema || strings.HasSuffix(call.Prompt, want) != (i > 0) {
+			t.Errorf("call %d: response_format sent: %t; prompt:\n%s", i, call.HasSchema, call.Prompt)
+		}
 	}
 }
 

@@ -17,6 +17,8 @@ type dialect struct {
 	longestReply int
 	// noStoreField is set where the server refuses the field that asks it not to keep the prompt.
 	noStoreField bool
+	// ignoresSchemas is set once a reply has shown that response_format binds nothing on this server.
+	ignoresSchemas bool
 	// refusedSchemas holds the steps whose schema the server refuses. It may take the others.
 	refusedSchemas map[string]bool
 }

@@ -23,11 +23,14 @@ type Request struct {
 	System, Prompt  string
 	Schema          json.RawMessage
 	MaxOutputTokens int
+
+	// afterMisfit is set where the last reply to this question did not fit the schema.
+	afterMisfit bool
 }
 
 // greatestCost is what the request costs if the reply is as long as it may be.
 func (r Request) greatestCost() Usage {
-	return Usage{Calls: 1, InputTokens: EstimateTokens(r.System + r.Prompt), OutputTokens: r.MaxOutputTokens}
+	return Usage{Calls: 1, InputTokens: EstimateTokens(r.System + r.PromptWithSchema()), OutputTokens: r.MaxOutputTokens}
 }
 
 // Reply is the assistant's message, not yet validated.

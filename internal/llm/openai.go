@@ -60,6 +60,7 @@ func (c *openAI) Complete(ctx context.Context, req Request) (Reply, error) {
 // Such an objection is not billed.
 func (c *openAI) negotiate(ctx context.Context, req Request) (openai.ChatCompletionResponse, error) {
 	form := &negotiation{dialect: *c.dialect.Load(), step: req.Step}
+	form.ignoresSchemas = form.ignoresSchemas || req.afterMisfit
 	for {
 		call := context.WithValue(ctx, extraFields{}, c.privacyFields(form))
 		response, err := c.api.CreateChatCompletion(call, c.encode(req, form))
@@ -86,6 +87,9 @@ func (c *openAI) privacyFields(form *negotiation) fields {
 }
 
 func (c *openAI) encode(req Request, form *negotiation) openai.ChatCompletionRequest {
+	if form.ignoresSchemas || !form.sendsSchema() {
+		req.Prompt = req.PromptWithSchema()
+	}
 	// No temperature is sent: several models refuse any.
 	encoded := openai.ChatCompletionRequest{
 		Model: c.model, ReasoningEffort: c.effort,
