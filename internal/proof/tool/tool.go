@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/proof"
 )
 
@@ -17,6 +18,9 @@ const (
 	// ReportVar is the file in which the Test step leaves its report. It must not exist beforehand.
 	ReportVar = "TESTPLAN_REPORT"
 )
+
+// ScratchDir is the folder under CacheVar that is of no use to a later run.
+const ScratchDir = "scratch"
 
 // Step is one part of a Recipe.
 type Step string
@@ -55,20 +59,61 @@ type Raw struct {
 	Took           time.Duration
 }
 
+// Files is the files of a commit, as a source.Tree has them.
+type Files interface {
+	Has(path string) bool
+	Read(path string) (string, error)
+}
+
 // ErrNoProject means that no manifest of the test's tool lies at or above the test.
 var ErrNoProject = errors.New("the file belongs to no project")
 
 // For returns the recipe for one test of a request, given the files of the side's commit.
 // Where it fails, Refusal turns the error into the test's run.
 func For(commit Files, side proof.Side, test proof.Test, request proof.Request, with proof.Settings) (Recipe, error) {
-	return Recipe{}, fmt.Errorf("no built-in tool runs %s", test.Path)
+	request = request.WithDefaults()
+	j := job{Test: test, commit: commit, overlay: request.Overlay(side), race: request.Race, timeout: request.Timeout}
+	recipe, err := j.recipe(with.Commands)
+	if err != nil {
+		return Recipe{}, err
+	}
+	recipe.Test = test
+	recipe.Timeout += request.Timeout
+	recipe.Scripts[Setup] = setupScript(with.Setup)
+	recipe.Scripts[Test] = servicesScript(with.Services) + recipe.Scripts[Test]
+	for step, script := range recipe.Scripts {
+		if script != "" {
+			recipe.Scripts[step] = prelude(with.Env) + script
+		}
+	}
+	return recipe, nil
 }
 
-// Files is the files of a commit, as a source.Tree has them.
-type Files interface {
-	Has(path string) bool
-	Read(path string) (string, error)
+// recipe picks the tool. The Timeout that it returns is only the time to allow on top of the test's own.
+func (j job) recipe(commands []proof.Command) (Recipe, error) {
+	if command, ok := commandFor(j.Path, commands); ok {
+		return customRecipe(j, command), nil
+	}
+	if !j.has(j.Path) {
+		return Recipe{}, fmt.Errorf("%w: %s is not in this commit", ErrNoProject, j.Path)
+	}
+	switch language.Of(j.Path) {
+	case language.Go:
+		return goRecipe(j)
+	case language.Rust:
+		return cargoRecipe(j)
+	case language.Python:
+		return pytestRecipe(j), nil
+	case language.JavaScript, language.TypeScript:
+		return scriptRecipe(j)
+	}
+	if jvmSource.MatchString(j.Path) {
+		return jvmRecipe(j)
+	}
+	return Recipe{}, fmt.Errorf("no built-in tool runs %s; %s", j.Path, giveCommand)
 }
+
+const giveCommand = "give its command under run.commands in the config"
 
 // Refusal is the run of a test for which there is no recipe.
 func Refusal(err error) proof.Run {
@@ -76,9 +121,4 @@ func Refusal(err error) proof.Run {
 		return proof.Run{Status: proof.Unbuilt, Message: err.Error()}
 	}
 	return proof.Run{Status: proof.Unready, Message: err.Error()}
-}
-
-// Read turns what a Test step left, or an earlier step that failed, into a run. It trusts none of it.
-func (r Recipe) Read(raw Raw) proof.Run {
-	return proof.Run{Status: proof.Missing, Output: string(raw.Output)}
 }

@@ -1,0 +1,199 @@
+package tool
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+type cargoManifest struct {
+	Lib      *cargoTarget
+	Test     []cargoTarget
+	Features map[string][]string
+}
+
+type cargoTarget struct {
+	Name, Path string
+	Features   []string `toml:"required-features"`
+}
+
+// libtest writes JSON only where it thinks that it is a nightly build. Telling cargo so would change the build.
+const cargoRunner = `target.'cfg(all())'.runner=['env','RUSTC_BOOTSTRAP=1']`
+
+// cargoRecipe lists the target's tests as it builds, since only the compiler knows a test's full name.
+func cargoRecipe(j job) (Recipe, error) {
+	crate, err := j.project("Cargo.toml")
+	if err != nil {
+		return Recipe{}, err
+	}
+	var manifest cargoManifest
+	_ = toml.Unmarshal([]byte(j.read(path.Join(crate, "Cargo.toml"))), &manifest) // cargo will say what is wrong
+	flags, target := manifest.targetOf(j, crate)
+	if features := manifest.featuresFor(j, target); len(features) > 0 {
+		flags = append(flags, "--features", strings.Join(features, ","))
+	}
+	cargoTest := words(append([]string{"cargo", "test"}, flags...)...)
+	list := scratchFile(in(crate, cargoTest), ".list")
+	var greps []string
+	for _, pattern := range rustNames(j.Test, within(crate, j.Path), target.Path) {
+		greps = append(greps, words("grep", "-E", pattern+": test$")+" "+list)
+	}
+	return Recipe{
+		Tool: "cargo", Programs: []string{"cargo"}, Timeout: time.Second,
+		Command: in(crate, strings.TrimSuffix(cargoTest+" "+words(j.Name), " ''")),
+		Scripts: map[Step]string{
+			Fetch: in(crate, "cargo fetch"),
+			Build: in(crate, cargoTest+" --offline -- --list --format terse >"+list),
+			Test: lines(
+				"names=$({ "+strings.Join(greps, " || ")+"; } | sed 's/: test$//')",
+				`[ -n "$names" ] || { echo 'the crate does not compile this test: check its mod line and cfg'; exit 1; }`,
+				"set -f; export RUST_BACKTRACE=1",
+				in(crate, cargoTest+" --offline --quiet "+words("--config", cargoRunner)+
+					" -- -Zunstable-options --format json --exact $names >"+report),
+			),
+		},
+	}, nil
+}
+
+// targetOf returns the flags that pick the target which compiles the test, and as much of the target as is known.
+func (m cargoManifest) targetOf(j job, crate string) ([]string, cargoTarget) {
+	file := within(crate, j.Path)
+	has := func(file string) bool { return j.has(path.Join(crate, file)) }
+	parts := strings.Split(strings.TrimSuffix(file, ".rs"), "/")
+	if i := slices.IndexFunc(m.Test, func(t cargoTarget) bool { return t.holds(file) }); i >= 0 {
+		return []string{"--test=" + m.Test[i].Name}, m.Test[i]
+	}
+	switch {
+	case parts[0] == "tests" && len(parts) > 1:
+		for _, root := range []string{"tests/" + parts[1] + ".rs", "tests/" + parts[1] + "/main.rs"} {
+			if has(root) {
+				return []string{"--test=" + parts[1]}, cargoTarget{Path: root}
+			}
+		}
+		return []string{"--test=*"}, cargoTarget{}
+	case file == "src/main.rs" || strings.HasPrefix(file, "src/bin/") || m.Lib == nil && !has("src/lib.rs"):
+		return []string{"--bins"}, cargoTarget{Path: "src/main.rs"}
+	case m.Lib != nil && m.Lib.Path != "":
+		return []string{"--lib"}, *m.Lib
+	}
+	return []string{"--lib"}, cargoTarget{Path: "src/lib.rs"}
+}
+
+// holds reports whether a file is the target's root, or lies in a folder that the target has to itself.
+func (t cargoTarget) holds(file string) bool {
+	root := path.Clean(cmp.Or(t.Path, "tests/"+t.Name+".rs"))
+	folder := strings.TrimSuffix(root, ".rs")
+	if dir := path.Dir(root); strings.HasPrefix(dir, "tests/") {
+		folder = dir
+	}
+	return file == root || strings.HasPrefix(file, folder+"/")
+}
+
+var (
+	rustFeature = regexp.MustCompile(`(not\(\s*)?feature\s*=\s*"([^"]+)"`)
+	rustFileCfg = regexp.MustCompile(`(?m)^#!\[cfg\(.*|^#\[cfg\(all\(.*\btest\b.*`)
+)
+
+// featuresFor returns the features without which the target, the file or the test is left out.
+func (m cargoManifest) featuresFor(j job, target cargoTarget) []string {
+	text := j.read(j.Path)
+	attributes := regexp.MustCompile(`(?m)(^\s*#\[.*\n)+.*\bfn ` + regexp.QuoteMeta(j.Name) + `\b`).FindString(text)
+	conditions := strings.Join(rustFileCfg.FindAllString(text, -1), "\n")
+	if j.Name != "" {
+		conditions += attributes
+	}
+	features := slices.Clone(target.Features)
+	for _, match := range rustFeature.FindAllStringSubmatch(conditions, -1) {
+		if _, declared := m.Features[match[2]]; declared && match[1] == "" {
+			features = append(features, match[2])
+		}
+	}
+	slices.Sort(features)
+	return slices.Compact(features)
+}
+
+// rustNames returns patterns for the test's full name, the likeliest first. Macros put cases under the name.
+func rustNames(test proof.Test, file, root string) []string {
+	name := regexp.QuoteMeta(test.Name) + "(::.*)?"
+	if test.Name == "" {
+		name = "[^:]+"
+	}
+	modules := strings.Split(strings.TrimSuffix(strings.TrimSuffix(file, ".rs"), "/mod"), "/")
+	isRoot := root == file || path.Base(file) == "main.rs" || path.Dir(file) == "tests" || path.Dir(file) == "src/bin"
+	if isRoot || len(modules) < 2 {
+		return []string{"^" + name, "^[^:]+::" + name, "::" + name}
+	}
+	var patterns []string
+	for skip := 1; skip < len(modules); skip++ {
+		module := "^" + regexp.QuoteMeta(strings.Join(modules[skip:], "::")) + "::"
+		patterns = append(patterns, module+"([^:]+::)?"+name, module+".*::"+name)
+	}
+	return append(patterns, "(^|::)"+regexp.QuoteMeta(modules[len(modules)-1])+"::(.*::)?"+name)
+}
+
+// libtestEvent is a line from a Rust test binary.
+type libtestEvent struct{ Type, Event, Name, Stdout, Message string }
+
+func readCargo(test proof.Test, raw Raw) []proof.Run {
+	var cases []proof.Run
+	running := 0
+	for event := range jsonLines[libtestEvent](raw.Report) {
+		if event.Type != "test" {
+			continue
+		}
+		switch event.Event {
+		case "started":
+			running++
+		case "ok":
+			cases = append(cases, proof.Run{Status: proof.Passed})
+		case "ignored":
+			cases = append(cases, proof.Run{Status: proof.Skipped, Message: event.Message})
+		case "failed":
+			cases = append(cases, rustFailure(test, event))
+		}
+	}
+	switch {
+	case running > len(cases):
+		return append(cases, died(raw))
+	case running == 0 && raw.TimedOut:
+		return []proof.Run{unready("cargo ran out of time before the test began")}
+	}
+	return cases
+}
+
+var (
+	rustPanic = regexp.MustCompile(
+		`(?s)thread '([^\n]*)'[ (\d)]* panicked at ([^\n]*?):\d+:\d+:\n(.*?)(\nstack backtrace:|\nnote: run with|\z)`)
+	rustRuntimePanic = regexp.MustCompile("^(called `|index out of bounds|attempt to |range |slice index|" +
+		"internal error|not (yet )?implemented)")
+)
+
+// rustFailure takes a panic for an assertion where the test's own file raised it on purpose.
+func rustFailure(test proof.Test, event libtestEvent) proof.Run {
+	run := proof.Run{Status: proof.Failed, Failure: proof.Assertion, Trace: event.Stdout, Output: event.Stdout}
+	panics := rustPanic.FindAllStringSubmatch(event.Stdout, -1)
+	if len(panics) == 0 {
+		run.Message = cmp.Or(event.Message, lastLines(event.Stdout))
+		return run
+	}
+	// The test's thread has the last word. Earlier panics may have been caught.
+	last := panics[len(panics)-1]
+	for _, match := range panics {
+		if match[1] == event.Name {
+			last = match
+		}
+	}
+	file, message := last[2], last[3]
+	run.Message = message
+	if !strings.HasSuffix("/"+test.Path, "/"+file) || rustRuntimePanic.MatchString(message) {
+		run.Failure = proof.Crash
+	}
+	return run
+}

@@ -1,0 +1,125 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// jsonLines yields the lines of a report that decode as T. A test's children may write others between them.
+func jsonLines[T any](report []byte) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for line := range bytes.Lines(report) {
+			var value T
+			start := max(0, bytes.IndexByte(line, '{'))
+			if json.Unmarshal(line[start:], &value) == nil && !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+// goEvent is a line from test2json.
+type goEvent struct{ Action, Test, Output string }
+
+var (
+	goFraming = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):|(PASS|FAIL)$)`)
+	goFatal   = regexp.MustCompile(`(?m)^(panic: |fatal error: ).*`)
+	// goLogged matches what t.Log and t.Error print, with the lines that continue it.
+	goLogged = regexp.MustCompile(`(?m)^ {4,}\S+\.go:\d+: .*(\n {8}.*)*`)
+)
+
+func readGo(test proof.Test, raw Raw) []proof.Run {
+	var output strings.Builder
+	own := map[string]*strings.Builder{}
+	var failed []string
+	ends, running := map[string]int{}, 0
+	for event := range jsonLines[goEvent](raw.Report) {
+		switch event.Action {
+		case "output":
+			output.WriteString(event.Output)
+			if text := own[event.Test]; text != nil && !goFraming.MatchString(event.Output) {
+				text.WriteString(event.Output)
+			}
+		case "run":
+			own[event.Test] = &strings.Builder{}
+			if isGoCase(test, event.Test) {
+				running++
+			}
+		case "pass", "fail", "skip":
+			if isGoCase(test, event.Test) {
+				ends[event.Action]++
+				running--
+			}
+			if text := own[event.Test]; text != nil && event.Action != "pass" {
+				failed = append(failed, event.Test)
+			}
+		}
+	}
+	var logged []string
+	for _, name := range failed {
+		logged = append(logged, goLogged.FindAllString(own[name].String(), -1)...)
+	}
+	run := goRun(raw, output.String(), lastEntries(logged), ends, running > 0)
+	run.Output = output.String()
+	return []proof.Run{run}
+}
+
+// isGoCase reports whether a reported name is the test itself, and no parent or subtest of it.
+func isGoCase(test proof.Test, name string) bool {
+	switch {
+	case test.Name == "":
+		return name != "" && !strings.Contains(name, "/")
+	case test.Owner != "":
+		return strings.HasSuffix(name, "/"+test.Name)
+	}
+	return name == test.Name
+}
+
+// lastEntries keeps the end of a test's log. The report does not tell t.Log from t.Error, and a failure comes last.
+func lastEntries(entries []string) string {
+	const count = 12
+	var text strings.Builder
+	for _, entry := range entries[max(0, len(entries)-count):] {
+		text.WriteString(strings.TrimSpace(entry) + "\n")
+	}
+	return text.String()
+}
+
+func goRun(raw Raw, output, logged string, ends map[string]int, unfinished bool) proof.Run {
+	started := unfinished || len(ends) > 0
+	fatal, trace := "", ""
+	if at := goFatal.FindStringIndex(output); at != nil && raw.ExitCode != 0 {
+		fatal, trace = output[at[0]:at[1]], output[at[0]:]
+	}
+	_, race, raced := strings.Cut(output, "WARNING: DATA RACE\n")
+	switch {
+	case !started && raw.ExitCode == 0 && !raw.TimedOut:
+		return missing()
+	case !started && fatal == "":
+		return unready("the package's TestMain ended before the test began\n%s", lastLines(output+string(raw.Output)))
+	case raced && raw.ExitCode != 0:
+		race, _, _ = strings.Cut(race, "==================")
+		return proof.Run{Status: proof.Failed, Failure: proof.Race, Message: "data race\n" + logged, Trace: race}
+	case strings.HasPrefix(fatal, "panic: test timed out"), strings.Contains(fatal, "all goroutines are asleep"):
+		return proof.Run{Status: proof.Failed, Failure: proof.Hang, Message: fatal, Trace: trace}
+	case fatal != "":
+		return proof.Run{Status: proof.Failed, Failure: proof.Crash, Message: fatal, Trace: trace}
+	case unfinished:
+		raw.Output = []byte(output)
+		return died(raw)
+	case ends["fail"] > 0:
+		return proof.Run{Status: proof.Failed, Failure: proof.Assertion, Message: cmp.Or(logged, "the test failed")}
+	case raw.ExitCode != 0 && ends["pass"] > 0: // A leak check in TestMain, for one, fails after the test has passed.
+		message := "the test passed, and then its package failed\n" + lastLines(output)
+		return proof.Run{Status: proof.Failed, Failure: proof.Crash, Message: message, Trace: output}
+	case ends["pass"] > 0:
+		return proof.Run{Status: proof.Passed}
+	}
+	return proof.Run{Status: proof.Skipped, Message: logged}
+}

@@ -1,0 +1,181 @@
+package tool
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// venv belongs to one side, so an editable install in it can only point at that side's tree.
+const venv = cache + "/venv"
+
+func pytestRecipe(j job) Recipe {
+	project, _ := j.nearest(path.Dir(j.Path), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+	pytest := words("python", "-m", "pytest", operand(within(project, j.Path))+pytestID(j))
+	dumpStacks := fmt.Sprintf("faulthandler_timeout=%g", j.timeout.Seconds())
+	return Recipe{
+		Tool: "pytest", Programs: []string{"python3"}, Command: in(project, pytest), Timeout: 3 * time.Second,
+		Scripts: map[Step]string{
+			Fetch: pipScript(j, project),
+			Test: in(project, `PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$PWD/src" `+pytest+
+				" -q --tb=short -o "+dumpStacks+" --junitxml="+report),
+		},
+	}
+}
+
+var pythonDeclaration = regexp.MustCompile(`(?m)^([ \t]*)(class|def|async def) +(\w+)`)
+
+// pytestID returns what follows the file in the test's id, with all the classes around it.
+func pytestID(j job) string {
+	if j.Name == "" {
+		return ""
+	}
+	var indents []int
+	var names []string
+	for _, match := range pythonDeclaration.FindAllStringSubmatch(j.read(j.Path), -1) {
+		depth, _ := slices.BinarySearch(indents, len(match[1]))
+		indents, names = append(indents[:depth], len(match[1])), append(names[:depth], match[3])
+		if match[3] == j.Name && (j.Owner == "" || depth > 0 && names[depth-1] == j.Owner) {
+			return "::" + strings.Join(names, "::")
+		}
+	}
+	return strings.ReplaceAll("::"+j.Owner+"::"+j.Name, "::::", "::")
+}
+
+type pyproject struct {
+	BuildSystem *struct{} `toml:"build-system"`
+	Project     *struct {
+		Dependencies []string
+		Extras       map[string][]string `toml:"optional-dependencies"`
+	}
+	// A group holds requirements, and tables that include other groups.
+	Groups map[string][]any `toml:"dependency-groups"`
+	Tool   struct {
+		Poetry struct {
+			Group map[string]struct{ Dependencies map[string]any }
+		}
+	}
+}
+
+// forTests picks the groups that tests need. The one for developers often holds much else, so it is the last resort.
+func forTests[T any](groups map[string]T) []string {
+	names := slices.DeleteFunc([]string{"test", "tests", "testing"}, func(name string) bool {
+		_, ok := groups[name]
+		return !ok
+	})
+	if _, ok := groups["dev"]; ok && len(names) == 0 {
+		return []string{"dev"}
+	}
+	return names
+}
+
+// testRequirements lists what the groups for tests ask for.
+func (p pyproject) testRequirements() []string {
+	var requirements []string
+	groups := forTests(p.Groups)
+	for i := 0; i < len(groups); i++ {
+		for _, entry := range p.Groups[groups[i]] {
+			switch entry := entry.(type) {
+			case string:
+				requirements = append(requirements, entry)
+			case map[string]any:
+				if included := fmt.Sprint(entry["include-group"]); !slices.Contains(groups, included) {
+					groups = append(groups, included)
+				}
+			}
+		}
+	}
+	for _, name := range forTests(p.Tool.Poetry.Group) {
+		requirements = append(requirements, slices.Sorted(maps.Keys(p.Tool.Poetry.Group[name].Dependencies))...)
+	}
+	return requirements
+}
+
+var requirementFiles = strings.Fields(`requirements.txt requirements-test.txt requirements-tests.txt
+	requirements_test.txt test-requirements.txt test_requirements.txt requirements/test.txt requirements/tests.txt
+	tests/requirements.txt requirements-dev.txt requirements_dev.txt requirements.dev.txt dev-requirements.txt
+	dev_requirements.txt`)
+
+// pipScript tries every install even after one has failed, so that set-up has the least left to mend.
+func pipScript(j job, project string) string {
+	install := func(args ...string) string { return "python -m pip install --quiet " + words(args...) }
+	var manifest pyproject
+	_ = toml.Unmarshal([]byte(j.read(path.Join(project, "pyproject.toml"))), &manifest) // pip will say what is wrong
+	var installs []string
+	for _, file := range requirementFiles {
+		if j.has(path.Join(project, file)) {
+			installs = append(installs, install("-r", file))
+		}
+	}
+	// The tree has no history from which to read a version.
+	const pretend = "SETUPTOOLS_SCM_PRETEND_VERSION=9999 PDM_BUILD_SCM_VERSION=9999 PBR_VERSION=9999 "
+	editable := func(extras ...string) string {
+		command := install("-e", strings.TrimSuffix(".["+strings.Join(extras, ",")+"]", "[]"))
+		return command + " || " + pretend + command
+	}
+	switch {
+	case manifest.Project != nil && manifest.BuildSystem == nil && !j.has(path.Join(project, "setup.py")):
+		// It may be no package at all, and then it runs from its folder.
+		extras := forTests(manifest.Project.Extras)
+		needs := append([]string{"--", "pytest"}, manifest.Project.Dependencies...)
+		for _, extra := range extras {
+			needs = append(needs, manifest.Project.Extras[extra]...)
+		}
+		installs = append(installs, editable(extras...)+" || "+install(needs...))
+	case manifest.Project != nil:
+		installs = append(installs, editable(forTests(manifest.Project.Extras)...))
+	case manifest.BuildSystem != nil || j.has(path.Join(project, "setup.py")):
+		installs = append(installs, editable("test", "tests", "testing"))
+	}
+	installs = append(installs, install(append([]string{"--", "pytest"}, manifest.testRequirements()...)...))
+	return lines(
+		"[ -x "+venv+"/bin/python ] && [ -x "+venv+"/bin/pip ] || python3 -m venv --clear "+venv+" || exit",
+		in(project, "status=0")+" || exit",
+		strings.Join(installs, " || status=1\n")+" || status=1",
+		"exit $status",
+	)
+}
+
+// These are pytest's exit statuses.
+const (
+	pytestFailed     = 1
+	pytestUsageError = 4
+	pytestNoTests    = 5
+)
+
+// readPytest takes every case of the report, since pytest was given the test's exact id.
+func readPytest(_ proof.Test, raw Raw) []proof.Run {
+	var cases []proof.Run
+	for _, c := range junitCases(raw.Report) {
+		run := c.run()
+		unloaded := c.Error != nil && (c.Error.Message == "collection failure" || missingFixture.MatchString(c.Error.Text))
+		if unloaded {
+			run = proof.Run{Status: proof.Unbuilt, Message: c.Error.Text}
+		}
+		cases = append(cases, run)
+	}
+	switch {
+	case len(cases) > 0:
+		return cases
+	case bytes.Contains(raw.Output, []byte("No module named pytest")):
+		return []proof.Run{unready("pytest is not installed; install it in set-up")}
+	case raw.ExitCode == pytestUsageError && bytes.Contains(raw.Output, []byte("unrecognized arguments")):
+		return []proof.Run{unready("pytest lacks a plugin; install it in set-up\n%s", lastLines(string(raw.Output)))}
+	case raw.ExitCode == pytestNoTests, raw.ExitCode == pytestUsageError && len(raw.Report) > 0:
+		return []proof.Run{missing()}
+	case raw.ExitCode == pytestFailed && !bytes.Contains(raw.Output, []byte("Traceback")):
+		return []proof.Run{died(raw)}
+	}
+	return nil
+}
+
+var missingFixture = regexp.MustCompile(`(?m)^E +fixture '.*' not found`)

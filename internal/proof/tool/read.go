@@ -1,0 +1,174 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// The bounds of a run's texts, in bytes.
+const (
+	maxMessage = 4 << 10
+	maxTrace   = 12 << 10
+	maxOutput  = 16 << 10
+)
+
+// MaxReport is as much of a report as is worth reading.
+const MaxReport = 32 << 20
+
+// A reader returns one run for each case of the test in a report: a test may have parameters or subtests.
+type reader func(test proof.Test, raw Raw) []proof.Run
+
+var readers = map[string]reader{
+	"go": readGo, "cargo": readCargo, "pytest": readPytest,
+	"vitest": readJest, "jest": readJest, "mocha": readMocha, "node": readNode,
+	"maven": readJVM, "gradle": readJVM, "custom": readCustom,
+}
+
+// Read turns what a Test step left, or an earlier step that failed, into a run. It trusts none of it.
+func (r Recipe) Read(raw Raw) proof.Run {
+	var run proof.Run
+	if raw.Step == Test {
+		run = r.readTest(raw)
+		run.Took = raw.Took
+	} else {
+		run = readPreparation(raw)
+	}
+	run.Message = tidy(run.Message, maxMessage)
+	run.Trace = tidy(run.Trace, maxTrace)
+	run.Output = tidy(run.Output+string(raw.Output), maxOutput)
+	return run
+}
+
+// The shell's statuses for a program that is missing, and for one that a signal ended.
+const (
+	exitNotFound = 127
+	exitSignal   = 128
+)
+
+// Maven and Gradle have to compile in order to learn what to fetch.
+var compilerFailed = regexp.MustCompile(`COMPILATION ERROR|Compilation (failed|failure|error)`)
+
+// starved matches a build that failed for want of something other than right code.
+var starved = regexp.MustCompile(`(?i)no space left on device|signal: (9|killed)|cannot allocate memory|` +
+	`-race requires cgo|C compiler "\S+" not found|linker .\S+ not found|in offline mode|for offline mode|dial tcp`)
+
+func readPreparation(raw Raw) proof.Run {
+	output := string(raw.Output)
+	switch {
+	case raw.TimedOut:
+		return unready("the %s step ran out of time\n%s", raw.Step, lastLines(output))
+	case raw.Step == Build, raw.Step == Fetch && compilerFailed.MatchString(output):
+		return unbuilt(raw)
+	case raw.Step == Fetch:
+		return unready("fetching the dependencies failed; mend the cause, or fetch them with a set-up command\n%s",
+			lastLines(output))
+	}
+	return unready("set-up ended with status %d; mend the set-up command\n%s", raw.ExitCode, lastLines(output))
+}
+
+// unbuilt blames the code for a step that failed before any test, unless the machine is at fault.
+func unbuilt(raw Raw) proof.Run {
+	if raw.ExitCode >= exitNotFound || starved.Match(raw.Output) {
+		return unready("the machine lacks something that the build needs\n%s", lastLines(string(raw.Output)))
+	}
+	return proof.Run{Status: proof.Unbuilt, Message: buildChatter.ReplaceAllString(string(raw.Output), "")}
+}
+
+var buildChatter = regexp.MustCompile(`(?m)^( +(Compiling|Downloaded|Downloading) |\[INFO\]).*\n`)
+
+func unready(format string, args ...any) proof.Run {
+	return proof.Run{Status: proof.Unready, Message: fmt.Sprintf(format, args...)}
+}
+
+func (r Recipe) readTest(raw Raw) proof.Run {
+	read, known := readers[r.Tool]
+	switch {
+	case !known:
+		return unready("%q is no tool that this version knows", r.Tool)
+	case len(raw.Report) == 0 && raw.ExitCode == exitNoService:
+		return unready("a service did not start; mend run.services in the config\n%s", lastLines(string(raw.Output)))
+	case len(raw.Report) == 0 && raw.ExitCode == exitNotFound:
+		return unready("a program is missing; install it in set-up\n%s", lastLines(string(raw.Output)))
+	case len(raw.Report) > MaxReport:
+		return unready("the report is over %d MB; make the test print less", MaxReport>>20)
+	}
+	cases := read(r.Test, raw)
+	for _, status := range []proof.Status{proof.Failed, proof.Unready, proof.Unbuilt, proof.Passed, proof.Skipped} {
+		if i := slices.IndexFunc(cases, func(run proof.Run) bool { return run.Status == status }); i >= 0 {
+			return cases[i]
+		}
+	}
+	switch {
+	case len(cases) > 0:
+		return cases[0]
+	case raw.TimedOut || raw.ExitCode > exitSignal:
+		return died(raw)
+	case raw.ExitCode != 0:
+		return unbuilt(raw)
+	}
+	return missing()
+}
+
+func missing() proof.Run {
+	return proof.Run{Status: proof.Missing, Message: "no test ran; check its name, and that the build includes its file"}
+}
+
+// died is the run of a test whose process ended before it could report.
+func died(raw Raw) proof.Run {
+	run := proof.Run{Status: proof.Failed, Failure: proof.Crash, Trace: string(raw.Output)}
+	switch {
+	case raw.TimedOut:
+		run.Failure, run.Message = proof.Hang, "the test did not end within the timeout"
+	case raw.ExitCode > exitSignal:
+		run.Message = fmt.Sprintf("the test's process was ended by signal %d", raw.ExitCode-exitSignal)
+	default:
+		run.Message = fmt.Sprintf("the test's process ended early, with status %d", raw.ExitCode)
+	}
+	return run
+}
+
+var (
+	assertionWords = regexp.MustCompile(`(?i)assert|comparisonfailure|multiplefailures|^Failed\b`)
+	timeoutWords   = regexp.MustCompile(
+		`^(\w*Error: |thrown: ")?(Test timed out in|Exceeded timeout of|Timeout of \d+ms|test timed out after)|` +
+			`^Failed: Timeout|TestTimedOutException|TimeoutException: \S+\(.*\) timed out after`)
+)
+
+// thrown is the run of a test that ended in an exception. kind is the exception's type, or the line that starts with it.
+func thrown(kind, message, trace string) proof.Run {
+	run := proof.Run{Status: proof.Failed, Failure: proof.Crash, Message: cmp.Or(message, kind), Trace: trace}
+	name, _, _ := strings.Cut(kind, ": ")
+	switch {
+	case timeoutWords.MatchString(kind) || timeoutWords.MatchString(message):
+		run.Failure = proof.Hang
+	case assertionWords.MatchString(name) || strings.HasPrefix(kind, "Error: expect("):
+		run.Failure = proof.Assertion
+	}
+	return run
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}
+
+func lastLines(text string) string {
+	const count = 15
+	all := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(all[max(0, len(all)-count):], "\n")
+}
+
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+
+// tidy takes out colours, and the middle of a text that is too long.
+func tidy(text string, limit int) string {
+	if len(text) > limit {
+		text = text[:limit/2] + "\n[…]\n" + text[len(text)-limit/2:]
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(colour.ReplaceAllString(text, ""), ""))
+}

@@ -1,0 +1,192 @@
+package tool
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// nodeTools holds the package manager that a project asks for.
+const nodeTools = cache + "/node"
+
+type packageJSON struct {
+	PackageManager                         string
+	Workspaces                             json.RawMessage
+	Scripts, Dependencies, DevDependencies map[string]string
+}
+
+func (j job) packageAt(dir string) packageJSON {
+	var manifest packageJSON
+	_ = json.Unmarshal([]byte(j.read(path.Join(dir, "package.json"))), &manifest) // npm will say what is wrong
+	return manifest
+}
+
+func (p packageJSON) needs(name string) bool {
+	return p.Dependencies[name]+p.DevDependencies[name] != ""
+}
+
+// nodeReporter writes the events of node's runner as lines of JSON. Its own reporters lose parts of an error.
+const nodeReporter = `export default async function* (events) {
+  for await (const { type, data } of events) {
+    const error = data?.details?.error, cause = error?.cause ?? error;
+    yield JSON.stringify({
+      type, name: data?.name, skip: Boolean(data?.skip || data?.todo), suite: data?.details?.type === "suite",
+      failure: error?.failureType, kind: cause?.name, stack: cause?.stack,
+      message: data?.message ?? cause?.message ?? (cause && String(cause)),
+    }) + "\n";
+  }
+}`
+
+// scriptRecipe runs a test in JavaScript or TypeScript.
+func scriptRecipe(j job) (Recipe, error) {
+	dir, _ := j.nearest(path.Dir(j.Path), "package.json")
+	name := scriptTool(j, dir)
+	if name == "" {
+		return Recipe{}, fmt.Errorf("%s uses none of vitest, jest, mocha and node:test; %s", j.Path, giveCommand)
+	}
+	file := operand(within(dir, j.Path))
+	variables, args := scriptOptions(j.packageAt(dir), name)
+	filter := func(flag, start string) []string {
+		if j.Name == "" {
+			return nil
+		}
+		return []string{flag + "=" + start + regexp.QuoteMeta(j.Name) + "$"}
+	}
+	// A title is matched together with those of its groups, but for node's runner.
+	const afterGroups = "(^| )"
+	var reporting, before string
+	switch name {
+	case "vitest":
+		args = slices.Concat([]string{"run"}, args, filter("--testNamePattern", afterGroups))
+		reporting = "--reporter=json --outputFile=" + report + " --coverage.enabled=false"
+	case "jest":
+		args = slices.Concat(args, filter("--testNamePattern", afterGroups), []string{"--runTestsByPath"})
+		reporting = "--json --outputFile=" + report + " --coverage=false --forceExit --cacheDirectory=" + cache + "/jest"
+	case "mocha":
+		args = slices.Concat(args, filter("--grep", afterGroups))
+		reporting = "--reporter=json --reporter-option output=" + report + " --exit"
+	case "node":
+		if strings.HasSuffix(file, "ts") && len(args) == 0 && j.packageAt(dir).needs("tsx") {
+			args = []string{"--import=tsx"}
+		}
+		args = slices.Concat(args, []string{"--test"}, filter("--test-name-pattern", "^"))
+		before = lines(words("printf", "%s", nodeReporter) + " >" + scratch + "/reporter.mjs")
+		reporting = "--test-reporter=" + scratch + "/reporter.mjs --test-reporter-destination=" + report
+	}
+	for _, folder := range slices.Backward(upwards(dir)) {
+		before += lines(`PATH="$PWD"/` + words(path.Join(folder, "node_modules/.bin")) + `:"$PATH"`)
+	}
+	shown := name
+	if name != "node" {
+		shown = "npx " + name
+	}
+	recipe := Recipe{
+		Tool: name, Programs: []string{"node"}, Timeout: 3 * time.Second,
+		Command: in(dir, variables+shown+" "+words(append(args, file)...)),
+		Scripts: map[Step]string{
+			Fetch: installScript(j, dir),
+			Test:  before + in(dir, variables+name+" "+words(args...)+" "+reporting+" "+words(file)),
+		},
+	}
+	if recipe.Scripts[Fetch] != "" {
+		recipe.Programs = append(recipe.Programs, "npm")
+	}
+	return recipe, nil
+}
+
+var scriptImport = regexp.MustCompile(`(?:from|require\(|import)\s*['"](?:(vitest|mocha)|(node):test|@(jest)/globals)['"]`)
+
+// scriptTool goes by what the test imports, and then by the nearest package that runs or needs a tool.
+func scriptTool(j job, dir string) string {
+	if match := scriptImport.FindStringSubmatch(j.read(j.Path)); match != nil {
+		return cmp.Or(match[1:]...)
+	}
+	tools := []string{"vitest", "jest", "mocha"}
+	for _, folder := range upwards(dir) {
+		manifest := j.packageAt(folder)
+		isRun := func(name string) bool { return slices.Contains(strings.Fields(manifest.Scripts["test"]), name) }
+		for _, uses := range []func(string) bool{isRun, manifest.needs} {
+			if i := slices.IndexFunc(tools, uses); i >= 0 {
+				return tools[i]
+			}
+		}
+	}
+	return ""
+}
+
+var (
+	loadingOption = regexp.MustCompile(
+		` (?:(-r|-c|-u|--require|--import|--loader|--config|--ui|--timeout)[ =]['"]?([\w@./:-]+)|` +
+			`(--experimental-(?:strip|transform)-types|--globals))`)
+	scriptVariable = regexp.MustCompile(`\b([A-Z][A-Z_]*)=(?:"([^"$]*)"|'([^']*)'|([\w./=:-]+))`)
+	commandBreak   = regexp.MustCompile(`&&|\|\||;`)
+)
+
+// scriptOptions returns the variables and options by which the package's own script has the tool load its tests.
+func scriptOptions(manifest packageJSON, tool string) (variables string, options []string) {
+	call := regexp.MustCompile(`(^|[ /])` + tool + `(\.js)?( |$)`)
+	for _, name := range slices.Sorted(maps.Keys(manifest.Scripts)) {
+		if name != "test" && name != "test:unit" {
+			continue
+		}
+		for _, command := range commandBreak.Split(manifest.Scripts[name], -1) {
+			at := call.FindStringIndex(command)
+			if at == nil {
+				continue
+			}
+			for _, match := range scriptVariable.FindAllStringSubmatch(command[:at[0]], -1) {
+				variables += match[1] + "=" + words(cmp.Or(match[2:]...)) + " "
+			}
+			if variables == "" && strings.Contains(command[:at[0]], "--experimental-vm-modules") {
+				variables = "NODE_OPTIONS=--experimental-vm-modules "
+			}
+			for _, match := range loadingOption.FindAllStringSubmatch(command[at[0]:], -1) {
+				options = append(options, strings.Fields(strings.Join(match[1:], " "))...)
+			}
+			return variables, options
+		}
+	}
+	return "", nil
+}
+
+// installScript installs at the root of the package's workspace, with the manager that wrote the lock file.
+func installScript(j job, dir string) string {
+	root, locked := j.nearest(dir, "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock")
+	if !locked {
+		root = dir
+		for _, folder := range upwards(dir) {
+			if j.packageAt(folder).Workspaces != nil || j.has(path.Join(folder, "pnpm-workspace.yaml")) {
+				root = folder
+			}
+		}
+	}
+	manifest := j.packageAt(root)
+	has := func(name string) bool { return j.has(path.Join(root, name)) }
+	pinned, _, _ := strings.Cut(manifest.PackageManager, "+")
+	manager, version, _ := strings.Cut(pinned, "@")
+	const quiet = " --no-audit --no-fund"
+	with := func(spec, command string) string {
+		return "npm install --global --force --prefix " + nodeTools + quiet + " " + words(spec) + " && " + in(root, command)
+	}
+	switch {
+	case manager == "pnpm":
+		return with(pinned, "pnpm install")
+	case has("pnpm-lock.yaml") || has("pnpm-workspace.yaml"):
+		return with("pnpm@9", "pnpm install")
+	case manager == "yarn" && !strings.HasPrefix(version, "1."):
+		return with("@yarnpkg/cli-dist@"+version, "YARN_NODE_LINKER=node-modules yarn install")
+	case has("yarn.lock"):
+		return with("yarn@1", "yarn install --frozen-lockfile")
+	case locked:
+		return in(root, "npm ci"+quiet)
+	case len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 || manifest.Workspaces != nil:
+		return in(root, "npm install"+quiet)
+	}
+	return ""
+}
