@@ -106,6 +106,11 @@ func (r *Runner) Run(ctx context.Context, request proof.Request) ([]proof.Result
 				break
 			}
 		}
+		// A base that lacks a dependency which the change has must not make the test look like new code.
+		badFetch := r.sites[proof.Base].badFetch
+		if results[i].Base.All(proof.Unbuilt) && badFetch != nil && r.sites[proof.Head].badFetch == nil {
+			results[i].Base = proof.Runs{*badFetch}
+		}
 	}
 	return results, nil
 }

@@ -31,6 +31,8 @@ type site struct {
 	work, cache, temp, goCache sandbox.Folder
 	// prepared holds how each script before a test ended, with the files that the tree has at present.
 	prepared map[string]tool.Raw
+	// badFetch is set while the last test went on after a fetch that failed.
+	badFetch *proof.Run
 }
 
 func newSite(repoDir string, side proof.Side, at commit, options Options) *site {
@@ -108,6 +110,7 @@ func (s *site) lay(ctx context.Context, request proof.Request) error {
 
 // prepare takes the steps before the test that are not yet taken. It returns the run of a test that cannot go on.
 func (s *site) prepare(ctx context.Context, recipe tool.Recipe) (*proof.Run, error) {
+	s.badFetch = nil
 	for _, step := range []tool.Step{tool.Fetch, tool.Setup, tool.Build} {
 		script := recipe.Scripts[step]
 		if script == "" || step == tool.Fetch && s.tree.state.Fetched[digest(script)] {
@@ -122,9 +125,11 @@ func (s *site) prepare(ctx context.Context, recipe tool.Recipe) (*proof.Run, err
 			}
 			s.prepared[script] = raw
 		}
-		// Set-up is how a repository gets what the built-in step could not.
-		mendable := step == tool.Fetch && recipe.Scripts[tool.Setup] != ""
-		if raw.ExitCode != 0 && !mendable {
+		switch {
+		case raw.ExitCode == 0:
+		case step == tool.Fetch && recipe.Scripts[tool.Setup] != "": // Set-up may get what this step could not.
+			s.badFetch = new(s.read(recipe, raw))
+		default:
 			return new(s.read(recipe, raw)), nil
 		}
 	}

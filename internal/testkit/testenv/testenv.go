@@ -48,3 +48,11 @@ func PostgresURL(t testing.TB) string {
 	}
 	return url
 }
+
+// File stops the test unless a system package has installed the file.
+func File(t testing.TB, path string) {
+	t.Helper()
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, path)
+	}
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/pick"
+	"github.com/testplan/testplan/plan"
+)
+
+// testChoice is what `testplan run` has been asked to run.
+type testChoice struct {
+	change  *change.Change
+	request proof.Request
+	// plan is nil where none was given.
+	plan     *plan.Plan
+	planFile string
+	// scenarios holds the ids of the plan's scenarios that each test is for.
+	scenarios map[proof.Test][]string
+}
+
+func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []string) (*testChoice, error) {
+	ctx := cmd.Context()
+	choice, err := w.repo.ChooseRange(ctx, repo.base, repo.head)
+	if err != nil {
+		return nil, err
+	}
+	t := &testChoice{scenarios: map[proof.Test][]string{}}
+	t.change, err = w.openTrees(ctx, choice.Range)
+	if err != nil {
+		return nil, err
+	}
+	t.change.BaseReason = choice.Reason
+	if t.change.Base == nil {
+		return nil, errNoBase
+	}
+	for _, spec := range laid {
+		if err := t.addFile(ctx, spec); err != nil {
+			return nil, fmt.Errorf("--test %s: %w", spec, err)
+		}
+	}
+	switch {
+	case len(args) > 0:
+		checkedOut, _ := w.repo.Resolve(ctx, "HEAD") // a bare repository may have no HEAD
+		err = t.addPlan(ctx, args[0], checkedOut == choice.Range.Head, cmd.ErrOrStderr())
+	case len(laid) == 0:
+		t.request.Tests, err = pick.Changed(ctx, t.change.Pair)
+	default:
+		return t, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, t.giveBaseTheTests(ctx)
+}
+
+func (t *testChoice) whyNone() string {
+	if t.plan != nil {
+		return "None of the plan's tests is written yet. `testplan scaffold` starts them, and `testplan prove` writes them."
+	}
+	return "The change adds or edits no test. Commit one, or name a file with --test PATH=FILE."
+}
+
+func (t *testChoice) firstScenario(test proof.Test) string {
+	if ids := t.scenarios[test]; len(ids) > 0 {
+		return ids[0]
+	}
+	return ""
+}
+
+// addFile takes one --test. A path on its own is read from the work tree.
+func (t *testChoice) addFile(ctx context.Context, spec string) error {
+	target, from, paired := strings.Cut(spec, "=")
+	target = path.Clean(filepath.ToSlash(target))
+	if !paired {
+		from = onDisk(t.change.Repo, target)
+	}
+	switch _, repeated := t.request.Overlay(proof.Head)[target]; {
+	case !fs.ValidPath(target) || target == "." || slices.Contains(strings.Split(target, "/"), ".git"):
+		return fmt.Errorf("%q is not a path inside the repository, such as wal/crash_test.go", target)
+	case repeated:
+		return fmt.Errorf("%s is given twice", target)
+	}
+	opened, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	file, err := readTestFile(target, opened)
+	if err != nil {
+		return err
+	}
+	tests, err := pick.In(ctx, t.change.Head, file)
+	if err != nil {
+		return err
+	}
+	t.request.Tests = append(t.request.Tests, tests...)
+	return t.lay(ctx, file)
+}
+
+func readTestFile(target string, from io.Reader) (proof.File, error) {
+	content, err := io.ReadAll(io.LimitReader(from, source.MaxFileSize+1))
+	if len(content) > source.MaxFileSize {
+		err = fmt.Errorf("the file is over %d MB", source.MaxFileSize>>20)
+	}
+	return proof.File{Path: target, Content: string(content)}, err
+}
+
+// lay puts a file from disk over both sides. Of code that holds its own tests, the base gets only the tests.
+func (t *testChoice) lay(ctx context.Context, file proof.File) error {
+	forBase, needed, err := pick.ForBase(ctx, t.change.Pair, file)
+	switch {
+	case err != nil:
+		return err
+	case forBase == file:
+		t.request.Files = append(t.request.Files, file)
+		return nil
+	case needed:
+		t.request.BaseFiles = append(t.request.BaseFiles, forBase)
+	}
+	t.request.Fix = append(t.request.Fix, file)
+	return nil
+}
+
+// giveBaseTheTests adds the change's test code, wherever no file from disk takes its place.
+func (t *testChoice) giveBaseTheTests(ctx context.Context) error {
+	files, err := pick.BaseFiles(ctx, t.change.Pair)
+	fromDisk := t.request.Overlay(proof.Head)
+	for _, file := range files {
+		if _, taken := fromDisk[file.Path]; !taken {
+			t.request.BaseFiles = append(t.request.BaseFiles, file)
+		}
+	}
+	return err
+}

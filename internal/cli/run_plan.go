@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/pick"
+	"github.com/testplan/testplan/internal/proof/record"
+	"github.com/testplan/testplan/plan"
+)
+
+// addPlan takes the written tests of a plan's scenarios. Where the change is checked out, an edit on disk counts.
+func (t *testChoice) addPlan(ctx context.Context, file string, checkedOut bool, notes io.Writer) (err error) {
+	t.planFile = file
+	t.plan, err = readPlan(file)
+	if err != nil {
+		return err
+	}
+	changed, err := pick.Changed(ctx, t.change.Pair)
+	if err != nil {
+		return err
+	}
+	for _, scenario := range t.plan.ScenariosAndArms() {
+		if t.isDeclined(scenario.ID) {
+			continue
+		}
+		var tests []proof.Test
+		for _, named := range scenario.Tests() {
+			found, err := t.writtenTests(ctx, named, changed, checkedOut)
+			if err != nil {
+				return fmt.Errorf("%s: %w", scenario.ID, err)
+			}
+			tests = append(tests, found...)
+		}
+		if len(tests) == 0 && len(scenario.Arms) == 0 {
+			fmt.Fprintln(notes, printable(scenario.ID), "has no written test.")
+		}
+		for _, test := range tests {
+			if !slices.Contains(t.request.Tests, test) {
+				t.request.Tests = append(t.request.Tests, test)
+			}
+			t.scenarios[test] = slices.Compact(append(t.scenarios[test], scenario.ID))
+		}
+	}
+	return nil
+}
+
+func (t *testChoice) isDeclined(id string) bool {
+	parent, _, _ := strings.Cut(id, "/")
+	return slices.ContainsFunc([]string{id, parent}, func(id string) bool {
+		scenario := t.plan.Scenario(id)
+		return scenario != nil && scenario.Declined != ""
+	})
+}
+
+// writtenTests finds the tests that a plan means by a path, a name or both. changed holds the change's own.
+func (t *testChoice) writtenTests(
+	ctx context.Context, named plan.Test, changed []proof.Test, checkedOut bool,
+) ([]proof.Test, error) {
+	isOther := func(test proof.Test) bool {
+		name := strings.ReplaceAll(named.Name, "::", ".")
+		return test.Name != named.Name && !strings.HasSuffix("."+name, "."+test.Name)
+	}
+	if named.Path == "" {
+		return slices.DeleteFunc(slices.Concat(changed, t.request.Tests), isOther), nil
+	}
+	file, found, err := t.testFile(ctx, named.Path, checkedOut)
+	if err != nil || !found {
+		return nil, err
+	}
+	tests, err := pick.In(ctx, t.change.Head, file)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(tests, func(test proof.Test) bool { return !isOther(test) }) {
+		return slices.DeleteFunc(tests, isOther), nil
+	}
+	if !t.change.Base.Has(file.Path) { // The file was made for the scenario, whatever its tests are called.
+		return tests, nil
+	}
+	if named.Name != "" {
+		return nil, nil
+	}
+	return slices.DeleteFunc(tests, func(test proof.Test) bool { return !slices.Contains(changed, test) }), nil
+}
+
+// testFile returns a file as the change's side will have it, and lays it there if it comes from the work tree.
+func (t *testChoice) testFile(ctx context.Context, path string, checkedOut bool) (proof.File, bool, error) {
+	if text, laid := t.request.Overlay(proof.Head)[path]; laid || !fs.ValidPath(path) {
+		return proof.File{Path: path, Content: text}, laid, nil
+	}
+	text, err := t.change.Head.Read(path)
+	committed, isCommitted := proof.File{Path: path, Content: text}, err == nil
+	// A plan is not trusted to name any other file of the user's.
+	isTest := isCommitted || t.change.Head.Role(path) == source.RoleTest
+	if isCommitted && !checkedOut || !isTest || t.change.Repo.WorkTree() == "" {
+		return committed, isCommitted, nil
+	}
+	opened, err := os.OpenInRoot(t.change.Repo.WorkTree(), path)
+	if err != nil {
+		return committed, isCommitted, nil
+	}
+	defer opened.Close()
+	file, err := readTestFile(path, opened)
+	if err != nil || file == committed {
+		return committed, isCommitted, nil
+	}
+	return file, true, t.lay(ctx, file)
+}
+
+// record writes the results into the plan as it is on disk, which may have been edited while the tests ran.
+func (t *testChoice) record(cmd *cobra.Command, results []proof.Result) error {
+	t.change.VerdictOnly = true
+	if err := t.change.Analyze(cmd.Context()); err != nil {
+		return err
+	}
+	seen := record.Seen{Range: t.change.Range, Fingerprint: t.change.Scope.Fingerprint}
+	byScenario := map[string][]plan.Result{}
+	for _, result := range results {
+		text, laid := t.request.Overlay(proof.Head)[result.Test.Path]
+		if !laid {
+			text, _ = t.change.Head.Read(result.Test.Path) // it was read when the test was chosen
+		}
+		outcome, message := proof.Decide(result)
+		for _, id := range t.scenarios[result.Test] {
+			byScenario[id] = append(byScenario[id], seen.Result(result, outcome, message, text))
+		}
+	}
+	if len(byScenario) == 0 {
+		return nil
+	}
+	current, err := readPlan(t.planFile)
+	if err != nil {
+		return err
+	}
+	next, err := current.Record(record.Of(current, byScenario))
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(t.planFile, next.Source()); err != nil {
+		return err
+	}
+	ids := strings.Join(slices.Sorted(maps.Keys(byScenario)), ", ")
+	fmt.Fprintf(cmd.ErrOrStderr(), "\nRecorded the results of %s in %s.\n", printable(ids), t.planFile)
+	return nil
+}

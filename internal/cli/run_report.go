@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// runReport is what `run` and `prove` print.
+type runReport struct {
+	baseFields
+	Results []runResult `json:"results"`
+	Usage   runUsage    `json:"usage"`
+}
+
+type runUsage struct {
+	Calls        int `json:"calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+type runResult struct {
+	Scenario string        `json:"scenario"`
+	Path     string        `json:"path"`
+	Test     string        `json:"test"`
+	Outcome  proof.Outcome `json:"outcome"`
+	Message  string        `json:"message"`
+	Command  string        `json:"command"`
+	// Rounds is how often a model wrote the test.
+	Rounds int `json:"rounds"`
+
+	head, base proof.Runs
+}
+
+// newRunResult decides the outcome as for a test that a person wrote.
+func newRunResult(scenario string, result proof.Result) runResult {
+	outcome, message := proof.Decide(result)
+	return runResult{
+		Scenario: scenario, Path: result.Test.Path, Test: result.Test.Name, Outcome: outcome, Message: message,
+		Command: result.Command, head: result.Head, base: result.Base,
+	}
+}
+
+// report prints the results, and returns errFindings if any is a catch.
+func (f *runFlags) report(cmd *cobra.Command, report runReport) error {
+	if f.json {
+		report.Results = append([]runResult{}, report.Results...)
+		if err := printJSON(cmd.OutOrStdout(), report); err != nil {
+			return err
+		}
+	} else {
+		fmt.Fprint(cmd.OutOrStdout(), report.baseLine())
+		printResults(cmd.OutOrStdout(), report.Results)
+	}
+	if slices.ContainsFunc(report.Results, func(r runResult) bool { return r.Outcome.IsCatch() }) {
+		return errFindings
+	}
+	return nil
+}
+
+var outcomeMeanings = map[proof.Outcome]string{
+	proof.Reproduced:  "The change breaks it.",
+	proof.NewCode:     "It fails in code that the base lacks.",
+	proof.Preexisting: "The fault is older than the change.",
+	proof.Fixed:       "The change fixes it.",
+	proof.Passes:      "It confirms no fault, which does not show that there is none.",
+}
+
+func printResults(w io.Writer, results []runResult) {
+	const maxLines = 20
+	colours := paletteFor(w)
+	for _, r := range results {
+		paint := colours.yellow
+		switch {
+		case r.Outcome.IsCatch():
+			paint = colours.red
+		case r.Outcome == proof.Fixed:
+			paint = colours.green
+		}
+		name := strings.Join(strings.Fields(r.Scenario+" "+r.Path+" "+r.Test), " ")
+		fmt.Fprintf(w, "\n%s  %s\n", paint(string(r.Outcome)), colours.bold(printable(name)))
+		if meaning := outcomeMeanings[r.Outcome]; meaning != "" && len(r.head) > 0 {
+			fmt.Fprintf(w, "  On the change it %s, and on the base it %s. %s\n", r.head.Summary(), r.base.Summary(), meaning)
+		}
+		if lines := strings.Split(r.Message, "\n"); r.Message != "" {
+			if more := len(lines) - maxLines; more > 0 {
+				lines = append(lines[:maxLines], "… and "+counted(more, "more line")+", which --json shows")
+			}
+			fmt.Fprintln(w, indented(strings.Join(lines, "\n"), "    "))
+		}
+		if r.Command != "" {
+			fmt.Fprintln(w, colours.dim(indented("$ "+r.Command, "  ")))
+		}
+	}
+}
+
+// indented sets in each line of a text that came from a repository.
+func indented(text, margin string) string {
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(margin+printable(strings.TrimSuffix(line, "\r")), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,110 @@
+// Package pick finds the tests to run in a change, and what the base needs in order to run them.
+package pick
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// changedPaths lists the regular files of one tree that the other lacks, or has with other content.
+func changedPaths(tree, other *source.Tree) []string {
+	ids := map[string]string{}
+	for _, entry := range other.Entries() {
+		ids[entry.Path] = entry.ID
+	}
+	var paths []string
+	for _, entry := range tree.Entries() {
+		if entry.Mode.Regular() && ids[entry.Path] != entry.ID {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
+}
+
+func mayHoldTests(tree *source.Tree, path string) bool {
+	role := tree.Role(path)
+	return role == source.RoleTest || role == source.RoleSource && language.Of(path) == language.Rust
+}
+
+// Changed returns the tests that a change adds or edits. One that is only moved or reformatted is left out.
+func Changed(ctx context.Context, change *source.Pair) ([]proof.Test, error) {
+	before := map[string]bool{}
+	for _, path := range changedPaths(change.Base, change.Head) {
+		if !mayHoldTests(change.Base, path) {
+			continue
+		}
+		if file, err := change.Base.Parse(ctx, path); err == nil {
+			for _, symbol := range file.Symbols {
+				before[identity(symbol)] = true
+			}
+		}
+	}
+	var tests []proof.Test
+	for _, path := range changedPaths(change.Head, change.Base) {
+		if !mayHoldTests(change.Head, path) {
+			continue
+		}
+		file, err := change.Head.Parse(ctx, path)
+		switch {
+		case err == nil:
+			tests = append(tests, changedIn(path, file, change.Head.Role(path), before)...)
+		case errors.Is(err, syntax.ErrNoParser):
+			if source.IsScriptedTest(path) {
+				tests = append(tests, proof.Test{Path: path})
+			}
+		case language.IsTestFile(path):
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return tests, ctx.Err()
+}
+
+func identity(symbol *syntax.Symbol) string { return symbol.Owner + " " + symbol.Tokens.Key() }
+
+func changedIn(path string, file *syntax.File, role source.Role, before map[string]bool) []proof.Test {
+	// A new row in a table of cases edits the tests that read the table.
+	var tables []string
+	for _, symbol := range file.Symbols {
+		isData := symbol.Kind == syntax.Variable || symbol.Kind == syntax.Constant
+		if isData && (role == source.RoleTest || symbol.Test) && !before[identity(symbol)] {
+			tables = append(tables, symbol.Name)
+		}
+	}
+	cases := slices.DeleteFunc(source.Cases(file, role), func(test *syntax.Symbol) bool {
+		return before[identity(test)] && !slices.ContainsFunc(tables, test.Tokens.Has)
+	})
+	return named(path, cases)
+}
+
+// In returns the tests of a file that need not be in the commit.
+func In(ctx context.Context, tree *source.Tree, file proof.File) ([]proof.Test, error) {
+	parsed, err := tree.Parser().Parse(ctx, file.Path, file.Content)
+	if errors.Is(err, syntax.ErrNoParser) {
+		return []proof.Test{{Path: file.Path}}, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	tests := named(file.Path, source.Cases(parsed, source.RoleTest))
+	if len(tests) == 0 { // Only the tool can tell what it holds, or what is wrong with it.
+		return []proof.Test{{Path: file.Path}}, nil
+	}
+	return tests, nil
+}
+
+func named(path string, cases []*syntax.Symbol) []proof.Test {
+	var tests []proof.Test
+	for _, symbol := range cases {
+		if test := (proof.Test{Path: path, Name: symbol.Name, Owner: symbol.Owner}); !slices.Contains(tests, test) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}

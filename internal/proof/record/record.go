@@ -1,0 +1,124 @@
+// Package record turns the results of tests into what a plan keeps of them.
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/plan"
+)
+
+// Seen is the change on which tests were run.
+type Seen struct {
+	git.Range
+	Fingerprint string
+}
+
+// Result returns a test's result as a plan has it. testFile is the text that was run.
+func (s Seen) Result(result proof.Result, outcome proof.Outcome, message, testFile string) plan.Result {
+	ran := func(runs proof.Runs) int { return runs.Count(proof.Passed) + runs.Count(proof.Failed) }
+	return plan.Result{
+		Test:    plan.Test{Path: result.Test.Path, Name: result.Test.Name},
+		Outcome: string(outcome), Message: secret.Mask(message), Command: result.Command,
+		Head: fmt.Sprintf("%.7s", s.Head), HeadFailures: result.Head.Count(proof.Failed), HeadRuns: ran(result.Head),
+		Base: fmt.Sprintf("%.7s", s.Base), BaseFailures: result.Base.Count(proof.Failed), BaseRuns: ran(result.Base),
+		Fingerprint: s.Fingerprint, TestHash: plan.HashTest([]byte(testFile)),
+	}
+}
+
+// Of returns what to record in a plan, given new results by scenario: those results, the states of the warnings that
+// they bear on, and what §7c and §7d say of all that the plan will then have.
+func Of(p *plan.Plan, results map[string][]plan.Result) plan.Record {
+	var all []scenario
+	for _, s := range p.ScenariosAndArms() {
+		fresh, isFresh := results[s.ID]
+		switch {
+		case isFresh:
+			all = append(all, scenario{s.ID, fresh, true})
+		case len(s.Results) > 0 || len(s.Arms) == 0 && s.Declined == "":
+			all = append(all, scenario{s.ID, s.Results, false})
+		}
+	}
+	record := plan.Record{Results: results, Residual: residual(all), Confidence: confidence(all)}
+	for _, warning := range p.StartHere.Warnings {
+		if state := stateOf(warning, all); state != warning.State {
+			record.Warnings = append(record.Warnings, plan.Warning{ID: warning.ID, State: state})
+		}
+	}
+	return record
+}
+
+type scenario struct {
+	id      string
+	results []plan.Result
+	fresh   bool
+}
+
+func (s scenario) has(outcomes ...proof.Outcome) bool {
+	return slices.ContainsFunc(s.results, func(r plan.Result) bool {
+		return slices.Contains(outcomes, proof.Outcome(r.Outcome))
+	})
+}
+
+func (s scenario) caught() bool { return s.has(proof.Reproduced, proof.NewCode) }
+func (s scenario) passed() bool { return s.has(proof.Passes, proof.Fixed) }
+func (s scenario) unsure() bool { return s.has(proof.Preexisting, proof.Flaky) }
+
+func stateOf(warning plan.Warning, all []scenario) plan.WarningState {
+	shownBy := slices.DeleteFunc(slices.Clone(all), func(s scenario) bool {
+		parent, _, _ := strings.Cut(s.id, "/")
+		return !slices.Contains(warning.Scenarios, s.id) && !slices.Contains(warning.Scenarios, parent)
+	})
+	some := func(is func(scenario) bool) bool { return slices.ContainsFunc(shownBy, is) }
+	switch {
+	case warning.State == plan.Dismissed || !some(func(s scenario) bool { return s.fresh }):
+		return warning.State
+	case some(scenario.caught):
+		return plan.Reproduced
+	case warning.State == plan.Reproduced && some(scenario.passed) && !some(scenario.unsure):
+		return plan.Fixed
+	case warning.State == plan.NotTried && (some(scenario.passed) || some(scenario.unsure)):
+		return plan.NotConfirmed
+	}
+	return warning.State
+}
+
+// sentence names the scenarios that meet a condition, and is empty where none does.
+func sentence(format string, all []scenario, is func(scenario) bool) string {
+	var ids []string
+	for _, s := range all {
+		if is(s) {
+			ids = append(ids, markdown.Text(s.id))
+		}
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, strings.Join(ids, ", ")) + " "
+}
+
+func residual(all []scenario) string {
+	ran := func(s scenario) bool { return s.caught() || s.passed() || s.unsure() }
+	return strings.TrimSpace(
+		sentence("The tests of %s ran on the change and were tried on its base.", all, ran) +
+			sentence("No test of %s has run, so that risk stands.", all, func(s scenario) bool { return !ran(s) }))
+}
+
+func confidence(all []scenario) string {
+	with := func(outcome proof.Outcome) func(scenario) bool {
+		return func(s scenario) bool { return s.has(outcome) }
+	}
+	return strings.TrimSpace(
+		sentence("A test of %s fails on the change and passes on its base.", all, with(proof.Reproduced)) +
+			sentence("A test of %s fails on code that the base lacks.", all, with(proof.NewCode)) +
+			sentence("A test of %s fails on both commits.", all, with(proof.Preexisting)) +
+			sentence("A test of %s passes on the change and fails on its base.", all, with(proof.Fixed)) +
+			sentence("A test of %s passes, which does not rule the failure out.", all, with(proof.Passes)) +
+			sentence("A test of %s is flaky.", all, with(proof.Flaky)) +
+			sentence("A test of %s could not be run.", all, with(proof.NotRun)))
+}
