@@ -15,6 +15,8 @@ const workflow = "actions/testplan.yml"
 func TestWorkflowLints(t *testing.T) {
 	t.Parallel()
 	run(t, command(t, "actionlint", workflow))
+	// actionlint is older than cache-mode.
+	run(t, command(t, "actionlint", "-ignore", `unexpected key "cache-mode"`, "actions/testplan-prove.yml"))
 }
 
 const ledger = `package ledger

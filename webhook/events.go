@@ -19,7 +19,7 @@ const (
 )
 
 // Events lists the events that an App must subscribe to. GitHub sends the installation
-// events to every App.
+// events to every App. One that proves warnings in Actions should subscribe to workflow_run too.
 func Events() []string {
 	return []string{
 		"check_run", "check_suite", "issue_comment", "merge_group",
@@ -39,6 +39,7 @@ var translators = map[string]translator{
 	"pull_request_review":       decoding(fromReview),
 	"push":                      decoding(fromPush),
 	"repository":                decoding(fromRepository),
+	"workflow_run":              decoding(fromWorkflowRun),
 }
 
 func fromPullRequest(e *gogithub.PullRequestEvent) Delivery {
@@ -179,6 +180,25 @@ func mayChangeConfig(e *gogithub.PushEvent) bool {
 }
 
 func isConfig(path string) bool { return path == names.ConfigPath || path == names.LongConfigPath }
+
+// workflowRunEvent is not read into go-github's type, which lacks the workflow's path.
+type workflowRunEvent struct {
+	gogithub.WorkflowRunEvent
+	WorkflowRun struct {
+		Path  string `json:"path"`
+		Title string `json:"display_title"`
+	} `json:"workflow_run"`
+}
+
+// fromWorkflowRun drops the runs of the repository's other workflows, which GitHub sends too.
+func fromWorkflowRun(e *workflowRunEvent) Delivery {
+	path, _, _ := strings.Cut(e.WorkflowRun.Path, "@")
+	number, ok := names.PullRequestOfRun(e.WorkflowRun.Title)
+	if e.GetAction() != "completed" || path != names.ProveWorkflow || !ok {
+		return Delivery{}
+	}
+	return Delivery{Kind: PullRequest, Number: number}.in(e.Repo)
+}
 
 func fromRepository(e *gogithub.RepositoryEvent) Delivery {
 	switch e.GetAction() {

@@ -42,6 +42,8 @@ type App struct {
 	host    Host
 	client  *gogithub.Client
 	replies *replyCache
+	// storage carries the downloads of artifacts, with no credentials.
+	storage http.RoundTripper
 
 	mu       sync.Mutex
 	tokens   map[scope]*tokenSource
@@ -69,6 +71,7 @@ func New(opts Options) (*App, error) {
 		host:    host,
 		client:  client,
 		replies: replies,
+		storage: observed(opts.Transport, nil),
 		tokens:  map[scope]*tokenSource{},
 		limits:  map[int64]*limiter{},
 	}, nil

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -50,13 +51,35 @@ func (t authTransport) sendWithToken(req *http.Request, rejected string) (*http.
 }
 
 // scope is what a token may touch: one repository or, with none, the installation's metadata.
-type scope struct{ installation, repository int64 }
+type scope struct {
+	installation, repository int64
+	// actions is set for a token that can use the repository's Actions, and nothing else.
+	actions bool
+}
 
-func (s scope) options() *gogithub.InstallationTokenOptions {
-	if s.repository == 0 {
-		return &gogithub.InstallationTokenOptions{Permissions: &gogithub.InstallationPermissions{Metadata: new("read")}}
+// grant is what a token is asked for with, and what it comes back with. The requests are raw because
+// go-github's permissions lack merge_queues.
+type grant struct {
+	RepositoryIDs []int64           `json:"repository_ids,omitempty"`
+	Permissions   map[string]string `json:"permissions,omitempty"`
+}
+
+type mintedToken struct {
+	grant
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+const actionsPermission = "actions"
+
+func (s scope) grant() grant {
+	switch {
+	case s.repository == 0:
+		return grant{Permissions: map[string]string{"metadata": "read"}}
+	case s.actions:
+		return grant{RepositoryIDs: []int64{s.repository}, Permissions: map[string]string{actionsPermission: "write"}}
 	}
-	return &gogithub.InstallationTokenOptions{RepositoryIDs: []int64{s.repository}}
+	return grant{RepositoryIDs: []int64{s.repository}}
 }
 
 // tokenSource keeps the token of one scope. ghinstallation's own cache will not do: it keeps a
@@ -83,9 +106,25 @@ func (t *tokenSource) get(ctx context.Context, life time.Duration, rejected stri
 	if t.token != rejected && time.Until(t.expires) >= life {
 		return t.token, nil
 	}
+	wanted := t.scope.grant()
+	minted, err := t.mint(ctx, wanted)
+	if !t.scope.actions && minted.Permissions[actionsPermission] != "" {
+		// This token is handed to git, so it is exchanged for one that cannot start or delete runs.
+		wanted.Permissions = minted.Permissions
+		delete(wanted.Permissions, actionsPermission)
+		minted, err = t.mint(ctx, wanted)
+	}
+	t.token, t.expires = minted.Token, minted.ExpiresAt
+	return t.token, err
+}
+
+func (t *tokenSource) mint(ctx context.Context, wanted grant) (mintedToken, error) {
 	ctx = caller{limit: t.limit}.begin(ctx, tokenOperation)
-	created, _, err := t.client.Apps.CreateInstallationToken(ctx, t.scope.installation, t.scope.options())
-	t.token, t.expires = created.GetToken(), created.GetExpiresAt().Time
-	// A 422 says that the installation does not cover the repository.
-	return t.token, reclassify(explain(ctx, err), ErrNotFound)
+	address := fmt.Sprintf("app/installations/%d/access_tokens", t.scope.installation)
+	minted, _, err := raw[mintedToken](ctx, t.client, http.MethodPost, address, wanted)
+	// A 422 says that the installation does not cover the repository, or lacks the permission.
+	if t.scope.actions {
+		return minted, reclassify(explain(ctx, err), ErrNoActions)
+	}
+	return minted, reclassify(explain(ctx, err), ErrNotFound)
 }

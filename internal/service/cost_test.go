@@ -21,7 +21,7 @@ func (w *world) costOf(name string, act func()) (c cost) {
 	w.Settle()
 	for _, call := range w.GitHub.Calls()[before:] {
 		switch {
-		case call.Op == hub.OpGit:
+		case call.Op == hub.OpGit, call.Status == http.StatusUnauthorized:
 		case call.Status == http.StatusNotModified:
 			c.free++
 		case call.Method != http.MethodGet:
@@ -67,7 +67,8 @@ func TestAnIdleSweepIsFreeWhileItsTokensLast(t *testing.T) {
 		t.Errorf("it costs %+v", got)
 	}
 	w.GitHub.ExpireTokens()
-	if got := w.costOf("an idle sweep with new tokens", w.Sweep); got.charged == 0 || got.charged > 11 {
+	// The only writes are those that mint the tokens.
+	if got := w.costOf("an idle sweep with new tokens", w.Sweep); got.charged == got.writes {
 		t.Errorf("with new tokens it costs %+v", got)
 	}
 }

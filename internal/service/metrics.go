@@ -16,6 +16,7 @@ import (
 
 	"github.com/testplan/testplan/app"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/actions"
 	"github.com/testplan/testplan/internal/service/store"
 )
 
@@ -23,13 +24,13 @@ import (
 type metrics struct {
 	registry *prometheus.Registry
 
-	deliveries, passes, checks, tokens, requests *prometheus.CounterVec
-	drafts, modelCalls, modelOutages             prometheus.Counter
-	yieldedSweeps                                prometheus.Counter
-	answerTime, passTime                         *prometheus.HistogramVec
-	timeToCheck                                  prometheus.Observer
-	rateLimit                                    *prometheus.GaugeVec
-	lastSweep                                    prometheus.Gauge
+	deliveries, passes, checks, tokens, requests, runs *prometheus.CounterVec
+	drafts, modelCalls, modelOutages                   prometheus.Counter
+	yieldedSweeps                                      prometheus.Counter
+	answerTime, passTime                               *prometheus.HistogramVec
+	timeToCheck                                        prometheus.Observer
+	rateLimit                                          *prometheus.GaugeVec
+	lastSweep                                          prometheus.Gauge
 
 	// now is the clock that the store stamps a request for a pass with.
 	now func() time.Time
@@ -82,6 +83,8 @@ func newMetrics(s *Service) *metrics {
 			"Requests to GitHub's API. The code is 0 where no reply came.", "operation", "code"),
 		rateLimit: gauge("testplan_github_rate_limit_remaining",
 			"Requests left in an installation's hour, at its last reply.", "installation"),
+		runs: counter("testplan_actions_runs_total",
+			"Runs of tests in repositories' Actions, by what happened to them.", "event"),
 		yieldedSweeps: counter("testplan_sweeps_yielded_total",
 			"Sweeps of a repository that were put off because little of the rate limit was left.").WithLabelValues(),
 		lastSweep: gauge("testplan_last_sweep_timestamp_seconds",
@@ -104,6 +107,9 @@ func (m *metrics) startAtZero() {
 	conclusions := []github.Conclusion{github.Success, github.Neutral, github.Failure, github.ActionRequired}
 	for _, conclusion := range conclusions {
 		m.checks.WithLabelValues(string(conclusion))
+	}
+	for _, event := range []actions.Event{actions.Dispatched, actions.Finished, actions.Fruitless, actions.Cancelled} {
+		m.runs.WithLabelValues(string(event))
 	}
 	m.tokens.WithLabelValues("input")
 	m.tokens.WithLabelValues("output")
@@ -133,6 +139,8 @@ func (m *metrics) observePass(lease *store.Lease, outcome app.Outcome, end endin
 	m.tokens.WithLabelValues("input").Add(float64(outcome.Usage.InputTokens))
 	m.tokens.WithLabelValues("output").Add(float64(outcome.Usage.OutputTokens))
 }
+
+func (m *metrics) observeRun(event actions.Event) { m.runs.WithLabelValues(string(event)).Inc() }
 
 func (m *metrics) observeCall(call github.Call) {
 	m.requests.WithLabelValues(call.Operation, strconv.Itoa(call.Status)).Inc()

@@ -20,6 +20,8 @@ const (
 	ConfigPath = ".github/testplan.yml"
 	// LongConfigPath is its other spelling.
 	LongConfigPath = ".github/testplan.yaml"
+	// ProveWorkflow is where a repository keeps the workflow that runs tests for the App.
+	ProveWorkflow = ".github/workflows/testplan-prove.yml"
 	// Command starts a command in a comment.
 	Command = "/testplan"
 )

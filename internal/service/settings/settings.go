@@ -51,6 +51,8 @@ type Settings struct {
 	Retention       time.Duration
 
 	Spend Spend
+	// RunsPerPullRequest and RunsPerDay cap the runs of Actions. The day is one installation's, in UTC.
+	RunsPerPullRequest, RunsPerDay int
 }
 
 // Spend caps model tokens, input and output together. A repository can only lower a cap.
@@ -82,6 +84,8 @@ func Default() Settings {
 		RepositoryBytes:        5 << 30,
 		CacheBytes:             20 << 30,
 		Retention:              7 * 24 * time.Hour,
+		RunsPerPullRequest:     30,
+		RunsPerDay:             200,
 		Spend: Spend{
 			PullRequest: 1_000_000, Day: 10_000_000, OutsiderPullRequest: 300_000, OutsiderDay: 2_000_000,
 		},
@@ -129,6 +133,9 @@ func FromEnv(getenv func(string) string) (Settings, error) {
 	read(env, "TESTPLAN_TOKENS_PER_DAY", &s.Spend.Day, tokens)
 	read(env, "TESTPLAN_OUTSIDER_TOKENS_PER_PULL_REQUEST", &s.Spend.OutsiderPullRequest, tokens)
 	read(env, "TESTPLAN_OUTSIDER_TOKENS_PER_DAY", &s.Spend.OutsiderDay, tokens)
+
+	read(env, "TESTPLAN_RUNS_PER_PULL_REQUEST", &s.RunsPerPullRequest, countBetween(0, 1_000_000))
+	read(env, "TESTPLAN_RUNS_PER_DAY", &s.RunsPerDay, countBetween(0, 1_000_000))
 
 	return s, errors.Join(env.errs...)
 }

@@ -109,6 +109,8 @@ func permissionFor(event string) string {
 		return "merge_queues"
 	case "pull_request", "pull_request_review":
 		return "pull_requests"
+	case "workflow_run":
+		return "actions"
 	case "push":
 		return "contents"
 	default:

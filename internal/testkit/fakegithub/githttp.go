@@ -22,6 +22,10 @@ const personPassword = "stand-in"
 // with real git.
 func (r *Repo) RemoteFor(login string) string {
 	defer r.s.lock()()
+	return r.remoteFor(login)
+}
+
+func (r *Repo) remoteFor(login string) string {
 	return strings.Replace(r.htmlURL(), "://", "://"+url.UserPassword(login, personPassword).String()+"@", 1) + ".git"
 }
 

@@ -51,13 +51,15 @@ type Repo struct {
 	parent *Repo // Set for a fork, whose branches are not on disk.
 	forks  map[string]*Repo
 
-	lastNumber int
-	open       int // How many of pulls are open.
-	pulls      []*Pull
-	queue      []*MergeGroup
-	comments   []*comment
-	runs       []*CheckRun
-	suites     map[string]int64 // Ids by commit.
+	lastNumber   int
+	open         int // How many of pulls are open.
+	pulls        []*Pull
+	queue        []*MergeGroup
+	comments     []*comment
+	runs         []*CheckRun
+	workflowRuns []*workflowRun
+	disabled     map[string]bool  // Workflows, by path.
+	suites       map[string]int64 // Ids by commit.
 }
 
 // CreateRepo adds a repository whose default branch has one commit, of files.
@@ -108,7 +110,7 @@ func (i *Installation) newRepo(name string) *Repo {
 		ID: id, s: s, owner: i.Owner, name: name, createdAt: s.now(), git: store,
 		roles:    map[string]Role{Maintainer: RoleMaintain},
 		branches: map[string]string{}, protected: map[string]bool{}, signed: map[string]bool{},
-		forks: map[string]*Repo{}, suites: map[string]int64{},
+		forks: map[string]*Repo{}, suites: map[string]int64{}, disabled: map[string]bool{},
 	}
 	s.register(r)
 	return r

@@ -39,7 +39,16 @@ const (
 	OpCreateTree        Op = "git/create-tree"
 	OpCreateCommit      Op = "git/create-commit"
 	OpCreateRef         Op = "git/create-ref"
+	OpGetWorkflow       Op = "actions/get-workflow"
+	OpDispatch          Op = "actions/create-workflow-dispatch"
+	OpListRuns          Op = "actions/list-workflow-runs"
+	OpGetRun            Op = "actions/get-workflow-run"
+	OpCancelRun         Op = "actions/cancel-workflow-run"
+	OpListArtifacts     Op = "actions/list-workflow-run-artifacts"
+	OpLocateArtifact    Op = "actions/download-artifact"
 
+	// OpStorage is the download of an artifact, which on GitHub is from another host.
+	OpStorage Op = "storage"
 	// OpCommit is the GraphQL mutation createCommitOnBranch.
 	OpCommit Op = "graphql"
 	// OpGit is each of the several requests of a fetch or a push.
@@ -64,8 +73,9 @@ type route struct {
 
 func (s *Server) routes() []route {
 	const (
-		app  = restRoot + "/app"
-		repo = restRoot + "/repos/{owner}/{repo}"
+		app      = restRoot + "/app"
+		repo     = restRoot + "/repos/{owner}/{repo}"
+		workflow = repo + "/actions/workflows/{file}"
 	)
 	return []route{
 		{OpGetApp, "GET", app, needJWT, s.getApp},
@@ -99,6 +109,14 @@ func (s *Server) routes() []route {
 		{OpCreateTree, "POST", repo + "/git/trees", "contents:write", createTree},
 		{OpCreateCommit, "POST", repo + "/git/commits", "contents:write", createCommit},
 		{OpCreateRef, "POST", repo + "/git/refs", "contents:write", createRef},
+		{OpGetWorkflow, "GET", workflow, "actions:read", onWorkflow(getWorkflow)},
+		{OpDispatch, "POST", workflow + "/dispatches", "actions:write", onWorkflow(dispatch)},
+		{OpListRuns, "GET", workflow + "/runs", "actions:read", onWorkflow(listRuns)},
+		{OpGetRun, "GET", repo + "/actions/runs/{id}", "actions:read", onRun(getRun)},
+		{OpCancelRun, "POST", repo + "/actions/runs/{id}/cancel", "actions:write", onRun(cancelRun)},
+		{OpListArtifacts, "GET", repo + "/actions/runs/{id}/artifacts", "actions:read", onRun(listArtifacts)},
+		{OpLocateArtifact, "GET", repo + "/actions/artifacts/{id}/zip", "actions:read", locateArtifact},
+		{OpStorage, "GET", "/storage", needNothing, s.serveArtifact},
 		{OpCommit, "POST", "/api/graphql", "metadata:read", s.graphQL},
 	}
 }

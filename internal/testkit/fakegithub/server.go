@@ -8,7 +8,7 @@
 // What people do are the methods of Installation, Repo and Pull. They return no errors: a step
 // that cannot be taken is a mistake in the script, and goes to Options.Fatal.
 //
-// Server.Intercept, Server.Hold and Server.OnDelivery inject faults.
+// Server.Intercept, Server.Hold, Server.OnDelivery and Server.OnRun inject faults.
 package fakegithub
 
 import (
@@ -61,6 +61,7 @@ type Server struct {
 	tokens        map[string]*token
 	manifests     map[string]pendingApp
 	calls         []Call
+	actions       actionsState
 }
 
 // Start listens on a free loopback port.
@@ -81,6 +82,7 @@ func Start(opts Options) (*Server, error) {
 		repos:     map[string]*Repo{},
 		tokens:    map[string]*token{},
 		manifests: map[string]pendingApp{},
+		actions:   actionsState{downloads: map[string]download{}},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.outbox = newOutbox(opts.OnEvent)

@@ -132,6 +132,8 @@ func (d *description) checkReply(to endpoint, reply fakegithub.Reply) error {
 		return d.validate(issueEvents, lenient, reply.Body)
 	case schema != nil:
 		return d.validate(schema, lenient, reply.Body)
+	case listed && reply.Status == http.StatusFound:
+		return nil
 	case reply.Status >= http.StatusMultipleChoices && reply.Status != http.StatusNotModified:
 		return d.validate(basicError, lenient, reply.Body)
 	case !listed && reply.Status != http.StatusNotModified:
