@@ -74,7 +74,7 @@ func TestAHealthyDeployment(t *testing.T) {
 			t.Errorf("%+v", r)
 		}
 	}
-	if got, want := strings.Join(names, " "), "settings app permissions events installation deliveries git database model"; got != want {
+	if got, want := strings.Join(names, " "), "settings app permissions events installation deliveries actions git database model"; got != want {
 		t.Errorf("checked %s, want %s", got, want)
 	}
 	if d.model.Calls() != 1 {

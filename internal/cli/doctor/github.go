@@ -16,8 +16,8 @@ import (
 	"github.com/testplan/testplan/webhook"
 )
 
-func checkGitHub(ctx context.Context, s settings.Settings, report func(Result)) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+func checkGitHub(unbounded context.Context, s settings.Settings, report func(Result)) {
+	ctx, cancel := context.WithTimeout(unbounded, stepTimeout)
 	defer cancel()
 	app, err := github.New(github.Options{URL: s.GitHubURL, AppID: s.AppID, PrivateKey: s.PrivateKey})
 	if err != nil {
@@ -33,7 +33,8 @@ func checkGitHub(ctx context.Context, s settings.Settings, report func(Result)) 
 	report(judgePermissions(self.Permissions))
 	report(judgeEvents(self.Events))
 
-	if installations, err := app.Installations(ctx); err != nil {
+	installations, err := app.Installations(ctx)
+	if err != nil {
 		report(unreachable("installations", err))
 	} else if len(installations) == 0 {
 		fix := "Install it: " + setup.InstallURL(self)
@@ -49,6 +50,9 @@ func checkGitHub(ctx context.Context, s settings.Settings, report func(Result)) 
 	} else {
 		report(judgeDeliveries(failed))
 	}
+
+	unserved := func(i github.Installation) bool { return i.Suspended() || !s.Serves(i.Account.Login) }
+	checkActions(unbounded, app, self, slices.DeleteFunc(installations, unserved), report)
 }
 
 func unreachable(name string, err error) Result {

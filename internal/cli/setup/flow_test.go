@@ -9,17 +9,15 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/testkit/browser"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
-	"github.com/testplan/testplan/internal/testkit/testenv"
 )
 
 type outcome struct {
@@ -64,49 +62,30 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func openBrowser(t *testing.T) context.Context {
-	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")),
-		chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)
-	ctx, stop := context.WithTimeout(context.Background(), 4*time.Minute)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
-	return ctx
-}
-
 func TestRegisteringInABrowser(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts a browser")
 	}
-	browser := openBrowser(t)
+	tab := browser.Open(t)
 	for organization, owner := range map[string]string{"": fakegithub.Maintainer, "example": "example"} {
 		var saved github.Credentials
 		flow := startFlow(t, organization, func(app github.Credentials) error { saved = app; return nil })
 		expect := func(selector, want string) {
 			t.Helper()
-			got, err := chromedp.Run(browser, chromedp.Text(selector))
+			got, err := chromedp.Run(tab, chromedp.Text(selector))
 			must(t, err)
 			if !strings.Contains(got, want) {
 				t.Fatalf("%s reads %q, want %q in it", selector, got, want)
 			}
 		}
 
-		must(t, chromedp.Do(browser, chromedp.Navigate(flow.address)))
+		must(t, chromedp.Do(tab, chromedp.Navigate(flow.address)))
 		expect("table", "merge_queues: read")
-		must(t, chromedp.Do(browser, chromedp.Click("button[autofocus]")))
+		must(t, chromedp.Do(tab, chromedp.Click("button[autofocus]")))
 		expect("button[type=submit]", "Create GitHub App for "+owner)
-		must(t, chromedp.Do(browser, chromedp.Click("button[type=submit]"), chromedp.WaitVisible("a.button")))
+		must(t, chromedp.Do(tab, chromedp.Click("button[type=submit]"), chromedp.WaitVisible("a.button")))
 		expect("h1", `plans "<b>" is registered`)
-		must(t, chromedp.Do(browser, chromedp.Click("a.button")))
+		must(t, chromedp.Do(tab, chromedp.Click("a.button")))
 		expect("label", "Account")
 
 		must(t, (<-flow.done).err)

@@ -27,8 +27,8 @@ type Hook struct {
 	Active bool   `json:"active"`
 }
 
-// Permissions returns all that the App needs. They are asked for at once, because one added
-// later stays off until each installation's owner accepts it.
+// Permissions returns all that the App cannot do without. They are asked for at once, because one
+// added later stays off until each installation's owner accepts it.
 func Permissions() map[string]string {
 	return map[string]string{
 		"checks":        "write",
@@ -57,4 +57,16 @@ func NewManifest(name, serviceURL string, public bool) (Manifest, error) {
 		Permissions: Permissions(),
 		Events:      webhook.Events(),
 	}, nil
+}
+
+// What an App needs besides, to run tests in a repository's Actions.
+const (
+	ActionsPermission = "actions"
+	ActionsEvent      = "workflow_run"
+)
+
+// AskForActions lets the App run tests in the Actions of the repositories that it is installed on.
+func (m *Manifest) AskForActions() {
+	m.Permissions[ActionsPermission] = "write"
+	m.Events = append(m.Events, ActionsEvent)
 }
