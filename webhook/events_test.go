@@ -36,14 +36,21 @@ func TestEvents(t *testing.T) {
 	run := func(id string) string {
 		return `"check_run": {"head_sha": "` + sha + `", "external_id": "` + id + `", "app": {"created_at": "2018-04-25 20:42:10"}}`
 	}
+	workflowRun := func(file, title string) string {
+		return `"action": "completed", "workflow_run": {"path": ".github/workflows/` + file + `", "display_title": "` + title + `"}`
+	}
 	for name, test := range map[string]struct {
 		event, fields string
 		want          delivery
 	}{
-		"pushed":     {"pull_request", `"action": "synchronize", ` + pull, pushed},
-		"retargeted": {"pull_request", `"action": "edited", ` + pull, onPull},
-		"assigned":   {"pull_request", `"action": "assigned", ` + pull, delivery{}},
-		"reviewed":   {"pull_request_review", `"action": "submitted", ` + pull, onPull},
+		"pushed":           {"pull_request", `"action": "synchronize", ` + pull, pushed},
+		"retargeted":       {"pull_request", `"action": "edited", ` + pull, onPull},
+		"stacked":          {"pull_request", `"action": "stacked", ` + pull, onPull},
+		"own run ended":    {"workflow_run", workflowRun("testplan-prove.yml", "testplan 3-ABC"), delivery{Kind: webhook.PullRequest, Number: 3}},
+		"another workflow": {"workflow_run", workflowRun("ci.yml", "testplan 3-ABC"), delivery{}},
+		"a person's run":   {"workflow_run", workflowRun("testplan-prove.yml", "testplan test"), delivery{}},
+		"assigned":         {"pull_request", `"action": "assigned", ` + pull, delivery{}},
+		"reviewed":         {"pull_request_review", `"action": "submitted", ` + pull, onPull},
 		"command": {"issue_comment", comment("created", ofPull, "kim", "/TestPlan"), delivery{
 			Kind: webhook.PullRequest, Number: 3,
 			Command: &webhook.Command{Key: "comment-5", CommentID: 5, Author: "kim", Body: "/TestPlan", Written: then},
