@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/proof"
 )
 
 // Config is a repository's settings. Parse fills in every default.
@@ -26,6 +27,8 @@ type Config struct {
 	// Catalog is the built-in one, with the team's own pitfalls.
 	Catalog *catalog.Catalog
 	Limits  Limits
+	// Run says how the tests are set up and run.
+	Run proof.Settings
 }
 
 // ChangeOptions is what the stages of analysis and drafting take from the config.

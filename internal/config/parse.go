@@ -52,6 +52,7 @@ func (d *decoder) topLevel(c *Config) fields {
 		"rules":                 func(n *yaml.Node) { c.Rules = d.ruleLevels(n) },
 		"pitfalls":              d.each(func(n *yaml.Node) { c.Catalog = d.pitfall(n, c.Catalog) }),
 		"limits":                func(n *yaml.Node) { d.mapping(n, d.limitFields(&c.Limits)) },
+		"run":                   func(n *yaml.Node) { d.mapping(n, d.runFields(&c.Run)) },
 	}
 }
 

@@ -46,6 +46,14 @@ gate: advisory
 #     nemeses: [power-loss]
 #     words: [manifest, segment list]
 
+# What `testplan run` and `testplan prove` need in order to run your tests.
+# run:
+#   setup: make generate
+#   env: {STORE_FSYNC: "on"}
+#   services:
+#     - start: redis-server --port 6379
+#       ready: redis-cli ping
+
 # Caps on model use. They can only lower the operator's.
 # limits:
 #   calls_per_plan: 8
