@@ -17,7 +17,7 @@ import (
 
 type setupFlags struct {
 	url, organization, githubURL, name, out, listen string
-	public                                          bool
+	public, actions                                 bool
 }
 
 func newSetupCommand() *cobra.Command {
@@ -43,6 +43,8 @@ permissions and events that testplan needs, and setup saves its credentials.`,
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:0",
 		"the `ADDRESS` of the setup page; fix the port to forward it over SSH")
 	cmd.Flags().BoolVar(&flags.public, "public", false, "let other accounts install the App")
+	cmd.Flags().BoolVar(&flags.actions, "actions", false,
+		"also ask for Actions: write, with which the App proves warnings in a repository's CI")
 	return cmd
 }
 
@@ -58,6 +60,9 @@ func (f setupFlags) flow() (setup.Flow, error) {
 	manifest, err := setup.NewManifest(cmp.Or(f.name, name), f.url, f.public)
 	if err != nil {
 		return setup.Flow{}, fmt.Errorf("--url %q %w", f.url, err)
+	}
+	if f.actions {
+		manifest.AskForActions()
 	}
 	host, err := github.ParseHost(cmp.Or(f.githubURL, os.Getenv("TESTPLAN_GITHUB_URL")))
 	if err != nil {
@@ -114,5 +119,7 @@ func printNextSteps(w io.Writer, app github.Registration, file string) {
 4. When you trust it, set "gate: plan" and require the "testplan" check in the branch's
    rules. Choose %[1]s as its source, or anyone with write access can post a passing
    status of that name. GitHub offers the check once it has passed in the last 7 days.
+5. To have warnings proved in your Actions, the App needs Actions: write (setup --actions)
+   and the repository needs a workflow. docs/actions.md has the steps.
 `, printable(app.Name), file, setup.ShellQuote(file), setup.InstallURL(app))
 }
