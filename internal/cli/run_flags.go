@@ -77,7 +77,7 @@ func (f *runFlags) open(cmd *cobra.Command, w *workspace, c *change.Change) (*ru
 		return nil, err
 	}
 	s := &runSession{
-		flags: f, change: c, agreed: map[proof.File]bool{},
+		flags: f, change: c, settings: w.config.Run, agreed: map[proof.File]bool{},
 		answers: bufio.NewReader(cmd.InOrStdin()), stderr: cmd.ErrOrStderr(), progress: newProgress(cmd.ErrOrStderr()),
 	}
 	s.settings.Setup = slices.Concat(s.settings.Setup, f.setup)
