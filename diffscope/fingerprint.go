@@ -3,14 +3,14 @@ package diffscope
 import (
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
-	"github.com/testplan/testplan/internal/code/syntax"
 )
 
-// fingerprint hashes the changes that need a plan. Plans store it, so its inputs must keep their form.
+// fingerprint hashes the changes that need a plan, each with its place.
 func (a *analysis) fingerprint() string {
 	hash := sha256.New()
 	for _, f := range a.files {
@@ -26,47 +26,73 @@ func (f *changedFile) hashLines() {
 	switch {
 	case !f.needsPlan():
 	case f.readable:
-		f.changeHash = digest(joinLines(f.patch.Removed) + "\x00" + joinLines(f.patch.Added))
+		var edits []placedEdit
+		for at, block := range blocksAt(f.patch) {
+			edits = append(edits, placedEdit{at: at, removed: joinLines(block.Removed), added: joinLines(block.Added)})
+		}
+		f.changeHash = digest(spellEdits(edits, newPlainText(f.oldText)))
 	default:
 		f.changeHash = f.New.ID
 	}
 }
 
-// hashTokens hashes the changed tokens, each run with the symbol that holds it. A run that only
-// differs in layout or comments adds nothing.
+// hashTokens hashes the changed tokens. A run that only differs in layout or comments adds nothing.
 func (f *changedFile) hashTokens(before, after *harmless.Form) {
-	var text strings.Builder
-	for _, block := range f.patch.Blocks() {
-		removed, added := spell(before, block.Removed), spell(after, block.Added)
-		if removed == added {
-			continue
+	old, now := newCodeText(f.before, before), newCodeText(f.after, after)
+	var edits []placedEdit
+	for at, block := range blocksAt(f.patch) {
+		e := placedEdit{removed: old.spell(block.Removed), added: now.spell(block.Added)}
+		if e.removed != e.added {
+			e.at = old.startOfEdit(at, block, now)
+			edits = append(edits, e)
 		}
-		side, lines := f.after, block.Added
-		if added == "" {
-			side, lines = f.before, block.Removed
-		}
-		fmt.Fprintf(&text, "%q %q %q\n", symbolAt(side, lines), removed, added)
 	}
+	text := spellEdits(edits, old)
 	if before != nil && after != nil {
-		fmt.Fprintln(&text, harmless.ImportChanges(before, after))
+		text += fmt.Sprintln(harmless.ImportChanges(before, after))
 	}
-	f.changeHash = digest(text.String())
+	f.changeHash = digest(text)
 }
 
-func spell(form *harmless.Form, lines []diff.Line) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return form.Spell(syntax.Lines{Line: lines[0].Number, EndLine: lines[len(lines)-1].Number})
+// placedEdit is one run of changed lines.
+type placedEdit struct {
+	// at is the base's line where it starts, or the one that it is put in before.
+	at             int
+	removed, added string
 }
 
-// symbolAt names the symbol of the first code among lines.
-func symbolAt(file *syntax.File, lines []diff.Line) string {
-	code := file.Tokens.Within(syntax.Lines{Line: lines[0].Number, EndLine: lines[len(lines)-1].Number})
-	if symbol := file.SymbolAt(code.Lines().Line); symbol != nil {
-		return symbol.FullName()
+// blocksAt yields each run of changed lines with the base's line where it starts.
+func blocksAt(patch diff.Patch) iter.Seq2[int, diff.Block] {
+	return func(yield func(int, diff.Block) bool) {
+		shift := 0
+		for _, block := range patch.Blocks() {
+			var at int
+			if len(block.Removed) > 0 {
+				at = block.Removed[0].Number
+			} else {
+				at = block.Added[0].Number - shift
+			}
+			if !yield(at, block) {
+				return
+			}
+			shift += len(block.Added) - len(block.Removed)
+		}
 	}
-	return ""
+}
+
+// spellEdits writes each edit with its place, and with how many places before it look the same. So on
+// one base no two places are spelled alike, and line numbers, which a rebase changes, are left out.
+func spellEdits(edits []placedEdit, base placer) string {
+	var text strings.Builder
+	seen, line := map[place]int{}, 1
+	for _, e := range edits {
+		for ; line < e.at; line++ {
+			seen[base.placeBefore(line)]++
+		}
+		at := base.placeBefore(e.at)
+		fmt.Fprintf(&text, "%q %d %q %q\n", at, seen[at], e.removed, e.added)
+	}
+	return text.String()
 }
 
 func joinLines(lines []diff.Line) string {
