@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/service/names"
 )
 
@@ -70,6 +71,15 @@ func (c *check) showProgress(ctx context.Context, now record.Conditions) error {
 	content := report.InProgress()
 	content.HeadSHA, content.ExternalID = head, names.ExternalID(c.number, "pending")
 	return errorOf(c.runs.send(ctx, github.CheckRun{}, content))
+}
+
+// noteDrafting lets a waiver bind to the open run, if there is one.
+func (c *check) noteDrafting(ctx context.Context, subject gate.Binding) error {
+	runs := c.runs.known[c.rec.Head]
+	if i := slices.IndexFunc(runs, c.runs.isOpen); i >= 0 && !runs[i].StartedAt.IsZero() {
+		c.rec.NoteDrafting(subject, runs[i].StartedAt)
+	}
+	return c.save(ctx)
 }
 
 // conclude saves a verdict, and then shows content, which is its check.

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/command"
@@ -17,11 +19,17 @@ func (p *pass) takeCommands(ctx context.Context) error {
 	if err := p.check.recoverShown(ctx); err != nil {
 		return err
 	}
+	// One person's access may be unknown for a while. Their commands wait, and hold up nobody else's.
+	unknown, failure := map[string]bool{}, error(nil)
 	for _, comment := range p.Commands {
+		if unknown[comment.Author] {
+			continue
+		}
 		if commands := command.Parse(comment.Body); len(commands) > 0 {
 			canWrite, err := p.GitHub.CanWrite(ctx, comment.Author)
 			if err != nil {
-				return err
+				unknown[comment.Author], failure = true, cmp.Or(failure, err)
+				continue
 			}
 			p.rec.TakeCommands(commands, record.Sender{
 				Key: comment.Key, CommentID: comment.CommentID, Author: comment.Author, Written: comment.Written,
@@ -32,5 +40,5 @@ func (p *pass) takeCommands(ctx context.Context) error {
 		p.doneCommands = append(p.doneCommands, comment.Key)
 	}
 	p.conditions.Backlog = p.rec.BacklogHead != ""
-	return p.save(ctx)
+	return errors.Join(failure, p.save(ctx))
 }

@@ -36,7 +36,8 @@ func (c *conversation) sendAnswers(ctx context.Context) {
 func (c *conversation) sendAnswer(ctx context.Context, a record.Answer) error {
 	if a.CommentID != 0 {
 		react := func() error { return c.github.React(ctx, a.CommentID, github.Reaction(a.Reaction)) }
-		if err := c.write(ctx, react); err != nil {
+		// The text is owed even where the App may not react.
+		if err := c.write(ctx, react); err != nil && !isRefusal(err) {
 			return err
 		}
 	}

@@ -15,7 +15,7 @@ func (p *pass) commitOnHead(ctx context.Context, commit github.Change) error {
 		return err
 	}
 	p.check.noteOwnCommit(commit.Parent, id)
-	p.rec.MoveTo(id)
+	p.rec.MoveToOwnCommit(id)
 	return nil
 }
 

@@ -3,8 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/github"
@@ -15,8 +13,8 @@ import (
 
 func (p *pass) commitToBranch(ctx context.Context) error {
 	own := &p.rec.Plan
-	approved, err := p.keepOffIfApproved(ctx)
-	if approved || err != nil {
+	keptOff, err := p.keepOffIfNeeded(ctx)
+	if keptOff || err != nil {
 		return err
 	}
 	subject := "Add a test plan"
@@ -42,8 +40,8 @@ func (p *pass) commitToBranch(ctx context.Context) error {
 
 func (p *pass) removeFromBranch(ctx context.Context) error {
 	own := &p.rec.Plan
-	approved, err := p.keepOffIfApproved(ctx)
-	if approved || err != nil {
+	keptOff, err := p.keepOffIfNeeded(ctx)
+	if keptOff || err != nil {
 		return err
 	}
 	// Should the commit fail, the next look finds the copy again.
@@ -64,34 +62,14 @@ func (p *pass) removeFromBranch(ctx context.Context) error {
 func (p *pass) afterBranchFailure(ctx context.Context, err error) error {
 	switch {
 	case isRefusal(err):
+		// The branch may have been deleted, which closes the pull request.
 		p.rec.Plan.KeptOffBranch = record.Refused
-		return nil
+		return p.readPullRequest(ctx)
 	case errors.Is(err, github.ErrStaleHead):
 		return p.readPullRequest(ctx)
 	default:
 		return err
 	}
-}
-
-// keepOffIfApproved keeps the bot from dismissing an approving review with a commit.
-func (p *pass) keepOffIfApproved(ctx context.Context) (approved bool, err error) {
-	reviews, err := p.GitHub.Reviews(ctx, p.Number)
-	if hasStandingApproval(reviews) {
-		p.rec.Plan.KeptOffBranch = record.Approved
-		return true, err
-	}
-	return false, err
-}
-
-// hasStandingApproval reports whether anyone's last review, comments apart, approves.
-func hasStandingApproval(reviews []github.Review) bool {
-	latest := map[string]string{}
-	for _, review := range reviews {
-		if review.State != github.ReviewCommented {
-			latest[review.User.Login] = review.State
-		}
-	}
-	return slices.Contains(slices.Collect(maps.Values(latest)), github.ReviewApproved)
 }
 
 func (p *pass) commitToSide(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
@@ -16,6 +17,9 @@ import (
 // A retry after an outage changes nothing unless the model answers.
 func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
 	if err := p.check.showProgress(ctx, p.conditions); err != nil {
+		return err
+	}
+	if err := p.check.noteDrafting(ctx, v.gate.Binding); err != nil {
 		return err
 	}
 	model, err := p.allowedModel(ctx)
@@ -46,13 +50,9 @@ func (p *pass) allowedModel(ctx context.Context) (*llm.Model, error) {
 	if p.Model == nil {
 		return nil, nil
 	}
-	trusted := p.rec.Request.ByWriter
-	if !trusted {
-		authorCanWrite, err := p.GitHub.CanWrite(ctx, p.pr.User.Login)
-		if err != nil {
-			return nil, err
-		}
-		trusted = authorCanWrite
+	trusted, err := p.actsForWriter(ctx)
+	if err != nil {
+		return nil, err
 	}
 	limits := p.config.Limits
 	return p.Model(Allowance{
@@ -101,7 +101,7 @@ func (p *pass) keepDraft(draft record.Draft, result *planner.Result, retry bool)
 		last.Fallback, last.Outages, last.RetryAt = draft.Fallback, draft.Outages, draft.RetryAt
 		return nil
 	case result.Lighter != "":
-	case result.Plan == nil || pullNumberOf(result.Path) != p.Number:
+	case result.Plan == nil || gate.PullNumberOf(result.Path) != p.Number:
 		return fmt.Errorf("the drafter gave no plan of this pull request's own in %s, but %q", plan.Dir, result.Path)
 	default:
 		own.SetDraftedText(result.Path, string(result.Markdown))
@@ -116,7 +116,7 @@ func (p *pass) keepDraft(draft record.Draft, result *planner.Result, retry bool)
 func describeDraft(result *planner.Result, model *llm.Model, fingerprint string) record.Draft {
 	usage := result.Usage
 	draft := record.Draft{
-		Fingerprint: fingerprint, Lighter: result.Lighter,
+		Fingerprint: fingerprint, Lighter: result.Lighter, BlastRadius: result.BlastRadius,
 		Usage: record.Usage{Calls: usage.Calls, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens},
 	}
 	if model != nil {
@@ -129,7 +129,9 @@ func describeDraft(result *planner.Result, model *llm.Model, fingerprint string)
 	case why == nil:
 	case errors.Is(why, llm.ErrBudget):
 		draft.Fallback = record.SpendCap
-	case errors.Is(why, llm.ErrUnavailable), errors.Is(why, llm.ErrRejected):
+	case errors.Is(why, llm.ErrRejected):
+		draft.Fallback = record.Rejected
+	case errors.Is(why, llm.ErrUnavailable):
 		draft.Fallback = record.Outage
 	default:
 		draft.Fallback = record.BadReply

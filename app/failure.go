@@ -34,13 +34,15 @@ func (p *pass) publishFailure(ctx context.Context, cause error) error {
 		if !slices.Contains(p.rec.OpenRuns, p.rec.Head) {
 			return nil
 		}
-		p.conditions = record.Conditions{Base: p.rec.Verdict.Conditions.Base}
+		last := p.rec.Verdict.Conditions
+		p.conditions = record.Conditions{Base: last.Base, Trunk: last.Trunk}
 	}
 	if p.rec.Head == "" {
 		return nil
 	}
 	if last := p.rec.Verdict.Conditions; !p.config.known {
-		p.conditions.ConfigID, p.conditions.Advisory = last.ConfigID, last.Advisory && last.Base == p.conditions.Base
+		p.conditions.ConfigID = last.ConfigID
+		p.conditions.Advisory = last.Advisory && last.Target() == p.conditions.Target()
 	}
 	if _, err := p.check.runs.at(ctx, p.rec.Head); err != nil || p.check.verdictStands(p.conditions) {
 		return err
@@ -55,6 +57,7 @@ func (p *pass) publishFailure(ctx context.Context, cause error) error {
 		Level: p.levelWithoutAnalysis(ctx), Binding: subject.Binding,
 		Labelled: p.conditions.LabelledBy != "", InternalError: true,
 	}
+	c.Strictest = p.config.StrictestLevel(p.conditions.Target())
 	if p.pr.Number != 0 {
 		c.Grants = p.rec.Grants
 	}
@@ -74,23 +77,24 @@ func (p *pass) levelWithoutAnalysis(ctx context.Context) config.Level {
 		return config.Plan
 	}
 	if scope := p.work.scope; scope != nil && scope.Head == p.rec.Head {
-		return p.config.LevelForChange(p.conditions.Base, scope)
+		return p.config.LevelForChange(p.conditions.Target(), scope)
 	}
-	strictest := p.config.StrictestLevel(p.conditions.Base)
+	strictest := p.config.StrictestLevel(p.conditions.Target())
 	if len(p.config.Overrides) == 0 {
 		return strictest
 	}
 	files, err := p.GitHub.Files(ctx, p.Number)
-	if err != nil || len(files) >= github.MaxListedFiles || p.conditions.Base == "" {
+	if err != nil || len(files) >= github.MaxListedFiles || p.conditions.Target() == "" {
 		return strictest
 	}
 	var paths []string
 	for _, file := range files {
-		if pullNumberOf(file.Path) != p.Number {
+		if gate.PullNumberOf(file.Path) != p.Number {
 			paths = append(paths, file.Path, file.OldPath)
 		}
 	}
-	return p.config.LevelFor(p.conditions.Base, slices.DeleteFunc(paths, func(path string) bool { return path == "" }))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	return p.config.LevelFor(p.conditions.Target(), paths)
 }
 
 // recoverConfig tries the API and then git for a config that has not been read. It may stay unknown.

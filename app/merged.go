@@ -2,39 +2,48 @@ package app
 
 import (
 	"context"
-	"fmt"
+	"slices"
 )
 
-// wakeThoseBuiltOnIt has the pull requests that hold commits of this merged one judged again.
-// Their merge base has moved, and with it their change, but GitHub sends no event for them.
-func (p *pass) wakeThoseBuiltOnIt(ctx context.Context) error {
-	forkPoint := p.rec.Verdict.MergeBase
-	if p.pr.MergedAt.IsZero() || forkPoint == "" {
+// fileUnderFirstCommits lets the merge of another pull request find this one, if it holds some of its commits.
+func (p *pass) fileUnderFirstCommits(ctx context.Context) error {
+	v := p.rec.Verdict
+	unmoved := v.Head == p.work.head && v.MergeBase == p.work.mergeBase && len(p.rec.FirstCommits) > 0
+	if p.Lineage == nil || unmoved {
 		return nil
 	}
-	open, err := p.GitHub.OpenPullRequests(ctx)
-	if err != nil {
+	first, err := p.work.FirstCommits(ctx, p.work.baseTip, p.work.head)
+	// With none, git may be ahead of the API in showing the pull request as merged.
+	if err != nil || len(first) == 0 {
 		return err
 	}
-	heads := map[int]string{}
-	for _, other := range open {
-		if other.Base.Ref == p.pr.Base.Ref && other.Number != p.Number {
-			heads[other.Number] = other.Head.SHA
+	return p.fileUnder(ctx, first)
+}
+
+func (p *pass) fileUnder(ctx context.Context, commits []string) error {
+	if slices.Equal(commits, p.rec.FirstCommits) {
+		return nil
+	}
+	if err := p.Lineage.FileUnder(ctx, commits); err != nil {
+		return err
+	}
+	p.rec.FirstCommits = commits
+	return nil
+}
+
+// wakeThoseBuiltOnIt has the pull requests that hold commits of this one judged again, if it was merged.
+// Their merge base has moved, and with it their change, but GitHub sends no event for them.
+func (p *pass) wakeThoseBuiltOnIt(ctx context.Context) error {
+	if p.Lineage == nil || len(p.rec.FirstCommits) == 0 {
+		return nil
+	}
+	if !p.pr.MergedAt.IsZero() {
+		if err := p.Lineage.WakeFiledUnder(ctx, p.rec.FirstCommits); err != nil {
+			return err
 		}
 	}
-	if len(heads) > 0 {
-		if _, err := p.work.fetchRefs(ctx, p.pr.Head.SHA, pullRef(p.Number)); err != nil {
-			return fmt.Errorf("fetching the merged pull request: %w", err)
-		}
+	if err := p.fileUnder(ctx, nil); err != nil {
+		return err
 	}
-	for number, head := range heads {
-		// The clone may lack that head. Its pull request is then woken to find out for itself.
-		if shares, err := p.work.SharesCommits(ctx, forkPoint, p.pr.Head.SHA, head); shares || err != nil {
-			if err := p.Store.Wake(ctx, number); err != nil {
-				return err
-			}
-		}
-	}
-	p.rec.Verdict.MergeBase = ""
 	return p.save(ctx)
 }

@@ -105,7 +105,8 @@ func (g MergeGroup) member(ctx context.Context, number int) (report.PullVerdict,
 	if err != nil {
 		return report.PullVerdict{}, err
 	}
-	if v := rec.Verdict; v.Head == pr.Head.SHA && v.Conditions.Base == pr.Base.Ref {
+	v := rec.Verdict
+	if v.Head == pr.Head.SHA && v.Conditions.Base == pr.Base.Ref && v.Conditions.Target() == pr.Target() {
 		return report.PullVerdict{Number: number, Conclusion: v.Conclusion, Title: v.Title}, nil
 	}
 	runs, err := g.GitHub.CheckRuns(ctx, pr.Head.SHA, names.Check)

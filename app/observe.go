@@ -18,6 +18,7 @@ type view struct {
 	// gate is what the gate will judge, but for the tests, which only publishing looks for.
 	gate           gate.Case
 	configProblems []config.Problem
+	settings       gate.Settings
 
 	// newest is the bot's plan, and onBranch its copy in the pull request. Either may be empty.
 	newest, onBranch planFile
@@ -41,10 +42,16 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 		FromDefault: p.pr.Head.Ref == p.GitHub.DefaultBranch,
 		Commit:      p.config.Commit,
 		DraftForks:  p.config.DraftForks,
-		Level:       p.config.LevelForChange(p.pr.Base.Ref, opened.Scope),
+		Level:       p.config.LevelForChange(p.pr.Target(), opened.Scope),
 		NeedsPlan:   opened.Scope.Verdict != diffscope.VerdictSkip,
 		Fingerprint: opened.Scope.Fingerprint,
 	}}
+	v.MaybeLabelled, v.gate.Strictest = p.conditions.LabellerGone, p.config.StrictestLevel(p.pr.Target())
+	v.settings, err = gate.ChangedSettings(opened)
+	if err != nil {
+		return nil, err
+	}
+	p.rec.NoteFingerprint(p.pr.Base.Ref, v.Fingerprint)
 	if err := v.checkConfig(ctx, p.config, p.pr.Base.Ref == p.GitHub.DefaultBranch); err != nil {
 		return nil, err
 	}
@@ -64,7 +71,7 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 // default branch repairs a broken one there.
 func (v *view) checkConfig(ctx context.Context, current repoConfig, intoDefault bool) error {
 	changes := slices.ContainsFunc(v.change.Scope.Files, func(f diffscope.File) bool {
-		return f.Path == config.Path || f.OldPath == config.Path
+		return config.IsPath(f.Path) || config.IsPath(f.OldPath)
 	})
 	if changes {
 		proposed, err := asRepoConfig(config.Load(ctx, v.change.Repo, v.change.Range.Head))
@@ -86,7 +93,9 @@ func (v *view) prepareGate(base string) {
 	c := &v.gate
 	c.Level, c.Grants = v.Level, v.Rec.Grants
 	c.Harmless, c.Lighter, c.Deleted = !v.NeedsPlan, v.LighterApplies(), v.Deleted
-	c.Binding = gate.Binding{Head: v.Rec.Head, Base: base, Analysed: true, Fingerprint: v.Fingerprint}
+	c.Binding = gate.Binding{
+		Head: v.Rec.Head, Base: base, Analysed: true, Fingerprint: v.Fingerprint, Settings: v.settings.Digest,
+	}
 	if v.judged != nil {
 		c.HasPlan, c.Findings, c.Binding.Plan = true, v.judged.findings, v.judged.digest()
 	}

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"regexp"
-	"strconv"
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -42,10 +40,10 @@ func (f *planFile) generated() bool { return f.parsed != nil && f.parsed.Origin.
 
 func (f *planFile) edited() bool { return f.text != "" && (!f.generated() || f.parsed.Edited()) }
 
-func (f *planFile) isProjectWide() bool { return f.parsed != nil && f.parsed.Mode == plan.ProjectWide }
-
 // byAuthor tells a plan that a person wrote for this pull request from one that it carries along.
-func (f *planFile) byAuthor() bool { return f.added && (!f.generated() || pullNumberOf(f.path) == 0) }
+func (f *planFile) byAuthor() bool {
+	return f.added && (!f.generated() || gate.PullNumberOf(f.path) == 0)
+}
 
 // digest is what a grant binds to. A formatter's pass leaves it alone.
 func (f *planFile) digest() string {
@@ -53,19 +51,6 @@ func (f *planFile) digest() string {
 		return record.Digest(f.text)
 	}
 	return f.parsed.Digest()
-}
-
-var numberedName = regexp.MustCompile(`^[^/\\]*-([1-9]\d{0,8})\.md$`)
-
-// pullNumberOf returns the pull request that the bot would have written a file for, or 0.
-func pullNumberOf(file string) int {
-	dir, name := path.Split(file)
-	match := numberedName.FindStringSubmatch(name)
-	if dir != plan.Dir+"/" || match == nil {
-		return 0
-	}
-	number, _ := strconv.Atoi(match[1])
-	return number
 }
 
 // selfCheck fills in the plan's findings.
@@ -112,7 +97,7 @@ func (w *workspace) plansOnBranch(ctx context.Context, ownPath string) ([]planFi
 	var files []planFile
 	for _, e := range entries {
 		unchanged := e.ID == oldIDs[e.Path]
-		tooMany := len(files) >= maxPlans && pullNumberOf(e.Path) != w.number
+		tooMany := len(files) >= maxPlans && gate.PullNumberOf(e.Path) != w.number
 		if e.Path != ownPath && (unchanged || tooMany) {
 			continue
 		}

@@ -18,6 +18,9 @@ func (v *view) findPlans(ctx context.Context, w *workspace, rec *record.Record) 
 		return err
 	}
 	v.onBranch, v.others = splitOwn(files, own.Path, w.number)
+	if err := v.dropPlansOfOtherChanges(ctx, w, rec.Former); err != nil {
+		return err
+	}
 	own.Path = cmp.Or(v.onBranch.path, own.Path)
 	onSide, err := w.planOnSide(ctx, own.Path)
 	if err != nil {
@@ -44,7 +47,7 @@ func (v *view) findPlans(ctx context.Context, w *workspace, rec *record.Record) 
 	v.newest = parsePlan(own.Path, own.Text, own.Place())
 	v.newest.own, v.Edited = true, v.newest.edited()
 	if v.newest.generated() {
-		v.DraftedFor = v.newest.parsed.Origin.Fingerprint
+		v.DraftedFor = rec.Former.Present(v.newest.parsed.Origin.Fingerprint)
 	} else {
 		v.DraftedFor = v.Fingerprint // Someone rewrote the side branch's copy, which makes it theirs.
 	}
@@ -57,7 +60,7 @@ func splitOwn(files []planFile, ownPath string, number int) (own planFile, other
 	i := slices.IndexFunc(files, func(f planFile) bool { return f.path == ownPath })
 	if i < 0 {
 		i = slices.IndexFunc(files, func(f planFile) bool {
-			return f.added && f.generated() && pullNumberOf(f.path) == number
+			return f.added && f.generated() && gate.PullNumberOf(f.path) == number
 		})
 	}
 	if i < 0 || !files[i].generated() {
@@ -66,6 +69,31 @@ func splitOwn(files []planFile, ownPath string, number int) (own planFile, other
 	own = files[i]
 	own.own = true
 	return own, slices.Delete(files, i, i+1)
+}
+
+// dropPlansOfOtherChanges leaves among the others only the plans that may be about this change.
+func (v *view) dropPlansOfOtherChanges(ctx context.Context, w *workspace, former record.FormerFingerprint) error {
+	if !v.NeedsPlan {
+		return nil
+	}
+	var kept []planFile
+	for _, file := range v.others {
+		if file.parsed == nil {
+			kept = append(kept, file)
+			continue
+		}
+		merged, err := gate.MergedVersions(ctx, w.Repo, file.path, w.mergeBase, w.baseTip)
+		if err != nil {
+			return err
+		}
+		origin := &file.parsed.Origin
+		origin.Fingerprint = former.Present(origin.Fingerprint)
+		if !(gate.Carried{Path: file.path, Plan: file.parsed, Merged: merged}).IsForAnotherChange(v.Fingerprint) {
+			kept = append(kept, file)
+		}
+	}
+	v.others = kept
+	return nil
 }
 
 // traceCopies asks git how the branch's copy came to differ or be gone, and what stands in the plan's place.
@@ -99,10 +127,6 @@ func (v *view) traceCopies(ctx context.Context, w *workspace, own *record.Plan, 
 
 // checkPlans runs the self-checks on every plan that the gate might judge.
 func (v *view) checkPlans(ctx context.Context) error {
-	if v.NeedsPlan {
-		// A project-wide plan says nothing about this change.
-		v.others = slices.DeleteFunc(v.others, func(f planFile) bool { return f.isProjectWide() })
-	}
 	for i := range v.others {
 		other := &v.others[i]
 		if err := other.selfCheck(ctx, v.change); err != nil {

@@ -47,7 +47,7 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 
 // publishLabelled passes the check and takes the comment down, without reading the change.
 func (p *pass) publishLabelled(ctx context.Context) error {
-	c := gate.Case{Level: p.config.StrictestLevel(p.conditions.Base), Binding: p.unanalysed(), Labelled: true}
+	c := gate.Case{Level: p.config.StrictestLevel(p.conditions.Target()), Binding: p.unanalysed(), Labelled: true}
 	p.comments.showSummary(ctx, "")
 	return p.conclude(ctx, p.judge(c), record.ShownCheck{Binding: c.Binding}, "")
 }
@@ -78,13 +78,14 @@ func (p *pass) conclude(ctx context.Context, facts report.Facts, subject record.
 // describe adds what the analysis found.
 func (v *view) describe(facts *report.Facts) {
 	facts.Scope, facts.ConfigProblems, facts.ForkMustAsk = v.change.Scope, v.configProblems, v.Fork && !v.DraftForks
+	facts.Settings = v.settings.Paths
 	if !v.NeedsPlan {
 		for _, other := range v.others {
 			facts.OtherFindings = append(facts.OtherFindings, other.findings...)
 		}
 	}
 	last, file := v.Rec.Plan.LastDraft, v.judged
-	if facts.Verdict.Reason == gate.Lighter {
+	if v.gate.Lighter && file == nil {
 		facts.Draft = &last
 	}
 	if file == nil {
@@ -120,7 +121,8 @@ func (p *pass) locatePlan(ctx context.Context, shown *report.Plan) (err error) {
 // about one is already up and the change still needs it.
 func summaryFor(facts report.Facts, alreadyUp bool) string {
 	reason := facts.Verdict.Reason
-	if facts.Plan == nil && (!alreadyUp || reason == gate.NotNeeded || reason == gate.Lighter) {
+	needsNone := reason == gate.NotNeeded || reason == gate.Lighter || reason == gate.UnapprovedSettings
+	if facts.Plan == nil && (!alreadyUp || needsNone) {
 		return ""
 	}
 	return report.Comment(facts)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/testplan/testplan/app/internal/record"
-	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/service/names"
 )
 
@@ -25,14 +24,14 @@ func (p *pass) readPullRequest(ctx context.Context) error {
 		return nil
 	}
 	p.conditions = record.Conditions{
-		Base: pr.Base.Ref, Draft: pr.Draft, Labelled: pr.HasLabel(names.SkipLabel),
-		ConfigID: p.config.blobID, Advisory: p.config.neverBlocks(pr.Base.Ref),
+		Base: pr.Base.Ref, Trunk: pr.Trunk, Draft: pr.Draft, Labelled: pr.HasLabel(names.SkipLabel),
+		ConfigID: p.config.blobID, Advisory: p.config.neverBlocks(pr.Target()),
 	}
 	p.noteHead(pr.Head.SHA)
 	if p.conditions.Labelled {
-		p.conditions.LabelledBy, err = writerWhoLabelled(ctx, p.GitHub, p.Number)
+		return p.readLabeller(ctx)
 	}
-	return err
+	return nil
 }
 
 // fetchCommits brings the workspace up to date, and takes git's word for the head.
@@ -57,22 +56,25 @@ func (p *pass) noteHead(head string) {
 	p.conditions.Backlog = p.rec.BacklogHead != ""
 }
 
-// writerWhoLabelled returns who put the skip label on, or nobody if that person lacks write access,
-// as one with the triage role does.
-func writerWhoLabelled(ctx context.Context, repo *github.Repo, number int) (string, error) {
-	labeling, err := repo.LabeledBy(ctx, number, names.SkipLabel)
-	if err != nil {
-		return "", err
-	}
-	if labeling.By.Login == "" {
+// readLabeller learns who put the skip label on. It counts only from someone with write access,
+// which one with the triage role lacks.
+func (p *pass) readLabeller(ctx context.Context) error {
+	labeling, err := p.GitHub.LabeledBy(ctx, p.Number, names.SkipLabel)
+	switch {
+	case err != nil:
+		return err
+	case labeling.At.IsZero():
 		// The list of events can trail the label. Drafting now could spell out what is to stay unsaid.
-		return "", fmt.Errorf("GitHub does not say yet who put the %s label on", names.SkipLabel)
+		return fmt.Errorf("GitHub does not say yet who put the %s label on", names.SkipLabel)
+	case labeling.By.Login == "":
+		p.conditions.LabellerGone = true
+		return nil
 	}
-	canWrite, err := repo.CanWrite(ctx, labeling.By.Login)
-	if !canWrite {
-		return "", err
+	canWrite, err := p.GitHub.CanWrite(ctx, labeling.By.Login)
+	if canWrite {
+		p.conditions.LabelledBy = labeling.By.Login
 	}
-	return labeling.By.Login, err
+	return err
 }
 
 func (p *pass) readConfig(ctx context.Context) error {
@@ -81,6 +83,6 @@ func (p *pass) readConfig(ctx context.Context) error {
 		return err
 	}
 	p.config = read
-	p.conditions.ConfigID, p.conditions.Advisory = read.blobID, read.neverBlocks(p.conditions.Base)
+	p.conditions.ConfigID, p.conditions.Advisory = read.blobID, read.neverBlocks(p.conditions.Target())
 	return nil
 }

@@ -73,13 +73,15 @@ func newPass(job Job) (*pass, error) {
 }
 
 func (p *pass) run(ctx context.Context) error {
-	if err := p.readPullRequest(ctx); err != nil {
+	err := p.readPullRequest(ctx)
+	if p.pr.Number != 0 {
+		// A waiver has to work whatever else fails.
+		err = errors.Join(err, p.takeCommands(ctx))
+		p.comments.sendAnswers(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	if err := p.takeCommands(ctx); err != nil {
-		return err
-	}
-	p.comments.sendAnswers(ctx)
 	if p.pr.IsOpen() {
 		if err := p.readConfig(ctx); err != nil {
 			return err
@@ -106,6 +108,9 @@ func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 		return true, p.publishLabelled(ctx)
 	}
 	if err := p.fetchCommits(ctx); err != nil {
+		return false, err
+	}
+	if err := p.fileUnderFirstCommits(ctx); err != nil {
 		return false, err
 	}
 	if settled, err := p.isSettled(ctx); settled || err != nil {

@@ -3,8 +3,9 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io/fs"
 	"regexp"
+	"strings"
 
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
@@ -30,22 +31,30 @@ var advisoryLine = regexp.MustCompile(`(?m)^gate:[ \t]*["']?advisory\b`)
 // configFromAPI reads the default branch's config without git, so that the gate's level is known
 // when a fetch fails.
 func configFromAPI(ctx context.Context, repo *github.Repo) (repoConfig, error) {
-	file, err := repo.File(ctx, repo.DefaultBranch, config.Path)
-	switch {
-	case errors.Is(err, github.ErrNotFound):
-		return repoConfig{Config: config.Default(), known: true}, nil
-	case errors.Is(err, github.ErrNotFile):
-		problems := []config.Problem{{Line: 1, Message: "this must be an ordinary file of at most 1 MB"}}
-		return repoConfig{Config: config.Default(), known: true, blobID: "invalid", problems: problems}, nil
-	case err != nil:
-		return repoConfig{}, fmt.Errorf("reading %s: %w", config.Path, err)
+	var ids []string
+	saysAdvisory := false
+	read, err := asRepoConfig(config.Find(func(path string) ([]byte, error) {
+		file, err := repo.File(ctx, repo.DefaultBranch, path)
+		switch {
+		case errors.Is(err, github.ErrNotFound):
+			return nil, fs.ErrNotExist
+		case errors.Is(err, github.ErrNotFile):
+			ids = append(ids, "invalid")
+			problem := config.Problem{Line: 1, Message: "this must be an ordinary file of at most 1 MB"}
+			return nil, &config.Error{Problems: []config.Problem{problem}}
+		}
+		saysAdvisory = saysAdvisory || len(ids) == 0 && advisoryLine.Match(file.Content)
+		ids = append(ids, file.ID)
+		return file.Content, err
+	}))
+	if err != nil {
+		return repoConfig{}, err
 	}
-	read, err := asRepoConfig(config.Parse(file.Content))
-	read.blobID = file.ID
-	if len(read.problems) > 0 && advisoryLine.Match(file.Content) {
+	read.blobID = strings.Join(ids, " ")
+	if len(read.problems) > 0 && saysAdvisory {
 		read.Gate = config.Advisory
 	}
-	return read, err
+	return read, nil
 }
 
 // configOfBranch reads a branch's config from git.

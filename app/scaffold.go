@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -59,6 +60,9 @@ func (p *pass) commitSkeletons(ctx context.Context, v *view) (remark string, err
 		return remark, nil
 	case len(files) == 0:
 		return "Every target test file is already there, so nothing was committed.", nil
+	}
+	if why, err := p.objectionToAnyCommit(ctx); why != "" || err != nil {
+		return "testplan does not commit to this branch, because " + report.WhyOffBranch(why) + "." + locally, err
 	}
 	p.rec.Scaffold.Sent = true
 	err = p.commitOnHead(ctx, github.Change{

@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/service/names"
 )
 
@@ -28,7 +29,7 @@ type workspace struct {
 	// headDisputed is set where git and the API name different heads for a fork.
 	headDisputed bool
 
-	mergeBase, head string
+	baseTip, mergeBase, head string
 	// sideTip is empty while there is no side branch.
 	sideTip string
 	// sideFiles are the side branch's files that are named for this pull request.
@@ -86,12 +87,12 @@ func (w *workspace) update(ctx context.Context, pr github.PullRequest, lastHead 
 	if err != nil {
 		return err
 	}
-	w.mergeBase = mergeBase
+	w.baseTip, w.mergeBase = tips[baseRef], mergeBase
 	onSide, err := w.Plans(ctx, w.sideTip)
 	if err != nil {
 		return err
 	}
-	w.sideFiles = slices.DeleteFunc(onSide, func(e git.Entry) bool { return pullNumberOf(e.Path) != w.number })
+	w.sideFiles = slices.DeleteFunc(onSide, func(e git.Entry) bool { return gate.PullNumberOf(e.Path) != w.number })
 	w.upToDate = true
 	return nil
 }

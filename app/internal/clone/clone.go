@@ -87,14 +87,21 @@ func (c Clone) HasMessageLine(ctx context.Context, base, head, line string) (boo
 	return slices.Contains(strings.Split(string(out), "\n"), line), err
 }
 
-// SharesCommits reports whether two heads have a commit in common that base lacks.
-func (c Clone) SharesCommits(ctx context.Context, base, a, b string) (bool, error) {
-	common, err := c.MergeBase(ctx, a, b)
-	if err != nil {
-		return false, err
+// FirstCommits returns the commits of head that base lacks, and whose parents it has. Two heads that
+// have any commit in common beyond base have one of these in common.
+func (c Clone) FirstCommits(ctx context.Context, base, head string) ([]string, error) {
+	const most = 100
+	out, err := c.Run(ctx, "rev-list", "--parents", "--topo-order", "--reverse", head, "^"+base)
+	var first []string
+	own := map[string]bool{}
+	for line := range strings.Lines(string(out)) {
+		ids := strings.Fields(line)
+		if len(first) < most && !slices.ContainsFunc(ids[1:], func(parent string) bool { return own[parent] }) {
+			first = append(first, ids[0])
+		}
+		own[ids[0]] = true
 	}
-	out, err := c.Run(ctx, "rev-list", "-1", common, "^"+base)
-	return len(out) > 0, err
+	return first, err
 }
 
 // LastChange returns the newest commit that changed the file, so that links to it outlast later pushes.

@@ -36,6 +36,8 @@ type State struct {
 	Fork, DraftPull, ByBot, FromDefault bool
 	// CheckOnly is set for a backlog pull request and under a broken config. Neither gets a draft or a comment.
 	CheckOnly bool
+	// MaybeLabelled is set for a skip label that may have come from someone with write access.
+	MaybeLabelled bool
 
 	// The config.
 	Commit     config.Commit
@@ -108,21 +110,23 @@ func (s State) outdated() bool {
 	}
 }
 
-// LighterApplies reports whether the model's answer that this change needs no plan counts.
+// LighterApplies reports whether the drafter's answer that this change needs no plan counts.
 func (s State) LighterApplies() bool {
 	last := s.Rec.Plan.LastDraft
 	return last.Lighter != "" && last.Fingerprint == s.Fingerprint && s.Level.AcceptsLighter()
 }
 
 // mayDraftUnasked is false under a waiver, which a new plan would end.
-func (s State) mayDraftUnasked() bool { return !s.Waived && (!s.Fork || s.DraftForks) }
+func (s State) mayDraftUnasked() bool {
+	return !s.Waived && !s.MaybeLabelled && (!s.Fork || s.DraftForks)
+}
 
 // AwaitsModel reports whether the plan stands in for one that the model, once back, should write.
 func (s State) AwaitsModel() bool {
 	own := s.Rec.Plan
 	settledByHand := s.Granted || s.Edited && s.DraftedFor == s.Fingerprint || s.leavesPlanAlone()
 	standsIn := own.LastDraft.Fallback == record.Outage && own.Text != ""
-	return standsIn && (s.NeedsPlan || s.Rec.Asked) && !s.CheckOnly && !settledByHand
+	return standsIn && (s.NeedsPlan || s.Rec.Asked) && !s.CheckOnly && !s.MaybeLabelled && !settledByHand
 }
 
 func (s State) delivery() Step {
@@ -169,7 +173,7 @@ func (s State) obstacle() record.OffBranchReason {
 		return record.BotPull
 	case s.Obstructed:
 		return record.Obstructed
-	case keptOff == record.Refused || keptOff == record.Approved:
+	case keptOff != record.Dropped:
 		return keptOff
 	default:
 		return ""

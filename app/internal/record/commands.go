@@ -130,7 +130,11 @@ func (r *Record) apply(c command.Command, from Sender) (refusal string) {
 		return r.grant(gate.Grant{Kind: gate.Approval, By: from.Author, Reason: c.Text}, from.Written)
 	case command.Waive:
 		waiver := gate.Grant{Kind: gate.Waiver, Scenario: c.Scenario, By: from.Author, Reason: c.Text}
-		return r.grant(waiver, from.Written)
+		refusal = r.grant(waiver, from.Written)
+		if refusal == "" && c.Scenario == "" && r.Request.Stage == Wanted {
+			r.Request = Request{} // The new plan would end the waiver.
+		}
+		return refusal
 	}
 	return ""
 }
@@ -142,11 +146,11 @@ func (r *Record) want(fresh bool, from Sender) {
 // grant binds an approval or a waiver to what its writer could have read: the last check
 // completed before the comment.
 func (r *Record) grant(g gate.Grant, written time.Time) (refusal string) {
-	seen, ok := r.shownAt(written)
+	seen, ok := r.shownAt(written, g.Kind == gate.Waiver && g.Scenario == "")
 	switch {
 	case !ok:
 		return "No check had finished when you wrote this. Read its result, then comment again."
-	case g.Kind == gate.Approval && seen.Binding.Plan == "":
+	case g.Kind == gate.Approval && seen.Binding.Plan == "" && seen.Binding.Settings == "":
 		return "The last check had no plan to approve."
 	case g.Scenario != "" && !slices.Contains(seen.Scenarios, g.Scenario):
 		return "The plan, as last checked, has no scenario " + markdown.Code(g.Scenario) + "."
@@ -161,9 +165,9 @@ func (r *Record) grant(g gate.Grant, written time.Time) (refusal string) {
 
 // shownAt compares whole seconds, which is all that GitHub's times have. A check of the
 // comment's own second may have come after it, and nobody had time to read it.
-func (r *Record) shownAt(when time.Time) (ShownCheck, bool) {
+func (r *Record) shownAt(when time.Time, orDrafting bool) (ShownCheck, bool) {
 	for _, s := range slices.Backward(r.ShownChecks) {
-		if s.At.Unix() < when.Unix() {
+		if s.At.Unix() < when.Unix() && (orDrafting || !s.Drafting) {
 			return s, true
 		}
 	}
@@ -171,11 +175,28 @@ func (r *Record) shownAt(when time.Time) (ShownCheck, bool) {
 }
 
 // NoteShown remembers that the verdict could be read from that time on.
-func (r *Record) NoteShown(at time.Time) {
-	const remembered = 50
-	subject := r.Verdict.Subject
-	if len(r.ShownChecks) == 0 || r.ShownChecks[len(r.ShownChecks)-1].Binding != subject.Binding {
-		subject.At = at
-		r.ShownChecks = lastOf(append(r.ShownChecks, subject), remembered)
+func (r *Record) NoteShown(at time.Time) { r.noteShown(r.Verdict.Subject, at) }
+
+// noticeOfPush is how long a push must have been showing before a waiver that awaits no verdict covers it.
+const noticeOfPush = time.Minute
+
+// NoteDrafting remembers that a check has been waiting for a draft since that time, so that a waiver
+// need not wait too. One that is written just after a push may be meant for the head before it.
+func (r *Record) NoteDrafting(subject gate.Binding, since time.Time) {
+	if len(r.ShownChecks) > 0 {
+		since = since.Add(noticeOfPush)
 	}
+	r.noteShown(ShownCheck{Binding: subject, Drafting: true}, since)
+}
+
+func (r *Record) noteShown(check ShownCheck, at time.Time) {
+	const remembered = 50
+	if n := len(r.ShownChecks); n > 0 {
+		last := r.ShownChecks[n-1]
+		if last.Binding == check.Binding && (check.Drafting || !last.Drafting) {
+			return
+		}
+	}
+	check.At = at
+	r.ShownChecks = lastOf(append(r.ShownChecks, check), remembered)
 }

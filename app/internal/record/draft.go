@@ -12,8 +12,9 @@ type Draft struct {
 	Collisions []string `json:"collisions,omitempty"`
 	// Fingerprint is that of the change which the draft was for.
 	Fingerprint string `json:"fingerprint,omitempty"`
-	// Lighter is the model's answer that this change needs no plan.
-	Lighter string `json:"lighter,omitempty"`
+	// Lighter is the drafter's reason why this change needs no plan, and BlastRadius what it could reach.
+	Lighter     string `json:"lighter,omitempty"`
+	BlastRadius string `json:"blast_radius,omitempty"`
 	// Outages counts the attempts in a row that found the model down. The next is due at RetryAt.
 	Outages int       `json:"outages,omitempty"`
 	RetryAt time.Time `json:"retry,omitzero"`
@@ -27,6 +28,8 @@ const (
 	Outage   Fallback = "outage"
 	SpendCap Fallback = "cap"
 	BadReply Fallback = "bad-reply"
+	// Rejected is a fault in the server's settings, such as a wrong key or a retired model.
+	Rejected Fallback = "rejected"
 )
 
 // Usage is what a draft cost.
@@ -39,6 +42,8 @@ type Usage struct {
 // StopAwaitingModel lets the plan stand as the rules' own, for a service that has no model to ask again.
 func (r *Record) StopAwaitingModel() {
 	last := r.Plan.LastDraft
-	r.Plan.LastDraft = Draft{Fingerprint: last.Fingerprint, Lighter: last.Lighter, Outages: last.Outages}
+	r.Plan.LastDraft = Draft{
+		Fingerprint: last.Fingerprint, Lighter: last.Lighter, BlastRadius: last.BlastRadius, Outages: last.Outages,
+	}
 	r.Recheck = true
 }

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -13,7 +14,7 @@ import (
 )
 
 // version is the format that is written. It goes up when an older testplan would misread a record.
-const version = 1
+const version = 2
 
 // Record is what the bot remembers of a pull request, stored as JSON. An intention is saved
 // before its effect, and GitHub is then asked whether the effect took place.
@@ -39,6 +40,11 @@ type Record struct {
 	Outbox   []Answer    `json:"outbox,omitempty"`
 	// AnswersToStrangers counts the answers given to people other than the author who have no write access.
 	AnswersToStrangers int `json:"answered,omitempty"`
+
+	// Former is set for a record that began in format 1.
+	Former FormerFingerprint `json:"former,omitzero"`
+	// FirstCommits are those that the pull request is filed under, to be found when another merges them.
+	FirstCommits []string `json:"first_commits,omitempty"`
 
 	Verdict Verdict `json:"verdict,omitzero"`
 	// ShownChecks lists the completed checks that a grant can bind to, oldest first.
@@ -91,9 +97,11 @@ type Verdict struct {
 // Conditions is all that bears on a verdict and can change while the commits stay as they are.
 type Conditions struct {
 	Base string `json:"base"`
+	// Trunk is the branch that the pull request's stack merges into, if it is in one.
+	Trunk string `json:"trunk,omitempty"`
 	// ConfigID is the id of the config's blob.
 	ConfigID string `json:"config,omitempty"`
-	// Advisory is set where that config blocks no change to Base.
+	// Advisory is set where that config blocks no change to the Target.
 	Advisory bool `json:"advisory,omitempty"`
 	// Draft is set for a draft pull request.
 	Draft bool `json:"draft,omitempty"`
@@ -102,13 +110,20 @@ type Conditions struct {
 	// Labelled is set while the skip label is on, and LabelledBy only if that person has write access.
 	Labelled   bool   `json:"labelled,omitempty"`
 	LabelledBy string `json:"labeller,omitempty"`
+	// LabellerGone is set where that person's account has been deleted, so that their access is unknown.
+	LabellerGone bool `json:"labeller_gone,omitempty"`
 }
+
+// Target is the branch whose level applies.
+func (c Conditions) Target() string { return cmp.Or(c.Trunk, c.Base) }
 
 // ShownCheck is what a check showed, from when it was completed.
 type ShownCheck struct {
 	At        time.Time    `json:"at,omitzero"`
 	Binding   gate.Binding `json:"binding"`
 	Scenarios []string     `json:"scenarios,omitempty"`
+	// Drafting is set for a check that was waiting for a draft. Only a waiver of the whole gate binds to it.
+	Drafting bool `json:"drafting,omitempty"`
 }
 
 // Decode reads a stored record. No data is the record of a pull request that is new to the bot.
@@ -128,9 +143,10 @@ func Decode(data []byte) (Record, error) {
 		return Record{}, fmt.Errorf("reading the pull request's record: %w", err)
 	case rec.Version < 1:
 		return Record{}, fmt.Errorf("the pull request's record has format %d, which no testplan writes", rec.Version)
-	default:
-		return rec, nil
+	case rec.Version == 1:
+		rec.upgrade()
 	}
+	return rec, nil
 }
 
 // MoveTo notes the pull request's head, which is empty once it is closed.

@@ -25,6 +25,11 @@ func TestFormat1LosesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The upgrade only adds to it.
+	rec.Version, rec.Former = 1, FormerFingerprint{}
+	for _, binding := range rec.bindings() {
+		binding.Pinned = false
+	}
 	again, err := json.MarshalIndent(rec, "", "  ")
 	if diff := cmp.Diff(strings.TrimSpace(string(stored)), string(again)); diff != "" || err != nil {
 		t.Errorf("%v (-stored +saved again):\n%s", err, diff)
@@ -64,8 +69,8 @@ func TestFormat1KeysThatTheFixtureLacks(t *testing.T) {
 
 func TestDecodeRefusesWhatItCannotRead(t *testing.T) {
 	for data, want := range map[string]string{
-		`{"version":2}`:           "format 2, and this testplan reads up to format 1: upgrade",
-		`{"head":[],"version":2}`: "upgrade testplan",
+		`{"version":3}`:           "format 3, and this testplan reads up to format 2: upgrade",
+		`{"head":[],"version":3}`: "upgrade testplan",
 		`{"version":0}`:           "format 0",
 		`{"version":1,"head":[]}`: "reading the pull request's record",
 		`{"version"`:              "reading the pull request's record",

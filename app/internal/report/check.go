@@ -42,8 +42,8 @@ func Check(f Facts) github.CheckReport {
 		Conclusion:  github.Conclusion(f.Verdict.Conclusion),
 		Title:       f.title(),
 		Annotations: annotations,
-		Summary: paragraphs(f.warning(), f.explanation(), f.findingList(), leftOut, f.missingTests(), f.grants(),
-			f.planSummary(), f.advisoryNote(), f.footer()),
+		Summary: paragraphs(f.warning(), f.explanation(), f.settings(), f.findingList(), leftOut, f.missingTests(),
+			f.grants(), f.planSummary(), f.advisoryNote(), f.footer()),
 		Buttons: []github.Button{
 			{Label: "Draft again", Description: "Draft the plan afresh, keeping edits", Identifier: names.DraftButton},
 			{
@@ -111,6 +111,9 @@ func (f Facts) footer() string {
 	if f.Scope != nil {
 		judged[1] += fmt.Sprintf(" at `%.7s`", f.Scope.Base)
 	}
+	if f.Conditions.Trunk != "" {
+		judged = append(judged, "stacked on "+markdown.Code(f.Conditions.Trunk))
+	}
 	if f.Conditions.ConfigID != "" {
 		judged = append(judged, fmt.Sprintf("config `%.7s`", f.Conditions.ConfigID))
 	}
@@ -140,14 +143,21 @@ func (f Facts) drafter() string {
 		record.Outage:   "was unavailable",
 		record.SpendCap: "has reached its spend cap",
 		record.BadReply: "gave no usable answer",
+		record.Rejected: "was refused by its server",
 	}[f.Draft.Fallback]
 	who := "rules drafted the plan"
-	if f.Plan != nil && f.Plan.Origin.Drafter == "model" {
+	if f.Plan == nil {
+		who = "rules judged the change"
+	} else if f.Plan.Origin.Drafter == "model" {
 		who = "its earlier text stays and rules drafted the rest"
 	}
 	text := fmt.Sprintf("%s %s, so %s (%s).", markdown.Code(f.Draft.Model), why, who, cost)
-	if f.Draft.Fallback == record.Outage {
+	switch f.Draft.Fallback {
+	case record.Outage:
 		text += " testplan asks it again later, unless the plan is edited or approved first."
+	case record.Rejected:
+		text += " **This is a fault in testplan's model settings**, such as a wrong key or a retired model, " +
+			"and waiting will not mend it. `testplan doctor` tells its operator which. Then comment `/testplan`."
 	}
 	return text
 }

@@ -115,9 +115,9 @@ func (f Facts) collisions() string {
 		markdown.Text(clip(strings.Join(f.Draft.Collisions, ", "), 300)) + "."
 }
 
-// whereItIs says why the plan is not in the pull request, and how to bring it in.
-func (f Facts) whereItIs() string {
-	why := map[record.OffBranchReason]string{
+// WhyOffBranch completes a sentence after "because".
+func WhyOffBranch(why record.OffBranchReason) string {
+	return map[record.OffBranchReason]string{
 		record.Fork:        "testplan cannot push to a fork",
 		record.Refused:     "this branch refused the commit",
 		record.Obstructed:  "something else is at its path on this branch",
@@ -125,11 +125,19 @@ func (f Facts) whereItIs() string {
 		record.BotPull:     "a commit would get in the way of the bot that opened this pull request",
 		record.FromDefault: "this pull request comes from the default branch",
 		record.Approved:    "a commit could dismiss this pull request's approval",
+		record.NoAccess:    "this pull request's author cannot push to its branch",
+		record.Stacked:     "another pull request is built on this branch",
+		record.OtherPusher: "a commit would let the last person who pushed approve their own code",
 		record.Dropped:     "a force-push dropped it from this branch",
 		record.ManyCommits: "each further commit would restart this pull request's CI",
 		record.OnCommand:   "this repository commits plans only on `/testplan`",
 		record.Never:       "this repository has `commit: never`",
-	}[f.Plan.WhyOffBranch]
+	}[why]
+}
+
+// whereItIs says why the plan is not in the pull request, and how to bring it in.
+func (f Facts) whereItIs() string {
+	why := WhyOffBranch(f.Plan.WhyOffBranch)
 	switch {
 	case f.Plan.Place == record.OnBranch:
 		return ""

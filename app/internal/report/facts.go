@@ -33,6 +33,8 @@ type Facts struct {
 	// ForkMustAsk is set for a fork where the repository drafts plans for forks only on request.
 	ForkMustAsk bool
 
+	// Settings holds the paths of the gate's own settings that the change touches.
+	Settings       []string
 	ConfigProblems []config.Problem
 	// Fault is the text of an internal error.
 	Fault string

@@ -8,7 +8,6 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
-	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -57,7 +56,7 @@ func (f Facts) annotations() (all []github.Annotation, leftOut string) {
 	if f.Verdict.Reason == gate.BreaksConfig {
 		for _, p := range f.ConfigProblems {
 			all = append(all, github.Annotation{
-				Path: config.Path, StartLine: p.Line, Level: github.LevelFailure,
+				Path: p.File(), StartLine: p.Line, Level: github.LevelFailure,
 				Title: "Invalid config", Message: p.Message,
 			})
 		}

@@ -31,9 +31,9 @@ func (f Facts) result() string {
 	case gate.InternalError:
 		return "Internal error: this commit was not checked"
 	case gate.BrokenConfig:
-		return config.Path + " is invalid on the default branch"
+		return f.configPath() + " is invalid on the default branch"
 	case gate.BreaksConfig:
-		return "This pull request's " + config.Path + " is invalid"
+		return "This pull request's " + f.configPath() + " is invalid"
 	case gate.Deleted:
 		return "The plan was deleted"
 	case gate.Missing:
@@ -44,6 +44,8 @@ func (f Facts) result() string {
 		return "The plan has " + count(gate.Errors(f.Plan.Findings), "self-check error")
 	case gate.Unapproved:
 		return "The plan needs approval"
+	case gate.UnapprovedSettings:
+		return "The change to testplan's settings needs approval"
 	case gate.Untested:
 		return count(len(v.MissingTests), "test") + " still to write"
 	default:
@@ -72,9 +74,7 @@ func (f Facts) explanation() string {
 	case gate.NotNeeded:
 		return paragraphs(sentence(f.Scope.Reason), lighterTesting(f.Scope.Advice))
 	case gate.Lighter:
-		return paragraphs("The diff shows no risk signal and changes no surface, "+
-			"and the model judged that it needs no plan. Comment `/testplan` to get one all the same.",
-			lighterTesting(f.Draft.Lighter))
+		return paragraphs(sentence(f.Draft.Lighter), f.reach(), "Comment `/testplan` to get a plan all the same.")
 	case gate.InternalError:
 		return paragraphs("This is a fault in testplan or in something that it depends on, not in your change.",
 			markdown.Fence("text", clip(f.Fault, 1000)),
@@ -96,6 +96,9 @@ func (f Facts) explanation() string {
 	case gate.Unapproved:
 		return next("Someone with write access, other than the author, " +
 			"reads the plan and comments `/testplan approve`.")
+	case gate.UnapprovedSettings:
+		return next("Someone with write access, other than the author, " +
+			"reads the change and comments `/testplan approve`. " + orWaive)
 	case gate.Untested:
 		return next("Write the tests below; `/testplan scaffold` commits their skeletons. " +
 			"Someone with write access can excuse one with `/testplan waive " +
@@ -109,6 +112,8 @@ func (f Facts) whyUndrafted() string {
 	switch {
 	case f.Conditions.Backlog:
 		return "The pull request is older than testplan's records, so nothing was drafted unasked."
+	case f.Conditions.LabellerGone:
+		return "Nothing is drafted unasked while the `" + names.SkipLabel + "` label is on."
 	case f.ForkMustAsk:
 		return "This repository drafts plans for forks only when asked."
 	default:
@@ -131,11 +136,37 @@ func (f Facts) repairAdvice() string {
 	}
 }
 
+func (f Facts) reach() string {
+	if f.Draft.BlastRadius == "" {
+		return ""
+	}
+	return "**Blast radius:** " + markdown.Inline(clip(f.Draft.BlastRadius, 2000))
+}
+
+func (f Facts) settings() string {
+	var files []string
+	for _, path := range f.Settings {
+		files = append(files, markdown.Code(clip(path, 200)))
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	return "**This pull request changes testplan's own settings**, which apply to others once it is merged:\n" +
+		bullets(files, 10)
+}
+
+func (f Facts) configPath() string {
+	if len(f.ConfigProblems) == 0 {
+		return config.Path
+	}
+	return f.ConfigProblems[0].File()
+}
+
 func (f Facts) configProblems() string {
 	const most = 20
 	var lines []string
 	for _, p := range f.ConfigProblems {
-		lines = append(lines, fmt.Sprintf("`%s:%d`: %s", config.Path, p.Line, markdown.Text(clip(p.Message, 300))))
+		lines = append(lines, fmt.Sprintf("`%s:%d`: %s", p.File(), p.Line, markdown.Text(clip(p.Message, 300))))
 	}
 	return bullets(lines, most)
 }
@@ -147,18 +178,7 @@ func (f Facts) missingTests() string {
 	}
 	var lines []string
 	for _, test := range f.Verdict.MissingTests {
-		target := markdown.Code(clip(test.Target, 200))
-		state := target + " has no test that this pull request adds or edits"
-		switch {
-		case test.Target == "":
-			state = "it names no target test file"
-		case test.State == gate.Unfinished:
-			state = target + " still has a TODO region"
-		case test.State == gate.Skipped:
-			state = "its test in " + target + " is skipped"
-		case test.State == gate.Unchecked:
-			state = "its test in " + target + " checks nothing"
-		}
+		state := test.Lack(markdown.Code(clip(test.Target, 200)))
 		lines = append(lines, f.scenarioLink(test.Scenario, markdown.Text(test.Scenario))+": "+state+".")
 	}
 	return "**Tests still to write**\n" + bullets(lines, 30)
@@ -182,7 +202,10 @@ func (f Facts) grants() string {
 			lines = append(lines, "Lapsed, since the change or its plan is no longer the same: "+describeGrant(g))
 		}
 	}
-	if f.Conditions.Labelled && f.Conditions.LabelledBy == "" && f.Fault == "" {
+	if f.Conditions.LabellerGone {
+		lines = append(lines, "The `"+names.SkipLabel+"` label came from an account that has been deleted. "+
+			"It counts once someone with write access puts it on again.")
+	} else if f.Conditions.Labelled && f.Conditions.LabelledBy == "" && f.Fault == "" {
 		lines = append(lines, "The `"+names.SkipLabel+"` label counts only when someone with write access puts it on.")
 	}
 	if len(lines) == 0 {

@@ -33,6 +33,8 @@ const (
 	Faulty        Reason = "faulty"
 	Unapproved    Reason = "unapproved"
 	Untested      Reason = "untested"
+	// UnapprovedSettings is for a change that would pass, but for what it does to the gate's own settings.
+	UnapprovedSettings Reason = "unapproved-settings"
 )
 
 // Passes reports whether the gate is met or waived.
@@ -60,7 +62,10 @@ type Case struct {
 	InternalError bool
 	// BrokenConfig is about the default branch's config, and BreaksConfig about the pull request's.
 	BrokenConfig, BreaksConfig bool
-	// Harmless is diffscope's verdict, and Lighter a model's answer, that no plan is needed.
+	// Strictest is the highest level that any change to the same branch could get. A change to the
+	// settings could loosen that one, so it is held to it.
+	Strictest config.Level
+	// Harmless is diffscope's verdict, and Lighter a drafter's answer, that no plan is needed.
 	Harmless, Lighter bool
 	HasPlan, Deleted  bool
 	Findings          []checks.Finding
@@ -85,15 +90,25 @@ func Judge(c Case) Verdict {
 		v.MissingTests = missingTests(c.Tests, v.Holding)
 	}
 	v.Reason = c.reason(v)
+	settingsBlock := c.settingsNeedApproval(v)
+	if settingsBlock && v.Reason.Passes() {
+		v.Reason = UnapprovedSettings
+	}
 	switch {
 	case v.Reason.Passes():
 		v.Conclusion = Success
-	case c.Level == config.Advisory:
+	case c.Level == config.Advisory && !settingsBlock:
 		v.Conclusion = Neutral
 	default:
 		v.Conclusion = Failure
 	}
 	return v
+}
+
+func (c Case) settingsNeedApproval(v Verdict) bool {
+	_, approved := v.Holding.Find(Approval, "")
+	guarded := c.Level.AtLeast(config.Reviewed) || c.Strictest.AtLeast(config.Reviewed)
+	return c.Binding.Settings != "" && guarded && !approved && v.Reason != Labelled && v.Reason != Waived
 }
 
 func (c Case) reason(v Verdict) Reason {

@@ -10,15 +10,26 @@ type Binding struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Plan is the digest of the plan, or empty where there was none.
 	Plan string `json:"plan,omitempty"`
+	// Settings is the digest of the change to the gate's own settings, or empty where there was none.
+	Settings string `json:"settings,omitempty"`
+	// Pinned is set where Fingerprint is of a kind that is not made any more.
+	Pinned bool `json:"pinned,omitempty"`
 }
 
-// Covers reports whether a grant made for b still holds. One made without an analysis has no
-// fingerprint to follow, so it ends with the next push.
+// Covers reports whether a grant made for b still holds. One that is pinned, or was made without an
+// analysis, has no fingerprint to follow, so it ends with the next push.
 func (b Binding) Covers(now Binding) bool {
-	if !b.Analysed {
-		return b.Head == now.Head && b.Base == now.Base
+	sameCommits := b.Head == now.Head && b.Base == now.Base
+	switch {
+	case !b.Analysed:
+		return sameCommits
+	case !now.Analysed || b.Plan != now.Plan:
+		return false
+	case b.Pinned:
+		return sameCommits
+	default:
+		return b.Fingerprint == now.Fingerprint && b.Settings == now.Settings
 	}
-	return now.Analysed && b.Fingerprint == now.Fingerprint && b.Plan == now.Plan
 }
 
 // Kind tells an approval from a waiver.

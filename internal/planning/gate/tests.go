@@ -22,6 +22,8 @@ const (
 	// Unchecked is a test that cannot fail on a wrong result.
 	Unchecked TestState = "unchecked"
 	Written   TestState = "written"
+	// Declined stands for a test that is not written, where the plan gives a reason to do without.
+	Declined TestState = "declined"
 )
 
 func further(a, b TestState) TestState {
@@ -37,6 +39,24 @@ type Test struct {
 	State    TestState
 }
 
+// Lack says what keeps a test from counting. target is how to spell its file.
+func (t Test) Lack(target string) string {
+	switch {
+	case t.State == Declined:
+		return "it is declined, which counts once the plan is approved"
+	case t.Target == "":
+		return "it names no target test file"
+	case t.State == Unfinished:
+		return target + " still has a TODO region"
+	case t.State == Skipped:
+		return "its test in " + target + " is skipped"
+	case t.State == Unchecked:
+		return "its test in " + target + " checks nothing"
+	default:
+		return target + " has no test that this pull request adds or edits"
+	}
+}
+
 // RequiredTests lists the tests of the leading scenarios and of those that the plan warns of.
 // Only a changed file can hold one, so that a plan cannot pass an old test off as its own.
 func RequiredTests(p *plan.Plan, changed []TestFile) []Test {
@@ -48,8 +68,14 @@ func RequiredTests(p *plan.Plan, changed []TestFile) []Test {
 	}
 	var tests []Test
 	for i, scenario := range p.Scenarios {
-		if i < Leading || warned[scenario.ID] {
-			tests = append(tests, TestsOf(scenario, changed)...)
+		if i >= Leading && !warned[scenario.ID] {
+			continue
+		}
+		for _, test := range TestsOf(scenario, changed) {
+			if test.State != Written && scenario.Declined+p.Scenario(test.Scenario).Declined != "" {
+				test.State = Declined
+			}
+			tests = append(tests, test)
 		}
 	}
 	return tests
@@ -129,10 +155,11 @@ func coveringFiles(scenario plan.Scenario, files []TestFile) []TestFile {
 }
 
 func missingTests(tests []Test, holding Grants) []Test {
+	_, approved := holding.Find(Approval, "")
 	return slices.DeleteFunc(slices.Clone(tests), func(t Test) bool {
 		_, waived := holding.Find(Waiver, t.Scenario)
 		_, waivedWhole := holding.Find(Waiver, parentOf(t.Scenario))
-		return t.State == Written || waived || waivedWhole
+		return t.State == Written || t.State == Declined && approved || waived || waivedWhole
 	})
 }
 

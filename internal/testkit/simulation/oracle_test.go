@@ -25,6 +25,9 @@ func (w *world) wantGuarantees() {
 		p.wantNothingDoubled()
 		p.wantNothingLost()
 	}
+	if w.mover != nil {
+		w.mover.wantOnlyApprovedPasses()
+	}
 	w.wantIsolation()
 }
 

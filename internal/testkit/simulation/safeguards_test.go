@@ -37,6 +37,7 @@ var safeguards = []safeguard{
 		removal: "if $Reason == InternalError { return true }", guarantee: 2, seed: 6,
 	},
 	{name: "a draft is merged with edits", dir: "app", function: "previousDraft", guarantee: 3, seed: 3},
+	{name: "an approval is for one change", dir: "internal/planning/gate", function: "Covers", removal: "return true", guarantee: 5, seed: 4},
 }
 
 // A seed does not fix how goroutines interleave, so the known one gets several runs. After that the

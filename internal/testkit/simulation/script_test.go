@@ -28,10 +28,15 @@ type step struct {
 const rounds = 4
 
 // newScript makes rounds in which something breaks, a person acts, and the bot is then left to
-// finish, left behind, or stopped at one of its requests while more happens.
+// finish, left behind, or stopped at one of its requests while more happens. Every fourth seed
+// is the mover's.
 func newScript(seed uint64) *script {
 	s := &script{seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 	s.needsApproval, s.model = s.oneIn(2), s.oneIn(2)
+	if seed%4 == 0 {
+		s.addMover()
+		return s
+	}
 	for range rounds {
 		for range s.random.IntN(3) {
 			s.steps = append(s.steps, s.fault())

@@ -36,6 +36,7 @@ type world struct {
 	repos         map[string]*hub.Repo
 	installations map[int64]string
 	pulls         []*pull
+	mover         *mover
 
 	story   []string
 	logPath string

@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/plan"
+)
+
+// addGateFlag gives the check command its --gate, which takes the place of its usual run.
+func addGateFlag(cmd *cobra.Command, flags *repoFlags, format *string) {
+	asked := cmd.Flags().Bool("gate", false,
+		"give the configured level's verdict on the committed change, by its own plans or by those named")
+	plainArgs, plainRun := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if *asked {
+			return nil
+		}
+		return plainArgs(cmd, args)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*asked || findingFormats[*format] == nil {
+			return plainRun(cmd, args)
+		}
+		local, err := judgeLocally(cmd.Context(), flags, args)
+		if err != nil {
+			return err
+		}
+		return local.print(cmd, *format)
+	}
+}
+
+// localGate is the gate as far as it needs nothing from GitHub. It supposes that the approval will be given.
+type localGate struct {
+	gate.Case
+	verdict  gate.Verdict
+	scope    *diffscope.Scope
+	settings gate.Settings
+	problems []config.Problem
+	path     string
+}
+
+func judgeLocally(ctx context.Context, flags *repoFlags, named []string) (*localGate, error) {
+	w, err := flags.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	opened, err := w.openChange(ctx, flags.base, flags.head)
+	if err != nil {
+		return nil, err
+	}
+	g := &localGate{scope: opened.Scope}
+	g.Harmless = opened.Scope.Verdict == diffscope.VerdictSkip
+	g.Level, err = w.gateLevel(ctx, flags.base, opened)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.readSettings(ctx, opened); err != nil {
+		return nil, err
+	}
+	if !g.Harmless {
+		if err := g.choosePlan(ctx, opened, named); err != nil {
+			return nil, err
+		}
+	}
+	g.Grants = gate.Grants{{Kind: gate.Approval, For: g.Binding}}
+	g.verdict = gate.Judge(g.Case)
+	return g, nil
+}
+
+func (g *localGate) readSettings(ctx context.Context, opened *change.Change) (err error) {
+	g.settings, err = gate.ChangedSettings(opened)
+	if err != nil || !slices.ContainsFunc(g.settings.Paths, config.IsPath) {
+		return err
+	}
+	_, err = config.Load(ctx, opened.Repo, opened.Range.Head)
+	var invalid *config.Error
+	if errors.As(err, &invalid) {
+		g.BreaksConfig, g.problems = true, invalid.Problems
+		return nil
+	}
+	return err
+}
+
+// choosePlan takes, of the plans that may be about the change, a current one with the fewest errors.
+func (g *localGate) choosePlan(ctx context.Context, opened *change.Change, named []string) error {
+	texts, err := candidatePlans(opened, named)
+	if err != nil {
+		return err
+	}
+	var chosen *plan.Plan
+	for _, file := range slices.Sorted(maps.Keys(texts)) {
+		parsed, err := plan.Parse(texts[file])
+		if errors.Is(err, plan.ErrNotPlan) {
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		merged, err := gate.MergedVersions(ctx, opened.Repo, file, opened.Range.Base)
+		if err != nil {
+			return err
+		}
+		if (gate.Carried{Path: file, Plan: parsed, Merged: merged}).IsForAnotherChange(g.scope.Fingerprint) {
+			continue
+		}
+		findings, err := checks.Run(ctx, checks.Request{Path: file, Markdown: texts[file], Parsed: parsed, Change: opened})
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		isBetter := gate.Current(findings) && (!gate.Current(g.Findings) || gate.Errors(findings) < gate.Errors(g.Findings))
+		if chosen == nil || isBetter {
+			chosen, g.path, g.HasPlan, g.Findings = parsed, file, true, findings
+		}
+	}
+	if chosen == nil || g.Level != config.Tests {
+		return nil
+	}
+	changed, err := gate.ChangedTestFiles(ctx, opened)
+	g.Tests = gate.RequiredTests(chosen, changed)
+	return err
+}
+
+// candidatePlans reads the named files and folders from disk, or else the change's own plans from its head.
+// The keys are paths within the repository, for the files that lie in it.
+func candidatePlans(opened *change.Change, named []string) (map[string][]byte, error) {
+	texts := map[string][]byte{}
+	for _, file := range opened.Scope.Files {
+		isPlan := strings.HasPrefix(file.Path, plan.Dir+"/") && strings.EqualFold(path.Ext(file.Path), ".md")
+		if len(named) == 0 && isPlan && opened.Head.Has(file.Path) {
+			text, err := opened.Head.Read(file.Path)
+			if err != nil {
+				return nil, err
+			}
+			texts[file.Path] = []byte(text)
+		}
+	}
+	for _, name := range named {
+		files := []string{name}
+		if entries, err := os.ReadDir(name); err == nil {
+			files = nil
+			for _, entry := range entries {
+				if entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(entry.Name()), ".md") {
+					files = append(files, filepath.Join(name, entry.Name()))
+				}
+			}
+		}
+		for _, file := range files {
+			text, err := readPlanFile(file)
+			if err != nil {
+				return nil, err
+			}
+			absolute, _ := filepath.Abs(file) // Without it, the file is taken to lie outside the repository.
+			resolved, _ := filepath.EvalSymlinks(absolute)
+			inTree := pathInWorkTree(opened.Repo, resolved)
+			if !filepath.IsLocal(inTree) {
+				inTree = filepath.Base(file)
+			}
+			texts[inTree] = text
+		}
+	}
+	return texts, nil
+}
+
+// print writes the findings in a format, and the verdict where it does not spoil that format.
+func (g *localGate) print(cmd *cobra.Command, format string) error {
+	out := cmd.OutOrStdout()
+	if format != "text" || len(g.Findings) > 0 {
+		if err := findingFormats[format](out, checkResult{plans: 1, findings: g.Findings}); err != nil {
+			return err
+		}
+	}
+	if format == "json" || format == "sarif" {
+		out = cmd.ErrOrStderr()
+	}
+	for _, line := range g.lines() {
+		if _, err := io.WriteString(out, printable(line)+"\n"); err != nil {
+			return err
+		}
+	}
+	if g.verdict.Conclusion == gate.Failure {
+		return errFindings
+	}
+	return nil
+}
+
+func (g *localGate) lines() []string {
+	outcome := map[gate.Conclusion]string{gate.Success: "passes", gate.Neutral: "does not block", gate.Failure: "fails"}
+	why := map[gate.Reason]string{
+		gate.NotNeeded:    "no plan is needed. " + g.scope.Reason,
+		gate.BreaksConfig: "the change makes the config invalid.",
+		gate.Missing:      "no plan is about this change. `testplan draft` writes one, or says why none is needed.",
+		gate.Stale:        g.path + " is out of date.",
+		gate.Faulty:       g.path + " has self-check errors.",
+		gate.Untested:     g.path + " has tests still to write.",
+	}[g.verdict.Reason]
+	lines := []string{
+		fmt.Sprintf("Gate `%s` %s: %s", g.Level, outcome[g.verdict.Conclusion], cmp.Or(why, g.path+" is ready.")),
+	}
+	for _, p := range g.problems {
+		lines = append(lines, fmt.Sprintf("  %s:%d: %s", p.File(), p.Line, p.Message))
+	}
+	for _, test := range g.verdict.MissingTests {
+		lines = append(lines, "  "+test.Scenario+": "+test.Lack(test.Target)+".")
+	}
+	if len(g.settings.Paths) > 0 {
+		lines = append(lines, "It changes testplan's own settings: "+strings.Join(g.settings.Paths, ", ")+".")
+	}
+	if g.Level.AtLeast(config.Reviewed) && (!g.Harmless || len(g.settings.Paths) > 0) {
+		lines = append(lines, "On GitHub it also needs `/testplan approve`, which cannot be seen from here.")
+	}
+	return lines
+}
