@@ -36,6 +36,10 @@ func (p *pass) draft(ctx context.Context, v *view, retry bool) error {
 		return fmt.Errorf("drafting the plan: %w", err)
 	}
 	p.outcome.Usage = p.outcome.Usage.Plus(result.Usage)
+	// The warnings come first, so that no failure leaves a draft on record without them.
+	if err := v.keepWarnings(ctx, &p.rec, result); err != nil {
+		return err
+	}
 	if err := p.keepDraft(describeDraft(result, model, v.Fingerprint), result, retry); err != nil {
 		return err
 	}
@@ -66,10 +70,13 @@ func (p *pass) draftRequest(v *view, model *llm.Model) planner.Request {
 		Name: p.GitHub.FullName, Title: p.pr.Title, Description: p.pr.Body, Number: p.Number,
 		Path: p.rec.Plan.Path, Notes: p.rec.Notes,
 		Force:     p.rec.Asked || p.rec.Request.Stage != record.Unasked,
-		NoLighter: v.newest.text != "" || !v.Level.AcceptsLighter(),
+		NoLighter: v.newest.text != "" || len(v.warnings) > 0 || !v.Level.AcceptsLighter(),
 		Fresh:     p.rec.Request.Fresh,
 		Model:     model,
 		Budget:    llm.Budget{Calls: p.config.Limits.CallsPerPlan, Tokens: p.config.Limits.TokensPerPlan},
+	}
+	for _, w := range v.warnings {
+		request.Warnings = append(request.Warnings, w.ForPlan())
 	}
 	request.Previous, request.Memo = v.previousDraft()
 	return request

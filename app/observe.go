@@ -20,6 +20,9 @@ type view struct {
 	configProblems []config.Problem
 	settings       gate.Settings
 
+	// warnings are the record's, as they stand at this head.
+	warnings []gate.Standing
+
 	// newest is the bot's plan, and onBranch its copy in the pull request. Either may be empty.
 	newest, onBranch planFile
 	// others are the other plans in the pull request.
@@ -58,10 +61,17 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 	if err := v.findPlans(ctx, p.work, &p.rec); err != nil {
 		return nil, err
 	}
+	if err := v.reviewWarnings(ctx, &p.rec); err != nil {
+		return nil, err
+	}
+	v.CheckOnly = p.conditions.Backlog || v.gate.BrokenConfig
+	if !v.CheckOnly {
+		v.writeStates(&p.rec)
+	}
 	if err := v.checkPlans(ctx); err != nil {
 		return nil, err
 	}
-	v.Rec, v.CheckOnly = p.rec, p.conditions.Backlog || v.gate.BrokenConfig
+	v.Rec = p.rec
 	v.judged = v.choosePlan()
 	v.prepareGate(p.pr.Base.Ref)
 	return v, nil
@@ -91,7 +101,7 @@ func (v *view) checkConfig(ctx context.Context, current repoConfig, intoDefault 
 // prepareGate fills in the gate's case, and works out which grants hold for it.
 func (v *view) prepareGate(base string) {
 	c := &v.gate
-	c.Level, c.Grants = v.Level, v.Rec.Grants
+	c.Level, c.Grants, c.OpenWarnings = v.Level, v.Rec.Grants, gate.Open(v.warnings)
 	c.Harmless, c.Lighter, c.Deleted = !v.NeedsPlan, v.LighterApplies(), v.Deleted
 	c.Binding = gate.Binding{
 		Head: v.Rec.Head, Base: base, Analysed: true, Fingerprint: v.Fingerprint, Settings: v.settings.Digest,

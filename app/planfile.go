@@ -50,7 +50,7 @@ func (f *planFile) digest() string {
 	if f.parsed == nil {
 		return record.Digest(f.text)
 	}
-	return f.parsed.Digest()
+	return withoutStates(f.parsed).Digest()
 }
 
 // selfCheck fills in the plan's findings.

@@ -8,6 +8,7 @@ import (
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/history"
 )
 
 // findPlans reads the plans on both branches, and tells the record what became of the bot's.
@@ -82,13 +83,14 @@ func (v *view) dropPlansOfOtherChanges(ctx context.Context, w *workspace, former
 			kept = append(kept, file)
 			continue
 		}
-		merged, err := gate.MergedVersions(ctx, w.Repo, file.path, w.mergeBase, w.baseTip)
+		// After a squash merge, a branch that carries on still seems to add its plan.
+		inBase, err := w.OccupantOf(ctx, w.baseTip, file.path)
 		if err != nil {
 			return err
 		}
 		origin := &file.parsed.Origin
 		origin.Fingerprint = former.Present(origin.Fingerprint)
-		if !(gate.Carried{Path: file.path, Plan: file.parsed, Merged: merged}).IsForAnotherChange(v.Fingerprint) {
+		if !gate.IsForAnotherChange(file.path, file.parsed, !file.added || inBase != clone.Vacant, v.Fingerprint) {
 			kept = append(kept, file)
 		}
 	}
@@ -127,9 +129,14 @@ func (v *view) traceCopies(ctx context.Context, w *workspace, own *record.Plan, 
 
 // checkPlans runs the self-checks on every plan that the gate might judge.
 func (v *view) checkPlans(ctx context.Context) error {
+	past := history.New(v.change.Repo, v.change.Range.Head)
 	for i := range v.others {
 		other := &v.others[i]
-		if err := other.selfCheck(ctx, v.change); err != nil {
+		against := v.change
+		if !other.added && !v.NeedsPlan {
+			against = past.Merged(ctx, v.change, other.path)
+		}
+		if err := other.selfCheck(ctx, against); err != nil {
 			return err
 		}
 		v.OtherCurrent = v.OtherCurrent || gate.Current(other.findings)

@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/app/internal/report"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
@@ -23,9 +24,17 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 		}
 		v.gate.Tests = gate.RequiredTests(v.judged.parsed, changed)
 	}
+	losses, err := ledger.LostCover(ctx, v.change)
+	if err != nil {
+		return fmt.Errorf("reading the merged plans: %w", err)
+	}
 	facts := p.judge(v.gate)
+	facts.Losses = losses
 	v.describe(&facts)
-	subject := record.ShownCheck{Binding: v.gate.Binding}
+	subject := record.ShownCheck{Binding: v.gate.Binding, Warnings: map[string]string{}}
+	for _, w := range v.warnings {
+		subject.Warnings[w.ID] = w.Now.Cited
+	}
 	if facts.Plan != nil {
 		if err := p.locatePlan(ctx, facts.Plan); err != nil {
 			return err
@@ -78,7 +87,8 @@ func (p *pass) conclude(ctx context.Context, facts report.Facts, subject record.
 // describe adds what the analysis found.
 func (v *view) describe(facts *report.Facts) {
 	facts.Scope, facts.ConfigProblems, facts.ForkMustAsk = v.change.Scope, v.configProblems, v.Fork && !v.DraftForks
-	facts.Settings = v.settings.Paths
+	facts.Settings, facts.Warnings = v.settings.Paths, v.warnings
+	facts.Unread = v.Rec.Examined.Unread(v.change.Scope)
 	if !v.NeedsPlan {
 		for _, other := range v.others {
 			facts.OtherFindings = append(facts.OtherFindings, other.findings...)
@@ -122,7 +132,7 @@ func (p *pass) locatePlan(ctx context.Context, shown *report.Plan) (err error) {
 func summaryFor(facts report.Facts, alreadyUp bool) string {
 	reason := facts.Verdict.Reason
 	needsNone := reason == gate.NotNeeded || reason == gate.Lighter || reason == gate.UnapprovedSettings
-	if facts.Plan == nil && (!alreadyUp || needsNone) {
+	if facts.Plan == nil && len(facts.Warnings) == 0 && (!alreadyUp || needsNone) {
 		return ""
 	}
 	return report.Comment(facts)

@@ -50,7 +50,7 @@ func configFromAPI(ctx context.Context, repo *github.Repo) (repoConfig, error) {
 	if err != nil {
 		return repoConfig{}, err
 	}
-	read.blobID = strings.Join(ids, " ")
+	read.blobID = strings.Join(ids, "")
 	if len(read.problems) > 0 && saysAdvisory {
 		read.Gate = config.Advisory
 	}

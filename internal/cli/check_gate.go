@@ -114,23 +114,28 @@ func (g *localGate) choosePlan(ctx context.Context, opened *change.Change, named
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		merged, err := gate.MergedVersions(ctx, opened.Repo, file, opened.Range.Base)
-		if err != nil {
-			return err
-		}
-		if (gate.Carried{Path: file, Plan: parsed, Merged: merged}).IsForAnotherChange(g.scope.Fingerprint) {
+		if gate.IsForAnotherChange(file, parsed, opened.Base.Has(file), g.scope.Fingerprint) {
 			continue
 		}
-		findings, err := checks.Run(ctx, checks.Request{Path: file, Markdown: texts[file], Parsed: parsed, Change: opened})
+		request := checks.Request{Path: file, Markdown: texts[file], Parsed: parsed, Change: opened}
+		findings, err := checks.Run(ctx, request)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		isBetter := gate.Current(findings) && (!gate.Current(g.Findings) || gate.Errors(findings) < gate.Errors(g.Findings))
-		if chosen == nil || isBetter {
+		isBetter := !gate.Current(g.Findings) || gate.Errors(findings) < gate.Errors(g.Findings)
+		if chosen == nil || gate.Current(findings) && isBetter {
 			chosen, g.path, g.HasPlan, g.Findings = parsed, file, true, findings
 		}
 	}
-	if chosen == nil || g.Level != config.Tests {
+	if chosen == nil {
+		return nil
+	}
+	for _, w := range chosen.StartHere.Warnings {
+		if gate.Blocks(w.State) {
+			g.OpenWarnings = append(g.OpenWarnings, w.ID)
+		}
+	}
+	if g.Level != config.Tests {
 		return nil
 	}
 	changed, err := gate.ChangedTestFiles(ctx, opened)
@@ -207,6 +212,7 @@ func (g *localGate) lines() []string {
 		gate.NotNeeded:    "no plan is needed. " + g.scope.Reason,
 		gate.BreaksConfig: "the change makes the config invalid.",
 		gate.Missing:      "no plan is about this change. `testplan draft` writes one, or says why none is needed.",
+		gate.Warned:       g.path + " has open warnings: " + strings.Join(g.OpenWarnings, ", ") + ".",
 		gate.Stale:        g.path + " is out of date.",
 		gate.Faulty:       g.path + " has self-check errors.",
 		gate.Untested:     g.path + " has tests still to write.",
@@ -222,6 +228,9 @@ func (g *localGate) lines() []string {
 	}
 	if len(g.settings.Paths) > 0 {
 		lines = append(lines, "It changes testplan's own settings: "+strings.Join(g.settings.Paths, ", ")+".")
+	}
+	if g.Level == config.Warnings && !g.Harmless {
+		lines = append(lines, "On GitHub the bot goes by its own record of warnings, which cannot be seen from here.")
 	}
 	if g.Level.AtLeast(config.Reviewed) && (!g.Harmless || len(g.settings.Paths) > 0) {
 		lines = append(lines, "On GitHub it also needs `/testplan approve`, which cannot be seen from here.")

@@ -23,6 +23,7 @@ const (
 	Check    Verb = "check"
 	Approve  Verb = "approve"
 	Waive    Verb = "waive"
+	Dismiss  Verb = "dismiss"
 	Scaffold Verb = "scaffold"
 	Help     Verb = "help"
 )
@@ -39,14 +40,18 @@ type Command struct {
 	Verb Verb
 	// Scenario is the id that a waiver names. It is empty for a waiver of the whole gate.
 	Scenario string
-	// Text is a note, or the reason for a waiver or an approval.
+	// Warning is the id that a dismissal names.
+	Warning string
+	// Text is a note, or the reason for a waiver, an approval or a dismissal.
 	Text string
 	// Mistake says, in Markdown, why the command cannot run. The other fields are then empty.
 	Mistake string
 }
 
 // NeedsWriteAccess reports whether the pull request's author, without write access, is refused.
-func (v Verb) NeedsWriteAccess() bool { return v == Approve || v == Waive || v == Scaffold }
+func (v Verb) NeedsWriteAccess() bool {
+	return v == Approve || v == Waive || v == Dismiss || v == Scaffold
+}
 
 // Parse returns a comment's commands in order. A command starts a line of ordinary text:
 // one in a quote, a list, a code block or the quoted part of an e-mail does not count.
@@ -83,6 +88,8 @@ func parseOne(arguments string, following []line) Command {
 		return bounded(Command{Verb: Approve, Text: continued(rest, following, true)})
 	case Waive:
 		return parseWaiver(rest, following)
+	case Dismiss:
+		return parseDismissal(rest, following)
 	default:
 		return Command{Mistake: unknown(string(verb))}
 	}
@@ -94,6 +101,10 @@ var scenarioID = regexp.MustCompile(`^\[?[Ss](\d{1,4})(/[\w.-]+)?\]?[:,.]?$`)
 func parseWaiver(arguments string, following []line) Command {
 	waiver := Command{Verb: Waive}
 	word, rest := firstWord(arguments)
+	if warningID.MatchString(word) {
+		// It would waive the whole gate, which is far more than was meant.
+		return Command{Mistake: "A warning is dismissed, not waived: `/testplan dismiss W1 <reason>`."}
+	}
 	if id := scenarioID.FindStringSubmatch(word); id != nil {
 		waiver.Scenario, arguments = "S"+id[1]+id[2], rest
 	}
@@ -102,6 +113,17 @@ func parseWaiver(arguments string, following []line) Command {
 		return Command{Mistake: "A waiver needs a reason: `/testplan waive [S2] <reason>`."}
 	}
 	return bounded(waiver)
+}
+
+var warningID = regexp.MustCompile(`^[Ww](\d{1,6})[:,.]?$`)
+
+func parseDismissal(arguments string, following []line) Command {
+	word, rest := firstWord(arguments)
+	id, reason := warningID.FindStringSubmatch(word), continued(rest, following, true)
+	if id == nil || !strings.ContainsFunc(reason, isWordRune) {
+		return Command{Mistake: "A dismissal names one warning and gives a reason: `/testplan dismiss W1 <reason>`."}
+	}
+	return bounded(Command{Verb: Dismiss, Warning: "W" + id[1], Text: reason})
 }
 
 // continued joins the end of a command's line with the lines that carry it on.
@@ -128,7 +150,7 @@ func bounded(c Command) Command {
 // unknown does not repeat the word, so that nobody can speak through the bot.
 func unknown(word string) string {
 	const maxEdits, longest = 2, 20
-	for _, verb := range []Verb{Approve, Waive, Scaffold, Check, Draft, Note, Help} {
+	for _, verb := range []Verb{Approve, Waive, Dismiss, Scaffold, Check, Draft, Note, Help} {
 		if len(word) <= longest && levenshtein.ComputeDistance(word, string(verb)) <= maxEdits {
 			return fmt.Sprintf("That is not a command. Did you mean `/testplan %s`?", verb)
 		}

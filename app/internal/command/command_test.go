@@ -22,6 +22,9 @@ var examples = map[string]struct {
 	"scenario waiver":    {"/testplan waive s2: needs\nthree hosts", []Command{{Verb: Waive, Scenario: "S2", Text: "needs\nthree hosts"}}},
 	"brackets copied":    {"/testplan waive [S2/admin-api] later", []Command{{Verb: Waive, Scenario: "S2/admin-api", Text: "later"}}},
 	"note of paragraphs": {"/testplan note Reads use leases.\n\n- 5 s long", []Command{{Verb: Note, Text: "Reads use leases.\n\n- 5 s long"}}},
+	"dismissal":          {"/testplan dismiss w2: the disk has a battery", []Command{{Verb: Dismiss, Warning: "W2", Text: "the disk has a battery"}}},
+	"bare dismissal":     {"/testplan dismiss W1", []Command{{Mistake: "A dismissal names one warning and gives a reason: `/testplan dismiss W1 <reason>`."}}},
+	"waived warning":     {"/testplan waive W1 fine", []Command{{Mistake: "A warning is dismissed, not waived: `/testplan dismiss W1 <reason>`."}}},
 	"two commands": {"/testplan waive S1 slow\n/testplan approve", []Command{
 		{Verb: Waive, Scenario: "S1", Text: "slow"}, {Verb: Approve},
 	}},

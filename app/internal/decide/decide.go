@@ -92,9 +92,14 @@ func (s State) planStep() Step {
 	}
 }
 
-// leavesPlanAlone reports whether people have taken the plan out of the bot's hands.
+// leavesPlanAlone reports whether people have taken the plan out of the bot's hands. Where the gate
+// rests on warnings, bringing a plan does not keep the bot from looking for them.
 func (s State) leavesPlanAlone() bool {
-	return s.Deleted || s.Rec.Plan.OnBranch == "" && (s.OtherCurrent || s.OtherByAuthor && !s.Rec.Asked)
+	return s.Deleted || s.bringsPlan() && s.Level != config.Warnings
+}
+
+func (s State) bringsPlan() bool {
+	return s.Rec.Plan.OnBranch == "" && (s.OtherCurrent || s.OtherByAuthor && !s.Rec.Asked)
 }
 
 // outdated reports whether the change needs a draft that has not been tried.
@@ -125,7 +130,7 @@ func (s State) mayDraftUnasked() bool {
 func (s State) AwaitsModel() bool {
 	own := s.Rec.Plan
 	settledByHand := s.Granted || s.Edited && s.DraftedFor == s.Fingerprint || s.leavesPlanAlone()
-	standsIn := own.LastDraft.Fallback == record.Outage && own.Text != ""
+	standsIn := own.LastDraft.Fallback == record.Outage && (own.Text != "" || s.LighterApplies())
 	return standsIn && (s.NeedsPlan || s.Rec.Asked) && !s.CheckOnly && !s.MaybeLabelled && !settledByHand
 }
 
@@ -191,6 +196,8 @@ func (s State) WhyOffBranch() record.OffBranchReason {
 		return record.OnCommand
 	case s.Rec.Request.Stage != record.Unasked:
 		return ""
+	case s.bringsPlan() && s.Level == config.Warnings:
+		return record.HasOwnPlan
 	case s.Rec.Plan.KeptOffBranch == record.Dropped:
 		return record.Dropped
 	case s.Rec.Plan.OtherCommits() >= maxUnaskedCommits:

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -128,6 +129,8 @@ func (r *Record) apply(c command.Command, from Sender) (refusal string) {
 		r.Scaffold = Scaffold{Key: from.Key, By: from.Author}
 	case command.Approve:
 		return r.grant(gate.Grant{Kind: gate.Approval, By: from.Author, Reason: c.Text}, from.Written)
+	case command.Dismiss:
+		return r.dismiss(c.Warning, gate.Dismissal{By: from.Author, Reason: c.Text}, from.Written)
 	case command.Waive:
 		waiver := gate.Grant{Kind: gate.Waiver, Scenario: c.Scenario, By: from.Author, Reason: c.Text}
 		refusal = r.grant(waiver, from.Written)
@@ -193,7 +196,8 @@ func (r *Record) noteShown(check ShownCheck, at time.Time) {
 	const remembered = 50
 	if n := len(r.ShownChecks); n > 0 {
 		last := r.ShownChecks[n-1]
-		if last.Binding == check.Binding && (check.Drafting || !last.Drafting) {
+		showsTheSame := !last.Drafting && maps.Equal(last.Warnings, check.Warnings)
+		if last.Binding == check.Binding && (check.Drafting || showsTheSame) {
 			return
 		}
 	}

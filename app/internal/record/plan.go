@@ -166,6 +166,7 @@ const (
 	FromDefault OffBranchReason = "default-branch"
 	Approved    OffBranchReason = "approved"
 	NoAccess    OffBranchReason = "no-access"
+	HasOwnPlan  OffBranchReason = "own-plan"
 	Stacked     OffBranchReason = "stacked"
 	OtherPusher OffBranchReason = "other-pusher"
 	Dropped     OffBranchReason = "dropped"

@@ -37,7 +37,10 @@ type Record struct {
 	Recheck  bool        `json:"recheck,omitempty"`
 	Scaffold Scaffold    `json:"scaffold,omitzero"`
 	Grants   gate.Grants `json:"grants,omitempty"`
-	Outbox   []Answer    `json:"outbox,omitempty"`
+	// Warnings are all that the bot has raised, the closed ones too.
+	Warnings []gate.Warning `json:"warnings,omitempty"`
+	Examined Examined       `json:"examined,omitzero"`
+	Outbox   []Answer       `json:"outbox,omitempty"`
 	// AnswersToStrangers counts the answers given to people other than the author who have no write access.
 	AnswersToStrangers int `json:"answered,omitempty"`
 
@@ -122,6 +125,8 @@ type ShownCheck struct {
 	At        time.Time    `json:"at,omitzero"`
 	Binding   gate.Binding `json:"binding"`
 	Scenarios []string     `json:"scenarios,omitempty"`
+	// Warnings holds, by the id of each, the digest of the code that it cited.
+	Warnings map[string]string `json:"warnings,omitempty"`
 	// Drafting is set for a check that was waiting for a draft. Only a waiver of the whole gate binds to it.
 	Drafting bool `json:"drafting,omitempty"`
 }

@@ -42,8 +42,9 @@ func Check(f Facts) github.CheckReport {
 		Conclusion:  github.Conclusion(f.Verdict.Conclusion),
 		Title:       f.title(),
 		Annotations: annotations,
-		Summary: paragraphs(f.warning(), f.explanation(), f.settings(), f.findingList(), leftOut, f.missingTests(),
-			f.grants(), f.planSummary(), f.advisoryNote(), f.footer()),
+		Summary: paragraphs(f.warnings(warningsInCheck), f.explanation(), f.unexamined(), f.settings(),
+			f.lostCover(), f.findingList(), leftOut, f.missingTests(), f.grants(),
+			f.planSummary(), f.advisoryNote(), f.footer()),
 		Buttons: []github.Button{
 			{Label: "Draft again", Description: "Draft the plan afresh, keeping edits", Identifier: names.DraftButton},
 			{
@@ -81,8 +82,10 @@ func (f Facts) title() string {
 	if f.Verdict.Conclusion == gate.Neutral {
 		title += " (advisory)"
 	}
-	if f.Plan != nil && f.Plan.StartHere.Warning != "" {
-		title += " · Warning: " + markdown.Plain(f.Plan.StartHere.Warning)
+	if warning := f.firstWarning(); warning != "" {
+		title += " · Warning: " + markdown.Plain(warning)
+	} else if len(f.Losses) > 0 && f.Verdict.Reason.Passes() {
+		title += " · A promise loses its test: " + f.Losses[0].Claim
 	}
 	return clip(title, maxTitle)
 }
@@ -96,6 +99,20 @@ func (f Facts) planSummary() string {
 		heading = "**Plan:** under Details, below"
 	}
 	return paragraphs(heading, f.leads(), f.collisions(), f.whereItIs())
+}
+
+func (f Facts) lostCover() string {
+	var lines []string
+	for _, loss := range f.Losses {
+		lines = append(lines, fmt.Sprintf("“%s” (%s of %s): the test %s %s.",
+			markdown.Text(clip(loss.Claim, 200)), markdown.Text(clip(loss.Scenario, 50)),
+			markdown.Code(clip(loss.Plan, 200)), markdown.Code(clip(cmp.Or(loss.Test, loss.Path), 200)),
+			markdown.Text(loss.Harm)))
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "**Promises of merged plans that lose their test**\n" + bullets(lines, 5)
 }
 
 func (f Facts) advisoryNote() string {

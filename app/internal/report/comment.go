@@ -22,11 +22,11 @@ const maxQuestions = 3
 // 25 lines before the fold.
 func Comment(f Facts) string {
 	if f.Plan == nil {
-		return CommentMarker + "\n" + paragraphs("**"+f.result()+".**", f.explanation())
+		return CommentMarker + "\n" + paragraphs(f.warnings(warningsInComment), "**"+f.result()+".**", f.explanation())
 	}
 	heading := "**" + f.planLink("Test plan", 0) + "** · " + markdown.Text(f.status())
 	return CommentMarker + "\n" + paragraphs(
-		f.warning(), heading, f.leads(), f.questions(), f.collisions(), f.whereItIs(),
+		f.warnings(warningsInComment), heading, f.leads(), f.questions(), f.collisions(), f.whereItIs(),
 		folded("Blast radius", blastRadius(f.Scope)),
 		"<sub>"+f.byline()+" · <code>/testplan help</code> lists the commands</sub>",
 	)
@@ -52,13 +52,6 @@ func (f Facts) byline() string {
 	default:
 		return "Drafted by a model · edits to the plan are kept"
 	}
-}
-
-func (f Facts) warning() string {
-	if f.Plan == nil || f.Plan.StartHere.Warning == "" {
-		return ""
-	}
-	return "> [!WARNING]\n> " + markdown.Inline(clip(f.Plan.StartHere.Warning, 900))
 }
 
 // leads lists the first scenarios, each linked to its line and followed by its trigger.
@@ -126,6 +119,7 @@ func WhyOffBranch(why record.OffBranchReason) string {
 		record.FromDefault: "this pull request comes from the default branch",
 		record.Approved:    "a commit could dismiss this pull request's approval",
 		record.NoAccess:    "this pull request's author cannot push to its branch",
+		record.HasOwnPlan:  "this pull request has a plan of its own",
 		record.Stacked:     "another pull request is built on this branch",
 		record.OtherPusher: "a commit would let the last person who pushed approve their own code",
 		record.Dropped:     "a force-push dropped it from this branch",

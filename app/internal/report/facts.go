@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -26,6 +27,11 @@ type Facts struct {
 	// Scope is nil where the change was not analysed, and Plan where there is none to show.
 	Scope *diffscope.Scope
 	Plan  *Plan
+	// Warnings are the bot's own, and Unread the files whose present changes no model has read.
+	Warnings []gate.Standing
+	Unread   []string
+	// Losses are the tests of merged plans that the change takes away or weakens.
+	Losses []ledger.Loss
 	// OtherFindings holds the findings in plans that a harmless change adds or edits.
 	OtherFindings []checks.Finding
 	// Draft is the bot's last draft, where the plan or the lighter-testing answer came from it.

@@ -74,7 +74,7 @@ func (f Facts) annotations() (all []github.Annotation, leftOut string) {
 			Path: finding.Path, StartLine: finding.Line, Level: level, Title: finding.Rule, Message: finding.Message,
 		})
 	}
-	notices := f.notices()
+	notices := slices.Concat(f.warningAnnotations(), f.notices())
 	if room := maxAnnotations - len(notices); len(all) > room {
 		leftOut = fmt.Sprintf("Only the first %d of %s are annotated. `testplan check` lists them all.",
 			room, count(len(all), "finding"))

@@ -34,6 +34,8 @@ func (f Facts) result() string {
 		return f.configPath() + " is invalid on the default branch"
 	case gate.BreaksConfig:
 		return "This pull request's " + f.configPath() + " is invalid"
+	case gate.Warned:
+		return count(len(gate.Open(f.Warnings)), "open warning")
 	case gate.Deleted:
 		return "The plan was deleted"
 	case gate.Missing:
@@ -57,6 +59,8 @@ func (f Facts) ready() string {
 	switch f.Level {
 	case config.Tests:
 		return "Plan approved, and its leading tests are written or waived"
+	case config.Warnings:
+		return "No open warning: " + count(len(f.Plan.Scenarios), "scenario")
 	case config.Reviewed:
 		return "Plan approved: " + count(len(f.Plan.Scenarios), "scenario")
 	default:
@@ -85,6 +89,8 @@ func (f Facts) explanation() string {
 				"That one can merge, and this one is then checked again. "+orWaive))
 	case gate.BreaksConfig:
 		return paragraphs(f.configProblems(), next("Fix the file and push. `testplan config` validates it locally."))
+	case gate.Warned:
+		return f.howToClose()
 	case gate.Deleted:
 		return paragraphs("A commit removed the plan, and this change still needs one.",
 			next("Comment `/testplan` for a new one. "+orWaive))

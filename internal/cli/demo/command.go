@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/cli/display"
 	"golang.org/x/term"
 
 	"github.com/testplan/testplan/internal/llm"
@@ -30,7 +32,7 @@ func Main() int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "demo:", err)
+	fmt.Fprintln(os.Stderr, "demo:", display.Lines(err.Error()))
 	return 2
 }
 

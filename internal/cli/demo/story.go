@@ -5,9 +5,9 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/testplan/testplan/internal/cli/display"
 	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )
@@ -51,7 +51,7 @@ func (r Result) Tell(w io.Writer, savedAt string, styled bool) {
 	if command := takeCommand.FindString(s.comment); command != "" {
 		p.heading("Its comment gives the one command that takes the plan into the pull request")
 		for line := range strings.SplitSeq(command, "\n") {
-			fmt.Fprintln(w, indent+printable(line))
+			fmt.Fprintln(w, indent+display.Line(line))
 		}
 	}
 	if r.Plan != "" {
@@ -111,7 +111,7 @@ type page struct {
 }
 
 func (p page) heading(format string, args ...any) {
-	text := printable(fmt.Sprintf(format, args...))
+	text := display.Line(fmt.Sprintf(format, args...))
 	if p.styled {
 		text = "\x1b[1m" + text + "\x1b[0m"
 	}
@@ -130,7 +130,7 @@ func (p page) text(text string) {
 	for paragraph := range strings.Lines(strings.TrimSpace(text)) {
 		hanging := indent + strings.Repeat(" ", len(listMark.FindString(paragraph)))
 		line := indent
-		for i, word := range strings.Fields(printable(strings.TrimSpace(paragraph))) {
+		for i, word := range strings.Fields(display.Line(strings.TrimSpace(paragraph))) {
 			switch {
 			case i == 0:
 			case utf8.RuneCountInString(line+word) >= width:
@@ -143,14 +143,4 @@ func (p page) text(text string) {
 		}
 		fmt.Fprintln(p.w, strings.TrimRight(line, " "))
 	}
-}
-
-// printable keeps text from a repository from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

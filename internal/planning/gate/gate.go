@@ -27,6 +27,7 @@ const (
 	InternalError Reason = "internal-error"
 	BrokenConfig  Reason = "broken-config"
 	BreaksConfig  Reason = "breaks-config"
+	Warned        Reason = "warned"
 	Deleted       Reason = "deleted"
 	Missing       Reason = "missing"
 	Stale         Reason = "stale"
@@ -70,6 +71,8 @@ type Case struct {
 	HasPlan, Deleted  bool
 	Findings          []checks.Finding
 	Tests             []Test
+	// OpenWarnings holds their ids.
+	OpenWarnings []string
 }
 
 // Verdict is the gate's answer.
@@ -127,6 +130,8 @@ func (c Case) reason(v Verdict) Reason {
 		return BrokenConfig
 	case c.Harmless:
 		return NotNeeded
+	case c.Level == config.Warnings && len(c.OpenWarnings) > 0:
+		return Warned
 	case !c.HasPlan && c.Deleted:
 		return Deleted
 	case !c.HasPlan && c.Lighter && c.Level.AcceptsLighter():

@@ -1,13 +1,10 @@
 package gate
 
 import (
-	"context"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 
-	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -24,42 +21,10 @@ func PullNumberOf(file string) int {
 	return number
 }
 
-// Carried is a plan that a change adds or edits, other than the bot's own for it.
-type Carried struct {
-	Path string
-	Plan *plan.Plan
-	// Merged holds the versions of that file which the base branch has, or had at the merge base.
-	Merged []*plan.Plan
-}
-
-// IsForAnotherChange reports whether the plan cannot speak for the change with that fingerprint,
-// however well its words fit. An edit to its state comment leaves it to the self-check, like a plan
-// that the author wrote.
-func (c Carried) IsForAnotherChange(fingerprint string) bool {
-	origin := c.Plan.Origin
-	switch {
-	case c.Plan.Mode == plan.ProjectWide:
-		return true
-	case origin.Fingerprint == fingerprint:
-		return false
-	case origin.Drafter != "" && (PullNumberOf(c.Path) != 0 || len(c.Merged) > 0):
-		return true
-	default:
-		return slices.ContainsFunc(c.Merged, func(merged *plan.Plan) bool { return merged.Digest() == c.Plan.Digest() })
-	}
-}
-
-// MergedVersions returns the plan that each of some commits has at a path, where it has one.
-func MergedVersions(ctx context.Context, repo *git.Repo, file string, commits ...string) ([]*plan.Plan, error) {
-	var versions []*plan.Plan
-	for _, commit := range slices.Compact(commits) {
-		text, err := repo.ReadFile(ctx, commit, file, plan.MaxSize)
-		if err != nil && !isUnreadable(err) {
-			return nil, err
-		}
-		if parsed, err := plan.Parse(text); err == nil {
-			versions = append(versions, parsed)
-		}
-	}
-	return versions, nil
+// IsForAnotherChange reports whether a plan that a change carries cannot speak for it, however well
+// its words fit. merged says that the base branch has the file, or had it at the merge base. An edit
+// to a plan's state comment leaves it to the self-check, like a plan that the author wrote.
+func IsForAnotherChange(file string, p *plan.Plan, merged bool, fingerprint string) bool {
+	anothers := merged || p.Origin.Drafter != "" && PullNumberOf(file) != 0
+	return p.Mode == plan.ProjectWide || anothers && p.Origin.Fingerprint != fingerprint
 }

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/plan"
+)
+
+// The comment shows the first few warnings of each kind, and the check more.
+const (
+	warningsInComment = 2
+	warningsInCheck   = 8
+)
+
+func (f Facts) splitWarnings() (open, closed []gate.Standing) {
+	for _, w := range f.Warnings {
+		if gate.Blocks(w.State()) {
+			open = append(open, w)
+		} else {
+			closed = append(closed, w)
+		}
+	}
+	return open, closed
+}
+
+// firstWarning is the inline Markdown of the bot's first open warning, or of that of a plan which is not the bot's.
+func (f Facts) firstWarning() string {
+	if open, _ := f.splitWarnings(); len(open) > 0 {
+		return open[0].Text
+	}
+	if f.Plan == nil || f.Plan.Own && len(f.Warnings) > 0 {
+		return ""
+	}
+	if all := f.Plan.StartHere.Warnings; len(all) > 0 && !gate.Blocks(all[0].State) {
+		return ""
+	}
+	return f.Plan.StartHere.Warning
+}
+
+// warnings opens the comment and the check: the open ones in a box, and the others below it.
+func (f Facts) warnings(most int) string {
+	open, closed := f.splitWarnings()
+	var boxed, listed []string
+	for _, w := range open[:min(len(open), most)] {
+		boxed = append(boxed, f.describeWarning(w, 900))
+	}
+	if len(open) > most {
+		boxed = append(boxed, "Also open: "+strings.Join(gate.Open(open[most:]), ", ")+".")
+	}
+	if text := f.firstWarning(); len(open) == 0 && text != "" {
+		boxed = append(boxed, markdown.Inline(clip(text, 900)))
+	}
+	for _, w := range closed {
+		listed = append(listed, f.describeWarning(w, 200))
+	}
+	if len(boxed) == 0 {
+		return bullets(listed, most)
+	}
+	return paragraphs("> [!WARNING]\n> "+strings.Join(boxed, "<br><br>"), bullets(listed, most))
+}
+
+func (f Facts) describeWarning(w gate.Standing, limit int) string {
+	text := "**" + markdown.Text(w.ID) + "** " + markdown.Inline(clip(w.Text, limit))
+	if w.Path != "" && w.State() != plan.Fixed {
+		at := markdown.Code(clip(fmt.Sprintf("%s:%d", w.Path, w.Line), 200))
+		text += fmt.Sprintf(" [%s](%s#L%d)", at, f.fileURL(f.Scope.Head, w.Path), w.Line)
+	}
+	var state string
+	if w.State() != plan.NotTried {
+		state = "**" + sentence(w.State().String()) + "** "
+	}
+	if note := strings.TrimSpace(state + markdown.Inline(clip(w.Note(), 600))); note != "" {
+		text += "<br>" + note
+	}
+	return text
+}
+
+func (f Facts) howToClose() string {
+	return next("Push a fix, and testplan reads it. If the warning is wrong or the risk is accepted, someone with " +
+		"write access comments `/testplan dismiss " + markdown.Plain(gate.Open(f.Warnings)[0]) + " <reason>`.")
+}
+
+// unexamined says what a result that rests on warnings cannot speak for.
+func (f Facts) unexamined() string {
+	const most = 10
+	if len(f.Unread) == 0 || f.Level != config.Warnings && len(f.Warnings) == 0 {
+		return ""
+	}
+	var files []string
+	for _, path := range f.Unread[:min(len(f.Unread), most)] {
+		files = append(files, markdown.Code(clip(path, 100)))
+	}
+	if len(f.Unread) > most {
+		files = append(files, thousands(len(f.Unread)-most)+" more")
+	}
+	return "**Not examined:** no model has read the present changes to " + strings.Join(files, ", ") +
+		", so they have raised no warning and closed none."
+}
+
+// warningAnnotations mark the line at fault of each warning that is not fixed.
+func (f Facts) warningAnnotations() []github.Annotation {
+	var all []github.Annotation
+	open, closed := f.splitWarnings()
+	for _, w := range slices.Concat(open, closed) {
+		if w.Path == "" || w.State() == plan.Fixed {
+			continue
+		}
+		a := github.Annotation{
+			Path: w.Path, StartLine: w.Line, Level: github.LevelWarning, Title: "Warning " + w.ID,
+			Message: markdown.Plain(clip(w.Text, 2000) + " " + w.Note()),
+		}
+		if w.State() != plan.NotTried {
+			a.Title += ", " + w.State().String()
+		}
+		switch {
+		case !gate.Blocks(w.State()):
+			a.Level = github.LevelNotice
+		case f.Verdict.Reason == gate.Warned:
+			a.Level = github.LevelFailure
+		}
+		all = append(all, a)
+	}
+	return all
+}
