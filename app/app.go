@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/service/actions"
 )
 
 // Job is one look at one pull request, under a lease.
@@ -26,6 +27,8 @@ type Job struct {
 	Record []byte
 	// Commands are those not yet saved as done, oldest first.
 	Commands []Command
+	// Actions runs tests in the repository's own Actions. Where it is nil, none are run.
+	Actions *actions.Client
 	// Lineage may be nil. A merge then wakes no other pull request.
 	Lineage Lineage
 	// Backlog is set for a pull request that is older than the installation or the

@@ -69,7 +69,7 @@ func TestNoteIsRemembered(t *testing.T) {
 	w.Restart()
 	w.push(pr, revision(2))
 	w.wantDrafts(3)
-	for _, call := range w.Model.Received("investigate")[1:] {
+	for _, call := range w.Model.Received("investigate", "redraft")[1:] {
 		w.wantText(call.Prompt, note)
 	}
 }

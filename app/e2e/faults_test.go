@@ -198,7 +198,7 @@ func TestEditSurvivesADraftThatWaitsToBeCommitted(t *testing.T) {
 			commit := w.GitHub.Hold(hub.OpCommit)
 			pr.Comment(hub.Maintainer, "/testplan")
 			w.Await(commit.Arrived)
-			edit := w.Repo.Push(branch, hub.Commit{Files: hub.Files{path: strings.Replace(text, "\n## 7d.", "\n- "+handEdit+"\n\n## 7d.", 1)}})
+			edit := w.Repo.Push(branch, hub.Commit{Author: hub.Author, Files: hub.Files{path: strings.Replace(text, "\n## 7d.", "\n- "+handEdit+"\n\n## 7d.", 1)}})
 			if test.restart {
 				// The bot gets no further look at the branch until it has been restarted.
 				mend := w.GitHub.Intercept(hub.OpGit, hub.Always, hub.Fail(http.StatusBadGateway))

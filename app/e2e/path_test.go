@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -104,6 +105,19 @@ func TestModelMayAnswerThatLighterTestingIsEnough(t *testing.T) {
 	w.SetConfig("gate: reviewed")
 	pr.WantCheck("failure", "needs approval")
 	pr.WantCommits(1)
+}
+
+func TestRulesMayAnswerSoTooAndTheModelIsAskedOnceItIsBack(t *testing.T) {
+	const greeting = "package greet\n\nfunc greeting(name string) string { return \"Hello, \" + name }\n"
+	w := start(t, harness.Options{Model: true, Config: "gate: warnings", Files: hub.Files{"greet/greet.go": greeting}})
+	w.Model.Fail(http.StatusServiceUnavailable)
+	pr := w.Open(hub.PullOptions{Files: hub.Files{"greet/greet.go": strings.Replace(greeting, "+ name", `+ name + "!"`, 1)}})
+	t.Log(pr.WantCheck("success", "lighter testing is enough", "**Blast radius:**", "Not examined").Summary)
+	pr.WantCommits(0)
+	w.wantComments(pr, 0)
+
+	w.Model.Fail(0)
+	w.sweepUntil(func() bool { return pr.Plan().Path != "" })
 }
 
 func TestDiffIsFromTheMergeBase(t *testing.T) {

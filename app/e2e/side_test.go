@@ -25,7 +25,7 @@ func TestSideBranchTakesThePlan(t *testing.T) {
 			return w.Begin(w.Repo, o)
 		},
 		"refused the commit": func(w *world, _ hub.PullOptions) harness.Pull {
-			w.Repo.Push("guarded", revision(1))
+			w.Repo.Push("guarded", hub.Commit{Author: hub.Author, Files: harness.Risky(1)})
 			w.Repo.Protect("guarded")
 			return w.Begin(w.Repo, hub.PullOptions{Branch: "guarded"})
 		},

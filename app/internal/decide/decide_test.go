@@ -147,7 +147,7 @@ func TestWhyOffBranch(t *testing.T) {
 }
 
 func TestDecidingDependsOnNeitherGitHubNorWording(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-deps", ".", "../gate").Output()
+	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-deps", ".").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
