@@ -28,8 +28,9 @@ var generalWords = words.Of(`about above adequa* against also although among bec
 	only other over same should since some such than that their them then there therefore these they this those through
 	thus together under very well were what when where whether which while will with within without would
 	address* appropriat* argu* assert* behav* break* broken bugs case* catch* caught chang* check* claim* code complete*
-	comprehensive* condition* confiden* confirm* correct* cover* demonstrat* describ* design* detect* direct* edge effect*
-	ensur* evidence exactly exercis* expect* expos* fail* falsif* fault* find* forc* found give* good happen* hold*
+	comprehensive* condition* confiden* confirm* correct* cover* demonstrat* describ* design* detect* direct* edge
+	effect* ensur* evidence exactly exercis* expect* expos* fail* falsif* fault* find* forc* found give* good
+	happen* hold*
 	hypothes* identif* important inject* issue* known like* list* main make* mode* observ* occur* oracle* outcome* pass*
 	path* plan* possib* problem* proper* prove* provid* real* regress* relevant reproduc* result* reveal* risk* runs
 	scenario* seen sees show* suffic* surfac* system* target* test* thorough* threat* trigger* validat* verif* violat*
@@ -41,6 +42,7 @@ func fitsAnyPlan(argument string) bool {
 		return len(word) < shortest || generalWords.Holds(word)
 	})
 	// The vocabulary is English, so an argument in another script is not judged.
-	isForeign := strings.ContainsFunc(argument, func(r rune) bool { return unicode.IsLetter(r) && r > unicode.MaxLatin1 })
-	return argument != "" && len(own) < fewestOwn && !strings.Contains(argument, "`") && !isForeign
+	isForeign := func(r rune) bool { return unicode.IsLetter(r) && r > unicode.MaxLatin1 }
+	isJudged := argument != "" && !strings.ContainsFunc(argument, isForeign)
+	return isJudged && len(own) < fewestOwn && !strings.Contains(argument, "`")
 }

@@ -43,6 +43,8 @@ shapes:
     categories: [correctness, partial failure]
     hypothesis: A caller of {symbol} mistakes its new result for another
     technique: chaos-and-fault-injection
+    nemesis: io-error
+    workload: Reach {symbol} from each of its callers.
     deterministic: true
     oracle: Each caller returns within 5 s, releases what it took exactly once, and reports success only if its work was done.
     adequacy: The callers were written before {symbol} could give {subject}, and each is made to meet it.
@@ -175,7 +177,7 @@ shapes:
     promise: "{symbol} releases what it takes, on every path"
     claim_category: operational
     hypothesis: Each pass through {symbol} leaves a descriptor, task or timer behind
-    technique: chaos-and-fault-injection
+    technique: property-and-metamorphic
     deterministic: true
     oracle: After 20 passes and a stop, the counts of open descriptors, tasks and timers equal those before the first.
     adequacy: A leak at {subject} grows with each pass, so the counts cannot match by chance.

@@ -45,7 +45,7 @@ techniques:
       any: {name: TLC, version: Java 11, install: tla2tools.jar from tlaplus/tlaplus}
   - id: property-and-metamorphic
     name: Property testing
-    catches: edge values and operation orders, shrunk to a small case
+    catches: edge values and operation orders that examples leave out
     cost: hours to write, seconds a run
     needs:
       go: {name: rapid, version: "1.1", install: go get pgregory.net/rapid}

@@ -97,6 +97,12 @@ func (a *assembly) unaimed() []string {
 			names = union(names, []string{markdown.Code(symbol.Name)})
 		}
 	}
+	if len(names) == 0 && len(a.changedSymbols()) > 0 && len(a.outline.NotCovered) == 0 {
+		for _, symbol := range a.changedSymbols() {
+			names = union(names, []string{markdown.Code(symbol.Name)})
+		}
+		return []string{"Behaviour that does not go through " + strings.Join(names, " or ")}
+	}
 	if len(names) == 0 {
 		return nil
 	}
@@ -112,7 +118,8 @@ func (a *assembly) writeConfidence() {
 	if a.Mode == plan.ProjectWide {
 		verdict = "A pass at the hardening budget would give moderate confidence, for these faults only."
 	}
-	if failing := where(a.scenarios, func(s *scenario) bool { return s.Expected.Change == plan.Fail }); len(failing) > 0 {
+	failing := where(a.scenarios, func(s *scenario) bool { return s.Expected.Change == plan.Fail })
+	if len(failing) > 0 {
 		verdict = "Confidence is low while a failure is expected of " + commas(ids(failing)) + ". " + verdict
 	}
 	lines := []string{"Nothing has been run. " + verdict, ""}

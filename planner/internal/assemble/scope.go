@@ -21,7 +21,8 @@ func (a *assembly) changedSymbols() []diffscope.Symbol {
 }
 
 func (a *assembly) isChanged(file string) bool {
-	return slices.ContainsFunc(a.scope().Files, func(f diffscope.File) bool { return f.Path == file && f.Harmless == "" })
+	isIt := func(f diffscope.File) bool { return f.Path == file && f.Harmless == "" }
+	return slices.ContainsFunc(a.scope().Files, isIt)
 }
 
 // isAimedAt reports whether a hypothesis that has a scenario cites the symbol or names it.

@@ -14,6 +14,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
 // placeTests gives a scenario, or each of its arms, a target file and a skeleton. Where an earlier
@@ -63,25 +64,33 @@ func (a *assembly) anchorOf(h *hypothesis) string {
 }
 
 // startOf finds the test whose set-up a scenario can copy: the drafter's choice, or else one that
-// reaches the code, from the code's own folder if any does.
+// reaches the change, and best of all the symbol that the scenario is about.
 func (a *assembly) startOf(s *scenario) diffscope.Test {
 	if chosen, ok := a.findTest(strings.Trim(s.StartFrom, "` ")); ok {
 		return chosen
 	}
-	aimed := where(a.changedSymbols(), s.aimsAt)
-	anchor := a.anchorOf(s.hypotheses[0])
-	reaching := where(a.scope().Tests, func(test diffscope.Test) bool {
-		return slices.ContainsFunc(aimed, func(s diffscope.Symbol) bool { return slices.Contains(test.Reaches, s.Name) })
-	})
-	beside := where(reaching, func(test diffscope.Test) bool { return path.Dir(test.Path) == path.Dir(anchor) })
-	if len(beside) > 0 {
-		return beside[0]
+	aimed, anchor := where(a.changedSymbols(), s.aimsAt), a.anchorOf(s.hypotheses[0])
+	lang := language.Of(anchor)
+	// A test of another package has helpers that a test in the code's own package cannot call.
+	hasPackages := lang.Facts().Tests.BesideCode || lang == language.Java
+	var best diffscope.Test
+	bestScore := 0
+	for _, test := range a.scope().Tests {
+		isBeside := path.Base(path.Dir(test.Path)) == path.Base(path.Dir(anchor))
+		if language.Of(test.Path).Family() != lang.Family() || hasPackages && !isBeside {
+			continue
+		}
+		score := 1
+		for _, symbol := range aimed {
+			if slices.Contains(test.Reaches, symbol.Name) {
+				score += 2 + evidence.SharedTerms(test.Name, symbol.Name)
+			}
+		}
+		if score > bestScore && (score > 1 || isBeside) {
+			best, bestScore = test, score
+		}
 	}
-	// A test of another package has helpers that a test beside the code cannot call.
-	if len(reaching) > 0 && !language.Of(anchor).Facts().Tests.BesideCode {
-		return reaching[0]
-	}
-	return diffscope.Test{}
+	return best
 }
 
 // findTest looks among the tests that reach the change, and then in the rest of their files.

@@ -28,7 +28,8 @@ func (a *assembly) writeTechniques() {
 		})
 	}
 	for _, s := range a.scenarios {
-		add(s.technique, where(a.scenarios, func(other *scenario) bool { return other.technique.ID == s.technique.ID }), "")
+		usesIt := func(other *scenario) bool { return other.technique.ID == s.technique.ID }
+		add(s.technique, where(a.scenarios, usesIt), "")
 	}
 	for _, s := range a.scenarios {
 		for _, id := range slices.Concat(s.pitfall().Techniques, fallback) {

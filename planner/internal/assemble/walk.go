@@ -53,7 +53,8 @@ func (a *assembly) leftOpen() []outline.Hypothesis {
 func (a *assembly) writeCategories() {
 	var rest []plan.CategoryCoverage
 	for _, category := range catalog.Categories() {
-		having := ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.categories(), category) }))
+		fallsThere := func(h *hypothesis) bool { return slices.Contains(h.categories(), category) }
+		having := ids(where(a.hypotheses, fallsThere))
 		reasons := where(a.outline.RuledOut, func(r outline.RuledOut) bool {
 			return slices.Contains(r.Categories, category) && !isBlank(r.Because)
 		})

@@ -26,7 +26,8 @@ func (in Input) claimFor(key string, s suspicion) outline.Claim {
 			c.Nearness >= evidence.Near && (c.Origin != evidence.OriginComment || c.Symbol == first.name)
 		kept := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan
 		counts := kept || bears && !c.Inferred && promising.MatchString(c.Text)
-		if counts && slices.Contains(c.Categories, category[0]) && sharesWords(c.Text, pitfall, s.shape) {
+		shared := sharedWords(c.Text, pitfall, s.shape)
+		if counts && slices.Contains(c.Categories, category[0]) && (shared > 1 || shared == 1 && kept) {
 			return stated(c, category)
 		}
 	}
@@ -37,20 +38,28 @@ func (in Input) claimFor(key string, s suspicion) outline.Claim {
 
 func stated(c evidence.Claim, categories []string) outline.Claim {
 	return outline.Claim{
-		Key: "rule " + c.Source.Location(), Text: c.Text, Categories: categories, Source: c.Source, Inferred: c.Inferred,
+		Key: "rule " + c.Source.Location(), Text: c.Text, Categories: categories,
+		Source: c.Source, Inferred: c.Inferred,
 	}
 }
 
 var fillers = words.Of("every after before never their there which while state other system operation")
 
-// sharesWords keeps a claim from being paired with a pitfall on its category alone, which is broad.
-func sharesWords(claim string, pitfall catalog.Pitfall, shape catalog.Shape) bool {
+// sharedWords keeps a claim from being paired with a pitfall on its category alone, which is broad.
+func sharedWords(claim string, pitfall catalog.Pitfall, shape catalog.Shape) int {
 	const stem = 5
+	if pitfall.ID == "" {
+		return 0
+	}
 	claim = strings.ToLower(claim)
-	described := words.Split(pitfall.Name + " " + pitfall.Promise + " " + pitfall.Scenario + " " + shape.Scenario)
-	return pitfall.ID != "" && slices.ContainsFunc(described, func(word string) bool {
-		return len(word) >= stem && !fillers.Holds(word) && strings.Contains(claim, word[:stem])
-	})
+	shared := map[string]bool{}
+	described := strings.Join([]string{pitfall.Name, pitfall.Promise, pitfall.Scenario, shape.Scenario}, " ")
+	for _, word := range words.Split(described) {
+		if len(word) >= stem && !fillers.Holds(word) && strings.Contains(claim, word[:stem]) {
+			shared[word[:stem]] = true
+		}
+	}
+	return len(shared)
 }
 
 // borne is a claim that the maintainers keep or have reviewed, and the changed symbol that bears on it.
@@ -101,9 +110,10 @@ func (b borne) suspicion() suspicion {
 		Scenario: "keeps_" + b.claim.Categories[0] + "_claim", Technique: "chaos-and-fault-injection",
 		Hypothesis: "The change to {symbol} breaks the claim “" + promise + "”",
 		Workload:   "Two clients drive the changed lines of {symbol} with unique values.",
-		Nemesis:    "pause", Faults: "Hold one client at the changed line of {symbol} while the other completes a call.",
-		Oracle:   "Asserted after every step, with 0 violations: " + promise + ".",
-		Adequacy: "The claim itself is asserted while the changed lines of {symbol} run. Other code that keeps it is not tried.",
+		Nemesis:    "pause",
+		Faults:     "Hold one client at the changed line of {symbol} while the other completes a call.",
+		Oracle:     "Asserted after every step, with 0 violations: " + promise + ".",
+		Adequacy:   "The claim itself is asserted while the changed lines of {symbol} run.",
 	}
 	if fault, ok := faultFor[b.claim.Categories[0]]; ok {
 		shape.Nemesis, shape.Faults = fault.nemesis, fault.faults

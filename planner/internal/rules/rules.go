@@ -29,7 +29,7 @@ const Unaimed = "rule unaimed"
 
 // Draft outlines a plan. It has at least one scenario, even where Lighter would have answered.
 func Draft(in Input) *outline.Outline {
-	const mostScenarios, mostOpen = 4, 3
+	const mostScenarios, mostAlike, mostOpen = 4, 2, 3
 	o := &outline.Outline{BlastRadius: BlastRadius(in.Scope), RuledOut: in.ruledOut()}
 	found := slices.Concat(in.noted(), in.suspicions())
 	for _, s := range in.teams() {
@@ -37,9 +37,20 @@ func Draft(in Input) *outline.Outline {
 			found = slices.Insert(found, min(len(found), 1), s)
 		}
 	}
-	for i, s := range found[:min(len(found), mostScenarios+mostOpen)] {
+	// A third scenario of one shape teaches less than the first of another.
+	var varied, repeats []suspicion
+	counts := map[string]int{}
+	for _, s := range found {
+		counts[s.shape.Scenario]++
+		if counts[s.shape.Scenario] > mostAlike {
+			repeats = append(repeats, s)
+		} else {
+			varied = append(varied, s)
+		}
+	}
+	for i, s := range slices.Concat(varied, repeats)[:min(len(found), mostScenarios+mostOpen)] {
 		key := fmt.Sprintf("rule %s %s %d", s.shape.Scenario, s.leads[0].name, i)
-		in.add(o, key, in.claimFor(key, s), s, i < mostScenarios)
+		in.add(o, key, in.claimFor(key, s), s, i < min(mostScenarios, len(varied)))
 	}
 	reviewed := in.borneClaims(evidence.OriginProjectPlan)
 	for _, b := range append(in.borneClaims(evidence.OriginMaintainers), reviewed[:min(len(reviewed), 1)]...) {
@@ -52,7 +63,7 @@ func Draft(in Input) *outline.Outline {
 		in.add(o, Unaimed, in.claimFor(Unaimed, in.unaimed()), in.unaimed(), true)
 	}
 	o.Residual = []outline.Residual{{
-		What:    "The rules matched shapes in the diff and did not follow its logic, so a bug of another shape is untested",
+		What:    "The rules match shapes and do not follow the logic, so a bug of another shape is untested",
 		Revisit: "Revisit once a model or a reviewer has read the change",
 	}}
 	if len(in.Notes) > 0 {
@@ -65,11 +76,10 @@ func Draft(in Input) *outline.Outline {
 
 // add gives the outline a hypothesis. One that is not tested becomes an open question.
 func (in Input) add(o *outline.Outline, key string, claim outline.Claim, s suspicion, tested bool) {
-	o.Hypotheses = append(o.Hypotheses, hypothesis(key, claim.Key, s))
 	if !tested {
-		claim.Key = key
-		o.Hypotheses[len(o.Hypotheses)-1].Claims = []string{key}
+		claim.Key = key // so that the claim does not count as having a scenario
 	}
+	o.Hypotheses = append(o.Hypotheses, hypothesis(key, claim.Key, s))
 	if !slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
 		o.Claims = append(o.Claims, claim)
 	}
@@ -146,12 +156,14 @@ func lettered(cases []string) string {
 
 // hints says, in the repository's own names, what to run beside a lead and where to stop it.
 func (in Input) hints(l lead, shape catalog.Shape) []string {
+	// A short name, such as tx, is shared by unrelated code.
+	const shortest = 3
 	var hints []string
 	field := l.subject[strings.LastIndexAny(l.subject, ".>")+1:]
 	sharesIt := func(r diffscope.Related) bool {
 		return strings.HasPrefix(r.Why, "uses "+field+",") || strings.HasPrefix(r.Why, "writes "+field+",")
 	}
-	if at := slices.IndexFunc(in.Scope.Related, sharesIt); at >= 0 {
+	if at := slices.IndexFunc(in.Scope.Related, sharesIt); at >= 0 && len(field) > shortest {
 		user := markdown.Code(in.Scope.Related[at].Name)
 		hints = append(hints, "Include "+user+", which also uses "+markdown.Code(field)+".")
 	}

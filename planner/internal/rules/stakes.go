@@ -21,7 +21,8 @@ var (
 	// printers are the methods by which languages turn a value into text.
 	printers = words.Of("string gostring tostring to_string fmt __str__ __repr__ safeformat")
 
-	testHelperWords = words.Phrases("testutil*, test util*, test helper*, testkit, testing, for test*, mock*, fake*")
+	testHelperWords = words.Phrases(`testutil*, test util*, test helper*, testkit, testing, for test*, mock*, fake*,
+		fuzz*`)
 )
 
 // matters reports whether a signal is worth a plan. One in a logger, a test helper or a developer's
@@ -36,7 +37,8 @@ func (in Input) matters(signal diffscope.Signal, shape catalog.Shape) bool {
 		return false
 	}
 	spreads := slices.Contains([]string{"data-race", "deadlock", "head-of-line-block", "resource-leak"}, shape.Pitfall)
-	return spreads || !onlyReports(signal.Path, name+" "+signal.Subject) && !printers.Holds(strings.ToLower(signal.Symbol))
+	reports := onlyReports(signal.Path, name+" "+signal.Subject) || printers.Holds(strings.ToLower(signal.Symbol))
+	return spreads || !reports
 }
 
 func isAside(file, name string) bool {

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
@@ -27,7 +28,16 @@ type lead struct {
 }
 
 func (l lead) fill(template string) string {
-	return catalog.FillBoth(template, markdown.Code(l.name), markdown.Code(cmp.Or(l.subject, l.name)))
+	return catalog.FillBoth(template, markdown.Code(l.name), l.spelt())
+}
+
+// spelt is the subject as a sentence shows it. One too long to read there is named by its line.
+func (l lead) spelt() string {
+	const longest = 60
+	if len(l.subject) > longest {
+		return "the expression at line " + strconv.Itoa(l.at.Line)
+	}
+	return markdown.Code(cmp.Or(l.subject, l.name))
 }
 
 // suspicions lists what the signals and the changed formats call for, strongest first.
@@ -81,7 +91,9 @@ func (in Input) formatSignals() []diffscope.Signal {
 		if slices.Contains(s.Pitfalls, "schema-migration") {
 			id = "table-changed"
 		}
-		signals = append(signals, diffscope.Signal{ID: id, Path: s.Path, Line: s.Line, Subject: s.Name, Detail: s.Change})
+		signals = append(signals, diffscope.Signal{
+			ID: id, Path: s.Path, Line: s.Line, Subject: s.Name, Detail: s.Change,
+		})
 	}
 	return signals
 }
@@ -91,7 +103,7 @@ func (in Input) leadOf(s diffscope.Signal) lead {
 		at:   plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase},
 		name: cmp.Or(s.Symbol, s.Subject, s.Path), subject: s.Subject, detail: s.Detail,
 	}
-	l.probe = in.Catalog.Probe(s.ID, markdown.Code(l.name), markdown.Code(cmp.Or(s.Subject, l.name)))
+	l.probe = in.Catalog.Probe(s.ID, markdown.Code(l.name), l.spelt())
 	return l
 }
 
@@ -99,8 +111,9 @@ func (in Input) leadOf(s diffscope.Signal) lead {
 func (in Input) noted() []suspicion {
 	var all []suspicion
 	for _, pitfall := range in.Catalog.Pitfalls {
-		if slices.ContainsFunc(in.Notes, func(n string) bool { return strings.Contains(strings.ToLower(n), pitfall.ID) }) {
-			all = append(all, suspicion{pitfall.Shape(), []lead{in.riskiest("a maintainer's note names " + pitfall.ID)}})
+		namesIt := func(note string) bool { return strings.Contains(strings.ToLower(note), pitfall.ID) }
+		if slices.ContainsFunc(in.Notes, namesIt) {
+			all = append(all, suspicion{pitfall.Shape(), []lead{in.riskiest("a note names " + pitfall.ID)}})
 		}
 	}
 	return all
@@ -128,7 +141,7 @@ func (in Input) unaimed() suspicion {
 			Technique:  "property-and-metamorphic", Categories: []string{"correctness"}, Deterministic: true,
 			Workload: "Exercise each changed line of {symbol}, with an ordinary, an empty and a failing input.",
 			Oracle:   "Each result equals a value written down beforehand from the change's intent.",
-			Adequacy: "It runs the changed lines of {symbol} and no more. The rules have no reason to think that enough.",
+			Adequacy: "It runs the changed lines of {symbol} and no more, which may not be enough.",
 		},
 		leads: []lead{in.riskiest("a plan was asked for; the rules see no known risk")},
 	}
@@ -144,7 +157,8 @@ func (in Input) riskiest(because string) lead {
 	}
 	at := slices.IndexFunc(in.Scope.Files, func(f diffscope.File) bool { return f.Harmless == "" })
 	file := in.Scope.Files[max(at, 0)]
-	return lead{at: plan.Citation{Path: file.Path, Line: 1, AtBase: file.Status == "deleted"}, name: file.Path, detail: because}
+	top := plan.Citation{Path: file.Path, Line: 1, AtBase: file.Status == "deleted"}
+	return lead{at: top, name: file.Path, detail: because}
 }
 
 func leadAt(symbol diffscope.Symbol, because string) lead {
