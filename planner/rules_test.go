@@ -16,6 +16,37 @@ func function(name, body string) string {
 	return "package p\n\nfunc " + name + "(n int) int {\n" + body + "\n}\n"
 }
 
+const guarded, unguarded = "\tif n < 0 {\n\t\treturn 0\n\t}\n\treturn use(n)", "\treturn use(n)"
+
+func TestRulesDraftOnlyForAReason(t *testing.T) {
+	skipIfShort(t)
+	for name, tc := range map[string]struct {
+		file, symbol, before, after string
+		planned                     bool
+	}{
+		"a guard is dropped":   {"p/a.go", "Admit", guarded, unguarded, true},
+		"in the data's log":    {"log/log.go", "AppendLog", guarded, unguarded, true},
+		"in a logger of data":  {"p/txn_logger.go", "Admit", guarded, unguarded, true},
+		"only names are risky": {"raft/leader.go", "ElectLeader", `return mark("a", n)`, `return mark("b", n)`, false},
+		"in a logger":          {"p/logger.go", "Admit", guarded, unguarded, false},
+		"in a metric":          {"p/a.go", "updateMetrics", guarded, unguarded, false},
+		"in a test helper":     {"p/a.go", "newMockPeer", guarded, unguarded, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			request := changeRequest(t,
+				gittest.Files{tc.file: function(tc.symbol, tc.before)}, gittest.Files{tc.file: function(tc.symbol, tc.after)})
+			result, err := planner.Draft(t.Context(), request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if (result.Plan != nil) != tc.planned || strings.Contains(result.Lighter, "no all-clear") == tc.planned {
+				t.Errorf("lighter %q, plan:\n%s", result.Lighter, result.Markdown)
+			}
+		})
+	}
+}
+
 func TestEverySignalHasAShapeAndAProbe(t *testing.T) {
 	for _, rule := range diffscope.SignalRules() {
 		shape, ok := catalog.Default().Shape(rule.ID)

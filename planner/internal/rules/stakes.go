@@ -16,6 +16,8 @@ var (
 	// The word "log" is in neither list, since in these systems it often means the data itself.
 	loggingWords = words.Phrases(`logger*, logging, logf, debugf, infof, noticef, warnf, errorf, tracef, slog,
 		log level, loglevel, verbose, verbosity, debug enabled, trace enabled, info enabled`)
+	// storageWords make a logger one of data, such as a transaction logger.
+	storageWords   = words.Of("entry entries txn transaction* wal journal commit redo undo record*")
 	reportingWords = words.Phrases(`metric*, stats, statistic*, gauge*, histogram*, telemetry, tracing, tracer,
 		prometheus, otel, pprof, print*, pretty, humanize*, usage text, help text, banner`)
 	// printers are the methods by which languages turn a value into text.
@@ -33,7 +35,10 @@ func (in Input) matters(signal diffscope.Signal, shape catalog.Shape) bool {
 	if i := slices.IndexFunc(in.Scope.Symbols, isIt); i >= 0 {
 		name = in.Scope.Symbols[i].Owner + " " + name
 	}
-	if isAside(signal.Path, name) || loggingWords.In(signal.Subject) {
+	// A reworded message changes nothing. More work under a lock has signals of its own where it can block.
+	isMessage := signal.ID == "assertion-added" && strings.HasPrefix(signal.Subject, `"`)
+	isSlight := isMessage || signal.ID == "lock-scope-widened"
+	if isSlight || isAside(signal.Path, name) || isLogging(signal.Subject) {
 		return false
 	}
 	spreads := slices.Contains([]string{"data-race", "deadlock", "head-of-line-block", "resource-leak"}, shape.Pitfall)
@@ -45,8 +50,10 @@ func isAside(file, name string) bool {
 	top, _, nested := strings.Cut(file, "/")
 	isTool := nested && source.IsToolFolder(top)
 	place := placeOf(file) + " " + name
-	return isTool || source.RoleOf(file) == source.RoleTest || testHelperWords.In(place) || loggingWords.In(place)
+	return isTool || source.RoleOf(file) == source.RoleTest || testHelperWords.In(place) || isLogging(place)
 }
+
+func isLogging(name string) bool { return loggingWords.In(name) && !storageWords.In(name) }
 
 func onlyReports(file, name string) bool { return reportingWords.In(placeOf(file) + " " + name) }
 
