@@ -42,12 +42,14 @@ var adequacy = Rule{
 	ID: "adequacy", Severity: Error,
 	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
 	Doc: "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as " +
-		"C1–C3 names each claim in it.",
+		"C1–C3 names each claim in it. An argument that would fit any plan is a warning: it names no code, and " +
+		"hardly a word of it is outside the general vocabulary of testing.",
 	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {
 			return
 		}
+		checkArgumentsAreParticular(p)
 		argued := map[string]bool{}
 		for _, passage := range append(p.passages(plan.SectionAdequacy), p.passages(plan.SectionResidual)...) {
 			for _, id := range planid.List(passage.Text, "C") {

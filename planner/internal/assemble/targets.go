@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/internal/secret"
@@ -118,16 +119,31 @@ func (a *assembly) newPlacer() *skeleton.Placer {
 	}
 	base := cmp.Or(a.Base, a.Head)
 	taken := slices.Clone(base.Paths())
-	for _, file := range base.Paths() {
-		if path.Dir(file) == plan.Dir && path.Ext(file) == ".md" && path.Base(file) != path.Base(a.Path) {
-			text, _ := base.Read(file) // a file that cannot be read is no plan
-			for _, match := range targetField.FindAllStringSubmatch(text, -1) {
-				taken = append(taken, match[1])
-			}
+	for _, file := range a.likePlans(base) {
+		text, _ := base.Read(file) // a file that cannot be read is no plan
+		for _, match := range targetField.FindAllStringSubmatch(text, -1) {
+			taken = append(taken, match[1])
 		}
 	}
 	return skeleton.NewPlacer(skeleton.Tree{Paths: a.Head.Paths(), Read: read}, taken)
 }
 
-// targetField finds the targets of the merged plans, which may be too many to parse for each draft.
+// likePlans lists the merged plans that are named most like this one, and so may have its scenarios'
+// names too. Reading all would slow every draft of a repository that has thousands.
+func (a *assembly) likePlans(base *source.Tree) []string {
+	const most = 20
+	own := words.Split(language.Stem(a.Path))
+	var plans []string
+	shared := map[string]int{}
+	for _, file := range base.Paths() {
+		if path.Dir(file) == plan.Dir && path.Ext(file) == ".md" && path.Base(file) != path.Base(a.Path) {
+			plans = append(plans, file)
+			shared[file] = len(where(own, func(word string) bool { return strings.Contains(path.Base(file), word) }))
+		}
+	}
+	slices.SortStableFunc(plans, func(x, y string) int { return shared[y] - shared[x] })
+	return plans[:min(len(plans), most)]
+}
+
+// targetField finds a plan's targets far sooner than parsing would.
 var targetField = regexp.MustCompile("(?i)Target test file\\W*?`([^`\n]+)`")
