@@ -22,6 +22,9 @@ func (a *assembly) writeScenarios() error {
 			Observability: cmp.Or(clause(s.Landing), "only what the oracle reads"),
 			Prediction:    s.prediction(), Test: s.covering,
 		}
+		if s.covering.Name != "" {
+			written.CoveredBy = markdown.Code(s.covering.Name) + " (" + markdown.Code(s.covering.Path) + ")"
+		}
 		written.Smoke, written.Hardening, written.Release = a.budgets(s)
 		categories := s.categories()
 		if slices.ContainsFunc(categories, catalog.Serious) || slices.ContainsFunc(categories, catalog.NeedsSurfaces) {
