@@ -93,7 +93,8 @@ func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append(fixed, args...)...)
 	cmd.Dir = r.gitDir
 	cmd.Env = Environ()
-	cmd.WaitDelay = time.Second
+	// This also bounds the reading of output after a clean exit, which takes seconds on an overloaded machine.
+	cmd.WaitDelay = 20 * time.Second
 	return cmd
 }
 
