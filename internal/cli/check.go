@@ -36,6 +36,7 @@ folder are left out unless the branch edits them or --all is given.
 Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be checked.`,
 		Example: `  testplan check docs/testing-plans
   testplan check --format github --base origin/main docs/testing-plans
+  testplan check --gate                     whether the committed change meets its gate
   testplan explain vague-oracle             what a rule means`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -80,6 +81,7 @@ Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be ch
 		"(default: the one that the plan lies in)"
 	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` of the findings: text, json, github or sarif")
 	cmd.Flags().BoolVar(&all, "all", false, "on a branch, also check the merged plans that it leaves as they are")
+	addGateFlag(cmd, &flags, &format)
 	return cmd
 }
 
