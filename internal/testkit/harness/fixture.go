@@ -18,9 +18,9 @@ func Base() fakegithub.Files {
 	}
 }
 
-// Risky is a change to Log.Append that needs a plan. Each n has a fingerprint of its own.
+// Risky is a change to Log.Append in which the rules see a risk. Each n has a fingerprint of its own.
 func Risky(n int) fakegithub.Files {
-	syncsSometimes := fmt.Sprintf("if l.size%%%d != 0 {\n\t\treturn nil\n\t}\n\treturn l.file.Sync()", n+100)
+	syncsSometimes := fmt.Sprintf("if l.size%%%d == 0 {\n\t\tgo l.file.Sync()\n\t}\n\treturn nil", n+100)
 	return fakegithub.Files{LogPath: logSource(syncsSometimes)}
 }
 
