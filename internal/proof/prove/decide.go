@@ -51,7 +51,7 @@ func lacksWhatItNeeds(head *source.Tree, test, control proof.Runs) bool {
 
 func counts(head *source.Tree, run proof.Run) bool {
 	return oracleAt(run.Message) >= 0 ||
-		run.Failure != proof.Assertion && throughOwnCode(head, run.Message+"\n"+run.Trace)
+		run.Failure != proof.Assertion && throughOwnCode(head, run.Trace)
 }
 
 // oracleAt finds the mark, other than at the start of a string in a quoted line of source.

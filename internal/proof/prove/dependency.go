@@ -18,22 +18,15 @@ import (
 // kindDependency is the look-up that reaches a library's source.
 const kindDependency = "dependency"
 
-// Libraries finds the source of the repository's dependencies.
-type Libraries interface {
-	// Open returns the files of the library that the code in the file from imports under that name, or nil.
-	Open(from, name string) fs.FS
-}
-
 // library answers a look-up of the form "package name" or "package file:first-last".
-func (e *evidence) library(libraries Libraries, target string) []dossier.Piece {
+func (e *evidence) library(folders []string, target string) []dossier.Piece {
 	name, wanted, _ := strings.Cut(strings.Trim(target, " `"), " ")
-	var files fs.FS
-	if libraries != nil {
-		files = libraries.Open(e.anchor, name)
-	}
-	if files == nil {
+	root := e.openLibrary(folders, name)
+	if root == nil {
 		return []dossier.Piece{dossier.Item(dossier.SectionLookups, "dependency %s: its source is not at hand", name)}
 	}
+	defer root.Close()
+	files := root.FS()
 	paths := libraryFiles(files, e.language)
 	var pieces []dossier.Piece
 	if cited := quote.Parse(wanted, ""); cited.Line > 0 {

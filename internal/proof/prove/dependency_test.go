@@ -17,10 +17,10 @@ func TestLookUpsReachLibraries(t *testing.T) {
 	err := os.CopyFS(disk, fstest.MapFS{
 		"cache/example.com/!wal@v1.2.0/seg/seg.go": file("package seg\n\nfunc (s *Seg) Sync() { required() }\n"),
 		"cache/example.com/!wal@v1.3.0/seg/seg.go": file("package seg\n\nfunc (s *Seg) Sync() { newer() }\n"),
-		"cache/index/fast-log-0.9.0/src/lib.rs":    file("pub fn sync() { locked() }\n"),
-		"cache/index/fast-log-0.10.0/src/lib.rs":   file("pub fn sync() { newer() }\n"),
-		"cache/index/other-0.9.0/src/lib.rs":       file("pub fn sync() { older() }\n"),
-		"cache/index/other-0.10.0/src/lib.rs":      file("pub fn sync() { newest() }\n"),
+		"cache/fast-log-0.9.0/src/lib.rs":          file("pub fn sync() { locked() }\n"),
+		"cache/fast-log-0.10.0/src/lib.rs":         file("pub fn sync() { newer() }\n"),
+		"cache/other-0.9.0/src/lib.rs":             file("pub fn sync() { older() }\n"),
+		"cache/other-0.10.0/src/lib.rs":            file("pub fn sync() { newest() }\n"),
 		"cache/pg_driver/pool.py":                  file("import os\ndef connect(dsn):\n    refuse()\n"),
 		"cache/@db/client/lib/client.js":           file("class C {\n  async quit(force) {\n    drain()\n"),
 		"private/keys.py":                          file("def connect():\n    hidden()\n"),
@@ -37,7 +37,7 @@ func TestLookUpsReachLibraries(t *testing.T) {
 		"go.mod":     "module kv\nrequire example.com/Wal v1.2.0\n",
 		"Cargo.lock": "[[package]]\nname = \"fast-log\"\nversion = \"0.9.0\"\n",
 	}, gittest.Files{"a.go": "package kv\n"})}
-	libraries := OnDisk{Head: p.Change.Head, Folders: func() []string { return []string{filepath.Join(disk, "cache")} }}
+	libraries := []string{filepath.Join(disk, "cache")}
 	for _, c := range []struct{ from, target, want string }{
 		{"a_test.go", "example.com/Wal/seg Seg.Sync", "required()"},
 		{"a_test.go", "example.com/Wal seg/seg.go:3-3", "3   func (s *Seg) Sync() { required() }"},

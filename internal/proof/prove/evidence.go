@@ -78,7 +78,7 @@ func (e *evidence) forWriter(ctx context.Context, p *Prover, s *State) (ranked [
 	if a := s.Attempt; a != nil {
 		extra = slices.Concat(dossier.Quoted(dossier.SectionRuns, "", a.Problem), a.show(), a.logs())
 	}
-	extra = append(extra, within(lookupTokens, e.lookUp(ctx, p.Libraries, s.Lookups))...)
+	extra = append(extra, within(lookupTokens, e.lookUp(ctx, p, s.Lookups))...)
 
 	tests := e.neighbours(ctx)
 	var nearest, further []dossier.Piece
@@ -146,12 +146,16 @@ func (e *evidence) target(p *Prover, s *State) string {
 	return field("Target", target)
 }
 
-func (e *evidence) lookUp(ctx context.Context, libraries Libraries, lookups []dossier.Lookup) []dossier.Piece {
+func (e *evidence) lookUp(ctx context.Context, p *Prover, lookups []dossier.Lookup) []dossier.Piece {
 	var pieces []dossier.Piece
 	var own []dossier.Lookup
+	var folders []string
+	if p.Libraries != nil {
+		folders = p.Libraries()
+	}
 	for _, lookup := range lookups {
 		if lookup.Kind == kindDependency {
-			pieces = append(pieces, e.library(libraries, lookup.Target)...)
+			pieces = append(pieces, e.library(folders, lookup.Target)...)
 		} else {
 			own = append(own, lookup)
 		}

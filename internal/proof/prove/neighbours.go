@@ -122,16 +122,19 @@ func (e *evidence) helpers(ctx context.Context, tests []graph.Decl) (used, other
 		if err != nil {
 			continue
 		}
-		list := dossier.Piece{Section: dossier.SectionTesting, Path: file, Why: "other helpers", Divisible: true}
+		list := dossier.Item(dossier.SectionTesting, "%s also has:", file)
+		list.Divisible = true
 		for _, helper := range source.Helpers(parsed, source.RoleTest) {
 			decl := graph.Decl{Symbol: helper, Path: file, File: parsed}
 			if slices.Contains(wanted, helper.Name) || setsUp(decl, tests) {
 				found = append(found, decl)
 			} else if helper.Callable() {
-				list.Lines = append(list.Lines, e.firstLine(decl)...)
+				list.Lines = append(list.Lines, signature(decl))
 			}
 		}
-		others = append(others, list)
+		if len(list.Lines) > 1 {
+			others = append(others, list)
+		}
 	}
 	// Set-up that runs unasked is not in wanted, and so comes first.
 	slices.SortStableFunc(found, func(a, b graph.Decl) int {
@@ -143,13 +146,13 @@ func (e *evidence) helpers(ctx context.Context, tests []graph.Decl) (used, other
 	return used, others
 }
 
-// firstLine leaves out the line's number, so that no mark of a gap stands between two of them.
-func (e *evidence) firstLine(helper graph.Decl) []dossier.Line {
+// signature is a helper's first line, as an entry of a list within a list.
+func signature(helper graph.Decl) dossier.Line {
 	text := strings.TrimSpace(lineOf(helper.File.Source, helper.Line))
 	if helper.Owner != "" && !strings.Contains(text, helper.Owner) {
 		text = helper.Owner + ": " + text
 	}
-	return dossier.Item(dossier.SectionTesting, "%s", text).Lines
+	return dossier.Line{Text: "  " + dossier.Item(dossier.SectionTesting, "%s", text).Lines[0].Text}
 }
 
 func lineOf(text string, number int) string {

@@ -36,9 +36,11 @@ type Prover struct {
 	// Setup holds the commands that prepare each tree.
 	Setup []string
 
-	// The rest is optional. Format formats a test that is not in Go, and returns the code as it is where it cannot.
-	Libraries Libraries
-	Format    func(ctx context.Context, path, code string) string
+	// The rest is optional. Libraries lists the folders in which package managers keep source: a Go module
+	// cache, a registry of cargo's, site-packages or node_modules. It is asked anew, since a run fetches more.
+	Libraries func() []string
+	// Format formats a test that is not in Go, and returns the code as it is where it cannot.
+	Format func(ctx context.Context, path, code string) string
 	// Progress is told of each step before the model is asked.
 	Progress func(*State)
 }
@@ -66,10 +68,8 @@ func (p *Prover) Advance(ctx context.Context, s *State) (*proof.Request, error) 
 			err = p.ask(ctx, s, p.write)
 		case StepReview:
 			err = p.ask(ctx, s, p.review)
-		case StepRun:
-			return s.Attempt.request(), nil
-		case StepTryFix:
-			return s.Attempt.requestWithFix(p.Change.Head)
+		case StepRun, StepTryFix:
+			return p.pending(ctx, s)
 		default:
 			return nil, nil
 		}

@@ -1,7 +1,10 @@
 package prove
 
 import (
+	"slices"
+
 	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/record"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -24,11 +27,6 @@ type Result struct {
 	Fix Fix `json:"fix,omitempty"`
 }
 
-// Request runs the test and its control again, as after a push. [Decide] reads the results.
-func (r Result) Request() proof.Request {
-	return proof.Request{Tests: []proof.Test{r.Runs.Test, r.Control}, Files: []proof.File{r.File}, Race: r.Race}
-}
-
 // WarningState is what the result makes of its warning. A test that showed nothing leaves it not tried.
 func (r Result) WarningState() plan.WarningState {
 	switch {
@@ -38,4 +36,52 @@ func (r Result) WarningState() plan.WarningState {
 		return plan.NotTried
 	}
 	return plan.NotConfirmed
+}
+
+// ForPlan returns what a plan should record of states that are done. Only a catch becomes its scenario's test.
+func ForPlan(p *plan.Plan, seen record.Seen, states []*State) plan.Record {
+	results, tests := map[string][]plan.Result{}, map[string]plan.Test{}
+	for _, s := range states {
+		r, scenario := s.Result, p.Scenario(s.Subject.Scenario)
+		if scenario == nil || r.File.Path == "" {
+			continue
+		}
+		earlier, isShared := results[scenario.ID]
+		if !isShared {
+			earlier = slices.Clone(scenario.Results)
+		}
+		result := seen.Result(r.Runs, r.Outcome, r.Message, r.File.Content)
+		// A test that caught nothing takes nothing away from an earlier one that did.
+		earlier = slices.DeleteFunc(earlier, func(old plan.Result) bool {
+			return old.Test.Path == r.File.Path && (r.Outcome.IsCatch() || !proof.Outcome(old.Outcome).IsCatch())
+		})
+		results[scenario.ID] = append(earlier, result)
+		if r.Outcome.IsCatch() {
+			tests[scenario.ID] = result.Test
+		}
+	}
+	var recorded plan.Record
+	if len(results) > 0 {
+		recorded = record.Of(p, results)
+	}
+	// A test speaks for its own warning alone, though others may share its scenario.
+	recorded.Tests, recorded.Warnings = tests, nil
+	for _, w := range p.StartHere.Warnings {
+		if state := stateAfter(w, states); state != w.State {
+			recorded.Warnings = append(recorded.Warnings, plan.Warning{ID: w.ID, State: state})
+		}
+	}
+	return recorded
+}
+
+func stateAfter(w plan.Warning, states []*State) plan.WarningState {
+	state := w.State
+	for _, s := range states {
+		next := s.Result.WarningState()
+		isNews := next == plan.Reproduced && state != plan.Dismissed || state == plan.NotTried
+		if s.Subject.Warning == w.ID && isNews {
+			state = next
+		}
+	}
+	return state
 }

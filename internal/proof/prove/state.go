@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/proof"
@@ -122,23 +120,6 @@ func (a *attempt) result(outcome proof.Outcome, message string) Result {
 		Outcome: outcome, Message: message, File: a.File, Runs: condensed(a.Test), Control: a.Control.Test,
 		Race: a.Race,
 	}
-}
-
-func (a *attempt) request() *proof.Request {
-	return &proof.Request{Tests: []proof.Test{a.Test.Test, a.Control.Test}, Files: []proof.File{a.File}, Race: a.Race}
-}
-
-func (a *attempt) requestWithFix(head *source.Tree) (*proof.Request, error) {
-	files, err := a.Fix.files(head)
-	if err != nil {
-		return nil, err
-	}
-	request := a.request()
-	request.Only = proof.Head
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		request.Fix = append(request.Fix, proof.File{Path: path, Content: files[path]})
-	}
-	return request, nil
 }
 
 // condensed keeps the texts of one run on each side, so that a stored state stays small.

@@ -43,12 +43,12 @@ func (s Subject) citations() []plan.Citation {
 }
 
 // Subjects returns a subject for each id of a scenario or a warning. With no ids it returns one
-// for each warning that is neither fixed nor dismissed.
+// for each warning that is still a guess: not reproduced, fixed or dismissed.
 func Subjects(p *plan.Plan, ids []string) ([]Subject, error) {
 	warnings := p.StartHere.Warnings
 	if len(ids) == 0 {
 		for _, w := range warnings {
-			if isOpen(w) {
+			if isOpen(w) && w.State != plan.Reproduced {
 				ids = append(ids, w.ID)
 			}
 		}

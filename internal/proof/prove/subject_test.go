@@ -23,6 +23,7 @@ func TestSubjects(t *testing.T) {
 		{ID: "W2", Text: "A read is stale.", Scenarios: []string{"S1", "S2"}},
 		{ID: "W3", Text: "A row leaks.", Scenarios: []string{"S3"}, State: plan.Dismissed},
 		{ID: "W4", Text: "It hangs."},
+		{ID: "W5", Text: "It crashes.", State: plan.Reproduced},
 	}
 	for ids, want := range map[string][]string{
 		"":          {"W1 (S1)", "W2 (S2)", "W4"},
@@ -48,7 +49,7 @@ func TestSubjects(t *testing.T) {
 	if !strings.Contains(arm.Steps, "Two tenants.") || !strings.Contains(arm.Steps, "No row leaks.") {
 		t.Errorf("an arm has the steps %q", arm.Steps)
 	}
-	if _, err := Subjects(p, []string{"S9"}); err == nil || !strings.Contains(err.Error(), "W4, S1") {
+	if _, err := Subjects(p, []string{"S9"}); err == nil || !strings.Contains(err.Error(), "W5, S1") {
 		t.Errorf("got %v for an unknown id", err)
 	}
 }

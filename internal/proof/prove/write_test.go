@@ -1,11 +1,13 @@
 package prove
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
@@ -108,5 +110,18 @@ func TestAFixIsSmallAndInProductionCode(t *testing.T) {
 		if _, err := locateFix(head, edits); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestTheBaseGetsOnlyTheNewHelpersThatTheTestUses(t *testing.T) {
+	base := maps.Clone(storeFiles)
+	delete(base, "helpers_test.go")
+	p := &Prover{Change: openChange(t, base, gittest.Files{
+		"store.go": storeAtHead, "helpers_test.go": storeFiles["helpers_test.go"],
+		"store_test.go": storeFiles["store_test.go"] + "\nfunc unused() {}\n",
+	})}
+	got := p.Request(t.Context(), Result{File: proof.File{Path: "stale_test.go", Content: staleReadTest}}).BaseFiles
+	if len(got) != 1 || got[0].Path != "helpers_test.go" {
+		t.Errorf("the base got %v", got)
 	}
 }
