@@ -2,9 +2,10 @@ package planner
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/secret"
 	"github.com/testplan/testplan/plan"
@@ -19,6 +20,8 @@ type changeDraft struct {
 	*drafting
 	evidence *evidence.Evidence
 	reviewed *reviewedPlan
+	// merged are the scenarios of merged plans about the changed code.
+	merged []*ledger.Scenario
 	// fixed says, by id, how the change has fixed earlier warnings.
 	fixed map[string]string
 }
@@ -32,7 +35,11 @@ func draftChange(ctx context.Context, shared *drafting) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &changeDraft{drafting: shared, evidence: found, reviewed: reviewed}
+	near, err := ledger.Near(ctx, shared.Change)
+	if err != nil {
+		return nil, fmt.Errorf("reading the merged plans: %w", err)
+	}
+	d := &changeDraft{drafting: shared, evidence: found, reviewed: reviewed, merged: near.Scenarios}
 	if d.session == nil {
 		return d.withoutModel(ctx)
 	}
@@ -43,12 +50,11 @@ func draftChange(ctx context.Context, shared *drafting) (*Result, error) {
 func (d *changeDraft) write(v version) (*attempt, error) {
 	const mostSuspected = 5
 	slug, path := d.slugAndPath(v.outline.Topic)
-	isOld := func(test diffscope.Test) bool { return !test.InChange }
 	input := assemble.Input{
 		Mode: plan.ChangeScoped, Path: path, Change: d.Change, Evidence: d.evidence,
 		SystemLinked: d.reviewed != nil,
 		Anchor:       d.anchor(),
-		OwnTests:     slices.DeleteFunc(slices.Clone(d.Scope.Tests), isOld),
+		OwnTests:     d.coveringTests(),
 		Suspected:    first(d.Scope.Pitfalls, mostSuspected),
 	}
 	for o := v.outline; ; {
@@ -59,6 +65,7 @@ func (d *changeDraft) write(v version) (*attempt, error) {
 		d.writeHeader(built.Plan, slug, v.by)
 		d.describe(built.Plan, o)
 		d.reviewed.linkFrom(built.Plan, path)
+		built.Plan.ScenarioNotes = d.guardNote()
 		d.continueWarnings(built.Plan)
 		text := plan.Render(built.Plan)
 		o = d.shortened(o, len(text))
@@ -73,7 +80,9 @@ func (d *changeDraft) rulesInput(scope *diffscope.Scope) rules.Input {
 }
 
 func (d *changeDraft) rulesOutline(scope *diffscope.Scope) *outline.Outline {
-	return rules.Draft(d.rulesInput(scope))
+	o := rules.Draft(d.rulesInput(scope))
+	d.coverByGuards(o)
+	return o
 }
 
 // allowsLighter holds only for a change that has had no plan and no warning, and for which none was asked.

@@ -16,7 +16,7 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 	drafter := model.New(model.Input{
 		Session: d.session, Change: d.Change, Evidence: d.evidence,
 		Title: d.request.Title, Description: d.request.Description, Notes: d.request.Notes,
-		Earlier: d.earlier(), AllowLighter: d.allowsLighter(), Progress: d.progress,
+		Earlier: d.earlier(), Merged: d.merged, AllowLighter: d.allowsLighter(), Progress: d.progress,
 	})
 	o, lighter, err := drafter.Draft(ctx)
 	switch {

@@ -66,8 +66,10 @@ func pack(room int, layers []Layer) dossier.Packed {
 type Limits struct {
 	// Words bounds each of the Scenarios, and Extras each of the reply's lesser lists.
 	Scenarios, Words, Extras, Lookups int
-	// AskAgain lets a reply hold nothing but look-ups. HasPlan says that the change has a plan already.
-	AllowLighter, AskAgain, HasPlan bool
+	// AskAgain lets a reply hold nothing but look-ups.
+	AllowLighter, AskAgain bool
+	// HasPlan says that the change has a plan already, and HasMerged that merged plans are about its code.
+	HasPlan, HasMerged bool
 	// Thinking bounds the words of free reasoning. It is 0 where there is room enough, and where it is
 	// set the instructions are brief too.
 	Thinking int

@@ -42,6 +42,7 @@ func (d *Drafter) showChange() {
 			Pieces: slices.Concat(riskiest, said, d.diff.Core[len(riskiest):], d.diff.Tests, functions, rest),
 			Tokens: dossier.Tokens(said) + d.diff.CoreTokens + tests + functionTokens,
 		},
+		{Pieces: mergedPieces(d.Merged), Tokens: toolTokens},
 		{Pieces: d.dossier.Related(), Tokens: related},
 	}
 }

@@ -18,7 +18,7 @@ func (d *Drafter) investigate(ctx context.Context) error {
 	for round := 1; ; round++ {
 		limits := d.proportion()
 		limits.AllowLighter, limits.AskAgain = d.AllowLighter, d.mayAskAgain(round, 1)
-		limits.HasPlan = len(present) > 0
+		limits.HasPlan, limits.HasMerged = len(present) > 0, len(d.Merged) > 0
 		isQuestion := func(answer *design) bool {
 			return limits.AskAgain && len(answer.Lookups) > 0 && !hasScenario(answer.Scenarios)
 		}

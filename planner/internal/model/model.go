@@ -13,6 +13,7 @@ import (
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -29,6 +30,8 @@ type Input struct {
 	Notes []string
 	// Earlier is what is known of an earlier version of the change. It is zero for a first draft.
 	Earlier Earlier
+	// Merged are the scenarios of merged plans about the changed code.
+	Merged []*ledger.Scenario
 	// AllowLighter lets the model answer that lighter testing is enough.
 	AllowLighter bool
 	// Progress, if set, is told each step as it starts.
