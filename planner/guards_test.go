@@ -12,10 +12,8 @@ import (
 
 func TestTestOfAMergedPlanIsRunAndNotPlannedAgain(t *testing.T) {
 	skipIfShort(t)
-	const (
-		promise = "An acknowledged record must survive a power loss."
-		guard   = "package wal\n\nfunc TestPowerLoss(t *testing.T) {\n\tif lost() != 0 {\n\t\tt.Fatal(1)\n\t}\n}\n"
-	)
+	promise := draft(t, nil, unsynced, planner.Request{}).Plan.Claims[0].Text
+	const guard = "package wal\n\nfunc TestPowerLoss(t *testing.T) {\n\tif lost() != 0 {\n\t\tt.Fatal(1)\n\t}\n}\n"
 	merged := gittest.Files{"wal/power_test.go": guard, plan.Dir + "/sync-3.md": string(plan.Render(&plan.Plan{
 		Slug: "sync-3", Mode: plan.ChangeScoped, Scope: "It changes `Append` in `wal/log.go`.",
 		StartHere: plan.StartHere{Warnings: []plan.Warning{

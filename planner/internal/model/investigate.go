@@ -25,7 +25,7 @@ func (d *Drafter) investigate(ctx context.Context) error {
 		kept := slices.Concat(present, dossier.Quoted(dossier.SectionNotes, "", notes))
 		answer, packed, err := ask(ctx, d, prompt.Step[design]{
 			Name: "investigate", Limits: limits,
-			Evidence:       [][]dossier.Piece{kept, d.tools(), d.dossier.Facts(), d.Evidence.IntroductionPieces()},
+			Evidence:       [][]dossier.Piece{kept, d.tools(), d.dossier.Facts()},
 			EvidenceTokens: min(dossier.Tokens(kept), notesTokens) + toolTokens,
 			Check: func(answer *design) error {
 				if hasScenario(answer.Scenarios) || d.isLighter(answer) || isQuestion(answer) {
