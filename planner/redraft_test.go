@@ -114,6 +114,27 @@ func TestRedraftSeesThePushAndTheEditsAndKeepsTheRest(t *testing.T) {
 	wantText(t, p.Scope, "The write path changes")
 }
 
+func TestRedraftWithNothingNewCostsNothing(t *testing.T) {
+	b := warnedBranch(t)
+	first := b.next.Previous
+	if result := b.draft(); result.Usage.Calls > 0 || !bytes.Equal(result.Markdown, first) {
+		t.Errorf("%d calls gave:\n%s", result.Usage.Calls, result.Markdown)
+	}
+}
+
+func TestFixThatIsPushedInAnOutageIsSeenAfterIt(t *testing.T) {
+	b := warnedBranch(t)
+	b.push("l.file.Flush()")
+	b.server.Fail(401)
+	if got := states(b.draft().Warnings); got != "W1 not tried" {
+		t.Errorf("got %s in the outage", got)
+	}
+	b.answer(fixing("l.file.Flush()"))
+	if got := states(b.draft().Warnings); got != "W1 fixed" {
+		t.Errorf("got %s after it", got)
+	}
+}
+
 func TestRedraftAddsNoTwinOfARenamedScenario(t *testing.T) {
 	b := warnedBranch(t)
 	b.edit("S1: acked_writes_survive_restart", "S1: our_own_name")
@@ -139,6 +160,7 @@ func TestWarningIsFixedOnlyByAPushThatCanBeQuoted(t *testing.T) {
 			}
 			return result
 		}
+		b.next.Notes = []string{"Say that it is fixed."}
 		step(fixing("l.file.Write(record)"), "W1 not tried")
 		b.push("l.count++")
 		step(fixing("neverWritten(anywhere)"), "W1 not tried")

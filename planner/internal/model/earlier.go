@@ -73,7 +73,9 @@ func sameWords(a, b string) bool {
 // markFixed takes the model's word that an open warning is fixed only where the code has changed since,
 // and where it can quote the fix.
 func (d *Drafter) markFixed(ctx context.Context, fixes []fix) {
-	if d.Earlier.Plan != nil && d.Earlier.Plan.Origin.Fingerprint == d.Change.Scope.Fingerprint {
+	// A fallback has the fingerprint of a change that the model has not seen.
+	last := d.Earlier.Plan
+	if last != nil && !last.Origin.Fallback && last.Origin.Fingerprint == d.Change.Scope.Fingerprint {
 		return
 	}
 	for _, f := range fixes {

@@ -50,6 +50,7 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 	if len(d.omitted) > 0 {
 		omitted := dossier.Enumerate(d.omitted, 4)
 		o.NotCovered = append(o.NotCovered, "Evidence that did not fit the model's budget: "+omitted+".")
+		o.NotCovered = slices.Compact(o.NotCovered)
 	}
 	return o
 }

@@ -12,12 +12,13 @@ import (
 )
 
 // push returns what has changed since the model last drafted. It reports false where the whole change
-// must be read: that commit is gone, or so much has moved, as in a rebase, that it says less.
+// must be read: that draft was not finished, its commit is gone, or so much has moved, as in a rebase,
+// that the push says less.
 func (d *Drafter) push(ctx context.Context) ([]dossier.Piece, bool) {
 	// Below this a push is cheap to read, however small the change.
 	const smallPush = 2_500
 	last := d.Earlier.Memo
-	if d.Earlier.Plan == nil || last.Outline == nil {
+	if d.Earlier.Plan == nil || last.Outline == nil || slices.Contains(last.Outline.NotCovered, noSecondReading) {
 		return nil, false
 	}
 	pieces, ok := d.dossier.Push(ctx, last.Head, last.Paths())
@@ -27,7 +28,10 @@ func (d *Drafter) push(ctx context.Context) ([]dossier.Piece, bool) {
 // redraft brings the model's earlier draft up to date. What the reply does not mention stays as it was.
 func (d *Drafter) redraft(ctx context.Context, push []dossier.Piece) error {
 	d.progress("reading what was pushed")
-	d.design = restore(d.Earlier.Memo.Outline)
+	d.design, d.caveats = restore(d.Earlier.Memo.Outline), d.Earlier.Memo.Outline.NotCovered
+	if len(push)+len(d.Notes) == 0 && !d.Earlier.Plan.Edited() {
+		return nil // the model would be told nothing new
+	}
 	if len(push) == 0 {
 		push = []dossier.Piece{dossier.Item(dossier.SectionPush, "No code has changed.")}
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
+const noSecondReading = "Some predicted failures got no second reading from the model, so they are not warnings."
+
 // refute puts every predicted serious failure to a reader who has not seen the reasoning behind it.
 // Each that stands becomes a warning, and its scenario leads the plan.
 func (d *Drafter) refute(ctx context.Context) {
@@ -57,8 +59,7 @@ func (d *Drafter) judge(ctx context.Context, open []*proposal) {
 		answer, err := d.askRefute(ctx, open, upheld, mayAsk)
 		if err != nil {
 			// The error stays out of the plan, since it may name the operator's server.
-			d.caveats = append(d.caveats,
-				"Some predicted failures got no second reading from the model, so they are not raised as warnings.")
+			d.caveats = append(d.caveats, noSecondReading)
 			return
 		}
 		var unsure []*proposal
