@@ -172,6 +172,21 @@ func TestDefinitionIsWholeOrSaysHowToGetTheRest(t *testing.T) {
 	}
 }
 
+func TestCommonNameIsFoundByItsOwner(t *testing.T) {
+	skipIfShort(t)
+	method := func(pkg, owner string) string {
+		return fmt.Sprintf("package %s\n\ntype %s struct{}\n\nfunc (x *%[2]s) Close() {}\n", pkg, owner)
+	}
+	files := gittest.Files{"far/away/pool.go": method("away", "Pool")}
+	for i := range 2 * lookupFiles {
+		files[fmt.Sprintf("wal/part%d.go", i)] = method("wal", fmt.Sprint("Part", i))
+	}
+	got := text(open(t, files, gittest.Files{"wal/log.go": logBefore}).LookUp(t.Context(), []Lookup{{"definition", "Pool.Close"}}))
+	if !strings.Contains(got, "definition of Pool.Close") || strings.Contains(got, "Part") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestNoLineIsShownTwice(t *testing.T) {
 	skipIfShort(t)
 	d := lazySync(t)

@@ -98,11 +98,20 @@ func (d *Dossier) changedPaths() []string {
 
 // declarations finds what a name may stand for. Those of the named owner come first, and abstract ones last.
 func (d *Dossier) declarations(ctx context.Context, name string, qualifiers []string) []graph.Decl {
-	query := source.Query{Near: d.changedPaths(), MaxFiles: lookupFiles}
-	found := graph.Of(d.head).Definitions(ctx, name, query)
+	var found []graph.Decl
+	if len(qualifiers) > 0 {
+		// A common name, such as a constructor's, is in more files than are read, so start from its owner's.
+		owner := qualifiers[len(qualifiers)-1]
+		var homes []string
+		for _, decl := range d.named(ctx, owner, d.changedPaths()) {
+			homes = append(homes, decl.Path)
+		}
+		if len(homes) > 0 {
+			found = d.named(ctx, owner+"."+name, homes)
+		}
+	}
 	if len(found) == 0 {
-		query.Tests = true
-		found = graph.Of(d.head).Definitions(ctx, name, query)
+		found = d.named(ctx, name, d.changedPaths())
 	}
 	rank := func(decl graph.Decl) int {
 		switch {
@@ -119,6 +128,16 @@ func (d *Dossier) declarations(ctx context.Context, name string, qualifiers []st
 		found = slices.DeleteFunc(found, func(decl graph.Decl) bool { return rank(decl) > 0 })
 	}
 	return first(found, 3)
+}
+
+// named looks in production code, and failing that in tests.
+func (d *Dossier) named(ctx context.Context, name string, near []string) []graph.Decl {
+	query := source.Query{Near: near, MaxFiles: lookupFiles}
+	if found := graph.Of(d.head).Definitions(ctx, name, query); len(found) > 0 {
+		return found
+	}
+	query.Tests = true
+	return graph.Of(d.head).Definitions(ctx, name, query)
 }
 
 func (d *Dossier) definitions(ctx context.Context, name string, qualifiers []string) []Piece {

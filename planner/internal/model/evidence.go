@@ -19,7 +19,7 @@ const (
 	functionTokens    = 3_800
 	relatedTokens     = 3_200
 	toolTokens        = 1_200
-	lookupTokens      = 6_000
+	lookupTokens      = 8_000
 	notesTokens       = 6_000
 
 	replyTokens = 6_000

@@ -124,6 +124,7 @@ func verdictOn(verdicts []verdict, prediction int) verdict {
 // revise makes a scenario agree with the second reading.
 func (s *proposal) revise(v verdict) {
 	for _, c := range first(v.Corrected, 1) {
+		s.Because = cmp.Or(c.Because, s.Because)
 		s.Trigger, s.Workload = cmp.Or(c.Trigger, s.Trigger), cmp.Or(c.Workload, s.Workload)
 		s.Faults, s.Oracle = cmp.Or(c.Faults, s.Faults), cmp.Or(c.Oracle, s.Oracle)
 	}

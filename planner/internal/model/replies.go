@@ -106,11 +106,12 @@ type verdict struct {
 	Verdict    string          `json:"verdict" enum:"verdict"`
 	Reason     string          `json:"reason"`
 	Chain      []dossier.Cited `json:"chain"`
-	// Corrected has one entry where the scenario as written would miss the failure.
+	// Corrected has one entry where the scenario would miss the failure, or misstates it.
 	Corrected []correction `json:"corrected"`
 }
 
 type correction struct {
+	Because  string `json:"because"`
 	Trigger  string `json:"trigger"`
 	Workload string `json:"workload"`
 	Faults   string `json:"faults"`
