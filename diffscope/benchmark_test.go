@@ -43,6 +43,10 @@ func BenchmarkLongInput(b *testing.B) {
 		{"a.py", "def f(s):\n", "    s.put%d(«1→2»)\n", "", 10_000},
 		{"new.go", "package a\nfunc F(s *S) {\n", "«→v%[1]d := load(s, %[1]d)\n»", "}\n", 10_000},
 		{"new.py", "def f(s):\n    pass\n", "«→    v%[1]d = load(s, %[1]d)\n»", "", 10_000},
+		{"errors.go", "package a\nfunc F(s *S) {\n", "if err := s.Write«A→B»%d(k); err != nil { return err }\n", "}\n", 10_000},
+		{"locks.go", "package a\nfunc (s *S) F() {\n", "s.mu.Lock(); s.«m→n»%d = f(s.file.Sync()); s.mu.Unlock()\n", "}\n", 10_000},
+		{"same.go", "package a\nfunc g(int) {}\nfunc F() {\n", "«→g(%d)\n»", "}\n", 10_000},
+		{"same.py", "def g(n):\n    pass\ndef f():\n    pass\n", "«→    g(%d)\n»", "", 10_000},
 		{"requirements.txt", "", "package%d==1.0.«1→2»\n", "", 5_000},
 	} {
 		for _, count := range []int{c.lines / 10, c.lines} {

@@ -79,8 +79,9 @@ func isDependency(b bump.Bump) bool { return !b.Own }
 func (a *analysis) holdsOwnVersion(f *changedFile) bool {
 	module := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(f.Path(), "src/"), ".py"), "/__init__")
 	manifests := a.readAtHead("pyproject.toml") + a.readAtHead("setup.cfg") + a.readAtHead("setup.py")
-	return strings.Contains(manifests, f.Path()) ||
-		strings.Contains(manifests, strings.ReplaceAll(module, "/", ".")+".__version__")
+	module = strings.ReplaceAll(module, "/", ".")
+	return strings.Contains(manifests, f.Path()) || strings.Contains(manifests, module+".__version__") ||
+		strings.Contains(manifests, module+" import __version__")
 }
 
 // objection says why a bump needs a plan, or is empty.

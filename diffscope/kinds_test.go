@@ -175,7 +175,7 @@ func TestEachVersionIsJudged(t *testing.T) {
 		},
 		"Maven property":          maven("<properties><k>1.2«-RC1→.1.Final»</k></properties>" + mavenDependency("g", "b", "${k}")),
 		"catalog":                 {"gradle/libs.versions.toml": "[versions]\nb = \"1.«2→3»\"\n[libraries]\nb = { module = \"g:b\", version.ref = \"b\" }\n"},
-		"newcomer that is needed": {"Cargo.lock": crate("a", "1.«1→2».0", `«→"b"»`) + "«→" + crate("b", "1.0.0") + "»"},
+		"newcomer that is needed": {"Cargo.lock": "version = 4\n" + crate("a", "1.«1→2».0", `«→"b"»`) + "«→" + crate("b", "1.0.0") + "»"},
 		"major for tests alone": {
 			"Cargo.toml": "[dev-dependencies]\na = \"«1→2»\"\n",
 			"Cargo.lock": crate("a", "«1→2».0.0", `"b"`) + crate("b", "0.«1→2».0"),

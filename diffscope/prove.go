@@ -98,7 +98,8 @@ func (a *analysis) examineText(f *changedFile) {
 	extension := path.Ext(f.Path())
 	name := strings.ToLower(path.Base(f.Path()))
 	isData := f.role == source.RoleConfig || f.role == source.RoleDependency
-	isSettings := isData && settingsExtensions.Holds(extension) || scriptExtensions.Holds(extension) || scriptNames.Holds(name)
+	isSettings := isData && settingsExtensions.Holds(extension) ||
+		scriptExtensions.Holds(extension) || scriptNames.Holds(name)
 	switch {
 	case f.inPlace() && isSettings && harmless.SameSettings(f.oldText, f.newText):
 		f.harmless = []string{harmless.Comments}

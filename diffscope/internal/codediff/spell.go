@@ -28,12 +28,18 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Declares reports whether a function has a local variable of that name.
-func Declares(function *syntax.Symbol, name string) bool {
+// Locals returns the names of a function's local variables. There are none where the function is nil.
+func Locals(function *syntax.Symbol) map[string]bool {
+	names := map[string]bool{}
+	if function == nil {
+		return names
+	}
 	for step := range syntax.Walk(function.Body) {
-		if (step.Kind == syntax.Assign && step.Name == ":=" || step.Kind == syntax.Loop) && step.Target.Has(name) {
-			return true
+		if step.Kind == syntax.Assign && step.Name == ":=" || step.Kind == syntax.Loop {
+			for _, token := range step.Target {
+				names[token.Text] = true
+			}
 		}
 	}
-	return false
+	return names
 }

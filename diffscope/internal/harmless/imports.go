@@ -118,8 +118,11 @@ func (f *Form) isUnused(b binding) bool {
 	case syntax.Go:
 		return false // it would not compile
 	case syntax.Rust:
-		if !strings.Contains(b.Path, "::") || strings.HasPrefix(b.Path, "std::") && slices.Contains(rustPrelude, b.Name) {
-			return strings.Contains(b.Path, "::") // to name a crate alone links it
+		if !strings.Contains(b.Path, "::") {
+			return false // to name a crate alone links it
+		}
+		if strings.HasPrefix(b.Path, "std::") && slices.Contains(rustPrelude, b.Name) {
+			return true
 		}
 	case syntax.JavaScript:
 		if b.Name == "React" || b.Name == "h" {

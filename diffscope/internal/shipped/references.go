@@ -61,7 +61,8 @@ func (s *search) references(file, text string, clues []string) (found []string) 
 			gated = strings.HasSuffix(line, "]")
 			continue
 		}
-		if clues == nil || slices.ContainsFunc(clues, func(clue string) bool { return syntax.IndexWord(line, clue) >= 0 }) {
+		inLine := func(clue string) bool { return syntax.IndexWord(line, clue) >= 0 }
+		if clues == nil || slices.ContainsFunc(clues, inLine) {
 			if strings.HasSuffix(line, "import (") {
 				names, _, _ := strings.Cut(rest, ")")
 				line += names

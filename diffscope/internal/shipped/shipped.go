@@ -48,8 +48,8 @@ func cluesTo(suspects []string) []string {
 	clues := map[string]bool{"embed": true, "include_dir": true}
 	for _, file := range suspects {
 		name := language.Stem(path.Base(file))
-		for folder := path.Dir(file); folder != "." && !source.RoleOf(folder+"/a.txt").Ships(); folder = path.Dir(folder) {
-			name = path.Base(folder)
+		for dir := path.Dir(file); dir != "." && !source.RoleOf(dir+"/a.txt").Ships(); dir = path.Dir(dir) {
+			name = path.Base(dir)
 		}
 		for _, part := range []string{name, language.Stem(path.Base(file))} {
 			words := strings.FieldsFunc(part, func(r rune) bool { return r < 0x80 && !syntax.IsWordByte(byte(r)) })
@@ -122,7 +122,8 @@ func (s *search) follow(user string, clues []string) {
 			}
 		}
 		for _, file := range files {
-			isForeign := strings.HasPrefix(reference, module) && language.Of(file).Family() != language.Of(user).Family()
+			isForeign := strings.HasPrefix(reference, module) &&
+				language.Of(file).Family() != language.Of(user).Family()
 			if !s.reached[file] && !isForeign {
 				s.reached[file] = true
 				if language.Of(file) != "" || path.Ext(file) == path.Ext(user) {

@@ -170,7 +170,7 @@ func errorAdded(s *site) {
 		}
 		for _, token := range value {
 			specific := token.Kind == syntax.Ident && failures.In(token.Text) && len(words.Split(token.Text)) > 1
-			unknown := specific && !s.Before.Tokens.Has(token.Text) && !codediff.Declares(s.After, token.Text)
+			unknown := specific && !s.oldWords[token.Text] && !s.newLocals[token.Text]
 			if unknown && exit.Name != "?" {
 				s.report(exit, token.Text, "callers can now get %s", code(token.Text))
 			}

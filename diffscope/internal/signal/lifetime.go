@@ -166,5 +166,5 @@ func (s *site) releasesOwn(call *syntax.Node) bool {
 	if len(call.Args) > 0 {
 		object = call.Args[0]
 	}
-	return len(object) == 1 && codediff.Declares(s.After, object[0].Text)
+	return len(object) == 1 && s.newLocals[object[0].Text]
 }

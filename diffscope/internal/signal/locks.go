@@ -164,7 +164,7 @@ func fieldOutsideLock(s *site) {
 		if len(s.is.held[step]) > 0 || step.Enclosing(syntax.Closure) != nil && step.Enclosing(syntax.Spawn) == nil {
 			continue
 		}
-		for _, field := range ownFields(s.After, step) {
+		for _, field := range ownFields(s.After, s.newLocals, step) {
 			if old != nil && len(s.was.held[old]) == 0 && codediff.Head(old).Has(field) {
 				continue
 			}

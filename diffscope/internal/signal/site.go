@@ -16,6 +16,8 @@ type site struct {
 	was, is locking
 	// oldCalls and newCalls count the calls of each name.
 	oldCalls, newCalls map[string]int
+	// oldLocals and newLocals hold the local variables, and oldWords every token that the symbol had.
+	oldLocals, newLocals, oldWords map[string]bool
 
 	rule  *Rule
 	found []Finding
@@ -27,7 +29,18 @@ func newSite(edit *codediff.Edit, file *surroundings) *site {
 		Edit: edit, file: file,
 		was: traceLocks(edit.Before, style), is: traceLocks(edit.After, style),
 		oldCalls: countCalls(edit.Old), newCalls: countCalls(edit.New),
+		oldLocals: codediff.Locals(edit.Before), newLocals: codediff.Locals(edit.After), oldWords: wordsOf(edit.Before),
 	}
+}
+
+func wordsOf(symbol *syntax.Symbol) map[string]bool {
+	all := map[string]bool{}
+	if symbol != nil {
+		for _, token := range symbol.Tokens {
+			all[token.Text] = true
+		}
+	}
+	return all
 }
 
 func countCalls(steps []*syntax.Node) map[string]int {
@@ -112,7 +125,7 @@ func (s *site) pick(wanted func(codediff.Delta) bool) []*syntax.Node {
 func (s *site) renamedOnly(before, after *syntax.Node) bool {
 	isName := func(t syntax.Token) bool { return t.Kind == syntax.Ident && !isTruth(t.Text) && !isNothing(t) }
 	return slices.EqualFunc(codediff.Head(before), codediff.Head(after), func(a, b syntax.Token) bool {
-		return a.Text == b.Text || isName(a) && isName(b) && !s.file.names()[a.Text] && !s.Before.Tokens.Has(b.Text)
+		return a.Text == b.Text || isName(a) && isName(b) && !s.file.names()[a.Text] && !s.oldWords[b.Text]
 	})
 }
 

@@ -104,9 +104,9 @@ func (s *surroundings) protectionOfFields(file *syntax.File) map[string]*protect
 		if len(locks.taken) == 0 && !method.Public {
 			continue // its callers may hold the lock
 		}
-		counted := map[string]bool{}
+		counted, locals := map[string]bool{}, codediff.Locals(method)
 		for step := range syntax.Walk(method.Body) {
-			for _, name := range ownFields(method, step) {
+			for _, name := range ownFields(method, locals, step) {
 				id := method.Owner + "." + name
 				if fields[id] == nil {
 					fields[id] = &protection{under: map[string]int{}}
@@ -153,7 +153,7 @@ func (s *surroundings) isConstructor(method *syntax.Symbol) bool {
 }
 
 // ownFields lists the fields of a method's own object that a step uses.
-func ownFields(method *syntax.Symbol, step *syntax.Node) []string {
+func ownFields(method *syntax.Symbol, locals map[string]bool, step *syntax.Node) []string {
 	if step.Kind == syntax.Call && isInner(step) {
 		return nil // the statement around it has the same tokens
 	}
@@ -165,7 +165,7 @@ func ownFields(method *syntax.Symbol, step *syntax.Node) []string {
 		}
 		selected := i > 0 && (head[i-1].Text == "." || head[i-1].Text == "->")
 		ofReceiver := selected && i > 1 && head[i-2].Text == method.Receiver
-		if ofReceiver || !selected && method.Receiver == "this" && !codediff.Declares(method, token.Text) {
+		if ofReceiver || !selected && method.Receiver == "this" && !locals[token.Text] {
 			names = append(names, token.Text)
 		}
 	}

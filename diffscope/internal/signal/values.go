@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 )
@@ -233,16 +232,19 @@ func returnChanged(s *site) {
 }
 
 func stateWriteRemoved(s *site) {
+	stillSet := map[string]bool{}
+	for _, step := range s.New {
+		if step.Kind == syntax.Assign {
+			stillSet[step.Target.LastName()] = true
+		}
+	}
 	for _, assign := range s.removed(syntax.Assign) {
 		field := assign.Target.LastName()
 		setsOneField := assign.Name != ":=" && len(assign.Target) >= 3 && !assign.Target.Has(",")
-		if !setsOneField || codediff.Declares(s.Before, assign.Target[0].Text) || !s.file.names()[field] {
+		if !setsOneField || s.oldLocals[assign.Target[0].Text] || !s.file.names()[field] {
 			continue
 		}
-		stillSet := func(step *syntax.Node) bool {
-			return step.Kind == syntax.Assign && step.Target.LastName() == field
-		}
-		if !slices.ContainsFunc(s.New, stillSet) {
+		if !stillSet[field] {
 			s.report(assign, assign.Target.String(), "%s is no longer set here", assign.Target)
 		}
 	}

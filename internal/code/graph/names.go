@@ -17,7 +17,6 @@ type resolver struct {
 	globals map[globalKey]meaning
 	members map[memberKey][]Decl
 	supers  map[ID][]Decl
-	locals  map[*syntax.Symbol][]syntax.Local
 	depth   int
 	// inTests is set where the code in question is a test, which may use what other tests declare.
 	inTests bool
@@ -28,7 +27,7 @@ func (g *Graph) resolver(ctx context.Context, path string) *resolver {
 	return &resolver{
 		Graph: g, ctx: ctx, inTests: g.tree.Role(path) == source.RoleTest,
 		types: map[*syntax.Token]typ{}, globals: map[globalKey]meaning{},
-		members: map[memberKey][]Decl{}, supers: map[ID][]Decl{}, locals: map[*syntax.Symbol][]syntax.Local{},
+		members: map[memberKey][]Decl{}, supers: map[ID][]Decl{},
 	}
 }
 
@@ -188,16 +187,10 @@ func (r *resolver) local(in Decl, name syntax.Token) *syntax.Local {
 	if len(in.Tokens) == 0 {
 		return nil
 	}
-	locals := remember(r, r.locals, in.Symbol, func() []syntax.Local {
-		start, end := int(in.Tokens[0].Offset), in.Tokens[len(in.Tokens)-1].End()
-		return filter(in.File.Locals, func(l syntax.Local) bool { return l.To > start && int(l.Name.Offset) < end })
-	})
+	locals := in.File.LocalsNear(name)
 	var innermost *syntax.Local
 	for i := range locals {
 		local, offset := &locals[i], int(name.Offset)
-		if local.Name.Text != name.Text {
-			continue
-		}
 		if local.Name.Offset == name.Offset {
 			return local
 		}

@@ -18,7 +18,8 @@ var java = Facts{
 	Comments: Comments{
 		Line: "//", Open: "/*", Close: "*/",
 		// Java reads these escapes before it looks for the end of a comment.
-		Directive: pattern(`(?i)\\u+00(0a|0d|2a|2f)`, `^//(DEPS|JAVA|JAVA_OPTIONS|SOURCES|FILES|REPOS)\s`, `^//+usr/bin/env`),
+		Directive: pattern(`(?i)\\u+00(0a|0d|2a|2f)`,
+			`^//(DEPS|JAVA|JAVA_OPTIONS|SOURCES|FILES|REPOS)\s`, `^//+usr/bin/env`),
 	},
 	Tests: Tests{
 		Files:    suffixes("Test", "Tests"),

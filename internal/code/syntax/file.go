@@ -4,7 +4,10 @@
 // runs in a child process. Without cgo, Parse reports ErrNoParser for them.
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"sync"
+)
 
 // File is one parsed source file. It is read-only, and safe to share.
 type File struct {
@@ -24,6 +27,9 @@ type File struct {
 	TopLevel []*Node
 	// Unparsed holds the lines that the parser could not make sense of.
 	Unparsed []Lines
+
+	indexLocals  sync.Once
+	localsByName map[string][]Local
 }
 
 // Lines is a range of lines, counted from 1, with both ends included.

@@ -21,9 +21,28 @@ type Local struct {
 
 // IsLocal reports whether a name without a qualifier means a local where it stands.
 func (f *File) IsLocal(name Token) bool {
-	return slices.ContainsFunc(f.Locals, func(l Local) bool {
-		return int(name.Offset) < l.To && l.Name.Offset <= name.Offset && l.Name.Text == name.Text
+	return slices.ContainsFunc(f.LocalsNear(name), func(l Local) bool {
+		return int(name.Offset) < l.To && l.Name.Offset <= name.Offset
 	})
+}
+
+// LocalsNear lists the locals that are spelt as a name is, in source order. Of very many it lists the nearest,
+// so that a look-up costs no more in a long function. The caller must not change the list.
+func (f *File) LocalsNear(name Token) []Local {
+	const eachWay = 64
+	byOffset := func(l Local, offset int32) int { return int(l.Name.Offset - offset) }
+	f.indexLocals.Do(func() {
+		f.localsByName = map[string][]Local{}
+		for _, l := range f.Locals {
+			f.localsByName[l.Name.Text] = append(f.localsByName[l.Name.Text], l)
+		}
+		for _, locals := range f.localsByName {
+			slices.SortStableFunc(locals, func(a, b Local) int { return byOffset(a, b.Name.Offset) })
+		}
+	})
+	locals := f.localsByName[name.Text]
+	at, _ := slices.BinarySearchFunc(locals, name.Offset, byOffset)
+	return locals[max(0, at-eachWay):min(len(locals), at+eachWay)]
 }
 
 // findLocals records the locals at and under n. The scope is the block that holds n, and is absent outside functions.
