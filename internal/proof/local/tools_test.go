@@ -34,18 +34,19 @@ func sandboxed(t testing.TB, programs ...string) *sandbox.Sandbox {
 	return box
 }
 
+func sized(files gittest.Files, size string) gittest.Files {
+	files = maps.Clone(files)
+	for path, text := range files {
+		files[path] = strings.ReplaceAll(text, "SIZE", size)
+	}
+	return files
+}
+
 // regression commits files with each SIZE as 1, and then as 2.
 func regression(t testing.TB, files gittest.Files) *source.Pair {
 	t.Helper()
 	repo := gittest.New(t)
-	commit := func(size string) string {
-		sized := maps.Clone(files)
-		for path, text := range sized {
-			sized[path] = strings.ReplaceAll(text, "SIZE", size)
-		}
-		return repo.Commit("Set the size to "+size, sized)
-	}
-	commits := git.Range{Base: commit("1"), Head: commit("2")}
+	commits := git.Range{Base: repo.Commit("Start", sized(files, "1")), Head: repo.Commit("Grow", sized(files, "2"))}
 	change, err := source.OpenPair(t.Context(), repo.Open(), commits)
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/testplan/testplan/internal/code/language"
@@ -44,6 +45,9 @@ func Changed(ctx context.Context, change *source.Pair) ([]proof.Test, error) {
 			for _, symbol := range file.Symbols {
 				before[identity(symbol)] = true
 			}
+			for _, statement := range file.TopLevel {
+				before[statement.Tokens.Key()] = true
+			}
 		}
 	}
 	var tests []proof.Test
@@ -66,9 +70,19 @@ func Changed(ctx context.Context, change *source.Pair) ([]proof.Test, error) {
 	return tests, ctx.Err()
 }
 
+var testCall = regexp.MustCompile(`(^|[^.\w])((it|test)\(|(it|test|describe)\.)`)
+
 func identity(symbol *syntax.Symbol) string { return symbol.Owner + " " + symbol.Tokens.Key() }
 
 func changedIn(path string, file *syntax.File, role source.Role, before map[string]bool) []proof.Test {
+	// Only running a file tells the titles of tests that it generates, as with test.each or a loop.
+	generates := func(statement *syntax.Node) bool {
+		return !before[statement.Tokens.Key()] && testCall.MatchString(statement.Tokens.String())
+	}
+	isScript := file.Language == language.JavaScript || file.Language == language.TypeScript
+	if isScript && language.IsTestFile(path) && slices.ContainsFunc(file.TopLevel, generates) {
+		return []proof.Test{{Path: path}}
+	}
 	// A new row in a table of cases edits the tests that read the table.
 	var tables []string
 	for _, symbol := range file.Symbols {
@@ -99,10 +113,17 @@ func In(ctx context.Context, tree *source.Tree, file proof.File) ([]proof.Test, 
 	return tests, nil
 }
 
+// placeholder matches a title that is filled in at run time.
+var placeholder = regexp.MustCompile(`%[sdifjop#]|\$[{a-z]`)
+
 func named(path string, cases []*syntax.Symbol) []proof.Test {
 	var tests []proof.Test
 	for _, symbol := range cases {
-		if test := (proof.Test{Path: path, Name: symbol.Name, Owner: symbol.Owner}); !slices.Contains(tests, test) {
+		test := proof.Test{Path: path, Name: symbol.Name, Owner: symbol.Owner}
+		if placeholder.MatchString(test.Name) {
+			test.Name = ""
+		}
+		if !slices.Contains(tests, test) {
 			tests = append(tests, test)
 		}
 	}

@@ -37,7 +37,7 @@ var (
 func readGo(test proof.Test, raw Raw) []proof.Run {
 	var output strings.Builder
 	own := map[string]*strings.Builder{}
-	var failed []string
+	logs := map[string][]string{}
 	ends, running := map[string]int{}, 0
 	for event := range jsonLines[goEvent](raw.Report) {
 		switch event.Action {
@@ -57,13 +57,13 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 				running--
 			}
 			if text := own[event.Test]; text != nil && event.Action != "pass" {
-				failed = append(failed, event.Test)
+				logs[event.Action] = append(logs[event.Action], goLogged.FindAllString(text.String(), -1)...)
 			}
 		}
 	}
-	var logged []string
-	for _, name := range failed {
-		logged = append(logged, goLogged.FindAllString(own[name].String(), -1)...)
+	logged := logs["fail"]
+	if ends["fail"] == 0 {
+		logged = logs["skip"]
 	}
 	run := goRun(raw, output.String(), lastEntries(logged), ends, running > 0)
 	run.Output = output.String()

@@ -1,0 +1,177 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/sandbox"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+)
+
+// likeMake has a build that goes by the times of files, and a test that is a shell script.
+var likeMake = proof.Settings{Commands: []proof.Command{{
+	Build: `[ -e built ] && [ ! size -nt built ] || { cp size built; echo >>"$TESTPLAN_CACHE/builds"; }`,
+	Test: `result=; sh "$TESTPLAN_FILE" || result='<failure message="wrong"/>'
+echo "<testcase name='size'>$result</testcase>" >"$TESTPLAN_REPORT"`,
+}}}
+
+func shellTest(script string) proof.Request {
+	return proof.Request{Tests: []proof.Test{{Path: "t/test.sh"}}, Files: []proof.File{{Path: "t/test.sh", Content: script}}}
+}
+
+func wantOutcome(t *testing.T, runner *Runner, request proof.Request, want proof.Outcome) string {
+	t.Helper()
+	result := runOne(t, runner, request)
+	got, message := proof.Decide(result)
+	if got != want {
+		t.Fatalf("got %s, want %s: %s\n%+v", got, want, message, result)
+	}
+	return message
+}
+
+func closeAndFindNoTree(t *testing.T, runner *Runner, cacheDir string) {
+	t.Helper()
+	if err := runner.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if trees, _ := filepath.Glob(filepath.Join(cacheDir, "*/*/tree")); len(trees) > 0 {
+		t.Errorf("left behind: %v", trees)
+	}
+}
+
+func TestCachesAreUsedAndNeverRunOtherCode(t *testing.T) {
+	options := Options{Sandbox: sandboxed(t), CacheDir: t.TempDir(), Settings: likeMake}
+	change := regression(t, gittest.Files{"size": "SIZE"})
+	plain := shellTest(`[ "$(cat built)" = 1 ]`)
+	fixed := plain
+	fixed.Fix = []proof.File{{Path: "size", Content: "1"}}
+	session := func(request proof.Request, want proof.Outcome, wantBuilds int) {
+		t.Helper()
+		runner := open(t, change, options)
+		wantOutcome(t, runner, request, want)
+		builds, _ := os.ReadFile(filepath.Join(runner.sites[proof.Head].cache.Path, "builds"))
+		if len(builds) != wantBuilds {
+			t.Errorf("the change was built %d times, want %d", len(builds), wantBuilds)
+		}
+		closeAndFindNoTree(t, runner, options.CacheDir)
+	}
+	session(plain, proof.Reproduced, 1)
+	session(plain, proof.Reproduced, 1)
+	session(fixed, proof.Passes, 2)
+	session(plain, proof.Reproduced, 3)
+	change.Head, change.Base = change.Base, change.Head
+	change.Range.Head, change.Range.Base = change.Range.Base, change.Range.Head
+	session(plain, proof.Fixed, 4)
+}
+
+func TestARequestLeavesNothingForTheNext(t *testing.T) {
+	options := Options{Sandbox: sandboxed(t), CacheDir: t.TempDir(), Settings: likeMake}
+	runner := open(t, regression(t, gittest.Files{"size": "SIZE"}), options)
+	defer runner.Close()
+	first := shellTest(`[ ! -e extra ] && [ "$(cat built)" = 2 ]`)
+	second := first
+	first.Fix = []proof.File{{Path: "extra"}, {Path: "size", Content: "1"}}
+	wantOutcome(t, runner, first, proof.Preexisting)
+	wantOutcome(t, runner, second, proof.Fixed)
+
+	second.Fix = []proof.File{{Path: "../outside"}}
+	if _, err := runner.Run(t.Context(), second); err == nil {
+		t.Error("a file outside the tree was accepted")
+	}
+}
+
+func TestSetupServicesAndEnvironment(t *testing.T) {
+	box, change := sandboxed(t), regression(t, gittest.Files{"size": "SIZE"})
+	for name, c := range map[string]struct {
+		settings proof.Settings
+		want     proof.Outcome
+		says     string
+	}{
+		"all there": {proof.Settings{
+			Setup: []string{`echo "$WORD" >made`}, Env: map[string]string{"WORD": "it's $HOME"},
+			Services: []proof.Service{{Start: "sleep 0.2; touch /tmp/up; sleep 600", Ready: "test -e /tmp/up"}},
+		}, proof.Passes, ""},
+		"set-up fails": {proof.Settings{Setup: []string{"echo no protoc; exit 3", "true"}}, proof.NotRun, "no protoc"},
+		"service dies": {
+			proof.Settings{Services: []proof.Service{{Start: "echo port taken; exit 1", Ready: "false"}}},
+			proof.NotRun, "port taken",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.settings.Commands = likeMake.Commands
+			runner := open(t, change, Options{Sandbox: box, CacheDir: t.TempDir(), Settings: c.settings})
+			defer runner.Close()
+			message := wantOutcome(t, runner, shellTest(`[ -e /tmp/up ] && grep -qF 's $HOME' made`), c.want)
+			if !strings.Contains(message, c.says) {
+				t.Errorf("the message lacks %q: %s", c.says, message)
+			}
+		})
+	}
+}
+
+func TestOnlySetupHasTheNetworkUnlessTheConfigSaysSo(t *testing.T) {
+	box, change := sandboxed(t, "bash"), regression(t, gittest.Files{"size": "SIZE"})
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	connect := "bash -c ': </dev/tcp/" + strings.Replace(listener.Addr().String(), ":", "/", 1) + "'"
+	for network, want := range map[bool]proof.Outcome{false: proof.Preexisting, true: proof.Passes} {
+		settings := proof.Settings{Setup: []string{connect}, Network: network, Commands: likeMake.Commands}
+		runner := open(t, change, Options{Sandbox: box, CacheDir: t.TempDir(), Settings: settings})
+		defer runner.Close()
+		wantOutcome(t, runner, shellTest(connect), want)
+	}
+}
+
+func TestCancellingLeavesNoProcessOrTree(t *testing.T) {
+	change := regression(t, gittest.Files{"size": "SIZE"})
+	for _, box := range []*sandbox.Sandbox{sandboxed(t, "setsid", "flock"), sandbox.Unconfined()} {
+		options := Options{Sandbox: box, CacheDir: t.TempDir(), Settings: likeMake}
+		runner := open(t, change, options)
+		cache := runner.sites[proof.Head].cache.Path
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		go func() {
+			for ctx.Err() == nil {
+				time.Sleep(10 * time.Millisecond)
+				if _, err := os.Stat(filepath.Join(cache, "held")); err == nil {
+					cancel()
+				}
+			}
+		}()
+		// The stray holds a lock for as long as it lives.
+		stray := `cd "$TESTPLAN_CACHE"; setsid flock lock sh -c 'touch held; sleep 600' & sleep 600`
+		if _, err := runner.Run(ctx, shellTest(stray)); !errors.Is(err, context.Canceled) {
+			t.Fatalf("got %v", err)
+		}
+		closeAndFindNoTree(t, runner, options.CacheDir)
+		if err := exec.Command("flock", "--wait", "20", filepath.Join(cache, "lock"), "true").Run(); err != nil {
+			t.Errorf("confined %t: the stray lives: %v", box.Confined(), err)
+		}
+	}
+}
+
+func TestRaceDetector(t *testing.T) {
+	options := Options{Sandbox: sandboxed(t, "go", "cc"), CacheDir: t.TempDir()}
+	runner := open(t, regression(t, gittest.Files{"go.mod": "module m // SIZE\n"}), options)
+	defer runner.Close()
+	run := runOne(t, runner, proof.Request{
+		Tests: []proof.Test{{Path: "a_test.go", Name: "TestA"}}, Race: true, Only: proof.Head,
+		Files: []proof.File{{Path: "a_test.go", Content: `package m
+import "testing"
+func TestA(*testing.T) { n, done := 0, make(chan int); go func() { n++; done <- 0 }(); n++; <-done }`}},
+	}).Head[0]
+	if run.Failure != proof.Race || !strings.Contains(run.Trace, " a_test.go:3") {
+		t.Errorf("got %+v", run)
+	}
+}

@@ -1,0 +1,43 @@
+package record
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/plan"
+)
+
+func TestAWarningFollowsItsTests(t *testing.T) {
+	for _, c := range []struct {
+		before  plan.WarningState
+		outcome proof.Outcome
+		want    plan.WarningState
+	}{
+		{plan.NotTried, proof.Reproduced, plan.Reproduced},
+		{plan.NotConfirmed, proof.NewCode, plan.Reproduced},
+		{plan.NotTried, proof.Passes, plan.NotConfirmed},
+		{plan.NotTried, proof.Flaky, plan.NotConfirmed},
+		{plan.NotTried, proof.NotRun, plan.NotTried},
+		{plan.Reproduced, proof.Passes, plan.Fixed},
+		{plan.Reproduced, proof.Flaky, plan.Reproduced},
+		{plan.Reproduced, proof.NotRun, plan.Reproduced},
+		{plan.Dismissed, proof.Reproduced, plan.Dismissed},
+	} {
+		p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1"}, {ID: "S2"}}}
+		p.StartHere.Warnings = []plan.Warning{
+			{ID: "W1", Scenarios: []string{"S1"}, State: c.before}, {ID: "W2", Scenarios: []string{"S2"}},
+		}
+		record := Of(p, map[string][]plan.Result{"S1": {{Outcome: string(c.outcome)}}})
+		got := c.before
+		for _, warning := range record.Warnings {
+			got = warning.State
+			if warning.ID != "W1" {
+				t.Errorf("%s changed, though none of its tests ran", warning.ID)
+			}
+		}
+		if got != c.want || !strings.Contains(record.Residual, "S2 has run") || !strings.Contains(record.Confidence, "S1") {
+			t.Errorf("%s, then %s: got %s, want %s\n%+v", c.before, c.outcome, got, c.want, record)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/testplan/testplan/internal/testkit/testenv"
+)
+
+func confined(t *testing.T) *Sandbox {
+	t.Helper()
+	box, err := New(t.Context())
+	if errors.Is(err, ErrUnavailable) {
+		testenv.Missing(t, err.Error())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return box
+}
+
+func TestAToolchainInTheHomeWorksAndItsNeighboursAreHidden(t *testing.T) {
+	home, work := t.TempDir(), t.TempDir()
+	for name, text := range map[string]string{
+		".cargo/bin/cargo": "#!/bin/sh\necho cargo works", ".cargo/credentials.toml": "hidden",
+		".local/bin/cmake": "#!/bin/sh\necho cmake works", ".local/bin/login": "hidden", ".local/share/key": "hidden",
+		"maven/bin/mvn": "#!/bin/sh", "maven/conf/settings.xml": "<password>hidden</password>", ".ssh/id": "hidden",
+	} {
+		file := filepath.Join(home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o700)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", home+"/.cargo/bin:"+home+"/.local/bin:"+home+"/maven/bin:"+os.Getenv("PATH"))
+	t.Setenv("SOME_TOKEN", "hidden")
+	exit, err := confined(t).Run(t.Context(), Command{
+		Script: `cargo; cmake; env; grep -r . "$THEIRS"; touch made "$THEIRS/made" "$THEIRS/.cargo/bin/made"`,
+		Env:    []string{"THEIRS=" + home}, Dir: "/work", Folders: []Folder{{work, "/work"}}, Timeout: time.Minute,
+	})
+	output := string(exit.Output)
+	if err != nil || !strings.HasPrefix(output, "cargo works\ncmake works\n") || strings.Contains(output, "hidden") {
+		t.Errorf("got %v\n%s", err, output)
+	}
+	for dir, want := range map[string]bool{work: true, home: false, home + "/.cargo/bin": false} {
+		if _, err := os.Stat(dir + "/made"); (err == nil) != want {
+			t.Errorf("writing to %s: %v", dir, err)
+		}
+	}
+}
+
+func TestOutputAndTimeAreBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a timeout")
+	}
+	exit, err := confined(t).Run(t.Context(), Command{Script: "echo first; yes", Dir: "/", Timeout: 2 * time.Second})
+	if err != nil || !exit.TimedOut || len(exit.Output) > 4*endSize || !strings.HasPrefix(string(exit.Output), "first") {
+		t.Errorf("got %v, timed out %t, %d bytes", err, exit.TimedOut, len(exit.Output))
+	}
+}
+
+func TestWithoutBubblewrapThereIsNoSandbox(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	if _, err := New(t.Context()); !errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+	if err := Unconfined().Need(t.Context(), "cargo"); err == nil || !strings.Contains(err.Error(), "cargo is not") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestInherited(t *testing.T) {
+	environ := []string{
+		"LANG=C", "SSL_CERT_FILE=/etc/ca.pem", "https_proxy=http://proxy.test:3128", "GITHUB_TOKEN=x",
+		"HTTP_PROXY=http://me:word@proxy.test", "GOPROXY=https://me:word@mirror.test", "PYTHONPATH=/checkout",
+	}
+	for network, want := range map[bool][]string{false: environ[:2], true: environ[:3]} {
+		if got := inherited(environ, network); !slices.Equal(got, want) {
+			t.Errorf("network %t: got %q", network, got)
+		}
+	}
+}
