@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+	"time"
 )
 
 func startGroup(cmd *exec.Cmd) error {
@@ -19,14 +20,24 @@ func startGroup(cmd *exec.Cmd) error {
 func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) } // it may be empty already
 
 // killMarked ends the processes that have an entry in their environment. It finds none on a system without /proc.
+// A process can fork while it is being looked for, so the search goes on until it finds none.
 func killMarked(entry string) {
-	files, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, file := range files {
-		environ, _ := os.ReadFile(file)
-		pid, err := strconv.Atoi(filepath.Base(filepath.Dir(file)))
-		if err == nil && bytes.Contains(environ, []byte(entry)) {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
+	const maxSearches = 100
+	for range maxSearches {
+		found := false
+		files, _ := filepath.Glob("/proc/[0-9]*/environ")
+		for _, file := range files {
+			environ, _ := os.ReadFile(file)
+			pid, err := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			if err == nil && bytes.Contains(environ, []byte(entry)) {
+				found = true
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
 		}
+		if !found {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 
