@@ -22,8 +22,9 @@ import (
 
 // testChoice is what `testplan run` has been asked to run.
 type testChoice struct {
-	change  *change.Change
-	request proof.Request
+	change   *change.Change
+	settings proof.Settings
+	request  proof.Request
 	// plan is nil where none was given.
 	plan     *plan.Plan
 	planFile string
@@ -37,7 +38,7 @@ func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []
 	if err != nil {
 		return nil, err
 	}
-	t := &testChoice{scenarios: map[proof.Test][]string{}}
+	t := &testChoice{settings: w.config.Run, scenarios: map[proof.Test][]string{}}
 	t.change, err = w.openTrees(ctx, choice.Range)
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []
 		checkedOut, _ := w.repo.Resolve(ctx, "HEAD") // a bare repository may have no HEAD
 		err = t.addPlan(ctx, args[0], checkedOut == choice.Range.Head, cmd.ErrOrStderr())
 	case len(laid) == 0:
-		t.request.Tests, err = pick.Changed(ctx, t.change.Pair)
+		t.request.Tests, err = pick.Changed(ctx, t.change.Pair, t.settings)
 	default:
 		return t, nil
 	}
@@ -68,7 +69,7 @@ func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []
 
 func (t *testChoice) whyNone() string {
 	if t.plan != nil {
-		return "None of the plan's tests is written yet. `testplan scaffold` starts them, and `testplan prove` writes them."
+		return "The plan has no written test. `testplan scaffold` starts them, and `testplan prove` writes them."
 	}
 	return "The change adds or edits no test. Commit one, or name a file with --test PATH=FILE."
 }

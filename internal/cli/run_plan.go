@@ -26,7 +26,7 @@ func (t *testChoice) addPlan(ctx context.Context, file string, checkedOut bool, 
 	if err != nil {
 		return err
 	}
-	changed, err := pick.Changed(ctx, t.change.Pair)
+	changed, err := pick.Changed(ctx, t.change.Pair, t.settings)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,8 @@ func printResults(w io.Writer, results []runResult) {
 		name := strings.Join(strings.Fields(r.Scenario+" "+r.Path+" "+r.Test), " ")
 		fmt.Fprintf(w, "\n%s  %s\n", paint(string(r.Outcome)), colours.bold(printable(name)))
 		if meaning := outcomeMeanings[r.Outcome]; meaning != "" && len(r.head) > 0 {
-			fmt.Fprintf(w, "  On the change it %s, and on the base it %s. %s\n", r.head.Summary(), r.base.Summary(), meaning)
+			head, base := r.head.Summary(), r.base.Summary()
+			fmt.Fprintf(w, "  On the change it %s, and on the base it %s. %s\n", head, base, meaning)
 		}
 		if lines := strings.Split(r.Message, "\n"); r.Message != "" {
 			if more := len(lines) - maxLines; more > 0 {

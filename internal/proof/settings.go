@@ -1,5 +1,11 @@
 package proof
 
+import (
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
 // Settings is what a repository's config says about running its tests. Each command is a line for sh.
 type Settings struct {
 	// Setup runs once at the root of each tree, with the network, after the dependencies are fetched.
@@ -29,4 +35,17 @@ type Command struct {
 	Test  string   `json:"test"`
 	// Report is a pattern for the JUnit files that Test writes, where it does not write to $TESTPLAN_REPORT.
 	Report string `json:"report,omitempty"`
+}
+
+// CommandFor returns the command that runs a file's tests, if there is one.
+func (s Settings) CommandFor(file string) (Command, bool) {
+	matches := func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
+	}
+	for _, command := range s.Commands {
+		if len(command.Paths) == 0 || slices.ContainsFunc(command.Paths, matches) {
+			return command, true
+		}
+	}
+	return Command{}, false
 }

@@ -24,7 +24,8 @@ echo "<testcase name='size'>$result</testcase>" >"$TESTPLAN_REPORT"`,
 }}}
 
 func shellTest(script string) proof.Request {
-	return proof.Request{Tests: []proof.Test{{Path: "t/test.sh"}}, Files: []proof.File{{Path: "t/test.sh", Content: script}}}
+	const path = "t/test.sh"
+	return proof.Request{Tests: []proof.Test{{Path: path}}, Files: []proof.File{{Path: path, Content: script}}}
 }
 
 func wantOutcome(t *testing.T, runner *Runner, request proof.Request, want proof.Outcome) string {

@@ -162,7 +162,9 @@ func (s *site) step(ctx context.Context, recipe tool.Recipe, step tool.Step) (to
 	}
 	defer cache.Close()
 	err = errors.Join(
-		cache.MkdirAll("home", 0o700), cache.RemoveAll(reportFile), removeAll(s.temp.Path), os.Mkdir(s.temp.Path, 0o700))
+		cache.MkdirAll("home", 0o700), cache.RemoveAll(reportFile),
+		removeAll(s.temp.Path), os.Mkdir(s.temp.Path, 0o700),
+	)
 	if err != nil {
 		return tool.Raw{}, err
 	}

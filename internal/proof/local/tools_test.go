@@ -124,8 +124,8 @@ class StoreTest {
 )
 
 func pom(artifact, rest string) string {
-	return `<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><version>1</version><artifactId>` + artifact +
-		`</artifactId><properties><maven.compiler.source>8</maven.compiler.source>
+	return `<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><version>1</version>
+<artifactId>` + artifact + `</artifactId><properties><maven.compiler.source>8</maven.compiler.source>
 <maven.compiler.target>8</maven.compiler.target></properties>` + rest + `</project>`
 }
 
@@ -151,7 +151,7 @@ func Test_hang(t *testing.T) { time.Sleep(time.Hour) }
 		programs: []string{"cargo"}, broken: "use absent::x;",
 		files: gittest.Files{
 			"Cargo.toml":       "[workspace]\nmembers = ['store']\n",
-			"store/Cargo.toml": "[package]\nname = 'store'\nversion = '0.1.0'\nedition = '2021'\n[features]\nslow = []\n",
+			"store/Cargo.toml": "[package]\nname='store'\nversion='0.1.0'\nedition='2021'\n[features]\nslow=[]\n",
 			"store/src/lib.rs": "pub fn size() -> u8 { SIZE }\n",
 		},
 		test: proof.File{Path: "store/tests/size.rs", Content: `#![cfg(feature = "slow")]
@@ -165,7 +165,8 @@ func Test_hang(t *testing.T) { time.Sleep(time.Hour) }
 	"pytest": {
 		programs: []string{"python3"}, prefix: "test_", broken: "import absent",
 		files: gittest.Files{
-			"py/pyproject.toml": "[project]\nname = 'store'\nversion = '1'\n", "py/src/store/__init__.py": "size = SIZE\n",
+			"py/pyproject.toml":        "[project]\nname = 'store'\nversion = '1'\n",
+			"py/src/store/__init__.py": "size = SIZE\n",
 		},
 		test: proof.File{Path: "py/tests/test_size.py", Content: `import pytest, store, time
 class TestStore:
@@ -185,7 +186,8 @@ def test_hang(): time.sleep(1e6)
 	"maven": {
 		programs: []string{"mvn"}, broken: "class Broken extends Absent {}",
 		files: gittest.Files{
-			"pom.xml":      pom("all", `<packaging>pom</packaging><modules><module>core</module><module>it</module></modules>`),
+			"pom.xml": pom("all", `<packaging>pom</packaging>
+<modules><module>core</module><module>it</module></modules>`),
 			"core/pom.xml": pom("core", ""), "core/src/main/java/store/Store.java": javaCode,
 			"it/pom.xml": pom("it", `<dependencies>
 <dependency><groupId>g</groupId><artifactId>core</artifactId><version>1</version></dependency>
@@ -237,7 +239,8 @@ func TestTools(t *testing.T) {
 			if name == "custom" {
 				testenv.File(t, "/usr/include/gtest/gtest.h")
 			}
-			runner := open(t, regression(t, p.files), Options{Sandbox: box, CacheDir: t.TempDir(), Settings: p.settings})
+			options := Options{Sandbox: box, CacheDir: t.TempDir(), Settings: p.settings}
+			runner := open(t, regression(t, p.files), options)
 			defer runner.Close()
 			request := func(name string) proof.Request {
 				tests := []proof.Test{{Path: p.test.Path, Name: p.prefix + name}}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/proof"
 )
 
@@ -35,7 +37,7 @@ func mayHoldTests(tree *source.Tree, path string) bool {
 }
 
 // Changed returns the tests that a change adds or edits. One that is only moved or reformatted is left out.
-func Changed(ctx context.Context, change *source.Pair) ([]proof.Test, error) {
+func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]proof.Test, error) {
 	before := map[string]bool{}
 	for _, path := range changedPaths(change.Base, change.Head) {
 		if !mayHoldTests(change.Base, path) {
@@ -60,7 +62,7 @@ func Changed(ctx context.Context, change *source.Pair) ([]proof.Test, error) {
 		case err == nil:
 			tests = append(tests, changedIn(path, file, change.Head.Role(path), before)...)
 		case errors.Is(err, syntax.ErrNoParser):
-			if source.IsScriptedTest(path) {
+			if source.IsScriptedTest(path) || isForCommand(path, with) {
 				tests = append(tests, proof.Test{Path: path})
 			}
 		case language.IsTestFile(path):
@@ -68,6 +70,13 @@ func Changed(ctx context.Context, change *source.Pair) ([]proof.Test, error) {
 		}
 	}
 	return tests, ctx.Err()
+}
+
+// isForCommand tells a test from its data, among files that cannot be parsed. A command that names no paths
+// matches both, so there the file's name has to say.
+func isForCommand(path string, with proof.Settings) bool {
+	command, ok := with.CommandFor(path)
+	return ok && (len(command.Paths) > 0 || slices.Contains(words.Split(filepath.Base(path)), "test"))
 }
 
 var testCall = regexp.MustCompile(`(^|[^.\w])((it|test)\(|(it|test|describe)\.)`)

@@ -25,7 +25,7 @@ func picked(t *testing.T, before, after gittest.Files, removed ...string) ([]pro
 		t.Fatal(err)
 	}
 	defer change.Close()
-	tests, err := Changed(t.Context(), change)
+	tests, err := Changed(t.Context(), change, proof.Settings{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,8 @@ func TestEdited(t *testing.T) { t.Log(3) }`,
 	if diff := cmp.Diff(want, tests); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff(gittest.Files{"wal_test.go": edited, "testdata/log": "x", "old_test.go": leftOut}, laid); diff != "" {
+	wantLaid := gittest.Files{"wal_test.go": edited, "testdata/log": "x", "old_test.go": leftOut}
+	if diff := cmp.Diff(wantLaid, laid); diff != "" {
 		t.Error(diff)
 	}
 }

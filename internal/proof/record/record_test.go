@@ -36,7 +36,8 @@ func TestAWarningFollowsItsTests(t *testing.T) {
 				t.Errorf("%s changed, though none of its tests ran", warning.ID)
 			}
 		}
-		if got != c.want || !strings.Contains(record.Residual, "S2 has run") || !strings.Contains(record.Confidence, "S1") {
+		saysWhatRan := strings.Contains(record.Residual, "S2 has run") && strings.Contains(record.Confidence, "S1")
+		if got != c.want || !saysWhatRan {
 			t.Errorf("%s, then %s: got %s, want %s\n%+v", c.before, c.outcome, got, c.want, record)
 		}
 	}

@@ -32,7 +32,8 @@ func TestAToolchainInTheHomeWorksAndItsNeighboursAreHidden(t *testing.T) {
 		"maven/bin/mvn": "#!/bin/sh", "maven/conf/settings.xml": "<password>hidden</password>", ".ssh/id": "hidden",
 	} {
 		file := filepath.Join(home, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o700)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o700))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -59,7 +60,8 @@ func TestOutputAndTimeAreBounded(t *testing.T) {
 		t.Skip("waits for a timeout")
 	}
 	exit, err := confined(t).Run(t.Context(), Command{Script: "echo first; yes", Dir: "/", Timeout: 2 * time.Second})
-	if err != nil || !exit.TimedOut || len(exit.Output) > 4*endSize || !strings.HasPrefix(string(exit.Output), "first") {
+	isCut := len(exit.Output) < 4*endSize && strings.HasPrefix(string(exit.Output), "first")
+	if err != nil || !exit.TimedOut || !isCut {
 		t.Errorf("got %v, timed out %t, %d bytes", err, exit.TimedOut, len(exit.Output))
 	}
 }

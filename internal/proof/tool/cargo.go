@@ -53,7 +53,7 @@ func cargoRecipe(j job) (Recipe, error) {
 			Build: in(crate, cargoTest+" --offline -- --list --format terse >"+list),
 			Test: lines(
 				"names=$({ "+strings.Join(greps, " || ")+"; } | sed 's/: test$//')",
-				`[ -n "$names" ] || { echo 'the crate does not compile this test: check its mod line and cfg'; exit 1; }`,
+				`[ -n "$names" ] || { echo 'the crate leaves this test out; check its mod and cfg'; exit 1; }`,
 				"set -f; export RUST_BACKTRACE=1",
 				in(crate, cargoTest+" --offline --quiet "+words("--config", cargoRunner)+
 					" -- -Zunstable-options --format json --exact $names >"+report),

@@ -2,24 +2,9 @@ package tool
 
 import (
 	"cmp"
-	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/testplan/testplan/internal/proof"
 )
-
-func commandFor(file string, commands []proof.Command) (proof.Command, bool) {
-	matches := func(glob string) bool {
-		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
-	}
-	for _, command := range commands {
-		if len(command.Paths) == 0 || slices.ContainsFunc(command.Paths, matches) {
-			return command, true
-		}
-	}
-	return proof.Command{}, false
-}
 
 // customRecipe hands the test to the config's commands in variables, so that its name is never read as shell.
 func customRecipe(j job, command proof.Command) Recipe {

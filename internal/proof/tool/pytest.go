@@ -157,8 +157,7 @@ func readPytest(_ proof.Test, raw Raw) []proof.Run {
 	var cases []proof.Run
 	for _, c := range junitCases(raw.Report) {
 		run := c.run()
-		unloaded := c.Error != nil && (c.Error.Message == "collection failure" || missingFixture.MatchString(c.Error.Text))
-		if unloaded {
+		if c.Error != nil && (c.Error.Message == "collection failure" || missingFixture.MatchString(c.Error.Text)) {
 			run = proof.Run{Status: proof.Unbuilt, Message: c.Error.Text}
 		}
 		cases = append(cases, run)

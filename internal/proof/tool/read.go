@@ -115,7 +115,7 @@ func (r Recipe) readTest(raw Raw) proof.Run {
 }
 
 func missing() proof.Run {
-	return proof.Run{Status: proof.Missing, Message: "no test ran; check its name, and that the build includes its file"}
+	return proof.Run{Status: proof.Missing, Message: "no test ran; check its name, and that its file is built"}
 }
 
 // died is the run of a test whose process ended before it could report.
@@ -139,7 +139,7 @@ var (
 			`^Failed: Timeout|TestTimedOutException|TimeoutException: \S+\(.*\) timed out after`)
 )
 
-// thrown is the run of a test that ended in an exception. kind is the exception's type, or the line that starts with it.
+// thrown is the run of a test that ended in an exception. kind starts with the exception's type.
 func thrown(kind, message, trace string) proof.Run {
 	run := proof.Run{Status: proof.Failed, Failure: proof.Crash, Message: cmp.Or(message, kind), Trace: trace}
 	name, _, _ := strings.Cut(kind, ": ")

@@ -67,7 +67,8 @@ func scriptRecipe(j job) (Recipe, error) {
 		reporting = "--reporter=json --outputFile=" + report + " --coverage.enabled=false"
 	case "jest":
 		args = slices.Concat(args, filter("--testNamePattern", afterGroups), []string{"--runTestsByPath"})
-		reporting = "--json --outputFile=" + report + " --coverage=false --forceExit --cacheDirectory=" + cache + "/jest"
+		reporting = "--json --outputFile=" + report + " --coverage=false --forceExit" +
+			" --cacheDirectory=" + cache + "/jest"
 	case "mocha":
 		args = slices.Concat(args, filter("--grep", afterGroups))
 		reporting = "--reporter=json --reporter-option output=" + report + " --exit"
@@ -100,7 +101,8 @@ func scriptRecipe(j job) (Recipe, error) {
 	return recipe, nil
 }
 
-var scriptImport = regexp.MustCompile(`(?:from|require\(|import)\s*['"](?:(vitest|mocha)|(node):test|@(jest)/globals)['"]`)
+var scriptImport = regexp.MustCompile(
+	`(?:from|require\(|import)\s*['"](?:(vitest|mocha)|(node):test|@(jest)/globals)['"]`)
 
 // scriptTool goes by what the test imports, and then by the nearest package that runs or needs a tool.
 func scriptTool(j job, dir string) string {
@@ -172,7 +174,8 @@ func installScript(j job, dir string) string {
 	manager, version, _ := strings.Cut(pinned, "@")
 	const quiet = " --no-audit --no-fund"
 	with := func(spec, command string) string {
-		return "npm install --global --force --prefix " + nodeTools + quiet + " " + words(spec) + " && " + in(root, command)
+		const install = "npm install --global --force --prefix " + nodeTools + quiet
+		return install + " " + words(spec) + " && " + in(root, command)
 	}
 	switch {
 	case manager == "pnpm":

@@ -90,7 +90,8 @@ func servicesScript(services []proof.Service) string {
 		if service.Ready == "" {
 			continue
 		}
-		giveUp := fmt.Sprintf("{ cat %s; %s; exit %d; }", log, words("echo", "not ready:", service.Start), exitNoService)
+		complain := words("echo", "not ready:", service.Start)
+		giveUp := fmt.Sprintf("{ cat %s; %s; exit %d; }", log, complain, exitNoService)
 		script += lines(
 			"tries=0",
 			"until "+words("sh", "-c", service.Ready)+" >/dev/null 2>&1; do",
@@ -105,5 +106,6 @@ func servicesScript(services []proof.Service) string {
 // gathering runs a command that writes JUnit files of its own, and joins them into the report.
 // pattern is for the shell to expand.
 func gathering(pattern, command string) string {
-	return lines("rm -f "+pattern, "(", command, ")", "status=$?", "cat "+pattern+" >>"+report+" 2>/dev/null", "exit $status")
+	gather := "cat " + pattern + " >>" + report + " 2>/dev/null"
+	return lines("rm -f "+pattern, "(", command, ")", "status=$?", gather, "exit $status")
 }

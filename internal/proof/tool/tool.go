@@ -73,7 +73,7 @@ var ErrNoProject = errors.New("the file belongs to no project")
 func For(commit Files, side proof.Side, test proof.Test, request proof.Request, with proof.Settings) (Recipe, error) {
 	request = request.WithDefaults()
 	j := job{Test: test, commit: commit, overlay: request.Overlay(side), race: request.Race, timeout: request.Timeout}
-	recipe, err := j.recipe(with.Commands)
+	recipe, err := j.recipe(with)
 	if err != nil {
 		return Recipe{}, err
 	}
@@ -90,8 +90,8 @@ func For(commit Files, side proof.Side, test proof.Test, request proof.Request, 
 }
 
 // recipe picks the tool. The Timeout that it returns is only the time to allow on top of the test's own.
-func (j job) recipe(commands []proof.Command) (Recipe, error) {
-	if command, ok := commandFor(j.Path, commands); ok {
+func (j job) recipe(with proof.Settings) (Recipe, error) {
+	if command, ok := with.CommandFor(j.Path); ok {
 		return customRecipe(j, command), nil
 	}
 	if !j.has(j.Path) {

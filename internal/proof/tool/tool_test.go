@@ -46,13 +46,14 @@ func TestCommands(t *testing.T) {
 			"cargo test --test=f --features fail a", "cargo fetch",
 		},
 		{
-			proof.Test{Path: "src/log.rs", Name: "a"}, "#[cfg(feature = \"x\")]\n#[cfg(not(feature = \"y\"))]\nfn a() {}",
+			proof.Test{Path: "src/log.rs", Name: "a"},
+			"#[cfg(feature = \"x\")]\n#[cfg(not(feature = \"y\"))]\nfn a() {}",
 			files{"Cargo.toml": "[features]\nx=[]\ny=[]", "src/lib.rs": ""}, "cargo test --lib --features x a", "",
 		},
 		{
 			proof.Test{Path: "test_a.py", Name: "test_a", Owner: "B"},
 			"class A:\n  def test_a(s): pass\n  class B:\n    def test_a(s): pass",
-			files{"pyproject.toml": "[dependency-groups]\ntest=['x>1', {include-group='more'}]\nmore=['y']\ndocs=['z']"},
+			files{"pyproject.toml": "[dependency-groups]\ntest=['x>1', {include-group='g'}]\ng=['y']\ndocs=['z']"},
 			"python -m pytest test_a.py::A::B::test_a", "-- pytest 'x>1' y ||",
 		},
 		{
@@ -64,7 +65,8 @@ func TestCommands(t *testing.T) {
 			`cd p && TZ=UTC npx mocha -r tsx '--grep=(^| )a \(b\)$' a.test.ts`, "pnpm@9.1.0 && pnpm install",
 		},
 		{
-			proof.Test{Path: "a/b/src/test/java/ATest.java", Name: "a", Owner: "In"}, "package p;\nclass ATest {\n class In {",
+			proof.Test{Path: "a/b/src/test/java/ATest.java", Name: "a", Owner: "In"},
+			"package p;\nclass ATest {\n class In {",
 			files{"pom.xml": "<module>a</module>", "a/pom.xml": "<module>b</module>", "a/b/pom.xml": ""},
 			"mvn test '-Dtest=p.ATest$In#a' -pl a/b -am -Dsurefire.failIfNoSpecifiedTests=false", "",
 		},

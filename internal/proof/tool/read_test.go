@@ -1,0 +1,67 @@
+package tool
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// Each file in testdata is a tool's own report of one test, and is named for the tool and the kind of failure.
+// An assertion's message is "ORACLE". A crash may quote that word from the source, but not in its message.
+func TestRecordedReports(t *testing.T) {
+	reports, _ := filepath.Glob("testdata/*")
+	if len(reports) == 0 {
+		t.Fatal("there are no reports")
+	}
+	for _, file := range reports {
+		report, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tool, kind, _ := strings.Cut(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), "-")
+		test := proof.Test{Path: "packages/store/size.test.js", Name: strings.Replace(kind, "assertion", "size", 1)}
+		switch tool {
+		case "go":
+			test.Name = "Test" + strings.ToUpper(test.Name[:1]) + test.Name[1:]
+		case "cargo":
+			test.Path = "size.rs"
+		}
+		recipe := Recipe{Tool: tool, Test: test}
+		run := recipe.Read(Raw{Step: Test, ExitCode: 1, Report: report})
+		isOracle := strings.Contains(run.Message, "ORACLE") && !strings.Contains(run.Message, "quiet")
+		if run.Status != proof.Failed || string(run.Failure) != kind || isOracle != (run.Failure == proof.Assertion) {
+			t.Errorf("%s: got %+v", file, run)
+		}
+		for cut := 0; cut < len(report); cut += 41 {
+			if run := recipe.Read(Raw{Step: Test, ExitCode: 1, Report: report[:cut]}); run.Status == proof.Passed {
+				t.Errorf("%s passes when it is cut at byte %d", file, cut)
+			}
+		}
+	}
+}
+
+func TestStepsThatLeaveNoReport(t *testing.T) {
+	for _, c := range []struct {
+		raw  Raw
+		want proof.Status
+	}{
+		{Raw{Step: Fetch, ExitCode: 1}, proof.Unready},
+		{Raw{Step: Fetch, ExitCode: 1, Output: []byte("[ERROR] COMPILATION ERROR")}, proof.Unbuilt},
+		{Raw{Step: Setup, ExitCode: 1}, proof.Unready},
+		{Raw{Step: Build, ExitCode: 1, Output: []byte("undefined: x")}, proof.Unbuilt},
+		{Raw{Step: Build, ExitCode: 1, Output: []byte("No space left on device")}, proof.Unready},
+		{Raw{Step: Build, ExitCode: 137, TimedOut: true}, proof.Unready},
+		{Raw{Step: Test, ExitCode: exitNotFound}, proof.Unready},
+		{Raw{Step: Test, ExitCode: exitNoService}, proof.Unready},
+		{Raw{Step: Test, ExitCode: 139}, proof.Failed},
+		{Raw{Step: Test, Output: []byte(strings.Repeat("ok\n", 1<<20))}, proof.Missing},
+	} {
+		run := Recipe{Tool: "jest"}.Read(c.raw)
+		if run.Status != c.want || run.Message == "" || len(run.Output) > 2*maxOutput {
+			t.Errorf("%s with status %d: got %s, %q", c.raw.Step, c.raw.ExitCode, run.Status, run.Message)
+		}
+	}
+}
