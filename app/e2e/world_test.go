@@ -69,9 +69,9 @@ const lease = `package lease
 
 import "time"
 
-type Lease struct{ expiry time.Time }
+type Lease struct{ expiry int64 }
 
-func (l *Lease) Held() bool { return time.Now().Before(l.expiry) }
+func (l *Lease) Held() bool { return time.Now().UnixMilli() < l.expiry }
 `
 
 const (
