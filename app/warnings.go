@@ -108,7 +108,7 @@ func (v *view) writeStates(rec *record.Record) {
 			continue // Someone has edited the warning out. The check and the comment still show it.
 		}
 		written, kept.InPlan = next, stateAndNote(w)
-		if w.State == plan.Dismissed && rec.Request.Stage == record.Unasked {
+		if w.State == plan.Dismissed && rec.Plan.OnBranch != "" && rec.Request.Stage == record.Unasked {
 			// Someone with write access asked for this commit.
 			rec.Request = record.Request{Stage: record.Drafted, ByWriter: true}
 		}

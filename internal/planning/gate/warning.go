@@ -99,7 +99,8 @@ func (w Warning) HasReproducingTest() bool {
 // fixHolds is false for the very change that was at fault, and once a fix to the cited code is taken back.
 func (s Standing) fixHolds() bool {
 	takenBack := s.Now.Cited == s.Raised.Cited && s.Fix.For.Cited != s.Raised.Cited
-	return s.Fix.Note != "" && s.Now.Fingerprint != s.Raised.Fingerprint && !takenBack
+	pushed := s.Fix.For.Fingerprint != s.Raised.Fingerprint && s.Now.Fingerprint != s.Raised.Fingerprint
+	return s.Fix.Note != "" && pushed && !takenBack
 }
 
 // DismissalLapsed reports whether the cited code has changed since someone dismissed the warning.

@@ -24,6 +24,7 @@ func TestWhatClosesAWarningCountsOnlyForItsOwnCode(t *testing.T) {
 		"pushed to":                {Warning{}, mended, plan.NotTried},
 		"fixed by a draft":         {Warning{Fix: fix}, later, plan.Fixed},
 		"fixed with no push":       {Warning{Fix: Fix{Note: "n", For: raised}}, raised, plan.NotTried},
+		"fixed before the push":    {Warning{Fix: Fix{Note: "n", For: raised}}, elsewhere, plan.NotTried},
 		"fixed in other code":      {Warning{Fix: Fix{Note: "n", For: elsewhere}}, elsewhere, plan.Fixed},
 		"the fix is taken back":    {Warning{Fix: fix}, elsewhere, plan.NotTried},
 		"dismissed":                {Warning{Dismissal: dismissal}, elsewhere, plan.Dismissed},
