@@ -79,6 +79,7 @@ func TestASweepDoesNotRedoWhatDeliveriesSettled(t *testing.T) {
 	w := start(t, harness.Options{Config: "gate: plan", Tune: func(o *service.Options) { o.Now = c.now }})
 	pr := w.Open(risky(1))
 	w.Open(harmless(1))
+	fork := w.Open(hub.PullOptions{Files: harness.Risky(2), Fork: true})
 	c.advance(time.Minute)
 	before := w.metric(passes)
 	w.Sweep()
@@ -87,6 +88,11 @@ func TestASweepDoesNotRedoWhatDeliveriesSettled(t *testing.T) {
 	}
 
 	w.GitHub.OnDelivery(hub.Every(hub.Drop))
+	w.Repo.Push(names.SideBranch, hub.Commit{Files: hub.Files{fork.SidePlan().Path: fork.SidePlan().Text + "\n"}})
+	w.Sweep()
+	if again := w.metric(passes) - before; again != 1 {
+		t.Errorf("a person's edit on the side branch led to %v passes", again)
+	}
 	pr.Label(hub.Maintainer, names.SkipLabel)
 	c.advance(time.Minute)
 	w.Sweep()

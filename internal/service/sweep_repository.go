@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/testplan/testplan/app"
@@ -146,15 +148,21 @@ func (r *repositorySweep) readSideBranch(ctx context.Context) error {
 
 var planNumber = regexp.MustCompile(`-(\d{1,9})\.md\x00`)
 
-// changedPlans returns the pull requests whose plans differ between two commits of the side branch.
-// Without the earlier commit, those are all that have a plan there.
+// changedPlans returns the pull requests whose plans someone else has changed between two commits of
+// the side branch. Where the earlier commit is gone, those are all that have a plan there.
 func (r *repositorySweep) changedPlans(ctx context.Context, before, after string) (numbers []int, err error) {
 	repo, _, release, err := r.fetch(ctx, []string{"refs/heads/" + names.SideBranch}, after)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	paths, err := repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", before, after)
+	span := after
+	if before != "" {
+		span = before + "..." + after
+	}
+	log, err := repo.Run(ctx, "log", "-z", "-m", "--name-only", "--no-renames", "--left-right",
+		"--format=%x01%m%an%x02%s", "--end-of-options", span, "--")
+	paths := bytes.Join(slices.DeleteFunc(bytes.Split(log, []byte{1}), isOwnSideCommit), nil)
 	if err != nil {
 		paths, err = repo.Run(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", after)
 	}
@@ -163,4 +171,12 @@ func (r *repositorySweep) changedPlans(ctx context.Context, before, after string
 		numbers = append(numbers, number)
 	}
 	return numbers, err
+}
+
+// isOwnSideCommit knows, in changedPlans' log, a commit that a pass added and so has taken into account.
+// One that a force-push has dropped is marked "<".
+func isOwnSideCommit(entry []byte) bool {
+	header, _, _ := strings.Cut(string(entry), "\x00")
+	author, subject, _ := strings.Cut(header, "\x02")
+	return strings.HasPrefix(author, ">") && strings.HasSuffix(author, "[bot]") && names.HasSideSubject(subject)
 }
