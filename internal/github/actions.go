@@ -55,7 +55,8 @@ func (a Actions) Dispatch(ctx context.Context, file string, inputs map[string]st
 		ID int64 `json:"workflow_run_id"`
 	}
 	body := map[string]any{"ref": r.DefaultBranch, "inputs": inputs, "return_run_details": true}
-	run, _, err := raw[started](ctx, r.client, http.MethodPost, r.address("actions/workflows/"+file+"/dispatches"), body)
+	address := r.address("actions/workflows/" + escapeSegment(file) + "/dispatches")
+	run, _, err := raw[started](ctx, r.client, http.MethodPost, address, body)
 	return run.ID, reclassify(explain(ctx, err), ErrRefused)
 }
 

@@ -12,7 +12,8 @@ import (
 	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
-// cost counts the API requests that something causes. GitHub charges neither for a 304 nor for git.
+// cost counts the API requests that something causes. GitHub charges an installation neither for a 304
+// nor for git, nor for the App's own list of installations.
 type cost struct{ charged, writes, free int }
 
 func (w *world) costOf(name string, act func()) (c cost) {
@@ -21,7 +22,7 @@ func (w *world) costOf(name string, act func()) (c cost) {
 	w.Settle()
 	for _, call := range w.GitHub.Calls()[before:] {
 		switch {
-		case call.Op == hub.OpGit, call.Status == http.StatusUnauthorized:
+		case call.Op == hub.OpGit, call.Op == hub.OpListInstallations, call.Status == http.StatusUnauthorized:
 		case call.Status == http.StatusNotModified:
 			c.free++
 		case call.Method != http.MethodGet:
@@ -80,6 +81,7 @@ func TestASweepDoesNotRedoWhatDeliveriesSettled(t *testing.T) {
 	pr := w.Open(risky(1))
 	w.Open(harmless(1))
 	fork := w.Open(hub.PullOptions{Files: harness.Risky(2), Fork: true})
+	fork.WantCheck("success", "Plan ready")
 	c.advance(time.Minute)
 	before := w.metric(passes)
 	w.Sweep()

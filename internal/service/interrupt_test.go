@@ -52,6 +52,7 @@ func TestNewsInterruptsADraftThatTheModelNeverAnswers(t *testing.T) {
 		conclusion string
 	}{
 		"the label": {func(pr harness.Pull) { pr.Label(hub.Maintainer, names.SkipLabel) }, "success"},
+		"a waiver":  {func(pr harness.Pull) { pr.Comment(hub.Maintainer, "/testplan waive a prototype") }, "success"},
 		"closing":   {func(pr harness.Pull) { pr.Close() }, "cancelled"},
 		"a push": {func(pr harness.Pull) {
 			pr.Amend(hub.Commit{Files: hub.Files{harness.LogPath: harness.Base()[harness.LogPath], "a.md": "a"}})
@@ -69,13 +70,6 @@ func TestNewsInterruptsADraftThatTheModelNeverAnswers(t *testing.T) {
 			w.wantOnlyTheHeldCalls()
 		})
 	}
-}
-
-func TestAWaiverIsAnsweredWhileTheModelIsSilent(t *testing.T) {
-	w := start(t, harness.Options{Model: true})
-	pr, _ := w.beginHeldDraft()
-	pr.Comment(hub.Maintainer, "/testplan waive a prototype")
-	w.eventually("a reaction", func() bool { return len(w.GitHub.Calls(hub.OpReact)) > 0 })
 }
 
 func TestNoModelCallFollowsTheLabelsDelivery(t *testing.T) {

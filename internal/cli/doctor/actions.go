@@ -71,7 +71,8 @@ func checkWorkflows(ctx context.Context, app *github.App, i github.Installation,
 	if withWorkflow == 0 {
 		detail := fmt.Sprintf("no repository of %s has the workflow, of the %d that were last pushed to",
 			i.Account.Login, len(listed))
-		report(Result{"actions", Warning, detail, "Copy deploy/actions/testplan-prove.yml to " + names.ProveWorkflow + "."})
+		const fix = "Copy deploy/actions/testplan-prove.yml to " + names.ProveWorkflow + "."
+		report(Result{"actions", Warning, detail, fix})
 	}
 	return nil
 }

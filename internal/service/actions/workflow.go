@@ -50,7 +50,7 @@ func CheckWorkflow(text []byte) error {
 	inputs := slices.Sorted(maps.Keys(triggers.child("workflow_dispatch").child("inputs")))
 	switch title := names.RunTitle("${{ inputs.nonce }}"); {
 	case len(triggers) != 1 || !slices.Equal(inputs, inputNames):
-		return errors.New("its only trigger must be workflow_dispatch, with the inputs " + strings.Join(inputNames, ", "))
+		return fmt.Errorf("its only trigger must be workflow_dispatch, with the inputs %q", inputNames)
 	case w.text("run-name") != title:
 		return errors.New("its run-name must be " + title)
 	case w.text("cache-mode") != "none":

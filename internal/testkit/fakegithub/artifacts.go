@@ -39,7 +39,8 @@ func listArtifacts(r *request, run *workflowRun) Reply {
 		address := fmt.Sprint(r.repo.apiURL(), "/actions/artifacts/", a.id)
 		fields := object{
 			"id": a.id, "node_id": nodeID(a.id), "name": a.name, "size_in_bytes": len(a.zip), "expired": a.expired,
-			"url": address, "archive_download_url": address + "/zip", "expires_at": stamp(run.createdAt.AddDate(0, 0, 3)),
+			"url": address, "archive_download_url": address + "/zip",
+			"expires_at": stamp(run.createdAt.AddDate(0, 0, 3)),
 		}
 		set(fields, stamp(run.createdAt), "created_at updated_at")
 		return fields

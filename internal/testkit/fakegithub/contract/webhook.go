@@ -20,7 +20,7 @@ func checkDelivery(delivery fakegithub.Delivery) error {
 	if name == "pull-request-stacked" {
 		// The description lacks this action. GitHub documents it as the usual payload with a stack added.
 		name = "pull-request-reopened"
-		delivery.Payload = bytes.Replace(delivery.Payload, []byte(`"action":"stacked"`), []byte(`"action":"reopened"`), 1)
+		delivery.Payload = bytes.Replace(delivery.Payload, []byte(`:"stacked"`), []byte(`:"reopened"`), 1)
 	}
 	schema := d.Webhooks[name].Post.RequestBody.schema()
 	if schema == nil {
