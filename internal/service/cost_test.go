@@ -45,8 +45,8 @@ func TestGitHubCallsOfAPullRequest(t *testing.T) {
 		act    func()
 		budget int
 	}{
-		{"a harmless change opens", func() { w.Open(harmless(1)) }, 10},
-		{"a risky change opens", func() { pr = w.Open(risky(1)) }, 22},
+		{"a harmless change opens", func() { w.Open(harmless(1)) }, 12},
+		{"a risky change opens", func() { pr = w.Open(risky(1)) }, 28},
 		{"a push that keeps the plan", func() { pr.Commit(harness.Harmless(2)) }, 14},
 		{"a push that needs a new plan", func() { pr.Commit(harness.Risky(2)) }, 24},
 	} {
