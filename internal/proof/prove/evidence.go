@@ -90,6 +90,7 @@ func (e *evidence) forWriter(ctx context.Context, p *Prover, s *State) (ranked [
 		}
 	}
 	helpers, otherHelpers := e.helpers(ctx, tests)
+	listed, unlisted := dossier.Within(otherHelpers, 2_000)
 	diff := e.Diff(ctx)
 	return [][]dossier.Piece{
 		dossier.Quoted(dossier.SectionWarning, "the scenario", s.Subject.Harm+s.Subject.Steps+e.target(p, s)),
@@ -102,8 +103,8 @@ func (e *evidence) forWriter(ctx context.Context, p *Prover, s *State) (ranked [
 		within(3_500, helpers),
 		within(2_000, e.definitions(ctx)),
 		within(1_500, further),
-		within(2_000, otherHelpers),
-		e.Functions(), diff.Core, helpers, further, otherHelpers, e.Testing(), e.Related(),
+		listed,
+		e.Functions(), diff.Core, helpers, further, unlisted, e.Testing(), e.Related(),
 	}, writerTokens + size(extra)
 }
 

@@ -71,6 +71,10 @@ func TestPutThenGet(t *testing.T) {
 
 func openStore() *Store { return &Store{disk: map[string]string{}, cache: map[string]string{}} }
 
+func init() {
+	warmUp()
+}
+
 func crashStore(s *Store) {
 	clear(s.cache)
 }

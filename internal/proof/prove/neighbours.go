@@ -164,9 +164,12 @@ func lineOf(text string, number int) string {
 	return ""
 }
 
-// setsUp reports whether a framework runs the helper before one of the tests: it is of the test's
-// class or of one that the class extends, and is named or marked so.
+// setsUp reports whether a framework runs the helper before one of the tests: it prepares a Go
+// package, or is named or marked as set-up in the test's class or in one that the class extends.
 func setsUp(helper graph.Decl, tests []graph.Decl) bool {
+	if helper.File.Language == language.Go {
+		return helper.Owner == "" && (helper.Name == "init" || helper.Name == "TestMain")
+	}
 	marks := strings.ToLower(helper.Name + strings.Join(helper.Attributes, " "))
 	if !strings.HasPrefix(marks, "setup") && !strings.Contains(marks, "@before") {
 		return false

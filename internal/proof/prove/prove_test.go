@@ -146,11 +146,14 @@ func TestWhatEachStepIsShown(t *testing.T) {
 	for _, want := range []string{
 		"returns the old value", "Read a key", "Target: stale_read_test.go", "Stop evicting", "- \tdelete(s.cache, key)",
 		"//go:build !windows", `import "testing"`, "the value is lost", "func openStore()", "func crashStore(s *Store)",
-		"module example.com/kv", "nearest go.mod",
+		"module example.com/kv", "warmUp()", "nearest go.mod",
 	} {
 		if !strings.Contains(writer, want) {
 			t.Errorf("the writer was not shown %q:\n%s", want, writer)
 		}
+	}
+	if strings.Count(writer, "func crashStore") > 1 {
+		t.Errorf("the writer was shown a helper twice:\n%s", writer)
 	}
 	for _, want := range []string{
 		"returns the old value", "Stop evicting", "func overwrite(", "func openStore()", "ORACLE: read old",
