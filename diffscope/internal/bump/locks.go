@@ -13,7 +13,7 @@ import (
 
 var (
 	yarnField = regexp.MustCompile(`(?m)^( +\S*[^:\s]) `)
-	yarnAlias = regexp.MustCompile(`(?m)^("?[^\s,"]+"?), .*:\r?$`)
+	yarnAlias = regexp.MustCompile(`(?m)^("[^"]+"|[^\s,"]+), .*:\r?$`)
 	// lockKey finds a name, and perhaps a version, in a key such as node_modules/a or @scope/a@1.2.3.
 	lockKey = regexp.MustCompile(`^(?:.*node_modules/|/)?(@?[^@]*)(?:@([^(]+))?`)
 	// ofRelease matches what names one release in the address of a registry's archive.
