@@ -38,6 +38,9 @@ func (r Recipe) Read(raw Raw) proof.Run {
 	} else {
 		run = readPreparation(raw)
 	}
+	if run.Status == proof.Skipped && run.Message == "" {
+		run.Message = "it gave no reason; if it needs a variable or a service, give that under run in the config"
+	}
 	run.Message = tidy(run.Message, maxMessage)
 	run.Trace = tidy(run.Trace, maxTrace)
 	run.Output = tidy(run.Output+string(raw.Output), maxOutput)
