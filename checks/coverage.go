@@ -13,7 +13,7 @@ var coverageMatrix = Rule{
 	Summary: "In a project-wide plan, a claim has no row in §5, or a verdict or gap kind is not one of the method's.",
 	Doc: "The verdicts are " + verdicts + ". The gap kinds are " + gapKinds + ". A covered claim needs no gap kind, " +
 		"and a remark may follow either. The gap kind \"no scale variant\", from the method's template, " +
-		"is accepted too.",
+		"is accepted too, and so is the verdict \"unknown\", which needs no gap kind.",
 	Fix:   "Add the row, or use one of those words.",
 	check: checkCoverageMatrix,
 }
@@ -56,7 +56,7 @@ func checkCoverageMatrix(p *pass) {
 		subject, gap := strings.Join(row.Claims, ", "), plainWords(row.Gap)
 		covered := fullyCovered.MatchString(plainWords(row.Verdict))
 		switch {
-		case !hasVerdicts:
+		case !hasVerdicts, plainWords(row.Verdict) == "unknown":
 		case !verdict.MatchString(plainWords(row.Verdict)):
 			p.report(row.Line, subject, "The verdict %s is not one of the method's. Write %s.",
 				quoted(row.Verdict), verdicts)

@@ -51,6 +51,7 @@ var missingSection = Rule{
 	Summary: "A section that the plan's mode needs is absent or empty.",
 	Doc: "Sections are known by their titles, at any heading level and with any numbering. §3 and §5 are needed " +
 		"only in a project-wide plan. §1b, §4 and §7 must define at least one claim, hypothesis and scenario. " +
+		"A section of a project-wide plan may say \"Unknown.\" instead, as those of a plan by rules do. " +
 		"Rules that read a missing section keep quiet until it is there.",
 	Fix:   "Add the section. Where there is nothing to list, say so in a sentence.",
 	check: checkSections,
@@ -79,7 +80,7 @@ var sectionHolds = map[plan.SectionID]string{
 func checkSections(p *pass) {
 	needed := p.Mode.Sections()
 	for i, id := range needed {
-		if !p.lacking[id] {
+		if !p.lacking[id] || p.admitsUnknown(id) {
 			continue
 		}
 		if line := p.lineOf(id); line > 0 {
@@ -96,7 +97,16 @@ func checkSections(p *pass) {
 	}
 }
 
+// admitsUnknown reports whether a section of a project-wide plan says only that its content is unknown.
+func (p *pass) admitsUnknown(id plan.SectionID) bool {
+	content := slices.DeleteFunc(slices.Clone(p.passages(id)), func(passage plan.Passage) bool { return passage.Frame })
+	return p.Mode == plan.ProjectWide && len(content) == 1 && strings.HasPrefix(content[0].Text, "Unknown.")
+}
+
 func (p *pass) filled(id plan.SectionID) bool {
+	if p.admitsUnknown(id) {
+		return false
+	}
 	switch id {
 	case plan.SectionClaims:
 		return len(p.Claims) > 0

@@ -12,6 +12,7 @@ import (
 const (
 	noneFound = "None found."
 	none      = "None."
+	unknown   = "Unknown. §9 says how to find out."
 )
 
 // Render writes a plan afresh from its fields. A plan with an Origin also gets the comment by which
@@ -22,6 +23,13 @@ func Render(p *Plan) []byte {
 		return text
 	}
 	return withState(text, p.Origin)
+}
+
+// unknownIf fills a section that a project-wide plan has nothing for. A change's plan has no such section.
+func (w *writer) unknownIf(p *Plan, empty bool) {
+	if empty && p.Mode == ProjectWide {
+		w.add(unknown)
+	}
 }
 
 // render writes a settled plan, without the comment.
@@ -38,6 +46,7 @@ func render(p *Plan) []byte {
 	w.hypotheses(p)
 	w.approach(p)
 	w.section(SectionScenarios)
+	w.unknownIf(p, len(p.Scenarios) == 0)
 	w.prose(p.ScenarioNotes)
 	for i := range p.Scenarios {
 		w.scenario(&p.Scenarios[i])
@@ -82,6 +91,7 @@ func (w *writer) system(p *Plan) {
 	writeTable(w, p.ScopeRows, func(r ScopeRow) []string { return []string{r.Subject, r.Detail} }, columns...)
 
 	w.section(SectionClaims)
+	w.unknownIf(p, len(p.Claims) == 0)
 	writeTable(w, p.Claims, claimCells, "ID", "Claim", "Category", "Source", "Inferred?")
 
 	w.section(SectionMissingClaims)
@@ -115,6 +125,7 @@ func claimCells(c Claim) []string {
 
 func (w *writer) hypotheses(p *Plan) {
 	w.section(SectionHypotheses)
+	w.unknownIf(p, len(p.Hypotheses) == 0)
 	for _, h := range p.Hypotheses {
 		w.add(markdown.Text(h.ID) + ". **" + cmp.Or(withoutBold(h.Title), "Untitled") + "**")
 		w.fields(
@@ -151,6 +162,7 @@ func categoryRows(categories []CategoryCoverage) [][]string {
 func (w *writer) approach(p *Plan) {
 	if p.Mode == ProjectWide {
 		w.section(SectionCoverage)
+		w.unknownIf(p, len(p.Coverage) == 0)
 		writeTable(w, p.ClaimCoverage, func(r CoverageRow) []string {
 			return []string{commas(r.Claims), r.Verdict, r.Recommended}
 		}, "Claim", "Overall verdict", "Recommended scenario")
@@ -160,11 +172,13 @@ func (w *writer) approach(p *Plan) {
 	}
 
 	w.section(SectionTechniques)
+	w.unknownIf(p, len(p.Techniques) == 0)
 	writeTable(w, p.Techniques, func(t Technique) []string {
 		return []string{t.Name, commas(t.Hypotheses), t.Catches, markdown.Code(t.Reference), t.Cost}
 	}, "Technique", "Hypotheses", "What only it catches", "Reference", "Cost")
 
 	w.section(SectionEnvironment)
+	w.unknownIf(p, len(p.Environment) == 0)
 	writeTable(w, p.Environment, func(r Requirement) []string {
 		return []string{r.Name, r.Version, commas(r.Scenarios), r.Install}
 	}, "Requirement", "Version floor", "Used by scenarios", "Install hint")
@@ -173,6 +187,7 @@ func (w *writer) approach(p *Plan) {
 // argument writes §7b to §9.
 func (w *writer) argument(p *Plan) {
 	w.section(SectionAdequacy)
+	w.unknownIf(p, len(p.Adequacy) == 0)
 	writeTable(w, p.Adequacy, func(a Adequacy) []string {
 		return []string{commas(a.Claims), a.Threats, commas(a.Scenarios), a.Why}
 	}, "Claim", "Threats", "Scenarios", "Why they suffice")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/evidence"
@@ -67,9 +68,14 @@ func (d *projectDraft) analyse(ctx context.Context) error {
 		return err
 	}
 	d.progress("matching claims with tests")
+	merged, err := ledger.Read(ctx, d.Pair)
+	if err != nil {
+		return err
+	}
+	merged.LeaveOut(func(p ledger.Plan) bool { return p.Mode == plan.ProjectWide })
 	d.analysis = project.ByRules(project.Input{
-		Change: d.Change, Inventory: found, Notes: d.request.Notes,
-		Evidence: evidence.GatherProject(d.Head, found.Files, d.ClaimsFile),
+		Change: d.Change, Inventory: found, Notes: d.request.Notes, Merged: merged.Claims(),
+		Evidence: evidence.GatherProject(d.Head, found.Files, d.ClaimsFile, project.InBody(found)),
 	})
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
@@ -17,6 +18,13 @@ import (
 // auditLedger answers for each of the ledger's subsystems with one finding, changed by overrides.
 func auditLedger(overrides llmtest.Values) func(llmtest.Call) llmtest.Response {
 	return func(call llmtest.Call) llmtest.Response {
+		if call.Step == "project_claims" {
+			return llmtest.Response{Text: `{"claims": [
+				{"promise": {"at": "README.md:5", "quote": "recovers every acknowledged write"},
+				 "text": "Acknowledged writes survive a crash.", "category": "durability"},
+				{"promise": {"at": "README.md:5", "quote": "balances never go below zero"},
+				 "text": "Nobody is overdrawn.", "category": "safety"}]}`}
+		}
 		values := llmtest.Values{
 			"architecture": []string{"Writes go through the log"}, "hypotheses": 1, "because": "Nothing is checked on that line",
 			"category": "durability", "pitfall": "crash-recovery", "promise.at": "", "promise.quote": "", "gap": "no test",
@@ -60,8 +68,29 @@ func TestModelsVerdictsAreHeldToTheInventory(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", subsystem, row, verdict)
 		}
 	}
-	if !strings.Contains(string(result.Markdown), "The log guarantees that a restart") {
-		t.Error("the README's promise was lost with the hypothesis that the model replaced")
+	text := string(result.Markdown)
+	if !strings.Contains(text, "Acknowledged writes survive a crash") || strings.Contains(text, "overdrawn") {
+		t.Errorf("want the claim whose quotation holds, and not the other:\n%s", text)
+	}
+}
+
+func TestProposedClaimsAreReadBackAsTheMaintainers(t *testing.T) {
+	t.Parallel()
+	request, _ := modelRequest(t, nil)
+	proposal, err := planner.ProposeClaims(t.Context(), request)
+	const want = "## Durability\n\n- Acknowledged writes survive a crash. <!-- README.md:5: \"recovers every acknowledged write\" -->\n"
+	if err != nil || string(proposal.Markdown) != want {
+		t.Fatalf("got %+v, %v; want %q", proposal, err, want)
+	}
+	repo, _ := ledgerRepo(t)
+	repo.Commit("Keep the claims", gittest.Files{"CLAIMS.md": string(proposal.Markdown)})
+	request = projectRequest(repo)
+	request.ClaimsFile = "CLAIMS.md"
+	isKept := func(c plan.Claim) bool {
+		return c.Text == "Acknowledged writes survive a crash" && c.Sources[0].Path == "CLAIMS.md" && c.Categories[0] == "durability"
+	}
+	if claims := draftSound(t, request).Plan.Claims; !slices.ContainsFunc(claims, isKept) {
+		t.Errorf("the plan's claims are %+v", claims)
 	}
 }
 
@@ -69,14 +98,14 @@ func TestProjectDraftGoesOnFromTheCache(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	request, server := modelRequest(t, nil)
-	request.Budget.Calls = 2
+	request.Budget.Calls = 3
 	first := draftSound(t, request)
-	if !errors.Is(first.Unfinished, llm.ErrBudget) || server.Calls() != 2 || !strings.Contains(first.Plan.Author, "1 of 3") || !strings.Contains(first.Plan.NotCovered[0], "Rules alone judged") {
+	if !errors.Is(first.Unfinished, llm.ErrBudget) || server.Calls() != 3 || !strings.Contains(first.Plan.Author, "1 of 3") || !strings.Contains(first.Plan.NotCovered[0], "has not judged") {
 		t.Fatalf("after %d calls: %v, by %s", server.Calls(), first.Unfinished, first.Plan.Author)
 	}
 	request.Previous = first.Markdown
 	second := draftSound(t, request)
-	if second.Unfinished != nil || server.Calls() != 4 || second.Usage.Calls != 2 || !strings.Contains(second.Plan.Author, "3 of 3") {
+	if second.Unfinished != nil || server.Calls() != 5 || second.Usage.Calls != 2 || !strings.Contains(second.Plan.Author, "3 of 3") {
 		t.Errorf("after %d calls: %v, by %s", server.Calls(), second.Unfinished, second.Plan.Author)
 	}
 }
@@ -95,7 +124,7 @@ func TestInterruptedProjectDraftPaysForNoAnswerTwice(t *testing.T) {
 	if _, err := planner.Draft(ctx, request); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	if result := draftSound(t, request); result.Usage.Calls != 1 || server.Calls() != 4 {
+	if result := draftSound(t, request); result.Usage.Calls != 1 || server.Calls() != 5 {
 		t.Errorf("the second run made %d calls, of %d in all", result.Usage.Calls, server.Calls())
 	}
 }

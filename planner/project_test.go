@@ -13,6 +13,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
@@ -65,34 +66,58 @@ func rowAbout(t *testing.T, p *plan.Plan, text string) plan.CoverageRow {
 	return plan.CoverageRow{}
 }
 
-func TestProjectMatrixFollowsWhatTestsDo(t *testing.T) {
+func TestRulesQuoteAProjectsClaimsAndJudgeNoTest(t *testing.T) {
 	t.Parallel()
 	repo, _ := ledgerRepo(t)
 	p := draftSound(t, projectRequest(repo)).Plan
-	var order []string
-	for _, want := range []struct{ function, verdict, gap, test, recommended string }{
-		{"IsDuplicate", "not covered", "no test", "none", "S1"},
-		{"RenewLease", "partial", "no fault-injection variant", "TestRenewLease", "S2"},
-		{"RecoverEntries", "covered", "none", "TestRecoverStopsAtTheTail", "none needed"},
-	} {
-		row := rowAbout(t, p, want.function)
-		if row.Verdict != want.verdict || row.Gap != want.gap || !strings.Contains(row.Tests, want.test) || row.Recommended != want.recommended {
-			t.Errorf("%s: got %+v, want %+v", want.function, row, want)
+	var claims []string
+	for _, claim := range p.Claims {
+		claims = append(claims, fmt.Sprint(claim.Sources[0].Path, " ", claim.Inferred))
+	}
+	if want := []string{"README.md false", "lease/lease.go false"}; !slices.Equal(claims, want) {
+		t.Errorf("the claims come from %q, want %q", claims, want)
+	}
+	if len(p.Hypotheses)+len(p.Scenarios) > 0 {
+		t.Errorf("rules guessed at %+v", p.Hypotheses)
+	}
+	for _, row := range p.Coverage {
+		if row.Verdict != "unknown" {
+			t.Errorf("rules judged %+v", row)
 		}
-		order = append(order, row.Hypotheses[0])
 	}
-	if len(p.Coverage) != 3 || p.Coverage[0].Hypotheses[0] != order[0] || p.Coverage[2].Hypotheses[0] != order[2] || len(p.Scenarios) != 2 {
-		t.Errorf("want three rows, the worst gap first, and two scenarios; got %+v and %d", p.Coverage, len(p.Scenarios))
-	}
-	recovery := p.Claims[slices.IndexFunc(p.Claims, func(c plan.Claim) bool { return c.ID == p.Coverage[2].Claims[0] })]
-	if recovery.Inferred || recovery.Sources[0].Path != "README.md" {
-		t.Errorf("the README's promise is not the claim on recovery: %+v", recovery)
+	if questions := fmt.Sprint(p.OpenQuestions); !strings.Contains(questions, "TESTPLAN_MODEL") {
+		t.Errorf("the plan does not say how to get more: %s", questions)
 	}
 	inventory := fmt.Sprint(p.Inventory)
 	for _, want := range []string{"`TestSecondRecordIsDropped` (`wal/wal_test.go:7`), fault-injection", "Failures under corruption", "ci.yml:1`, CI workflow", "race detector"} {
 		if !strings.Contains(inventory, want) {
 			t.Errorf("the inventory lacks %q: %s", want, inventory)
 		}
+	}
+}
+
+func TestAProjectThatPromisesNothingGetsAnInventory(t *testing.T) {
+	t.Parallel()
+	repo, _ := ledgerRepo(t)
+	repo.Git("rm", "-r", "README.md", "lease")
+	repo.Commit("Promise nothing", nil)
+	p := draftSound(t, projectRequest(repo)).Plan
+	if len(p.Claims)+len(p.Hypotheses)+len(p.Scenarios) > 0 || len(p.Inventory) == 0 {
+		t.Errorf("want an inventory and no guess:\n%s", p.Source())
+	}
+}
+
+func TestAProjectPlanKnowsWhatMergedPlansGuard(t *testing.T) {
+	t.Parallel()
+	repo, _ := ledgerRepo(t)
+	repo.Commit("Merge a plan", gittest.Files{plan.Dir + "/wal-4.md": string(plan.Render(&plan.Plan{
+		Slug: "wal-4", Claims: []plan.Claim{{ID: "C1", Text: "A torn record is never replayed", Categories: []string{"durability"}}},
+		Scenarios: []plan.Scenario{{ID: "S1", Name: "torn", Falsifies: []string{"C1"}, CoveredBy: "`TestRecoverStopsAtTheTail`"}},
+	}))})
+	p := draftSound(t, projectRequest(repo)).Plan
+	row := p.Coverage[len(p.Coverage)-1]
+	if row.Verdict != "covered" || !strings.Contains(row.Tests, "TestRecoverStopsAtTheTail") {
+		t.Errorf("the merged plan's claim has the row %+v", row)
 	}
 }
 
@@ -104,11 +129,11 @@ func TestProjectScope(t *testing.T) {
 		scope            planner.ProjectScope
 		in, out, refusal string
 	}{
-		{in: "RecoverEntries", out: "replayAll"},
-		{scope: planner.ProjectScope{Include: []string{"**/*.go"}}, in: "RecoverEntries", out: "replayAll"},
-		{scope: planner.ProjectScope{Include: []string{".", "examples"}}, in: "replayAll"},
-		{scope: planner.ProjectScope{Include: []string{"lease/"}}, in: "RenewLease", out: "IsDuplicate"},
-		{scope: planner.ProjectScope{Exclude: []string{"dedup"}, Ignore: []string{"absent"}}, in: "RenewLease", out: "IsDuplicate"},
+		{in: "`wal`", out: "examples"},
+		{scope: planner.ProjectScope{Include: []string{"**/*.go"}}, in: "`wal`", out: "examples"},
+		{scope: planner.ProjectScope{Include: []string{".", "examples"}}, in: "examples"},
+		{scope: planner.ProjectScope{Include: []string{"lease/"}}, in: "`lease`", out: "dedup"},
+		{scope: planner.ProjectScope{Exclude: []string{"dedup"}, Ignore: []string{"absent"}}, in: "`lease`", out: "dedup"},
 		{scope: planner.ProjectScope{Exclude: []string{"dedupe"}}, refusal: `"dedupe" matches no committed file`},
 		{scope: planner.ProjectScope{Include: []string{"[wal"}}, refusal: "not a valid glob"},
 		{scope: planner.ProjectScope{Exclude: []string{"**"}}, refusal: "no production code in scope"},
@@ -121,7 +146,7 @@ func TestProjectScope(t *testing.T) {
 			}
 			continue
 		}
-		titles := fmt.Sprint(draftSound(t, request).Plan.Hypotheses)
+		titles, _, _ := strings.Cut(draftSound(t, request).Plan.Scope, "Out of scope")
 		if !strings.Contains(titles, tc.in) || tc.out != "" && strings.Contains(titles, tc.out) {
 			t.Errorf("%+v: want %s and not %q in %s", tc.scope, tc.in, tc.out, titles)
 		}
@@ -131,29 +156,27 @@ func TestProjectScope(t *testing.T) {
 func TestProjectRedraftKeepsEditsAndReportsGaps(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
-	repo, files := ledgerRepo(t)
-	request := projectRequest(repo)
+	request, server := modelRequest(t, llmtest.Values{"faults": "Drop the reply after the effect"})
 	first := draftSound(t, request)
 	request.Previous, request.Date = first.Markdown, request.Date.AddDate(0, 1, 0)
 	if again := draftSound(t, request); string(again.Markdown) != string(first.Markdown) || len(again.Gaps.Opened)+len(again.Gaps.Closed) > 0 {
 		t.Errorf("nothing changed, but the plan did: %+v\n%s", again.Gaps, again.Markdown)
 	}
 
-	repo.Commit("Test leases under a restart, and recovery no more", gittest.Files{
-		"lease/lease_test.go": strings.Replace(files["lease/lease_test.go"], "defer killHolder()", "restartHolder()", 1),
-		"wal/wal_test.go":     "package wal\n",
-	})
+	server.Respond(auditLedger(llmtest.Values{
+		"faults": "Drop the reply after the effect", "gap": "none", "existing_tests": []string{"TestSecondRecordIsDropped"},
+	}))
+	request.Fresh = true
 	const edit = "Drop the reply at the proxy"
-	request.Previous = []byte(strings.NewReplacer("**Status:** draft", "**Status:** reviewed", "Drop the reply after the effect", edit).Replace(string(first.Markdown)))
+	edited := strings.Replace(string(first.Markdown), "**Faults:** Drop the reply after the effect", "**Faults:** "+edit, 1)
+	request.Previous = []byte(strings.Replace(edited, "**Status:** draft", "**Status:** reviewed", 1))
 	second := draftSound(t, request)
-	if second.Plan.Status != "reviewed" || !strings.Contains(second.Plan.Scenario("S1").Faults, edit) {
+	if second.Plan.Status != "reviewed" || !strings.Contains(string(second.Markdown), edit) {
 		t.Errorf("an edit was lost:\n%s", second.Markdown)
 	}
-	for function, gaps := range map[string][]string{"RenewLease": second.Gaps.Closed, "RecoverEntries": second.Gaps.Opened} {
-		id := rowAbout(t, first.Plan, function).Hypotheses[0]
-		if now := rowAbout(t, second.Plan, function).Hypotheses[0]; now != id || len(gaps) != 1 || !strings.HasPrefix(gaps[0], id+" (was ") {
-			t.Errorf("%s was %s and is %s, with the changes %q", function, id, now, gaps)
-		}
+	id := rowAbout(t, first.Plan, "doubts wal").Hypotheses[0]
+	if closed := second.Gaps.Closed; len(closed) != 1 || !strings.HasPrefix(closed[0], id+" (was partial, now covered)") {
+		t.Errorf("the gaps that closed are %q, want that of %s", closed, id)
 	}
 }
 
@@ -164,7 +187,7 @@ func TestLargeMatrixIsSplitAndKeepsTheMaintainersClaims(t *testing.T) {
 	for _, tc := range []struct {
 		kept  int
 		split bool
-	}{{47, false}, {48, true}} {
+	}{{48, false}, {49, true}} {
 		var claims strings.Builder
 		for i := range tc.kept {
 			fmt.Fprintf(&claims, "- Account number %d has an ordered history (ordering)\n", i)
@@ -173,7 +196,7 @@ func TestLargeMatrixIsSplitAndKeepsTheMaintainersClaims(t *testing.T) {
 		request := projectRequest(repo)
 		request.ClaimsFile, request.Project.Exclude = "CLAIMS.md", []string{"lease"}
 		p := draftSound(t, request).Plan
-		if len(p.Claims) != tc.kept+2 || (len(p.ClaimCoverage) == len(p.Claims)) != tc.split {
+		if len(p.Claims) != tc.kept+1 || (len(p.ClaimCoverage) == len(p.Claims)) != tc.split {
 			t.Errorf("%d claims of the maintainers give %d in all, and %d summary rows", tc.kept, len(p.Claims), len(p.ClaimCoverage))
 		}
 	}

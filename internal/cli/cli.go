@@ -65,7 +65,8 @@ Exit status: 0 done or passed, 1 findings of severity error, 2 anything else.`,
 	root.AddCommand(
 		newScopeCommand(), newDraftCommand(), newCheckCommand(), newScaffoldCommand(), newBacktestCommand(),
 		newExplainCommand(), newConfigCommand(), newSetupCommand(), newServeCommand(), newDoctorCommand(),
-		newStatusCommand(), newRunCommand(), newProveCommand(), newBackupCommand(), newVersionCommand(),
+		newStatusCommand(), newClaimsCommand(),
+		newRunCommand(), newProveCommand(), newBackupCommand(), newVersionCommand(),
 	)
 	return root
 }

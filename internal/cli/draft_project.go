@@ -40,8 +40,13 @@ func writeCoverage(out io.Writer, d drafted) {
 		return
 	}
 	counts := countVerdicts(d.Plan)
-	fmt.Fprintf(out, "\nClaims: %d. Hypotheses: %d covered, %d partial, %d not covered. Scenarios: %d.\n",
-		len(d.Plan.Claims), counts["covered"], counts["partial"], counts["not covered"], len(d.Plan.Scenarios))
+	fmt.Fprintf(out, "\nClaims: %d. ", len(d.Plan.Claims))
+	if len(d.Plan.Hypotheses) == 0 && d.Drafter == planner.DrafterRules {
+		fmt.Fprintln(out, "Rules judge no test and write no scenario. Set TESTPLAN_MODEL for those.")
+	} else {
+		fmt.Fprintf(out, "Hypotheses: %d covered, %d partial, %d not covered. Scenarios: %d.\n",
+			counts["covered"], counts["partial"], counts["not covered"], len(d.Plan.Scenarios))
+	}
 	if d.Gaps == nil {
 		return
 	}

@@ -152,7 +152,9 @@ func planDigest(d drafted, colors palette) string {
 		fmt.Fprintf(&out, "\nModel use: %d calls, %d tokens in, %d out.\n",
 			d.Usage.Calls, d.Usage.InputTokens, d.Usage.OutputTokens)
 	}
-	fmt.Fprintln(&out, "\nNext: `testplan scaffold` with the plan's path writes its test files.")
+	if len(d.Plan.Scenarios) > 0 {
+		fmt.Fprintln(&out, "\nNext: `testplan scaffold` with the plan's path writes its test files.")
+	}
 	return out.String()
 }
 

@@ -26,6 +26,13 @@ func (c *Claim) Guards() int {
 	return guards
 }
 
+// Is reports whether a claim with this text and source is the same promise.
+func (c *Claim) Is(text string, source plan.Citation) bool {
+	ownText, ownSource := keysOf(c.Claim)
+	otherText, otherSource := keysOf(plan.Claim{Text: text, Sources: []plan.Citation{source}})
+	return ownText == otherText || ownSource == otherSource
+}
+
 // Claims groups the scenarios by the promise that they test. Claims of two plans are one promise where
 // they have the same words, or quote the same words of one file. Scenarios that name no claim come
 // last, under one with no text.

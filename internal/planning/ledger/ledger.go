@@ -76,6 +76,12 @@ func Read(ctx context.Context, trees *source.Pair) (*Ledger, error) {
 	return l, l.findRemoved(ctx, trees)
 }
 
+// LeaveOut drops some plans, and their scenarios.
+func (l *Ledger) LeaveOut(unwanted func(Plan) bool) {
+	l.Plans = slices.DeleteFunc(l.Plans, unwanted)
+	l.Scenarios = slices.DeleteFunc(l.Scenarios, func(s *Scenario) bool { return unwanted(s.Plan) })
+}
+
 // planFiles lists the Markdown files in the folder of plans, and in folders under it.
 func planFiles(tree *source.Tree) []git.Entry {
 	var files []git.Entry

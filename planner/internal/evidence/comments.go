@@ -63,8 +63,11 @@ func commentsAround(tree *source.Tree, scope *diffscope.Scope) []sentence {
 
 // commentsOf reads the comments that have lines of their own. It needs no parser, so every build finds the same.
 func commentsOf(file, code string) []sentence {
+	return commentsIn(file, code, language.Of(file).Facts().Comments)
+}
+
+func commentsIn(file, code string, style language.Comments) []sentence {
 	comments := paragraphs{path: file}
-	style := language.Of(file).Facts().Comments
 	if style.Line == "" {
 		return nil
 	}

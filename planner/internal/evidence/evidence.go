@@ -42,6 +42,8 @@ type Evidence struct {
 	System System
 	// Claims holds the maintainers' claims, then the others, nearest to the change first.
 	Claims []Claim
+	// Leads holds, for a whole project, the sentences that may state a promise, the likeliest first.
+	Leads []Claim
 	// Helpers are the repository's own test helpers that lie nearest to the change.
 	Helpers []Helper
 	// Problems says what could not be used, such as an entry of the claims file.

@@ -10,16 +10,6 @@ import (
 // IntroductionPieces shows a model what the README says that the system is.
 func (e *Evidence) IntroductionPieces() []dossier.Piece { return quotations(e.System.Summary) }
 
-// AspectPieces shows a model the sentences that seem to settle an aspect of the system. They may
-// lie deeper in a document than a dossier reads.
-func (e *Evidence) AspectPieces() []dossier.Piece {
-	var pieces []dossier.Piece
-	for _, aspect := range e.System.Aspects {
-		pieces = append(pieces, quotations(aspect.Source)...)
-	}
-	return pieces
-}
-
 func quotations(source plan.Citation) []dossier.Piece {
 	if source.Quote == "" {
 		return nil

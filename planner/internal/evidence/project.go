@@ -1,48 +1,60 @@
 package evidence
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/plan"
 )
 
+// mostQuoted bounds the claims that are taken from a project by their wording alone.
+const mostQuoted = 25
+
 var declaredName = regexp.MustCompile(`(\w+)\s*(?:<[^(]*>|\[[^(]*\])?\(`)
 
-// GatherProject reads what a whole repository promises, in its documents and in the comments of
-// the given code. The maintainers' claims come first, then the guarantees, those of documents first.
-func GatherProject(tree *source.Tree, code []string, claimsFile string) *Evidence {
+// GatherProject reads what a whole repository promises, in its documents, its specifications and the
+// comments of the given code. inBody tells a comment within a function, which promises its callers nothing.
+func GatherProject(tree *source.Tree, code []string, claimsFile string, inBody func(plan.Citation) bool) *Evidence {
 	documents := documentsOf(tree, claimsFile)
 	prose := readProse(tree, documents)
 	claims, problems := maintainersClaims(tree, tree, claimsFile)
 
-	found := standingPromises(prose, OriginDocs)
+	found := leadsAmong(append(specificationsOf(tree), prose...), OriginDocs)
 	for _, file := range code {
 		text, err := tree.Read(file)
 		if err != nil {
 			continue
 		}
 		lines := strings.Split(text, "\n")
-		for _, c := range standingPromises(commentsOf(file, text), OriginComment) {
-			c.Symbol = functionBelow(lines, c.blockEnd)
-			found = append(found, c)
+		for _, l := range leadsAmong(commentsOf(file, text), OriginComment) {
+			l.Symbol = functionBelow(lines, l.blockEnd)
+			if !inBody(l.Source) {
+				found = append(found, l)
+			}
 		}
 	}
-	seen := map[string]bool{}
-	for _, c := range found {
-		if !seen[c.Text] {
-			seen[c.Text] = true
-			claims = append(claims, c.Claim)
+	slices.SortStableFunc(found, func(x, y lead) int { return y.weight - x.weight })
+	var leads []Claim
+	seen, quoted := map[string]bool{}, 0
+	for _, l := range found {
+		if seen[l.Text] {
+			continue
+		}
+		seen[l.Text], leads = true, append(leads, l.Claim)
+		if l.standsAlone && quoted < mostQuoted {
+			claims, quoted = append(claims, l.Claim), quoted+1
 		}
 	}
 	system := describeSystem(documents, prose)
 	if system.Summary.Quote == "" {
 		system.Summary = openingOf(documents, prose)
 	}
-	return &Evidence{System: system, Claims: claims, Problems: problems}
+	return &Evidence{System: system, Claims: claims, Leads: leads, Problems: problems}
 }
 
 var (
@@ -56,26 +68,60 @@ var (
 		non thread, not thread, not safe, then, vulnerabilit*, report, we, our, above, below`)
 )
 
-// standingPromises keeps the promises that can be read alone. With no change to be near to, nothing
-// else sorts a guarantee from a remark.
-func standingPromises(sentences []sentence, origin Origin) []candidate {
-	var found []candidate
+// lead is a sentence that may state a promise.
+type lead struct {
+	Claim
+	blockEnd int
+	// weight is how much it sounds like one.
+	weight int
+	// standsAlone is set where it commits the system to something, and can be read without its neighbours.
+	standsAlone bool
+}
+
+func leadsAmong(sentences []sentence, origin Origin) []lead {
+	var found []lead
 	for _, s := range sentences {
 		raw := s.raw()
-		leans := startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "(")
-		if !isStatement(raw) || leans || startsWithAny(raw, "Note", "NOTE") {
+		if !isStatement(raw) {
 			continue
 		}
 		wording := words.TextOf(raw)
-		if !wording.Has(guaranteeWords) || wording.Has(notPromiseWords) || wording.Has(leaningWords) {
+		guarantees, firm := wording.Has(guaranteeWords), wording.Has(firmWords)
+		if !guarantees && !firm && !wording.Has(softWords) || wording.Has(notPromiseWords) {
 			continue
 		}
-		if categories := categoriesOf(wording); len(categories) > 0 {
-			claim := Claim{Text: s.text(), Categories: categories, Source: s.citation(), Origin: origin}
-			found = append(found, candidate{Claim: claim, blockEnd: s.blockEnd})
+		leans := wording.Has(leaningWords) ||
+			startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "(", "Note", "NOTE")
+		l := lead{blockEnd: s.blockEnd, Claim: Claim{
+			Text: s.text(), Categories: categoriesOf(wording), Source: s.citation(), Origin: origin,
+		}}
+		l.standsAlone = (guarantees || firm) && !leans && len(l.Categories) > 0
+		for _, sign := range []bool{guarantees, guarantees || firm, len(l.Categories) > 0, !leans, origin == OriginDocs} {
+			if sign {
+				l.weight++
+			}
 		}
+		found = append(found, l)
 	}
 	return found
+}
+
+// specificationComments holds how comments are written in the files that specify a protocol.
+var specificationComments = map[string]language.Comments{
+	".proto":  {Line: "//", Open: "/*", Close: "*/"},
+	".thrift": {Line: "//", Open: "/*", Close: "*/"},
+	".tla":    {Line: `\*`, Open: "(*", Close: "*)"},
+}
+
+func specificationsOf(tree *source.Tree) []sentence {
+	files := slices.DeleteFunc(slices.Clone(tree.Paths()), func(file string) bool {
+		return specificationComments[path.Ext(file)].Line == "" || source.RoleOf(file) == source.RoleVendored
+	})
+	var all []sentence
+	eachFile(tree, files, func(file, text string) {
+		all = append(all, commentsIn(file, text, specificationComments[path.Ext(file)])...)
+	})
+	return all
 }
 
 var isA = words.Phrases(`is a, is an`)

@@ -1,116 +1,138 @@
 package project
 
 import (
+	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
-// attachClaims gives each risk the promises that it would break: those that the repository makes
-// or, where it makes none, the pitfall's own, marked as inferred.
-func (a *Analysis) attachClaims() {
-	const mostEachPitfall = 3
-	counts := map[string]int{}
+// InBody returns a test of whether a line lies within a function's code, and so documents nothing.
+func InBody(found *inventory.Inventory) func(plan.Citation) bool {
+	return func(at plan.Citation) bool {
+		return found.FunctionAt(at.Path, at.Line) != nil && !language.Of(at.Path).Facts().Comments.DocFollows
+	}
+}
+
+type claimsReply struct {
+	Claims []struct {
+		Promise  dossier.Cited `json:"promise"`
+		Text     string        `json:"text"`
+		Category string        `json:"category" enum:"category"`
+	} `json:"claims"`
+}
+
+// ReadClaims has a model pick the promises out of the documents, specifications and API comments.
+// It returns the maintainers' claims, and then those of the model whose quotations hold.
+func (a *Analysis) ReadClaims(ctx context.Context, session *llm.Session) ([]evidence.Claim, error) {
+	const mostClaims, likeliestLeads, mostLeads, tokens = 30, 120, 400, 20_000
+	pass := a.newReview(session)
+	kept := slices.DeleteFunc(slices.Clone(a.Evidence.Claims), func(c evidence.Claim) bool {
+		return c.Origin != evidence.OriginMaintainers
+	})
+	leads := evidence.ClaimPieces(a.Evidence.Leads, mostLeads)
+	likeliest := first(leads, likeliestLeads)
+	reply, _, err := prompt.Ask(ctx, pass.asker, prompt.Step[claimsReply]{
+		Name: "project_claims", Limits: prompt.Limits{Extras: mostClaims},
+		Evidence: [][]dossier.Piece{
+			pass.introduction(), evidence.ClaimPieces(kept, len(kept)), likeliest,
+			pass.dossier.Documents(first(a.Evidence.System.Documents, 3)), leads[len(likeliest):],
+		},
+		EvidenceTokens: tokens, ReplyTokens: replyTokens,
+	})
+	if err != nil {
+		return nil, err
+	}
+	claims := kept
+	for _, said := range first(reply.Claims, mostClaims) {
+		source, found := pass.dossier.Verify(said.Promise)
+		isKnown := func(c evidence.Claim) bool { return c.Text == said.Text || c.Source == source }
+		if !found || source.Quote == "" || strings.TrimSpace(said.Text) == "" || slices.ContainsFunc(claims, isKnown) {
+			continue
+		}
+		claim := evidence.Claim{Origin: evidence.OriginDocs}
+		isCited := func(l evidence.Claim) bool { return l.Source.Path == source.Path && l.Source.Line == source.Line }
+		if i := slices.IndexFunc(a.Evidence.Leads, isCited); i >= 0 {
+			claim = a.Evidence.Leads[i]
+		}
+		pass.dossier.GroundNames(ctx, []*string{&said.Text})
+		claim.Text, claim.Categories, claim.Source = said.Text, []string{said.Category}, source
+		claims = append(claims, claim)
+	}
+	if len(claims) == len(kept) && len(reply.Claims) > 0 {
+		return nil, fmt.Errorf("%w: the repository holds none of the words that it quotes", llm.ErrBadReply)
+	}
+	return claims, nil
+}
+
+// claims lists every promise that is known: those that the repository makes, and those of merged
+// plans that it makes too or that a test guards.
+func (a *Analysis) claims() []outline.Claim {
+	var claims []outline.Claim
 	for _, found := range a.Evidence.Claims {
-		claim := documented(found)
-		kept := found.Origin == evidence.OriginMaintainers
-		pitfall, ok := a.pitfallOf(found, kept)
-		var site *inventory.Function
-		if ok && (kept || counts[pitfall.ID] < mostEachPitfall) {
-			site = a.siteOf(found, pitfall)
-		}
-		if site == nil {
-			if kept {
-				a.unplaced = append(a.unplaced, claim)
-			}
-			continue
-		}
-		counts[pitfall.ID]++
-		r := a.riskAt(pitfall, site)
-		r.claims = append(r.claims, claim)
+		claims = append(claims, documented(found))
 	}
-	inferred := map[string]outline.Claim{}
-	for _, r := range a.risks {
-		if len(r.claims) > 0 {
-			continue
+	for _, merged := range a.Merged {
+		text := markdown.Plain(merged.Text)
+		claim := outline.Claim{Key: text, Text: text, Categories: merged.Categories, Inferred: true}
+		if len(merged.Sources) > 0 && !merged.Inferred {
+			source, found := quote.Verify(a.Head, merged.Sources[0])
+			claim.Source, claim.Inferred = source, !found
 		}
-		if _, ok := inferred[r.pitfall.ID]; !ok {
-			inferred[r.pitfall.ID] = inferredClaim(r.pitfall, r.site)
+		isListed := func(c outline.Claim) bool { return merged.Is(c.Text, c.Source) }
+		if text != "" && (!claim.Inferred || merged.Guards() > 0) && !slices.ContainsFunc(claims, isListed) {
+			claims = append(claims, claim)
 		}
-		r.claims = []outline.Claim{inferred[r.pitfall.ID]}
 	}
+	return claims
 }
 
 func documented(found evidence.Claim) outline.Claim {
 	return outline.Claim{Key: found.Text, Text: found.Text, Categories: found.Categories, Source: found.Source}
 }
 
-func inferredClaim(pitfall catalog.Pitfall, site *inventory.Function) outline.Claim {
-	source := site.Place()
-	source.Quote = site.Name
-	return outline.Claim{
-		Key: pitfall.ID, Text: pitfall.Promise, Categories: pitfall.ClaimCategories[:1], Source: source, Inferred: true,
-	}
-}
-
-// pitfallOf finds the pitfall that a promise speaks of. For the maintainers' own, its category is enough.
-func (a *Analysis) pitfallOf(claim evidence.Claim, kept bool) (best catalog.Pitfall, ok bool) {
+// pitfallOf finds the pitfall that a promise speaks of, among those that threaten its categories.
+func (a *Analysis) pitfallOf(claim evidence.Claim) (best catalog.Pitfall, ok bool) {
 	wording, most := words.TextOf(claim.Text), 0
+	isClaimed := func(category string) bool { return slices.Contains(claim.Categories, category) }
 	for _, pitfall := range a.Catalog.Pitfalls {
-		spoken := wording.Count(pitfall.Guide.Topic)
-		isClaimed := func(c string) bool { return slices.Contains(claim.Categories, c) }
-		shares := slices.ContainsFunc(pitfall.ClaimCategories, isClaimed)
-		if !kept && spoken == 0 {
-			continue
-		}
-		score := 2 * spoken
-		if shares {
-			score += 2
-		}
-		if slices.Contains(claim.Categories, pitfall.ClaimCategories[0]) {
+		score := 2 * wording.Count(pitfall.Guide.Topic)
+		if score > 0 && isClaimed(pitfall.ClaimCategories[0]) {
 			score++
 		}
-		if score > most {
+		if score > most && slices.ContainsFunc(pitfall.ClaimCategories, isClaimed) {
 			best, most = pitfall, score
 		}
 	}
 	return best, most > 0
 }
 
-// siteOf finds the code that keeps a promise: the function that a comment documents, or else the
-// one that is most open to the pitfall, in the comment's own subsystem where it has one.
-func (a *Analysis) siteOf(claim evidence.Claim, pitfall catalog.Pitfall) *inventory.Function {
-	const shortestSite = 6
-	sites := a.sites[pitfall.ID]
+// siteOf returns the function whose comment makes a promise, or nil.
+func (a *Analysis) siteOf(claim evidence.Claim) *inventory.Function {
 	if claim.Origin != evidence.OriginComment {
-		if len(sites) == 0 {
-			return nil
-		}
-		return sites[0]
+		return nil
 	}
-	home := a.Inventory.SubsystemOf(claim.Source.Path)
-	if home == nil || a.Inventory.FunctionAt(claim.Source.Path, claim.Source.Line) != nil {
-		return nil // a remark within a function promises its callers nothing
+	if around := a.Inventory.FunctionAt(claim.Source.Path, claim.Source.Line); around != nil {
+		return around
 	}
-	if claim.Symbol != "" {
-		i := slices.IndexFunc(home.Functions, func(f *inventory.Function) bool {
-			return f.Path == claim.Source.Path && f.Name == claim.Symbol && f.Line > claim.Source.Line
-		})
-		if i < 0 || home.Functions[i].Lines() < shortestSite {
-			return nil
-		}
-		// One word in common may be chance, unless the function is plainly open to the pitfall.
-		if g := guideTo(pitfall); g.fit(home.Functions[i]) == 0 && words.TextOf(claim.Text).Count(g.Topic) < 2 {
-			return nil
-		}
-		return home.Functions[i]
+	i := slices.IndexFunc(a.Inventory.Functions, func(f *inventory.Function) bool {
+		return f.Path == claim.Source.Path && f.Line > claim.Source.Line
+	})
+	if i < 0 || a.Inventory.Functions[i].Name != claim.Symbol {
+		return nil
 	}
-	if i := slices.IndexFunc(sites, func(f *inventory.Function) bool { return f.Subsystem == home }); i >= 0 {
-		return sites[i]
-	}
-	return nil
+	return a.Inventory.Functions[i]
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/testplan/testplan/internal/catalog"
@@ -13,19 +12,23 @@ type gap int
 
 const (
 	noGap gap = iota
+	// unknown is the gap of whatever no model has judged: names and calls cannot show what a test would catch.
+	unknown
 	weakOracle
 	noFault
 	shallow
 	noTest
 )
 
-// gapKinds are the method's words, by gap.
-var gapKinds = []string{"none", "oracle too weak", "no fault-injection variant", "shallow test", "no test"}
+// gapKinds are the method's words, and "unknown", by gap.
+var gapKinds = []string{"none", "unknown", "oracle too weak", "no fault-injection variant", "shallow test", "no test"}
 
 func (g gap) verdict() string {
 	switch g {
 	case noGap:
 		return "covered"
+	case unknown:
+		return "unknown"
 	case noTest:
 		return "not covered"
 	}
@@ -39,16 +42,6 @@ type coverage struct {
 }
 
 const mostCited = 2
-
-func (a *Analysis) judge(r *risk) coverage {
-	matches := a.matches(r.pitfall, r.site)
-	if len(matches) == 0 {
-		return coverage{gap: noTest}
-	}
-	best := matches[0].gap
-	matches = slices.DeleteFunc(matches, func(m match) bool { return m.gap != best })
-	return coverage{best, matches[:min(len(matches), mostCited)]}
-}
 
 // severity weighs a claim by what its failure costs: wrong or lost data most.
 func severity(categories []string) int {
@@ -79,15 +72,7 @@ func (a *Analysis) worstFirst() []*risk {
 	risks := slices.Clone(a.risks)
 	slices.SortStableFunc(risks, func(x, y *risk) int {
 		worse := y.severity()*int(y.gap) - x.severity()*int(x.gap)
-		return cmp.Or(worse, y.severity()-x.severity(), cmp.Compare(y.strength(), x.strength()))
+		return cmp.Or(worse, y.severity()-x.severity())
 	})
 	return risks
-}
-
-// strength puts what a model found in the code before what rules matched by name.
-func (r *risk) strength() float64 {
-	if r.byModel {
-		return math.Inf(1)
-	}
-	return r.fit
 }

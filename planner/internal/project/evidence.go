@@ -12,17 +12,13 @@ import (
 
 // subsystemEvidence is what a model is shown of a subsystem, most needed first.
 func (a *review) subsystemEvidence(subsystem *inventory.Subsystem) [][]dossier.Piece {
-	const mostPromises, functionLines, testLines, mostTests, testsShownWhole = 15, 110, 50, 6, 2
+	const mostPromises, functionLines, testLines, mostTests, testsShownWhole = 30, 110, 50, 6, 2
 	// Each function comes with the list of its tests, so that a small context holds whole pairs.
 	var functions, tests []dossier.Piece
 	for _, suspect := range a.suspectsIn(subsystem) {
 		f := suspect.site
 		lines := syntax.Lines{Line: f.Line, EndLine: f.EndLine}
 		functions = append(functions, a.dossier.Code(dossier.SectionCode, f.FullName(), f.Path, lines, functionLines))
-		if slices.Contains(a.risks, suspect) {
-			hint := dossier.Item(dossier.SectionSignals, "rules suspect %s in %s", suspect.pitfall.ID, f.FullName())
-			functions = append(functions, hint)
-		}
 		for i, m := range first(a.matches(suspect.pitfall, f), mostTests) {
 			functions = append(functions, dossier.Item(dossier.SectionTesting, "%s (%s), %s, reaches %s; injects: %s",
 				m.Name, m.Place().Location(), m.Kind, f.FullName(), strings.Join(m.Faults.Names(), ", ")))
@@ -38,24 +34,32 @@ func (a *review) subsystemEvidence(subsystem *inventory.Subsystem) [][]dossier.P
 	}
 }
 
-// suspectsIn returns the subsystem's worst risks. Where they lie in few functions, its longest functions follow.
-func (a *review) suspectsIn(subsystem *inventory.Subsystem) []*risk {
-	const mostFunctions = 6
-	var suspects []*risk
-	sites := map[*inventory.Function]bool{}
-	for _, known := range a.worstFirst() {
-		if known.site.Subsystem == subsystem && len(sites) < mostFunctions {
-			suspects, sites[known.site] = append(suspects, known), true
+// suspectsIn picks the functions to show: those that make a promise, then those whose names suggest a
+// pitfall, then the longest.
+func (a *review) suspectsIn(subsystem *inventory.Subsystem) []suspect {
+	const mostFunctions, mostPromising, shortest = 6, 3, 6
+	var all []suspect
+	for _, claim := range a.Evidence.Claims {
+		site := a.siteOf(claim)
+		if site != nil && site.Subsystem == subsystem && site.Lines() >= shortest && len(all) < mostPromising {
+			pitfall, _ := a.pitfallOf(claim)
+			all = append(all, suspect{pitfall, site})
 		}
 	}
+	all = append(all, a.suspects...)
 	longest := slices.Clone(subsystem.Functions)
 	slices.SortStableFunc(longest, func(x, y *inventory.Function) int { return y.Lines() - x.Lines() })
-	for _, f := range longest {
-		if len(sites) < mostFunctions && !sites[f] {
-			suspects, sites[f] = append(suspects, &risk{pitfall: a.Catalog.Pitfalls[0], site: f}), true
+	for _, f := range first(longest, mostFunctions) {
+		all = append(all, suspect{site: f})
+	}
+	var picked []suspect
+	for _, s := range all {
+		isPicked := slices.ContainsFunc(picked, func(other suspect) bool { return other.site == s.site })
+		if s.site.Subsystem == subsystem && !isPicked && len(picked) < mostFunctions {
+			picked = append(picked, s)
 		}
 	}
-	return suspects
+	return picked
 }
 
 // promisesFor returns the maintainers' claims, then the subsystem's own comments, then the documents' promises.

@@ -120,6 +120,9 @@ func (g guide) seenBy(test *inventory.Test, pitfall catalog.Pitfall) bool {
 	if pitfall.Guide.BreaksLinearizability {
 		return true
 	}
+	if len(pitfall.ClaimCategories) == 0 {
+		return false
+	}
 	category := pitfall.ClaimCategories[0]
 	hasOwnValidator := category == catalog.Ordering || category == catalog.Isolation || category == catalog.Idempotency
 	return hasOwnValidator && test.Checks.Has(g.Topic)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -53,12 +54,10 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 		}
 	}
 	for _, claim := range p.Claims {
-		if !slices.ContainsFunc(rows, func(row matrixRow) bool { return row.Claims[0] == claim.ID }) {
-			rows = append(rows, matrixRow{plan.CoverageRow{
-				Claims: []string{claim.ID}, Tests: "none found",
-				Verdict: noTest.verdict(), Gap: gapKinds[noTest], Recommended: deferred,
-			}, severities[claim.ID], noTest})
-			questions = append(questions, "Which code keeps "+claim.ID+"? None was found, so it has no hypothesis.")
+		row := a.rowOfClaim(claim)
+		hasRow := slices.ContainsFunc(rows, func(row matrixRow) bool { return row.Claims[0] == claim.ID })
+		if row.gap != unknown || !hasRow {
+			rows = append(rows, row)
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y matrixRow) int { return y.severity*int(y.gap) - x.severity*int(x.gap) })
@@ -69,6 +68,33 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 		p.ClaimCoverage = rollUp(p.Coverage)
 	}
 	p.OpenQuestions = append(p.OpenQuestions, questions...)
+}
+
+// rowOfClaim says what the merged plans know of a claim's tests, which may be nothing.
+func (a *Analysis) rowOfClaim(claim plan.Claim) matrixRow {
+	row := matrixRow{severity: severity(claim.Categories), gap: unknown}
+	row.Claims, row.Tests, row.Recommended = []string{claim.ID}, "unknown", "see §9"
+	var source plan.Citation
+	if len(claim.Sources) > 0 {
+		source = claim.Sources[0]
+	}
+	i := slices.IndexFunc(a.Merged, func(merged *ledger.Claim) bool { return merged.Is(claim.Text, source) })
+	if i >= 0 && a.Merged[i].Guards() > 0 {
+		var written, owed []string
+		for _, s := range a.Merged[i].Scenarios {
+			if s.State == ledger.Written {
+				written = append(written, markdown.Code(cmp.Or(s.Test.Name, s.Test.Path))+" of "+markdown.Code(s.Plan.Path))
+			} else if s.State != ledger.Declined {
+				owed = append(owed, markdown.Code(s.Name)+" of "+markdown.Code(s.Plan.Path))
+			}
+		}
+		row.Tests, row.gap, row.Recommended = strings.Join(first(written, mostCited), "; "), noGap, "none needed"
+		if len(owed) > 0 {
+			row.gap, row.Recommended = shallow, "write "+strings.Join(first(owed, mostCited), "; ")
+		}
+	}
+	row.Verdict, row.Gap = row.gap.verdict(), gapKinds[row.gap]
+	return row
 }
 
 // rollUp gives each claim one row, in the order of its worst. Verdicts that differ make it partial.

@@ -19,7 +19,7 @@ const (
 
 // Outline lists every risk as a hypothesis, by subsystem, and gives the worst gaps a scenario each.
 func (a *Analysis) Outline() *outline.Outline {
-	o := &outline.Outline{Architecture: a.architecture, Aspects: a.aspects, Claims: slices.Clone(a.unplaced)}
+	o := &outline.Outline{Architecture: a.architecture, Aspects: a.aspects, Claims: a.claims()}
 	if len(o.Architecture) == 0 {
 		o.Architecture = a.sketch()
 	}

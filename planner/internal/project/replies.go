@@ -38,8 +38,7 @@ func (reply *subsystemReply) prose() []*string {
 	return texts
 }
 
-// adopt takes the findings that point into the subsystem's code. Each replaces the rules' guess at
-// the same pitfall there, and takes over the promises that the repository made for it.
+// adopt takes the findings that point into the subsystem's code.
 func (a *review) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) error {
 	const mostFindings = 6
 	adopted := 0
@@ -49,16 +48,6 @@ func (a *review) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) er
 			continue
 		}
 		adopted++
-		a.risks = slices.DeleteFunc(a.risks, func(guess *risk) bool {
-			replaced := !guess.byModel && guess.pitfall.ID == r.pitfall.ID && guess.site.Subsystem == subsystem
-			for _, claim := range guess.claims {
-				has := slices.ContainsFunc(r.claims, func(c outline.Claim) bool { return c.Key == claim.Key })
-				if replaced && !claim.Inferred && !has {
-					r.claims = append(r.claims, claim)
-				}
-			}
-			return replaced
-		})
 		a.risks = append(a.risks, r)
 	}
 	if adopted == 0 && len(reply.Hypotheses) > 0 {
@@ -77,7 +66,7 @@ func (a *review) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
 		return nil
 	}
 	r := &risk{
-		pitfall: pitfall, site: site, line: where.Line, title: f.Title, because: f.Because, byModel: true,
+		pitfall: pitfall, site: site, line: where.Line, title: f.Title, because: f.Because,
 		claims: []outline.Claim{a.claimOf(f, site)},
 	}
 	r.coverage = a.confirm(r, f)
@@ -115,11 +104,11 @@ func (a *Analysis) confirm(r *risk, f finding) coverage {
 	if len(cited) > 0 {
 		return coverage{min(said, shallow), first(cited, mostCited)}
 	}
-	byRules := a.judge(r)
-	if byRules.gap != noTest {
-		byRules.gap = shallow
+	nearest := first(a.matches(r.pitfall, r.site), mostCited)
+	if len(nearest) == 0 {
+		return coverage{gap: noTest}
 	}
-	return byRules
+	return coverage{shallow, nearest}
 }
 
 // GiveUp drops the parts that failed the self-check. A model's scenario gives way to the pitfall's
@@ -130,10 +119,9 @@ func (a *Analysis) GiveUp(faults []outline.Problem) {
 	}
 	for _, r := range a.risks {
 		r.claims = slices.DeleteFunc(r.claims, func(c outline.Claim) bool { return faulty(outline.KindClaim, c.Key) })
-		if len(r.claims) == 0 {
-			r.claims = []outline.Claim{inferredClaim(r.pitfall, r.site)}
-		} else if faulty(outline.KindScenario, r.key()) {
+		if faulty(outline.KindScenario, r.key()) {
 			r.unwritable, r.scenario = r.scenario == nil, nil
 		}
 	}
+	a.risks = slices.DeleteFunc(a.risks, func(r *risk) bool { return len(r.claims) == 0 })
 }

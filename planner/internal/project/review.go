@@ -26,16 +26,20 @@ type Progress struct {
 // ReportFunc is told each step as it starts.
 type ReportFunc = func(step string, done, total int)
 
-// Review has a model go over the subsystems, those with the worst gaps first, until its budget ends.
-// A question depends on the repository alone, never on another's answer or on what is left to
+// Review has a model find the claims, and then go over the subsystems until its budget ends.
+// A question depends on the repository and those claims alone, never on what is left to
 // spend. So a later run finds the answered ones in the cache, and spends its budget on the rest.
 func (a *Analysis) Review(ctx context.Context, session *llm.Session, report ReportFunc) Progress {
-	enums := model.Enums(a.Catalog)
-	enums["gap"] = gapKinds
-	pass := &review{
-		Analysis: a, dossier: dossier.New(a.Change),
-		asker: &prompt.Asker{Session: session, System: "project_system", Enums: enums, LargeCalls: 2},
+	report("asking the model what the project promises", 0, 0)
+	claims, err := a.ReadClaims(ctx, session)
+	if err != nil {
+		return Progress{Total: len(a.Inventory.Subsystems), Stopped: err}
 	}
+	// The rules' claims come back if the model can judge no subsystem.
+	byRules, read := *a, *a.Evidence
+	read.Claims = claims
+	a.Evidence, a.modelJudged = &read, true
+	pass := a.newReview(session)
 	order := a.reviewOrder()
 	state := Progress{Total: len(order)}
 	var left []*inventory.Subsystem
@@ -57,17 +61,23 @@ func (a *Analysis) Review(ctx context.Context, session *llm.Session, report Repo
 			break
 		}
 	}
-	if state.Done > 0 && len(left) > 0 {
-		const note = "Rules alone judged %s. Draft again for the model to go on from there."
+	if state.Done == 0 {
+		*a = byRules
+	} else if len(left) > 0 {
+		const note = "The model has not judged %s. Draft again for it to go on from there."
 		a.limits = append(a.limits, fmt.Sprintf(note, subsystemNames(left)))
 	}
 	return state
 }
 
+// reviewOrder puts first the subsystems that make most promises, or whose names suggest most pitfalls.
 func (a *Analysis) reviewOrder() []*inventory.Subsystem {
 	weights := map[*inventory.Subsystem]int{}
-	for _, r := range a.risks {
-		weights[r.site.Subsystem] += r.severity() * (1 + int(r.gap))
+	for _, s := range a.suspects {
+		weights[s.site.Subsystem] += severity(s.pitfall.ClaimCategories)
+	}
+	for _, claim := range a.Evidence.Claims {
+		weights[a.Inventory.SubsystemOf(claim.Source.Path)] += severity(claim.Categories)
 	}
 	order := slices.Clone(a.Inventory.Subsystems)
 	slices.SortStableFunc(order, func(x, y *inventory.Subsystem) int { return weights[y] - weights[x] })
@@ -79,6 +89,15 @@ type review struct {
 	*Analysis
 	asker   *prompt.Asker
 	dossier *dossier.Dossier
+}
+
+func (a *Analysis) newReview(session *llm.Session) *review {
+	enums := model.Enums(a.Catalog)
+	enums["gap"] = slices.Delete(slices.Clone(gapKinds), int(unknown), int(unknown)+1)
+	return &review{
+		Analysis: a, dossier: dossier.New(a.Change),
+		asker: &prompt.Asker{Session: session, System: "project_system", Enums: enums, LargeCalls: 2},
+	}
 }
 
 // The room for each step's evidence and reply.

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -24,17 +23,18 @@ type Input struct {
 	Inventory *inventory.Inventory
 	Evidence  *evidence.Evidence
 	Notes     []string
+	// Merged holds the claims of the plans that were merged, with their scenarios.
+	Merged []*ledger.Claim
 }
 
 // Analysis is a project's risks, and what is known of the system as a whole.
 type Analysis struct {
 	Input
 	risks []*risk
-	// unplaced are the maintainers' claims for which no code was found.
-	unplaced []outline.Claim
-	// sites holds sitesOf, by pitfall.
-	sites map[string][]*inventory.Function
-	// architecture, aspects and limits are set by a model.
+	// suspects are the functions whose names suggest a pitfall. They say what a model reads, and reach no plan.
+	suspects []suspect
+	// The rest is set by a model.
+	modelJudged  bool
 	architecture []string
 	aspects      []outline.Aspect
 	limits       []string
@@ -49,42 +49,29 @@ type risk struct {
 	coverage
 	// scenario is a model's. Without it the pitfall's own is used.
 	scenario *outline.Scenario
-	// fit is how plainly the site is open to the pitfall, and line the place in it that a model pointed to.
-	fit  float64
+	// line is the place in the site that a model pointed to.
 	line int
 	// unwritable is set where no scenario for it passes the self-check.
-	byModel, unwritable bool
+	unwritable bool
 }
 
 func (r *risk) key() string {
-	key := fmt.Sprintf("%s %s:%d", r.pitfall.ID, r.site.Path, r.site.Line)
-	if r.byModel {
-		key += " " + r.title
-	}
-	return key
+	return fmt.Sprintf("%s %s:%d %s", r.pitfall.ID, r.site.Path, r.site.Line, r.title)
 }
 
-// ByRules finds, for each pitfall, the code that is most open to it, and holds the promises that
-// the repository makes against that code.
+type suspect struct {
+	pitfall catalog.Pitfall
+	site    *inventory.Function
+}
+
+// ByRules starts an analysis with no risks. Names cannot show how code fails, so only a model adds those.
 func ByRules(in Input) *Analysis {
 	const subsystemsEach = 3
-	a := &Analysis{Input: in, sites: map[string][]*inventory.Function{}}
+	a := &Analysis{Input: in}
 	for _, pitfall := range in.Catalog.Pitfalls {
-		a.sites[pitfall.ID] = a.sitesOf(pitfall)
-		for _, site := range first(a.sites[pitfall.ID], subsystemsEach) {
-			a.riskAt(pitfall, site)
+		for _, site := range first(a.sitesOf(pitfall), subsystemsEach) {
+			a.suspects = append(a.suspects, suspect{pitfall, site})
 		}
-	}
-	if len(a.risks) == 0 {
-		// Any code can mishandle a failure, so the longest function stands for a project that shows no other risk.
-		byLength := func(a, b *inventory.Function) int { return a.Lines() - b.Lines() }
-		longest := slices.MaxFunc(in.Inventory.Functions, byLength)
-		pitfall, _ := in.Catalog.Pitfall("error-swallowed")
-		a.riskAt(pitfall, longest)
-	}
-	a.attachClaims()
-	for _, r := range a.risks {
-		r.coverage = a.judge(r)
 	}
 	return a
 }
@@ -155,31 +142,3 @@ var (
 	standInOwners    = words.Of("printer mock* fake*")
 	commandLibraries = words.Of("cobra")
 )
-
-// riskAt returns the risk of a pitfall in a function, which it adds if it is new.
-func (a *Analysis) riskAt(pitfall catalog.Pitfall, site *inventory.Function) *risk {
-	i := slices.IndexFunc(a.risks, func(r *risk) bool { return r.pitfall.ID == pitfall.ID && r.site == site })
-	if i >= 0 {
-		return a.risks[i]
-	}
-	r := &risk{
-		pitfall: pitfall, site: site, fit: guideTo(pitfall).fit(site),
-		title: catalog.Fill(pitfall.Hypothesis, markdown.Code(site.FullName())), because: reasonFor(pitfall, site),
-	}
-	a.risks = append(a.risks, r)
-	return r
-}
-
-func reasonFor(pitfall catalog.Pitfall, site *inventory.Function) string {
-	var signs []string
-	for _, sign := range pitfall.Guide.Signs.Entries() {
-		if site.Body.Has(words.New(sign)) {
-			signs = append(signs, strings.TrimSuffix(sign, "*"))
-		}
-	}
-	reason := fmt.Sprintf("%s has %d lines", markdown.Code(site.Name), site.Lines())
-	if len(signs) > 0 {
-		reason += " whose names speak of " + strings.Join(signs[:min(len(signs), 4)], ", ")
-	}
-	return pitfall.Mechanism + " " + reason
-}

@@ -23,6 +23,7 @@ func (a *Analysis) Complete(p *plan.Plan, parts map[string]outline.Part) {
 	p.Inventory = a.inventoryRows()
 	a.writeMatrix(p, ids)
 	a.writeLimits(p)
+	a.writeUnknowns(p)
 	for i, need := range p.Environment {
 		p.Environment[i].Name = withoutChange.Replace(need.Name)
 		p.Environment[i].Version = withoutChange.Replace(need.Version)
@@ -94,11 +95,10 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 	}
 	if len(open) > 0 {
 		p.Residual = append(p.Residual, strings.Join(open, ", ")+
-			": gaps that rank below those of §7, and wait in §9. Revisit when the scenarios of §7 run.")
+			": no scenario, and §5 shows no test that is known to hold them. Revisit with what §9 asks for.")
 	}
-	p.Residual = append(p.Residual, "The verdicts of §5 come from reading the tests, not from running them, "+
-		"and a call that could not be resolved is missed. "+
-		"That is enough to rank the gaps. Revisit a row with a coverage run before relying on it.")
+	p.Residual = append(p.Residual, "The tests were read, not run, and a call that could not be resolved is missed. "+
+		"Revisit a row of §3 or §5 with a coverage run before relying on it.")
 
 	p.NotCovered = nil
 	for _, text := range slices.Concat(a.limits, a.Evidence.Problems) {
@@ -111,9 +111,44 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 	quiet := slices.DeleteFunc(slices.Clone(a.Inventory.Subsystems), func(s *inventory.Subsystem) bool {
 		return slices.ContainsFunc(a.risks, func(r *risk) bool { return r.site.Subsystem == s })
 	})
-	if len(quiet) > 0 {
+	if len(quiet) > 0 && len(a.risks) > 0 {
 		p.NotCovered = append(p.NotCovered, "Subsystems with no hypothesis: "+subsystemNames(quiet)+".")
 	}
 	p.NotCovered = append(p.NotCovered,
 		"What §1 puts out of scope, and tests and dependencies that live in other repositories.")
+}
+
+// writeUnknowns says what the plan does not know, and how to find out.
+func (a *Analysis) writeUnknowns(p *plan.Plan) {
+	const withModel = "Set `TESTPLAN_MODEL` and draft again: a model reads the documents for claims, and the code " +
+		"and its tests for gaps."
+	var unjudged []string
+	for _, claim := range p.Claims {
+		isUnknown := func(row plan.CoverageRow) bool {
+			return row.Claims[0] == claim.ID && row.Verdict == unknown.verdict()
+		}
+		if slices.ContainsFunc(p.Coverage, isUnknown) {
+			unjudged = append(unjudged, claim.ID)
+		}
+	}
+	var next []string
+	if len(unjudged) > 0 {
+		next = append(next, "Which tests hold "+strings.Join(unjudged, ", ")+"? Nothing has judged that.")
+	}
+	if !a.modelJudged {
+		next = append(next, withModel, "Or list the promises in the claims file, which `testplan claims` can start.")
+	}
+	p.OpenQuestions = append(next, p.OpenQuestions...)
+	for i, verdict := range p.Pitfalls {
+		if verdict.Applies == plan.No {
+			p.Pitfalls[i].Applies, p.Pitfalls[i].Reason = plan.Maybe, "unknown, as only some of the code was read for it"
+		}
+	}
+	if len(p.Hypotheses) == 0 {
+		p.Pitfalls, p.Categories = nil, nil
+	}
+	if len(p.Scenarios) == 0 {
+		p.Techniques, p.Environment, p.ScenarioNotes = nil, nil, ""
+		p.Confidence = "Nothing has been run. This plan is an inventory, and gives no confidence in any claim."
+	}
 }
