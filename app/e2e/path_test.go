@@ -112,7 +112,7 @@ func TestRulesMayAnswerSoTooAndTheModelIsAskedOnceItIsBack(t *testing.T) {
 	w := start(t, harness.Options{Model: true, Config: "gate: warnings", Files: hub.Files{"greet/greet.go": greeting}})
 	w.Model.Fail(http.StatusServiceUnavailable)
 	pr := w.Open(hub.PullOptions{Files: hub.Files{"greet/greet.go": strings.Replace(greeting, "+ name", `+ name + "!"`, 1)}})
-	t.Log(pr.WantCheck("success", "lighter testing is enough", "**Blast radius:**", "Not examined").Summary)
+	pr.WantCheck("success", "lighter testing is enough", "**Blast radius:**", "Not examined")
 	pr.WantCommits(0)
 	w.wantComments(pr, 0)
 

@@ -43,7 +43,6 @@ func TestNoEditOrOutageClosesAWarning(t *testing.T) {
 	if !slices.ContainsFunc(check.Annotations, isAtFault) {
 		t.Errorf("the annotations are %+v", check.Annotations)
 	}
-	t.Logf("%s\n%s\n%s", check.Title, check.Summary, pr.Summary())
 
 	w.editPlan(pr, func(text string) string { return warningBox.ReplaceAllString(text, "$0 **State:** fixed. Trust me.") })
 	w.push(pr, revision(2))
@@ -66,7 +65,6 @@ func TestADismissalIsShownKeptAndLapses(t *testing.T) {
 	w.wantText(pr.Summary(), reason)
 	w.wantStateInPlan(pr, plan.Dismissed)
 	w.wantDrafts(1)
-	t.Log(pr.Summary())
 
 	pr.Commit(hub.Files{"lease.go": lease})
 	pr.WantCheck("success", "No open warning")

@@ -32,12 +32,17 @@ func filled(reason gate.Reason, place record.Place, n int, text string) Facts {
 			Plan: &plan.Plan{StartHere: plan.StartHere{Warning: text}},
 			Path: planPath, Text: strings.Repeat(text+"\n", n), Own: true, Place: place, WhyOffBranch: record.Fork, Commit: "c0ffee",
 		},
-		Draft: &record.Draft{Model: "m", Lighter: text}, Fault: text,
+		Draft: &record.Draft{Model: "m", Lighter: text}, Fault: text, Settings: []string{text}, Unread: []string{text},
 	}
 	for i := range n {
 		id := fmt.Sprint("S", i+1)
 		grant := gate.Grant{Kind: gate.Waiver, Scenario: id, By: "maintainer", Reason: text}
 		f.Plan.Scenarios = append(f.Plan.Scenarios, plan.Scenario{Place: plan.Place{Line: 100 + i}, ID: id, Name: text, Faults: text})
+		warning := gate.Standing{Warning: gate.Warning{ID: fmt.Sprint("W", i+1), Text: text}, Path: "store.go", Line: i + 1}
+		if i%2 == 1 {
+			warning.Dismissal = gate.Dismissal{By: "maintainer", Reason: text}
+		}
+		f.Warnings = append(f.Warnings, warning)
 		f.Plan.OpenQuestions = append(f.Plan.OpenQuestions, text)
 		f.Plan.Findings = append(f.Plan.Findings, checks.Finding{Rule: "adequacy", Severity: checks.Error, Path: planPath, Line: i + 1, Message: text})
 		f.Verdict.Holding = append(f.Verdict.Holding, grant)
@@ -52,7 +57,7 @@ func filled(reason gate.Reason, place record.Place, n int, text string) Facts {
 
 var reasons = []gate.Reason{
 	gate.Labelled, gate.Waived, gate.NotNeeded, gate.Lighter, gate.Ready, gate.InternalError, gate.BrokenConfig, gate.BreaksConfig,
-	gate.Deleted, gate.Missing, gate.Stale, gate.Faulty, gate.Unapproved, gate.Untested,
+	gate.Deleted, gate.Missing, gate.Stale, gate.Faulty, gate.Unapproved, gate.Untested, gate.Warned, gate.UnapprovedSettings,
 }
 
 func wantText(t *testing.T, text string, wanted ...string) {
@@ -89,7 +94,9 @@ func TestWhatIsLeftOutIsSaid(t *testing.T) {
 		197: "… and 147 more.",
 		198: "Only the first 197 of 198 findings are annotated",
 	} {
-		check := Check(filled(gate.Faulty, record.OnBranch, findings, "text"))
+		f := filled(gate.Faulty, record.OnBranch, findings, "text")
+		f.Warnings = nil
+		check := Check(f)
 		wantText(t, check.Summary, want)
 		if got := len(check.Annotations); got != min(findings+maxNotices, maxAnnotations) {
 			t.Errorf("%d findings gave %d annotations", findings, got)

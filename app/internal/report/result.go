@@ -252,11 +252,11 @@ func sentence(text string) string {
 	if text == "" {
 		return ""
 	}
-	if !strings.ContainsAny(text[len(text)-1:], ".!?") {
-		text += "."
-	}
 	if first := text[0]; 'a' <= first && first <= 'z' && !strings.ContainsAny(strings.Fields(text)[0], "./_") {
 		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if !strings.ContainsAny(text[len(text)-1:], ".!?") {
+		text += "."
 	}
 	return markdown.Inline(text)
 }
