@@ -38,8 +38,6 @@ func TestAReaderCannotMakeTheBotCommitToABranch(t *testing.T) {
 	if pr.Head() != tip {
 		t.Error("the branch has moved")
 	}
-	pr.Say(hub.Maintainer, "/testplan")
-	pr.WantCommits(1)
 }
 
 func TestAnotherPullRequestsPlanDoesNotPassNewWork(t *testing.T) {

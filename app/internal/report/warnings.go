@@ -15,7 +15,7 @@ import (
 // The comment shows the first few warnings of each kind, and the check more.
 const (
 	warningsInComment = 2
-	warningsInCheck   = 8
+	warningsInCheck   = 4
 )
 
 func (f Facts) splitWarnings() (open, closed []gate.Standing) {
@@ -56,13 +56,17 @@ func (f Facts) warnings(most int) string {
 	if text := f.firstWarning(); len(open) == 0 && text != "" {
 		boxed = append(boxed, markdown.Inline(clip(text, 900)))
 	}
-	for _, w := range closed {
+	for _, w := range closed[:min(len(closed), most)] {
 		listed = append(listed, f.describeWarning(w, 200))
 	}
-	if len(boxed) == 0 {
-		return bullets(listed, most)
+	if len(closed) > most {
+		listed = append(listed, "… and "+count(len(closed)-most, "more closed warning")+".")
 	}
-	return paragraphs("> [!WARNING]\n> "+strings.Join(boxed, "<br><br>"), bullets(listed, most))
+	const gap = "<br><br>"
+	if len(boxed) == 0 {
+		return strings.Join(listed, gap)
+	}
+	return paragraphs("> [!WARNING]\n> "+strings.Join(boxed, gap), strings.Join(listed, gap))
 }
 
 func (f Facts) describeWarning(w gate.Standing, limit int) string {
@@ -75,7 +79,7 @@ func (f Facts) describeWarning(w gate.Standing, limit int) string {
 	if w.State() != plan.NotTried {
 		state = "**" + sentence(w.State().String()) + "** "
 	}
-	if note := strings.TrimSpace(state + markdown.Inline(clip(w.Note(), 600))); note != "" {
+	if note := strings.TrimSpace(state + markdown.Inline(clip(w.Note(), 400))); note != "" {
 		text += "<br>" + note
 	}
 	return text
