@@ -15,7 +15,7 @@ import (
 // The comment shows the first few warnings of each kind, and the check more.
 const (
 	warningsInComment = 2
-	warningsInCheck   = 4
+	warningsInCheck   = 3
 )
 
 func (f Facts) splitWarnings() (open, closed []gate.Standing) {
@@ -43,7 +43,7 @@ func (f Facts) firstWarning() string {
 	return f.Plan.StartHere.Warning
 }
 
-// warnings opens the comment and the check: the open ones in a box, and the others below it.
+// warnings opens the comment and the check: the open ones first, and in a box if there are any.
 func (f Facts) warnings(most int) string {
 	open, closed := f.splitWarnings()
 	var boxed, listed []string
@@ -66,7 +66,7 @@ func (f Facts) warnings(most int) string {
 	if len(boxed) == 0 {
 		return strings.Join(listed, gap)
 	}
-	return paragraphs("> [!WARNING]\n> "+strings.Join(boxed, gap), strings.Join(listed, gap))
+	return "> [!WARNING]\n> " + strings.Join(append(boxed, listed...), gap)
 }
 
 func (f Facts) describeWarning(w gate.Standing, limit int) string {
