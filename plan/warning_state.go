@@ -25,6 +25,9 @@ const notTried = "not tried"
 // String returns the state in words.
 func (s WarningState) String() string { return cmp.Or(string(s), notTried) }
 
+// IsOpen reports whether a warning is neither fixed nor dismissed.
+func (w Warning) IsOpen() bool { return w.State != Fixed && w.State != Dismissed }
+
 // stateLead captures the state that opens the end of a warning. Wrapping may put a quote's mark between its words.
 var stateLead = regexp.MustCompile(`(?i)[\s>]*(?:\*\*|__)State(?::\*\*|\*\*:|:__)[\s>]*` +
 	`(not[\s>]+tried|reproduced|not[\s>]+confirmed|fixed|dismissed)\b[ .,:;–—-]*`)

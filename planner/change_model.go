@@ -25,7 +25,8 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 	case err != nil:
 		return d.fallBack(ctx, err)
 	case lighter != nil:
-		return &Result{Drafter: DrafterModel, Lighter: inline(lighter.Reason), BlastRadius: inline(lighter.BlastRadius)}, nil
+		reason, radius := inline(lighter.Reason), inline(lighter.BlastRadius)
+		return &Result{Drafter: DrafterModel, Lighter: reason, BlastRadius: radius}, nil
 	}
 	d.fixed = drafter.Fixed()
 

@@ -70,7 +70,9 @@ func testsClaimOf(guard *ledger.Scenario, o *outline.Outline, s outline.Scenario
 		}
 	}
 	for _, guarded := range guard.Claims {
-		isSame := func(c outline.Claim) bool { return slices.Contains(keys, c.Key) && sameWords(c.Text, guarded.Text) }
+		isSame := func(c outline.Claim) bool {
+			return slices.Contains(keys, c.Key) && markdown.SameWords(c.Text, guarded.Text)
+		}
 		if slices.ContainsFunc(o.Claims, isSame) {
 			return true
 		}

@@ -54,6 +54,13 @@ func TestPredictionWarningAndTestAreTyped(t *testing.T) {
 	}
 }
 
+func TestFunctionWhoseDeletedLineIsCitedCountsAsCovered(t *testing.T) {
+	result := draft(t, nil, unsynced, planner.Request{Model: planner.NewModel("own", 0, answering(llmtest.Answer))})
+	if text := strings.Join(result.Plan.NotCovered, " "); strings.Contains(text, "no scenario") {
+		t.Errorf("§8 says: %s", text)
+	}
+}
+
 func TestPanicInAModelStepReachesTheCaller(t *testing.T) {
 	skipIfShort(t)
 	for _, step := range []string{"investigate", "refute"} {

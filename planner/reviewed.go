@@ -97,9 +97,7 @@ func (r *reviewedPlan) linkFrom(p *plan.Plan, file string) {
 	p.Architecture = "See " + link("the reviewed project plan's summary", plan.SectionArchitecture) + "."
 	p.SUTModel = "See " + link("the reviewed project plan's model", plan.SectionSUTModel) + "."
 	for i, c := range p.Claims {
-		same := func(offered evidence.Claim) bool {
-			return words.TextOf(offered.Text) == words.TextOf(markdown.Plain(c.Text))
-		}
+		same := func(offered evidence.Claim) bool { return markdown.SameWords(offered.Text, c.Text) }
 		if slices.ContainsFunc(r.claims, same) {
 			p.Claims[i].SourceNote = "as in " + link("the project plan", plan.SectionClaims)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -40,8 +39,9 @@ func (d *changeDraft) continueWarnings(p *plan.Plan) {
 		w := earlier
 		w.Place, w.Scenarios = plan.Place{}, d.scenariosShowing(earlier, p)
 		i := slices.IndexFunc(drafted, func(next plan.Warning) bool {
-			sharesScenario := next.ID == "" && len(next.Scenarios) > 0 && slices.Contains(w.Scenarios, next.Scenarios[0])
-			return next.ID == w.ID || sharesScenario && w.State != plan.Fixed || sameWords(next.Text, w.Text)
+			isNew := next.ID == "" && w.State != plan.Fixed
+			sharesScenario := len(next.Scenarios) > 0 && slices.Contains(w.Scenarios, next.Scenarios[0])
+			return next.ID == w.ID || isNew && sharesScenario || markdown.SameWords(next.Text, w.Text)
 		})
 		switch {
 		case i >= 0:
@@ -102,14 +102,10 @@ func withWarningIDs(o *outline.Outline, written []plan.Warning) *outline.Outline
 	numbered.Warnings = slices.Clone(o.Warnings)
 	for i, w := range o.Warnings {
 		for _, in := range written {
-			if w.ID == "" && sameWords(in.Text, inline(w.Text)) {
+			if w.ID == "" && markdown.SameWords(in.Text, inline(w.Text)) {
 				numbered.Warnings[i].ID = in.ID
 			}
 		}
 	}
 	return &numbered
-}
-
-func sameWords(a, b string) bool {
-	return words.TextOf(markdown.Plain(a)) == words.TextOf(markdown.Plain(b))
 }

@@ -136,7 +136,7 @@ func planDigest(d drafted, colors palette) string {
 	writeCoverage(&out, d)
 	for _, w := range d.Plan.StartHere.Warnings {
 		lead, text := colors.red(w.ID+" Predicted failure:"), w.Text
-		if !isOpen(w) {
+		if !w.IsOpen() {
 			lead, text = colors.dim(w.ID+" is "+w.State.String()+":"), cmp.Or(w.Note, w.Text)
 		}
 		fmt.Fprintf(&out, "\n%s %s\n", lead, printable(markdown.Plain(text)))
@@ -178,7 +178,7 @@ func summarise(d drafted) draftSummary {
 	for _, w := range d.Plan.StartHere.Warnings {
 		summary.Warnings = append(summary.Warnings, summariseWarning(w))
 	}
-	if warnings := d.Plan.StartHere.Warnings; len(warnings) > 0 && isOpen(warnings[0]) {
+	if warnings := d.Plan.StartHere.Warnings; len(warnings) > 0 && warnings[0].IsOpen() {
 		summary.Warning = markdown.Plain(d.Plan.StartHere.Warning)
 	}
 	for _, claim := range d.Plan.Claims {
@@ -189,8 +189,6 @@ func summarise(d drafted) draftSummary {
 	}
 	return summary
 }
-
-func isOpen(w plan.Warning) bool { return w.State != plan.Fixed && w.State != plan.Dismissed }
 
 func summariseWarning(w plan.Warning) warningSummary {
 	summary := warningSummary{

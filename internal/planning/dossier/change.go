@@ -53,7 +53,7 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 			case role == source.RoleTest || changesNoSymbol && d.isInlineTest(ctx, file.Path, h):
 				piece.Section = SectionTestDiff
 				diff.Tests = append(diff.Tests, piece)
-			case role == source.RoleGenerated || role == source.RoleVendored || isLockFile(file):
+			case isMachineMade(file.Path, role):
 				machineMade = append(machineMade, piece)
 			case file.Harmless != "":
 				piece.Label, piece.Divisible = "", false
@@ -85,9 +85,10 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 
 var lockFileName = regexp.MustCompile(`[.-]lock(file)?\b|\.sum$|shrinkwrap`)
 
-func isLockFile(file diffscope.File) bool {
-	role := source.Role(file.Kind)
-	return (role == source.RoleDependency || role == source.RoleDeployment) && lockFileName.MatchString(file.Path)
+func isMachineMade(path string, role source.Role) bool {
+	mayBeLockFile := role == source.RoleDependency || role == source.RoleDeployment
+	isLockFile := mayBeLockFile && lockFileName.MatchString(path)
+	return isLockFile || role == source.RoleGenerated || role == source.RoleVendored
 }
 
 func pathsOf(pieces []Piece) string {

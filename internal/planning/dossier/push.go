@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/source"
 )
 
@@ -23,8 +22,7 @@ func (d *Dossier) Push(ctx context.Context, earlierHead string, earlierPaths []s
 	}
 	slices.Sort(paths)
 	paths = slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
-		role := source.RoleOf(path)
-		return !IsOwn(path) || role == source.RoleGenerated || isLockFile(diffscope.File{Path: path, Kind: string(role)})
+		return !IsOwn(path) || isMachineMade(path, source.RoleOf(path))
 	})
 	earlier, err := d.repo.Resolve(ctx, earlierHead)
 	if err != nil || earlierHead == "" || len(paths) == 0 || len(paths) > maxPushedFiles {

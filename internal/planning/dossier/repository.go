@@ -26,7 +26,8 @@ type Dossier struct {
 // New returns the dossier of a change. With no base and no scope it is a whole project's.
 func New(c *change.Change) *Dossier {
 	d := &Dossier{
-		head: c.Head, base: c.Base, repo: c.Repo, scope: cmp.Or(c.Scope, &diffscope.Scope{}), patches: map[string]patch{},
+		head: c.Head, base: c.Base, repo: c.Repo,
+		scope: cmp.Or(c.Scope, &diffscope.Scope{}), patches: map[string]patch{},
 	}
 	for _, file := range d.scope.Files {
 		d.patches[file.Path] = parsePatch(file.Patch)

@@ -109,7 +109,7 @@ func (a *assembly) unaimed() []string {
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
 	}
-	return []string{"Changed, and the subject of no scenario: " + commas(names)}
+	return []string{"Changed, and named by no scenario: " + commas(names)}
 }
 
 func (a *assembly) writeConfidence() {

@@ -2,9 +2,12 @@ package assemble
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // scope is empty in a project-wide plan.
@@ -25,18 +28,31 @@ func (a *assembly) isChanged(file string) bool {
 	return slices.ContainsFunc(a.scope().Files, isIt)
 }
 
-// isAimedAt reports whether a hypothesis that has a scenario cites the symbol or names it.
+// isAimedAt reports whether a scenario, its hypotheses or its warning cite the symbol or name it.
 func (a *assembly) isAimedAt(symbol diffscope.Symbol) bool {
-	return slices.ContainsFunc(a.scenarios, func(s *scenario) bool { return s.aimsAt(symbol) })
+	return slices.ContainsFunc(a.scenarios, func(s *scenario) bool { return a.aimsAt(s, symbol) })
 }
 
-func (s *scenario) aimsAt(symbol diffscope.Symbol) bool {
-	isWithin := func(at plan.Citation) bool {
-		return at.Path == symbol.Path && symbol.Line <= at.Line && at.Line <= symbol.EndLine && !at.AtBase
+func (a *assembly) aimsAt(s *scenario, symbol diffscope.Symbol) bool {
+	isWithin := func(at plan.Citation) bool { return a.mayLieIn(at, symbol) }
+	warns := func(w outline.Warning) bool { return w.Scenario == s.Key && slices.ContainsFunc(w.Chain, isWithin) }
+	suspects := func(h *hypothesis) bool {
+		return slices.ContainsFunc(h.Where, isWithin) || strings.Contains(h.Because, markdown.Code(symbol.Name))
 	}
-	return s.names(symbol.Name) || slices.ContainsFunc(s.hypotheses, func(h *hypothesis) bool {
-		return slices.ContainsFunc(h.Where, isWithin)
-	})
+	return s.names(symbol.Name) || slices.ContainsFunc(s.hypotheses, suspects) ||
+		slices.ContainsFunc(a.outline.Warnings, warns)
+}
+
+// mayLieIn allows for how far the change can have moved a symbol from the lines that it had in the base.
+func (a *assembly) mayLieIn(at plan.Citation, symbol diffscope.Symbol) bool {
+	first, last := symbol.Line, symbol.EndLine
+	for _, file := range a.scope().Files {
+		if file.Path == symbol.Path && at.AtBase && symbol.Status == "modified" {
+			first, last = first-file.Added, last+file.Removed
+		}
+	}
+	isOnItsSide := at.AtBase == (symbol.Status == "deleted") || symbol.Status == "modified"
+	return at.Path == symbol.Path && isOnItsSide && first <= at.Line && at.Line <= last
 }
 
 // isSignalled reports whether more than a name points at the pitfall. A project has no signals to ask.

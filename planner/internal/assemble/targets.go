@@ -70,7 +70,8 @@ func (a *assembly) startOf(s *scenario) diffscope.Test {
 	if chosen, ok := a.findTest(strings.Trim(s.StartFrom, "` ")); ok {
 		return chosen
 	}
-	aimed, anchor := where(a.changedSymbols(), s.aimsAt), a.anchorOf(s.hypotheses[0])
+	aimed := where(a.changedSymbols(), func(symbol diffscope.Symbol) bool { return a.aimsAt(s, symbol) })
+	anchor := a.anchorOf(s.hypotheses[0])
 	lang := language.Of(anchor)
 	// A test of another package has helpers that a test in the code's own package cannot call.
 	hasPackages := lang.Facts().Tests.BesideCode || lang == language.Java

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
@@ -33,7 +32,7 @@ func (e Earlier) planPieces(own []claim) []dossier.Piece {
 		lines = append(lines, fmt.Sprintf("Claim %s: %s", c.ID, c.Text))
 	}
 	for _, c := range e.Plan.Claims {
-		if !slices.ContainsFunc(own, func(o claim) bool { return sameWords(o.Text, c.Text) }) {
+		if !slices.ContainsFunc(own, func(o claim) bool { return markdown.SameWords(o.Text, c.Text) }) {
 			lines = append(lines, "Claim: "+c.Text)
 		}
 	}
@@ -66,10 +65,6 @@ func (e Earlier) warningPieces() []dossier.Piece {
 	return pieces
 }
 
-func sameWords(a, b string) bool {
-	return words.TextOf(markdown.Plain(a)) == words.TextOf(markdown.Plain(b))
-}
-
 // markFixed takes the model's word that an open warning is fixed only where the code has changed since,
 // and where it can quote the fix.
 func (d *Drafter) markFixed(ctx context.Context, fixes []fix) {
@@ -79,9 +74,7 @@ func (d *Drafter) markFixed(ctx context.Context, fixes []fix) {
 		return
 	}
 	for _, f := range fixes {
-		isOpen := func(w plan.Warning) bool {
-			return w.ID == f.Warning && w.State != plan.Fixed && w.State != plan.Dismissed
-		}
+		isOpen := func(w plan.Warning) bool { return w.ID == f.Warning && w.IsOpen() }
 		at := d.dossier.Quotations([]dossier.Cited{f.By})
 		if slices.ContainsFunc(d.Earlier.Warnings, isOpen) && len(at) > 0 && strings.TrimSpace(f.How) != "" {
 			d.dossier.GroundNames(ctx, []*string{&f.How})

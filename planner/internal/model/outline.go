@@ -2,8 +2,10 @@ package model
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/plan"
@@ -22,7 +24,7 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		RuledOut:     slices.Clone(d.design.RuledOut),
 	}
 	for _, r := range d.design.Residual {
-		o.Residual = append(o.Residual, outline.Residual{What: r.What, Revisit: r.Revisit})
+		o.Residual = append(o.Residual, outline.Residual{What: r.What, Revisit: revisit(r.Revisit)})
 	}
 	for _, c := range d.design.Claims {
 		o.Claims = append(o.Claims, outline.Claim{
@@ -53,6 +55,16 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		o.NotCovered = slices.Compact(o.NotCovered)
 	}
 	return o
+}
+
+var occasion = regexp.MustCompile(`(?i)^(if|when|once|before|after)\b`)
+
+// revisit makes a sentence of an occasion, such as "If the format changes".
+func revisit(text string) string {
+	if !occasion.MatchString(text) {
+		return text
+	}
+	return "Revisit " + strings.ToLower(text[:1]) + text[1:]
 }
 
 // scenarioKey is the key of a scenario, and of its hypothesis.

@@ -128,15 +128,12 @@ func (s *proposal) revise(v verdict) {
 		s.Trigger, s.Workload = cmp.Or(c.Trigger, s.Trigger), cmp.Or(c.Workload, s.Workload)
 		s.Faults, s.Oracle = cmp.Or(c.Faults, s.Faults), cmp.Or(c.Oracle, s.Oracle)
 	}
+	predicted := [2]string{s.OnChange, s.OnBase}
 	switch v.Verdict {
 	case stands:
-		wasSure := s.OnChange == fails && s.OnBase != fails
 		s.OnChange = fails
 		if s.OnBase == fails {
 			s.OnBase = unknown
-		}
-		if wasSure && len(v.Corrected) == 0 {
-			return // the warning gives the reason, and need not be repeated
 		}
 	case refuted:
 		s.OnChange = passes
@@ -145,13 +142,26 @@ func (s *proposal) revise(v verdict) {
 	case unsettled:
 		s.OnChange = unknown
 	}
-	s.Why = cmp.Or(v.Reason, s.Why)
+	// A warning gives its reason at the top of the plan, so a scenario that foresaw it need not repeat that.
+	if !v.warns() || predicted != [2]string{s.OnChange, s.OnBase} {
+		s.Why = strings.TrimSpace(excuses[v.Verdict] + " " + cmp.Or(v.Reason, s.Why))
+	}
 }
+
+// excuses tell a reader why a scenario that is expected to fail has no warning.
+var excuses = map[string]string{
+	intended: "This is no warning, since the change means it.",
+	misuse:   "This is no warning, since it takes a misuse.",
+	minor:    "This is no warning, since the harm is minor.",
+	repeated: "Another warning has the same cause.",
+}
+
+func (v verdict) warns() bool { return v.Verdict == stands || v.Verdict == unfixed }
 
 // warningChain returns the links of a verdict's chain whose words are in the repository. It returns
 // nothing for a verdict that is no warning, and for a chain that is mostly invented or not tied to a changed file.
 func (d *Drafter) warningChain(v verdict, s *proposal) []plan.Citation {
-	if v.Verdict != stands && v.Verdict != unfixed {
+	if !v.warns() {
 		return nil
 	}
 	inChange := func(c plan.Citation) bool {

@@ -41,6 +41,15 @@ func TestVerdictDecidesTheWarningAndTheExpectation(t *testing.T) {
 	}
 }
 
+func TestFailureThatIsNoWarningSaysWhy(t *testing.T) {
+	skipIfShort(t)
+	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{
+		"verdict": minor, "reason": "One retry clears it.", "residual": 1, "revisit": "If retries are capped.",
+	}))
+	wantIn(t, o.Scenarios[0].Expected.Why, "the harm is minor. One retry clears it.")
+	wantIn(t, o.Residual[0].Revisit, "Revisit if retries are capped.")
+}
+
 func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
 	skipIfShort(t)
 	in := lazySync(t, nil)

@@ -132,6 +132,9 @@ const (
 	minor       = "minor"
 	refuted     = "refuted"
 	preexisting = "preexisting"
+	intended    = "intended"
+	misuse      = "misuse"
+	repeated    = "repeated"
 	unsettled   = "unsettled"
 	stands      = "stands"
 	// unfixed is both too: the failure that the change sets out to fix can still be reached.
@@ -150,8 +153,9 @@ func Enums(c *catalog.Catalog) llm.Enums {
 		"outcome":   {passes, fails, unknown},
 		"area":      catalog.Categories(),
 		"harm": {
-			"loss", "wrong-answer", "exposure", "hang", "crash", "outage", "race", "slowdown", "contract", unfixed, minor,
+			"loss", "wrong-answer", "exposure", "hang", "crash", "outage",
+			"race", "slowdown", "contract", unfixed, minor,
 		},
-		"verdict": {refuted, preexisting, "intended", "misuse", minor, "repeated", unsettled, unfixed, stands},
+		"verdict": {refuted, preexisting, intended, misuse, minor, repeated, unsettled, unfixed, stands},
 	}
 }
