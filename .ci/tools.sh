@@ -3,7 +3,8 @@
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/testplan-ci
 mkdir -p "$tools/bin" "$tools/npm"
-export PATH=$tools/bin:$tools/conda/bin:$PATH
+# Gradle comes last, since conda-forge brings a JDK of its own with it.
+export PATH=$tools/bin:$tools/conda/bin:$PATH:/usr/sbin:$tools/gradle/bin
 
 have() { command -v "$1" >/dev/null; }
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
@@ -16,11 +17,13 @@ install_packages() {
   have systemd-analyze || missing+=(systemd)
   have promtool || missing+=(prometheus)
   have bwrap || missing+=(bubblewrap)
-  have pgbouncer || [ -x /usr/sbin/pgbouncer ] || missing+=(pgbouncer)
+  have pgbouncer || missing+=(pgbouncer)
   have npm || missing+=(nodejs npm)
   have rustc || missing+=(rustc)
   have cargo || missing+=(cargo)
   have javac || missing+=(default-jdk-headless)
+  have mvn || missing+=(maven)
+  python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
   have pytest || missing+=(python3-pytest)
   [ -e /usr/share/java/junit4.jar ] || missing+=(junit4)
   [ -e /usr/share/java/junit-platform-console.jar ] || missing+=(junit5)
@@ -46,6 +49,14 @@ install_tools() {
   build_tool actionlint github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
   build_tool helm helm.sh/helm/v4/cmd/helm@v4.2.0
   build_tool docker-compose github.com/docker/compose/v5/cmd@v5.5.1
+}
+
+# Debian's Gradle is version 4, which has no support for JUnit 5.
+install_gradle() {
+  have gradle && return
+  have micromamba || { echo "Install Gradle 8 or later, or micromamba."; return 1; }
+  rm -rf "$tools/gradle"
+  micromamba create -q -y -p "$tools/gradle" -c conda-forge 'gradle>=9,<10'
 }
 
 build_tool() {
