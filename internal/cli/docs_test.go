@@ -86,8 +86,8 @@ func TestTheReferenceNamesEveryCommandAndFlag(t *testing.T) {
 	}
 }
 
-// notRunnable marks a command that needs a service, a model, or something that the reader names.
-var notRunnable = regexp.MustCompile(`testplan (serve|setup|doctor|backup)|--repo|[A-Z]{3}`)
+// notRunnable marks a command that needs a service, a model, a sandbox, or something that the reader names.
+var notRunnable = regexp.MustCompile(`testplan (serve|setup|doctor|backup|run|prove)|--repo|[A-Z]{3}`)
 
 const walBefore = `package wal
 

@@ -236,8 +236,11 @@ func TestTools(t *testing.T) {
 	for name, p := range projects {
 		t.Run(name, func(t *testing.T) {
 			box := sandboxed(t, p.programs...)
-			if name == "custom" {
+			switch name {
+			case "custom":
 				testenv.File(t, "/usr/include/gtest/gtest.h")
+			case "pytest", "vitest", "jest", "mocha", "maven", "gradle":
+				testenv.Registries(t)
 			}
 			options := Options{Sandbox: box, CacheDir: t.TempDir(), Settings: p.settings}
 			runner := open(t, regression(t, p.files), options)

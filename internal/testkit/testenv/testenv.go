@@ -49,6 +49,14 @@ func PostgresURL(t testing.TB) string {
 	return url
 }
 
+// Registries stops a test that downloads packages, unless it has been allowed to.
+func Registries(t testing.TB) {
+	t.Helper()
+	if os.Getenv("TESTPLAN_TEST_REGISTRIES") == "" {
+		Missing(t, "leave to download packages, which TESTPLAN_TEST_REGISTRIES gives")
+	}
+}
+
 // File stops the test unless a system package has installed the file.
 func File(t testing.TB, path string) {
 	t.Helper()
