@@ -134,7 +134,12 @@ func pipScript(j job, project string) string {
 	case manifest.Project != nil:
 		installs = append(installs, editable(forTests(manifest.Project.Extras)...))
 	case manifest.BuildSystem != nil || j.has(path.Join(project, "setup.py")):
-		installs = append(installs, editable("test", "tests", "testing"))
+		self := editable("test", "tests", "testing")
+		if len(installs) > 0 {
+			// A setup.py may import what pip's isolated build lacks. With its requirements, it runs from its folder.
+			self += " || true"
+		}
+		installs = append(installs, self)
 	}
 	installs = append(installs, install(append([]string{"--", "pytest"}, manifest.testRequirements()...)...))
 	return lines(

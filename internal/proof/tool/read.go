@@ -82,7 +82,9 @@ func unbuilt(raw Raw) proof.Run {
 	return proof.Run{Status: proof.Unbuilt, Message: buildChatter.ReplaceAllString(string(raw.Output), "")}
 }
 
-var buildChatter = regexp.MustCompile(`(?m)^( +(Compiling|Downloaded|Downloading) |\[INFO\]).*\n`)
+// buildChatter matches progress, and rustc's warnings with the source that they quote, which would bury the errors.
+var buildChatter = regexp.MustCompile(`(?m)^( +(Compiling|Downloaded|Downloading) |\[INFO\]).*\n|` +
+	`^warning: .*\n +--> .*\n(.+\n)*\n`)
 
 func unready(format string, args ...any) proof.Run {
 	return proof.Run{Status: proof.Unready, Message: fmt.Sprintf(format, args...)}

@@ -65,3 +65,13 @@ func TestStepsThatLeaveNoReport(t *testing.T) {
 		}
 	}
 }
+
+func TestWarningsDoNotBuryABuildError(t *testing.T) {
+	const warning = "warning: unused import\n --> src/log.rs:3:5\n  |\n3 | use std::fs;\nhelp: remove it\n\n"
+	const failure = "error[E0061]: too few arguments\n --> tests/log.rs:9:5"
+	output := strings.Repeat(warning, 100) + failure + "\n\n" + strings.Repeat(warning, 100)
+	run := Recipe{Tool: "cargo"}.Read(Raw{Step: Build, ExitCode: 101, Output: []byte(output)})
+	if run.Message != failure {
+		t.Errorf("got %q", run.Message)
+	}
+}

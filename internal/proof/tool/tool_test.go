@@ -101,3 +101,22 @@ func TestWordsReachAProgramAsTheyAre(t *testing.T) {
 		t.Errorf("got %q, %v", out, err)
 	}
 }
+
+func TestAProjectThatCannotBeInstalledRunsOnItsRequirements(t *testing.T) {
+	// The stand-in for python fails an editable install, and nothing else.
+	const python = `python() { case "$*" in *" -e "*) return 1;; esac; }; python3() { :; }` + "\n"
+	for want, tree := range map[bool]files{
+		true:  {"setup.py": "", "test_a.py": "", "requirements.txt": ""},
+		false: {"setup.py": "", "test_a.py": ""},
+	} {
+		recipe, err := For(tree, proof.Head, proof.Test{Path: "test_a.py"}, proof.Request{}, proof.Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		fetch := exec.CommandContext(t.Context(), "sh", "-c", python+recipe.Scripts[Fetch])
+		fetch.Env = []string{CacheVar + "=" + t.TempDir(), "PATH=/usr/bin:/bin"}
+		if output, err := fetch.CombinedOutput(); (err == nil) != want {
+			t.Errorf("%v: got %v, with:\n%s", tree, err, output)
+		}
+	}
+}
