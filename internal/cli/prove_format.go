@@ -25,13 +25,16 @@ type formatter struct {
 	chosen *regexp.Regexp
 }
 
-var anySettings = regexp.MustCompile(`\S`)
+var (
+	anySettings = regexp.MustCompile(`\S`)
+	usesRuff    = regexp.MustCompile(`\[tool\.ruff`)
+)
 
 var formatters = []formatter{
 	{language.Rust, "rustfmt --edition 2021", []string{"rustfmt.toml", ".rustfmt.toml"}, nil},
 	{language.Python, "black --quiet -", []string{"pyproject.toml"}, regexp.MustCompile(`\[tool\.black\]`)},
 	{language.Python, "ruff format --stdin-filename FILE", []string{"ruff.toml", ".ruff.toml"}, anySettings},
-	{language.Python, "ruff format --stdin-filename FILE", []string{"pyproject.toml"}, regexp.MustCompile(`\[tool\.ruff`)},
+	{language.Python, "ruff format --stdin-filename FILE", []string{"pyproject.toml"}, usesRuff},
 	{
 		language.TypeScript.Family(), "prettier --stdin-filepath FILE",
 		[]string{".prettierrc", ".prettierrc.json", ".prettierrc.yaml", ".prettierrc.yml"}, anySettings,

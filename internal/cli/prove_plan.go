@@ -68,7 +68,7 @@ func (j *proveJob) findOrDraft(ctx context.Context, request planner.Request) err
 		return nil
 	case written.Fallback != nil:
 		// Rules make no warnings, so going on would report a clean change that nothing has examined.
-		return fmt.Errorf("the model did not draft %s, so it has no warnings to prove: %w", written.file, written.Fallback)
+		return fmt.Errorf("rules drafted %s, so it has no warnings to prove: %w", written.file, written.Fallback)
 	}
 	j.planFile = cmp.Or(out, onDisk(c.Repo, written.file))
 	j.note("Drafted %s.", written.file)

@@ -40,13 +40,17 @@ func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, strin
 	return outcome, message
 }
 
-// lacksWhatItNeeds recognises, in a language that finds names as it runs, a base that a compiler would
-// have refused: the test always crashes short of its oracle, in its own code or with its control.
+// lacksWhatItNeeds recognises a base that builds the test and cannot take its steps, as where names or settings
+// are found as the code runs. The test always fails there short of its oracle: either the control fails too, or
+// the test crashes in its own code.
 func lacksWhatItNeeds(head *source.Tree, test, control proof.Runs) bool {
-	return len(test) > 0 && !slices.ContainsFunc(test, func(run proof.Run) bool {
-		crashes := run.Status == proof.Failed && run.Failure == proof.Crash && oracleAt(run.Message) < 0
-		return !crashes || counts(head, run) && !control.All(proof.Failed)
-	})
+	isShort := func(run proof.Run) bool { return run.Status == proof.Failed && oracleAt(run.Message) < 0 }
+	isOwnCrash := func(run proof.Run) bool { return run.Failure == proof.Crash && !counts(head, run) }
+	return every(test, isShort) && (every(control, isShort) || every(test, isOwnCrash))
+}
+
+func every(runs proof.Runs, is func(proof.Run) bool) bool {
+	return len(runs) > 0 && !slices.ContainsFunc(runs, func(run proof.Run) bool { return !is(run) })
 }
 
 func counts(head *source.Tree, run proof.Run) bool {

@@ -26,6 +26,7 @@ func TestDecide(t *testing.T) {
 		{"the base does not build", onlyOnHead, proof.NewCode},
 		{"the base lacks a name", trial{"ooo", "ttt", "ppp", "ppp"}, proof.NewCode},
 		{"the base cannot take the steps", trial{"ooo", "ccc", "ppp", "ccc"}, proof.NewCode},
+		{"the base lacks a setting", trial{"ooo", "aaa", "ppp", "aaa"}, proof.NewCode},
 		{"the base crashes on the trigger", trial{"ooo", "ccc", "ppp", "ppp"}, proof.Preexisting},
 		{"the base fails at the oracle", trial{"ooo", "ooo", "ppp", "ooo"}, proof.Preexisting},
 		{"the base never meets the trigger", trial{"ooo", "aaa", "ppp", "ppp"}, proof.NotRun},

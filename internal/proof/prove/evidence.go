@@ -222,7 +222,8 @@ var rustExport = regexp.MustCompile(`^\s*(pub\b|mod\b|extern crate\b|#\[(cfg|mac
 func (e *evidence) crateRoot() dossier.Piece {
 	const whole, most = 2000, 70
 	root := nearestAbove(e.head, e.atFault, "lib.rs")
-	piece := e.Code(dossier.SectionManifest, "what the crate exports", root, syntax.Lines{Line: 1, EndLine: whole}, whole)
+	span := syntax.Lines{Line: 1, EndLine: whole}
+	piece := e.Code(dossier.SectionManifest, "what the crate exports", root, span, whole)
 	piece.Lines = first(slices.DeleteFunc(piece.Lines, func(line dossier.Line) bool {
 		return !rustExport.MatchString(line.Text)
 	}), most)

@@ -20,7 +20,7 @@ func (a *attempt) show() []dossier.Piece {
 		pieces = append(pieces, dossier.Item(dossier.SectionRuns, "%s %s", seen.subject, seen.runs.Summary()))
 		run := seen.runs.Telling()
 		pieces = append(pieces, dossier.Quoted(dossier.SectionRuns, "", run.Message)...)
-		if run.Status == proof.Failed && oracleAt(run.Message) < 0 {
+		if run.Status == proof.Failed && (run.Failure == proof.Race || oracleAt(run.Message) < 0) {
 			pieces = append(pieces, dossier.Quoted(dossier.SectionRuns, "", run.Trace)...)
 		}
 	}
@@ -55,7 +55,7 @@ func (a *attempt) sides() []side {
 	}
 	return []side{
 		{"On the change, the control", a.Control.Head}, {"On the change, the test", a.Test.Head},
-		{"On the base, the test", a.Test.Base},
+		{"On the base, the test", a.Test.Base}, {"On the base, the control", a.Control.Base},
 	}
 }
 

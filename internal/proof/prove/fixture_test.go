@@ -103,7 +103,7 @@ var staleRead = Subject{
 	Steps: "Workload: Read a key, overwrite it, and read it again.\n",
 }
 
-var evict = []proposedEdit{{Path: "store.go", Old: "s.disk[key] = value", New: "s.disk[key] = value\n\tdelete(s.cache, key)"}}
+var evict = []proposedEdit{{Path: "store.go", Old: "= value", New: "= value\n\tdelete(s.cache, key)"}}
 
 // openChange commits base, and then head over it.
 func openChange(t *testing.T, base, head gittest.Files) *change.Change {
@@ -165,6 +165,7 @@ func runs(letters string) proof.Runs {
 		'c': failed(proof.Crash, "panic: nil map", "\t/tree/store.go:7 +0x1\n\t/tree/stale_read_test.go:5"),
 		't': failed(proof.Crash, "panic: nil map", "\t/tree/stale_read_test.go:5\n\t/usr/local/go/src/x/store.go:1"),
 		'h': failed(proof.Hang, "panic: test timed out", "\t/tree/store.go:12"),
+		'r': failed(proof.Race, "data race\nORACLE: raced", "Previous write at store.go:7"),
 		'b': {Status: proof.Unbuilt, Message: "undefined: openStor"},
 		's': {Status: proof.Skipped},
 		'u': {Status: proof.Unready, Message: "go is not installed"},

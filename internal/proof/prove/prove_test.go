@@ -168,6 +168,15 @@ func TestWhatEachStepIsShown(t *testing.T) {
 	}
 }
 
+func TestTheReviewSeesWhatRaced(t *testing.T) {
+	model := scriptedModel(t, plain, sound)
+	raced := trial{"rrr", "ppp", "ppp", "ppp"}
+	driveStored(t, &Prover{Change: openStoreChange(t), Model: model.Model()}, staleRead, raced)
+	if got := model.Received("prove_review")[0].Prompt; !strings.Contains(got, "Previous write at store.go:7") {
+		t.Errorf("the reviewer was shown:\n%s", got)
+	}
+}
+
 func TestAnOutageLosesNothing(t *testing.T) {
 	model := llmtest.New(t)
 	answer := func(call llmtest.Call) llmtest.Response { return llmtest.Fill(call, writes(sound)) }
