@@ -6,7 +6,6 @@ import (
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
-	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -40,12 +39,8 @@ func (a *assembly) chainOf(s *scenario) *chain {
 	if c.model == "other" {
 		c.model = "other(" + subsystemOf(a.anchorOf(s.hypotheses[0])) + " state)"
 	}
-	if nemesis, ok := a.Catalog.Nemesis(cmp.Or(s.Nemesis, nemesisIn(s.Faults))); ok {
-		c.nemesis = nemesis.ID
-		// A nemesis that was only read from the words may be wrong, and its evidence with it.
-		if s.Nemesis != "" {
-			c.landing = nemesis.Landing
-		}
+	if nemesis, ok := a.Catalog.Nemesis(s.Nemesis); ok {
+		c.nemesis, c.landing = nemesis.ID, nemesis.Landing
 	} else if !words.TextOf(s.Faults).Has(noFaultWords) && !isBlank(s.Faults) {
 		c.nemesis = "the listed faults"
 	}
@@ -67,47 +62,4 @@ func (c *chain) block() *plan.ModelBlock {
 	return block
 }
 
-// nemesisIn returns the nemesis that a scenario's faults speak of.
-func nemesisIn(faults string) string {
-	// Names from the code would match by accident.
-	var prose string
-	for span, isCode := range markdown.Spans(faults) {
-		if !isCode {
-			prose += span
-		}
-	}
-	wording := words.TextOf(prose)
-	for _, n := range nemesisWords {
-		if wording.Has(n.phrases) {
-			return n.id
-		}
-	}
-	return ""
-}
-
 var noFaultWords = words.Phrases("none, no fault*")
-
-// nemesisWords has the most particular nemesis first.
-var nemesisWords = []struct {
-	id      string
-	phrases words.List
-}{
-	{"power-loss", words.Phrases("power loss, power failure, unsynced")},
-	{"disk-full", words.Phrases("enospc, disk full, full disk")},
-	{"corruption", words.Phrases("corrupt*, flip")},
-	{"kill", words.Phrases("kill*, sigkill, crash")},
-	{"mixed-versions", words.Phrases("upgrade, downgrade, mixed version*, old version, base build")},
-	{"leader-isolation", words.Phrases(`isolate the leader, partition the leader, isolate the old leader,
-		cut off the leader`)},
-	{"minority-partition", words.Phrases("isolate, partition, cut off")},
-	{"clock-jump", words.Phrases("clock, skew")},
-	{"pause", words.Phrases("pause*, hold, freeze, suspend, sigstop, barrier")},
-	{"graceful-stop", words.Phrases("shut down, shutdown, stop, cancel, sigterm")},
-	{"loss", words.Phrases("drop, blackhole, lose")},
-	{"delay", words.Phrases("delay, stall, slow, block")},
-	{"reorder", words.Phrases("reorder, out of order")},
-	{"duplicate", words.Phrases("duplicate, redeliver")},
-	{"io-error", words.Phrases("fail, eio, error")},
-	{"compaction-under-load", words.Phrases("compact*, rebalance")},
-	{"rolling-restart", words.Phrases("restart")},
-}

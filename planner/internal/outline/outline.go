@@ -110,7 +110,7 @@ type Scenario struct {
 	// CoveredBy names a test of the change's own that already runs this scenario.
 	// Assembly ignores a name that is not among the scope's tests with InChange set.
 	CoveredBy string `json:"covered_by"`
-	// Nemesis is a catalog id. It defaults to the one that Faults speaks of.
+	// Nemesis is a catalog id. Without one, the plan refers to Faults.
 	Nemesis string `json:"nemesis"`
 	// StockName is set where Name comes from the catalog, so that another plan may have it too.
 	StockName bool `json:"stock_name,omitempty"`
