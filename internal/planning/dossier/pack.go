@@ -190,7 +190,7 @@ func (p Piece) cutNote(rest []Line) Line {
 
 func omissionNote(omitted []string, tokens int) string {
 	for most := min(len(omitted), 15); most > 0; most-- {
-		note := "\n## Not shown, for lack of room\n" + Enumerate(omitted, most) + "\n"
+		note := "\n## Not shown so far, for lack of room\n" + Enumerate(omitted, most) + "\n"
 		if llm.EstimateTokens(note) <= tokens {
 			return note
 		}

@@ -62,6 +62,10 @@ func (d *Drafter) judge(ctx context.Context, open []*proposal) {
 			d.caveats = append(d.caveats, noSecondReading)
 			return
 		}
+		// Nothing has tried to refute this, so it is no warning.
+		for _, defect := range first(answer.Noticed, 1) {
+			d.design.Questions = append(d.design.Questions, "Suspected, with no scenario yet: "+defect)
+		}
 		var unsure []*proposal
 		for i, s := range open {
 			v := verdictOn(answer.Verdicts, i+1)

@@ -50,6 +50,14 @@ func TestFailureThatIsNoWarningSaysWhy(t *testing.T) {
 	wantIn(t, o.Residual[0].Revisit, "Revisit if retries are capped.")
 }
 
+func TestDefectThatTheRefuterNoticesIsAQuestion(t *testing.T) {
+	skipIfShort(t)
+	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{"verdict": refuted, "noticed": []string{"A full disk is ignored."}}))
+	if len(o.Warnings) > 0 || !strings.Contains(strings.Join(o.Questions, " "), "A full disk is ignored.") {
+		t.Errorf("got the warnings %v and the questions %q", o.Warnings, o.Questions)
+	}
+}
+
 func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
 	skipIfShort(t)
 	in := lazySync(t, nil)

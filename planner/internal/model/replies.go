@@ -96,6 +96,7 @@ type proposal struct {
 
 type refutation struct {
 	Verdicts []verdict        `json:"verdicts"`
+	Noticed  []string         `json:"noticed"`
 	Lookups  []dossier.Lookup `json:"lookups"`
 }
 
