@@ -80,12 +80,13 @@ func joined(files map[string]string, keep func(name string) bool) string {
 func TestTheDocsAndTheCodeNameTheSameThings(t *testing.T) {
 	everything := func(string) bool { return true }
 	sources := filesEndingIn(t, ".go")
-	docs, allCode := joined(filesEndingIn(t, ".md"), everything), joined(sources, everything)
+	docs := joined(filesEndingIn(t, ".md"), everything)
+	// The sample workflows have variables of their own.
+	allCode := joined(sources, everything) + joined(filesEndingIn(t, ".yml"), everything)
 
 	variableOrTest := regexp.MustCompile(`\b(?:TESTPLAN_[A-Z_]+[A-Z]\b|(?:Test|Benchmark|Fuzz)[A-Z]\w+)`)
 	for _, name := range variableOrTest.FindAllString(docs, -1) {
-		// The sample workflow has variables of its own, and an example may name a reader's test.
-		if !strings.Contains(allCode, name) && name != "TESTPLAN_REPOSITORY" {
+		if !strings.Contains(allCode, name) {
 			t.Errorf("the docs name %s, which the code does not", name)
 		}
 	}
