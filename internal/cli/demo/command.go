@@ -2,7 +2,6 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,10 +12,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"github.com/testplan/testplan/internal/cli/display"
 	"golang.org/x/term"
 
+	"github.com/testplan/testplan/internal/cli/display"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )
@@ -61,7 +59,7 @@ Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
 			case err != nil:
 				return err
 			case asJSON:
-				return printJSON(cmd.OutOrStdout(), result)
+				return display.JSON(cmd.OutOrStdout(), result)
 			default:
 				return saveAndTell(cmd.OutOrStdout(), result)
 			}
@@ -103,13 +101,6 @@ func runOnNewStandIn(ctx context.Context, opts Options) (result Result, err erro
 		}
 	}()
 	return Run(ctx, gh, filepath.Join(dir, "data"), opts)
-}
-
-func printJSON(w io.Writer, result Result) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
 }
 
 // saveAndTell leaves the plan in a temporary folder, since the stand-in's repository is gone.
