@@ -13,6 +13,7 @@ import (
 
 	"github.com/testplan/testplan/internal/cli/setup"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/shell"
 )
 
 type setupFlags struct {
@@ -121,5 +122,5 @@ func printNextSteps(w io.Writer, app github.Registration, file string) {
    status of that name. GitHub offers the check once it has passed in the last 7 days.
 5. To have warnings proved in your Actions, the App needs Actions: write (setup --actions)
    and the repository needs a workflow. docs/actions.md has the steps.
-`, printable(app.Name), file, setup.ShellQuote(file), setup.InstallURL(app))
+`, printable(app.Name), file, shell.Quote(file), setup.InstallURL(app))
 }

@@ -3,13 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/service/names"
+	"github.com/testplan/testplan/internal/shell"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -147,23 +147,14 @@ func (f Facts) whereItIs() string {
 }
 
 func (f Facts) takeCommand() string {
-	path := shellWord(f.Plan.Path)
+	path := shell.Words(f.Plan.Path)
 	commit := "git commit"
 	if f.Plan.SignOff {
 		commit += " -s"
 	}
 	return fmt.Sprintf("git fetch %s %s &&\n  git checkout FETCH_HEAD -- %s &&\n"+
 		"  %s -m 'Add the test plan' -- %s && git push",
-		shellWord(f.CloneURL), names.SideBranch, path, commit, path)
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:@-]+$`)
-
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		shell.Words(f.CloneURL), names.SideBranch, path, commit, path)
 }
 
 // AnswerMarker opens the answer to a command, by which a second one is avoided.

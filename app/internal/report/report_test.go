@@ -134,8 +134,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	if got := label(`a"] --> <b>`); got != "a#34;#93; #45;#45;#62; #60;b#62;" {
 		t.Errorf("Mermaid label %q", got)
 	}
-	if got := shellWord("it's $(x).md"); got != `'it'\''s $(x).md'` {
-		t.Errorf("shell word %s", got)
+	oddName := Facts{Plan: &Plan{Path: "it's $(x).md"}}
+	if got := oddName.takeCommand(); !strings.Contains(got, `-- 'it'\''s $(x).md' &&`) {
+		t.Errorf("the command is %s", got)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/shell"
 )
 
 // CredentialsFile is claimed before the flow starts, so that a path that cannot be written is
@@ -57,10 +58,7 @@ func Environment(host github.Host, app github.Credentials) string {
 		{"TESTPLAN_WEBHOOK_SECRET", app.WebhookSecret},
 		{"TESTPLAN_PRIVATE_KEY", strings.NewReplacer("\r", "", "\n", `\n`).Replace(strings.TrimSpace(app.PrivateKey))},
 	} {
-		fmt.Fprintf(&b, "%s=%s\n", setting[0], ShellQuote(setting[1]))
+		fmt.Fprintf(&b, "%s=%s\n", setting[0], shell.Quote(setting[1]))
 	}
 	return b.String()
 }
-
-// ShellQuote makes text one literal word of a shell command.
-func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

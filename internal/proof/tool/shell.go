@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/shell"
 )
 
 // These are spelt as a script needs them.
@@ -18,19 +18,7 @@ const (
 	scratch = cache + "/" + ScratchDir
 )
 
-var plainWord = regexp.MustCompile(`^[\w./:@=,+-]+$`)
-
-// words spells a command so that the shell takes each argument as it is.
-func words(args ...string) string {
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		quoted[i] = arg
-		if !plainWord.MatchString(arg) {
-			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+func words(args ...string) string { return shell.Words(args...) }
 
 // operand keeps a path from being taken for an option.
 func operand(file string) string {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/tool"
+	"github.com/testplan/testplan/internal/shell"
 )
 
 // maxWork is what is left for the bundle of the 65,535 characters that GitHub allows a run's inputs.
@@ -51,7 +52,7 @@ func (b *bundle) lay(side proof.Side, files map[string]string) error {
 		if !fs.ValidPath(path) || path == "." || inGit || strings.ContainsAny(path, "\x00\n") {
 			return noResult("%q is not the path of a file in the repository.", path)
 		}
-		b.steps[side] += fmt.Sprintf("lay %s %s\n", b.store(files[path]), quoted(path))
+		b.steps[side] += fmt.Sprintf("lay %s %s\n", b.store(files[path]), shell.Quote(path))
 	}
 	return nil
 }
@@ -65,7 +66,8 @@ func (b *bundle) addTest(side proof.Side, index int, recipe tool.Recipe, times i
 	}
 	for _, program := range recipe.Programs {
 		lacking := program + " is not installed; add it to the toolchain in the workflow"
-		prepare(tool.Fetch, fmt.Sprintf("command -v %s || { echo %s; exit 1; }", quoted(program), quoted(lacking)))
+		complain := "echo " + shell.Quote(lacking)
+		prepare(tool.Fetch, fmt.Sprintf("command -v %s || { %s; exit 1; }", shell.Quote(program), complain))
 	}
 	for _, step := range []tool.Step{tool.Fetch, tool.Setup, tool.Build} {
 		prepare(step, recipe.Scripts[step])
@@ -74,8 +76,6 @@ func (b *bundle) addTest(side proof.Side, index int, recipe tool.Recipe, times i
 	calls = append(calls, fmt.Sprintf("repeat %d %s %d %d", index, b.store(recipe.Scripts[tool.Test]), seconds, times))
 	b.steps[side] += strings.Join(calls, " && ") + "\n"
 }
-
-func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // encode returns the bundle as a .tar.gz in base64.
 func (b *bundle) encode() (string, error) {
