@@ -8,6 +8,7 @@ import (
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/service"
+	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
@@ -42,6 +43,17 @@ func TestRepairOfABrokenConfigCanMerge(t *testing.T) {
 	repair.WantCheck("success")
 	repair.Merge()
 	pr.WantCheck("success", "Plan ready")
+}
+
+func TestConfigMayBeSpelledYaml(t *testing.T) {
+	w := start(t, harness.Options{Files: hub.Files{names.LongConfigPath: "gate: reviewed\n"}})
+	pr := w.Open(risky(1))
+	pr.WantCheck("failure", "needs approval")
+	w.Open(hub.PullOptions{Files: hub.Files{names.LongConfigPath: "gate: plan\n"}}).
+		WantCheck("failure", "settings needs approval", names.LongConfigPath)
+
+	w.Repo.Push(hub.DefaultBranch, hub.Commit{Files: hub.Files{names.LongConfigPath: "gate: strict\n"}})
+	pr.WantCheck("failure", names.LongConfigPath+" is invalid on the default branch")
 }
 
 func TestRuleLevels(t *testing.T) {

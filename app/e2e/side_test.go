@@ -269,3 +269,17 @@ func TestEditsToBothCopiesStayWhereTheyWereMade(t *testing.T) {
 	w.Settle()
 	w.wantText(pr.SidePlan().Text, handEdit)
 }
+
+// GitHub would add an event to the timeline of whatever a commit message refers to, or close it.
+func TestNoCommitMessageRefersToAnIssue(t *testing.T) {
+	w := start(t, harness.Options{})
+	const title = "Sync less often, fixes #123"
+	pr := w.Open(hub.PullOptions{Title: title, Files: harness.Risky(1)})
+	pr.Say(hub.Maintainer, "/testplan scaffold")
+	pr.WantCommits(2)
+	w.wantPlan(w.Open(hub.PullOptions{Title: title, Files: harness.Risky(2), Fork: true}).SidePlan())
+	for _, commit := range append(pr.BotCommits(), w.Repo.Log(names.SideBranch)...) {
+		w.wantNo(commit.Message, "#")
+	}
+	w.wantNo(pr.WantCheck("success").Title, "#")
+}

@@ -1,7 +1,9 @@
 package service_test
 
 import (
+	"fmt"
 	"net/http"
+	"path"
 	"testing"
 	"time"
 
@@ -53,6 +55,28 @@ func TestGitHubCallsOfAPullRequest(t *testing.T) {
 		if got := w.costOf(event.name, event.act); got.charged > event.budget || got.writes == 0 {
 			t.Errorf("%s costs %+v, over the budget of %d", event.name, got, event.budget)
 		}
+	}
+}
+
+func TestAMergeCostsNothingForOtherOpenPullRequests(t *testing.T) {
+	const others = 10
+	w := start(t, harness.Options{Config: "gate: plan"})
+	merged := w.Open(harmless(0))
+	for n := range others {
+		w.Begin(w.Repo, hub.PullOptions{Files: hub.Files{fmt.Sprintf("docs/%d.md", n): "Text.\n"}})
+	}
+	w.Settle()
+	before := len(w.GitHub.Calls())
+	w.costOf("a merge", merged.Merge)
+	calls := w.GitHub.Calls()[before:]
+	for _, call := range calls {
+		readsAnother := call.Op == hub.OpGetPull && path.Base(call.Path) != fmt.Sprint(merged.Number)
+		if readsAnother || call.Op == hub.OpListPulls || call.Op == hub.OpGit {
+			t.Errorf("the merge led to %s %s", call.Method, call.Path)
+		}
+	}
+	if len(calls) == 0 || len(calls) >= others {
+		t.Errorf("the merge led to %d requests", len(calls))
 	}
 }
 
