@@ -50,6 +50,7 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 		Fingerprint: opened.Scope.Fingerprint,
 	}}
 	v.MaybeLabelled, v.gate.Strictest = p.conditions.LabellerGone, p.config.StrictestLevel(p.pr.Target())
+	v.Unexamined = p.Model != nil && p.rec.Examined.Fingerprint != v.Fingerprint
 	v.settings, err = gate.ChangedSettings(opened)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/history"
 )
@@ -39,7 +40,10 @@ func (v *view) findPlans(ctx context.Context, w *workspace, rec *record.Record) 
 		// Someone edited the plan while the draft that was asked for waited, so it must be merged again.
 		rec.Request.Stage = record.Wanted
 	}
-	v.Deleted = copies.Removed && !own.RemovalExcused
+	// Where the gate rests on warnings, the bot goes on looking for them under a plan that has replaced its own.
+	hasAuthors := slices.ContainsFunc(v.others, func(f planFile) bool { return f.byAuthor() })
+	replaced := hasAuthors && v.Level == config.Warnings
+	v.Deleted = copies.Removed && !own.RemovalExcused && !replaced
 	v.BranchEdited, v.SideEdited = v.onBranch.edited(), copies.SideEdited
 	v.SideObstructed = v.SideObstructed || own.SideHasUnmergedEdit()
 	if own.Text == "" || v.Deleted {

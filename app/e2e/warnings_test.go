@@ -113,3 +113,31 @@ func TestBringingAPlanDoesNotAvoidWarnings(t *testing.T) {
 	pr.WantCheck("failure", "1 open warning", "mine.md")
 	pr.WantCommits(0)
 }
+
+func TestReplacingThePlanDoesNotAvoidWarnings(t *testing.T) {
+	w := start(t, harness.Options{Model: true, Config: "gate: warnings"})
+	pr := w.Open(risky(1))
+	path, text := w.wantPlan(pr.Plan())
+
+	w.Model.Respond(llmtest.Warn)
+	files := harness.Risky(2)
+	files[plan.Dir+"/mine.md"] = strings.ReplaceAll(withoutState(text), "101", "102")
+	w.push(pr, hub.Commit{Files: files, Delete: []string{path}})
+	pr.WantCheck("failure", "1 open warning", "mine.md")
+	pr.WantCommits(1)
+}
+
+func TestAPlanDraftedElsewhereDoesNotAvoidWarnings(t *testing.T) {
+	w := start(t, harness.Options{Model: true, Config: "gate: warnings"})
+	pr := w.Open(risky(1))
+	path, _ := w.wantPlan(pr.Plan())
+	_, draftedElsewhere := w.wantPlan(w.Open(risky(2)).Plan())
+
+	w.Model.Respond(llmtest.Warn)
+	// The new title keeps the other draft's replies, which are cached, from serving.
+	pr.Edit("Sync one append in many", "")
+	files := harness.Risky(2)
+	files[path] = draftedElsewhere
+	pr.Commit(files)
+	pr.WantCheck("failure", "1 open warning")
+}

@@ -47,6 +47,8 @@ type State struct {
 	// The change.
 	NeedsPlan   bool
 	Fingerprint string
+	// Unexamined is set where there is a model, and it has not read this change for the bot.
+	Unexamined bool
 	// Waived is set while a waiver of the whole gate holds, and Granted while any grant does.
 	Waived, Granted bool
 
@@ -111,8 +113,14 @@ func (s State) outdated() bool {
 	case own.Text == "":
 		return !s.LighterApplies()
 	default:
-		return s.DraftedFor != s.Fingerprint && own.LastDraft.Fingerprint != s.Fingerprint
+		return !s.planSuffices() && own.LastDraft.Fingerprint != s.Fingerprint
 	}
+}
+
+// planSuffices reports whether the plan is for this change. Someone may have drafted it on their own
+// machine, which does not do where the gate rests on the model's warnings.
+func (s State) planSuffices() bool {
+	return s.DraftedFor == s.Fingerprint && (s.Level != config.Warnings || !s.Unexamined)
 }
 
 // LighterApplies reports whether the drafter's answer that this change needs no plan counts.
@@ -129,7 +137,7 @@ func (s State) mayDraftUnasked() bool {
 // AwaitsModel reports whether the plan stands in for one that the model, once back, should write.
 func (s State) AwaitsModel() bool {
 	own := s.Rec.Plan
-	settledByHand := s.Granted || s.Edited && s.DraftedFor == s.Fingerprint || s.leavesPlanAlone()
+	settledByHand := s.Granted || s.Edited && s.planSuffices() || s.leavesPlanAlone()
 	standsIn := own.LastDraft.Fallback == record.Outage && (own.Text != "" || s.LighterApplies())
 	return standsIn && (s.NeedsPlan || s.Rec.Asked) && !s.CheckOnly && !s.MaybeLabelled && !settledByHand
 }

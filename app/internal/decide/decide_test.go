@@ -49,6 +49,10 @@ func lighter(s *State) {
 	s.Rec.Plan.LastDraft = record.Draft{Fingerprint: s.Fingerprint, Lighter: "a unit test"}
 }
 
+func awaitsWarnings(s *State) { s.Level, s.Unexamined = config.Warnings, true }
+
+func draftedElsewhere(s *State) { s.DraftedFor, s.Rec.Plan.LastDraft.Fingerprint = s.Fingerprint, "" }
+
 func outage(retryIn time.Duration) fact {
 	return func(s *State) {
 		s.Rec.Plan.LastDraft.Fallback, s.Rec.Plan.LastDraft.RetryAt = record.Outage, s.Now.Add(retryIn)
@@ -84,6 +88,11 @@ func TestNext(t *testing.T) {
 		"became harmless, in fork":    {[]fact{fork, committed, harmless}, Publish},
 		"became harmless, on command": {[]fact{onCommand, committed, harmless}, Publish},
 		"became harmless, as a draft": {[]fact{committed, harmless, func(s *State) { s.DraftPull = true }}, Publish},
+
+		"drafted elsewhere":                {[]fact{committed, pushed, draftedElsewhere}, Publish},
+		"drafted elsewhere, at warnings":   {[]fact{committed, pushed, draftedElsewhere, awaitsWarnings}, Draft},
+		"capped, at warnings":              {[]fact{committed, awaitsWarnings}, Publish},
+		"fallback was edited, at warnings": {[]fact{committed, outage(0), edited, awaitsWarnings}, RetryModel},
 
 		"lighter":              {[]fact{lighter}, Publish},
 		"lighter, then pushed": {[]fact{lighter, pushed}, Draft},

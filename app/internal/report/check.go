@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -168,10 +169,12 @@ func (f Facts) drafter() string {
 		who = "its earlier text stays and rules drafted the rest"
 	}
 	text := fmt.Sprintf("%s %s, so %s (%s).", markdown.Code(f.Draft.Model), why, who, cost)
-	switch f.Draft.Fallback {
-	case record.Outage:
+	switch fallback := f.Draft.Fallback; {
+	case fallback == record.Outage && f.Level == config.Warnings:
+		text += " testplan asks it again later."
+	case fallback == record.Outage:
 		text += " testplan asks it again later, unless the plan is edited or approved first."
-	case record.Rejected:
+	case fallback == record.Rejected:
 		text += " **This is a fault in testplan's model settings**, such as a wrong key or a retired model, " +
 			"and waiting will not mend it. `testplan doctor` tells its operator which. Then comment `/testplan`."
 	}
