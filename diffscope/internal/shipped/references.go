@@ -12,11 +12,14 @@ import (
 	"github.com/testplan/testplan/internal/code/syntax"
 )
 
-// A reference is a file's path, or one of these and then a path without its extension, or a glob.
+// A reference is a file's path, or one of these and then a path without its extension, a glob, or a path's end.
 const (
 	module     = "\x00module "
 	everything = "\x00glob "
+	ending     = "\x00ending "
 )
+
+const testFlag = `(test|fuzzing|doctest|feature = "[^"]*(test|bench|fuzz)[^"]*")`
 
 var (
 	literal    = regexp.MustCompile("[\"'`<]([^\"'`<>\\s]+)[\"'`>]")
@@ -27,36 +30,27 @@ var (
 	comment    = regexp.MustCompile(`^(//|/?\*|# |#!?\[doc)`)
 	rustModule = regexp.MustCompile(`^(?:#\[.*\] )?(?:pub\S* )?mod (\w+);`)
 	// forTests matches an attribute that keeps the next Rust item out of production.
-	forTests = regexp.MustCompile(`^#\[cfg\((all\(|any\()?(test|fuzzing|doctest|feature = "[^"]*(test|bench|fuzz))`)
-
-	dockerCopy  = regexp.MustCompile(`(?m)^(?:COPY|ADD)\s+(?:--ch\S+\s+)*([^-].*)\s\S+\s*$`)
-	cargoTarget = regexp.MustCompile(
-		`(?m)^\[(?:lib|\[bin\]|dependencies\S*)\](?:\n[^\[\n].*|\n)*?.*\bpath = "([^"]+)"`)
-	npmEntry     = regexp.MustCompile(`"(?:main|module|bin)": "([^"]+)"`)
-	cmakeLibrary = regexp.MustCompile(`(?i)\badd_library\s*\(([^)]*)\)`)
+	forTests = regexp.MustCompile(`^#\[cfg\(((all\()?` + testFlag + `|any\((` + testFlag + `,? ?)+\))`)
 )
-
-// packaging returns what finds the files that a build file puts into the product. It is nil for other files.
-func packaging(file string) *regexp.Regexp {
-	return map[string]*regexp.Regexp{
-		"Dockerfile": dockerCopy, "Cargo.toml": cargoTarget, "package.json": npmEntry, "CMakeLists.txt": cmakeLibrary,
-	}[path.Base(file)]
-}
 
 // references lists what a file may mean by its imports and by the paths that it spells.
 func (s *search) references(file, text string, clues []string) (found []string) {
-	if pattern := packaging(file); pattern != nil {
-		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-			found = append(found, globs(file, match[1])...)
-		}
-		return found
+	if packager := packagerOf(file); packager != nil {
+		return packager.references(file, text)
 	}
-	gated, rest := false, text
-	for line := range strings.Lines(text) {
-		rest, line = rest[len(line):], strings.TrimSpace(line)
+	gated, rest, endOfTests := false, text, ""
+	for raw := range strings.Lines(text) {
+		line := strings.TrimSpace(raw)
+		rest = rest[len(raw):]
+		if endOfTests != "" {
+			if strings.HasPrefix(raw, endOfTests) {
+				endOfTests = ""
+			}
+			continue
+		}
 		if gated = gated || strings.HasPrefix(line, "#[cfg") && forTests.MatchString(line); gated {
 			if strings.Contains(line, "mod ") && strings.HasSuffix(line, "{") {
-				break // the inline tests end the file
+				endOfTests = raw[:strings.Index(raw, line)] + "}"
 			}
 			gated = strings.HasSuffix(line, "]")
 			continue
@@ -102,6 +96,7 @@ func (s *search) referencesOf(file, line string) (found []string) {
 	}
 	for _, match := range literal.FindAllStringSubmatch(joined.ReplaceAllString(line, "/")+line, -1) {
 		found = append(found, upwards("", file, match[1])...)
+		found = append(found, ending+strings.TrimLeft(match[1][strings.LastIndexByte(match[1], ':')+1:], "./"))
 		if lang == language.Go {
 			found = append(found, s.goPackage(file, match[1])...)
 		} else if loads {

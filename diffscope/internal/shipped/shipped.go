@@ -39,16 +39,21 @@ func Among(ctx context.Context, tree *source.Tree, suspects []string, ignores fu
 
 // neverShips knows Go's tests, and the notices at the top, which stay notices where a program prints them.
 func neverShips(file string) bool {
-	isNotice := !strings.Contains(file, "/") && source.RoleOf(language.Stem(file)) == source.RoleDocs
-	return isNotice || strings.HasSuffix(file, "_test.go")
+	return !strings.Contains(file, "/") && isNotice(file) || strings.HasSuffix(file, "_test.go")
 }
+
+func isNotice(file string) bool {
+	return source.RoleOf(language.Stem(path.Base(file))) == source.RoleDocs
+}
+
+func folderShips(folder string) bool { return source.RoleOf(folder + "/a.txt").Ships() }
 
 // cluesTo lists words of which a line must have one to lead to a suspect: of its name, or of a folder that hides it.
 func cluesTo(suspects []string) []string {
 	clues := map[string]bool{"embed": true, "include_dir": true}
 	for _, file := range suspects {
 		name := language.Stem(path.Base(file))
-		for dir := path.Dir(file); dir != "." && !source.RoleOf(dir+"/a.txt").Ships(); dir = path.Dir(dir) {
+		for dir := path.Dir(file); dir != "." && !folderShips(dir); dir = path.Dir(dir) {
 			name = path.Base(dir)
 		}
 		for _, part := range []string{name, language.Stem(path.Base(file))} {
@@ -61,6 +66,9 @@ func cluesTo(suspects []string) []string {
 	return slices.Sorted(maps.Keys(clues))
 }
 
+// otherLanguages are not parsed, and are those of products more often than of the scripts around one.
+var otherLanguages = words.Of(".rb .php .cs .fs .kt .scala .clj .ex .erl .swift .dart .lua .zig .hs .ml")
+
 // possibleUsers lists the production files that have a clue, and those that no index covers.
 func possibleUsers(ctx context.Context, tree *source.Tree, suspects, clues []string) ([]string, error) {
 	holders, err := tree.Mentions(ctx, source.Query{Names: clues})
@@ -69,8 +77,10 @@ func possibleUsers(ctx context.Context, tree *source.Tree, suspects, clues []str
 		name := "a" + path.Ext(file)
 		unparsed[path.Ext(file)] = name != "a" && language.Of(name) == "" && source.RoleOf(name) == source.RoleSource
 	}
+	hasData := slices.ContainsFunc(suspects, func(file string) bool { return language.Of(file) == "" })
 	for _, file := range tree.Paths() {
-		if (packaging(file) != nil || unparsed[path.Ext(file)]) && tree.Role(file).Ships() {
+		mayUse := unparsed[path.Ext(file)] || hasData && otherLanguages.Holds(path.Ext(file)) || packagerOf(file) != nil
+		if mayUse && tree.Role(file).Ships() {
 			users = append(users, file)
 		}
 	}
@@ -98,6 +108,12 @@ func setAside(tree *source.Tree, suspects []string) map[string][]string {
 		aside[file], aside[module+stem] = []string{file}, append(aside[module+stem], file)
 		if language.Of(file) == language.Go || slices.Contains([]string{"index", "__init__", "mod"}, path.Base(stem)) {
 			aside[module+path.Dir(file)] = append(aside[module+path.Dir(file)], file)
+		}
+		// A loader finds a text that lies among the code from a root of its own, such as a folder of templates.
+		if tree.Role(file) == source.RoleDocs && folderShips(path.Dir(file)) && !isNotice(file) {
+			for end, more := file, true; more; _, end, more = strings.Cut(end, "/") {
+				aside[ending+end] = append(aside[ending+end], file)
+			}
 		}
 	}
 	return aside
