@@ -46,6 +46,7 @@ func TestHarmlessEditsAreSkippedWithTheirReason(t *testing.T) {
 		"Rust layout":      {"formatting", files{"a.rs": "fn f() -> u8 { match x { A => «g(1),→{\n g(1,)\n }» B => 2«→,» } }\n"}},
 		"Rust use":         {"imports", files{"a.rs": "«use a::B;\nuse a::C;\nuse a::D;→use a::{C, B};»\nfn f(b: B, c: C) {}\n"}},
 		"Rust lint":        {"comments", files{"a.rs": "«#[cfg_attr(feature = \"clippy\", allow(clippy::x))]\n→»fn f() {}\n"}},
+		"Rust printed":     {"local names", files{"a.rs": "fn f() { let «n→m» = 1; println!(\"{}\", «n→m»); }\n"}},
 		"Rust local":       {"local names", files{"a.rs": "fn f() { let «n→m» = 1; let k = «n→m» + 1; g(k); }\n"}},
 		"Rust log":         {"log text", files{"a.rs": "fn f() { info!(\"«old→new» {}\", x); }\n"}},
 		"Java log":         {"log text", files{"A.java": "class A { void f() { LOG.warn(\"«old→new\" + \" text» {}\", g()); } }\n"}},

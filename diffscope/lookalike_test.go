@@ -151,6 +151,7 @@ func TestLookAlikesNeedAPlan(t *testing.T) {
 		"Rust derive in tests":     {"a.rs": "#[cfg_attr(test, derive(Debug))]\nstruct A(«u8→u16»);\n"},
 		"Rust variant":             {"a.rs": "#[derive(Serialize)]\nenum A { «B→C» }\n"},
 		"Rust no_mangle":           {"a.rs": "#[no_mangle]\nfn «a→b»() {}\n"},
+		"Rust local in a macro":    {"a.rs": "fn f() { let «a→b» = 1; g(vec![fields!(«a→b»)]); }\n"},
 		"Rust key in a macro":      {"a.rs": "fn «a→b»() {}\npub fn f() { table! { «a→b»: 1 }; }\n"},
 		"Rust alias":               {"a.rs": "use a::«B as C→D as C»;\nfn f(c: C) {}\n"},
 		"Java package method":      {"A.java": "class A extends B { void «flush→drain»() {} }\n"},

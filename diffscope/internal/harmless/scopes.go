@@ -20,7 +20,7 @@ type scopes struct {
 	foreign map[int]bool
 	// pinned marks the names whose spelling matters there, such as a field's shorthand.
 	pinned map[int]bool
-	// open remembers which functions can reach their variables by name.
+	// open remembers which functions and macro calls can reach their variables by name.
 	open map[int]bool
 	// rewritten marks the Rust items, by offset, that pass through a macro which may read their parameters' names.
 	rewritten map[int]bool

@@ -1,11 +1,13 @@
 package harmless
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/syntax/cst"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // noteTree records what a node declares. A kind of declaration that is not known here keeps its
@@ -112,6 +114,25 @@ func isAnnotated(method cst.Node) bool {
 	return strings.Contains(header, "@")
 }
 
+var (
+	macroCall = regexp.MustCompile(`(\w+)!\s*[(\[{]`)
+	// plainMacros take their arguments as values.
+	plainMacros = words.Of(`
+		format format_args print println eprint eprintln write writeln vec matches panic unreachable todo unimplemented
+		assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne trace debug info warn error anyhow bail`)
+)
+
+// maySpell reports whether a macro, or one among its arguments, may turn a name into text or into a field.
+func (s *scopes) maySpell(invocation cst.Node) bool {
+	spells, known := s.open[invocation.Start()]
+	if !known {
+		isOther := func(call []string) bool { return !plainMacros.Holds(call[1]) }
+		spells = slices.ContainsFunc(macroCall.FindAllStringSubmatch(invocation.Text(), -1), isOther)
+		s.open[invocation.Start()] = spells
+	}
+	return spells
+}
+
 func (s *scopes) noteRust(name cst.Node) {
 	if name.Role() == "type" || name.Role() == "macro" ||
 		name.Parent().Is("scoped_identifier", "scoped_type_identifier") {
@@ -123,7 +144,7 @@ func (s *scopes) noteRust(name cst.Node) {
 		group := name.Parent().Text()
 		rest := strings.TrimSpace(group[name.End()-name.Parent().Start():])
 		s.pinned[name.Start()] = group[0] == '{' || strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "= ") ||
-			strings.Contains(name.Ancestor("macro_invocation").Text(), "stringify!")
+			name.Ancestor("macro_invocation").Exists() && s.maySpell(name.Ancestor("macro_invocation"))
 		return
 	}
 	pattern := outermost(name, "tuple_pattern", "tuple_struct_pattern", "mut_pattern",
