@@ -54,10 +54,11 @@ func (a *analysis) confirmVersions() {
 		}
 	}
 	for _, f := range a.files {
+		listsMembers := path.Base(f.Path()) == "Cargo.lock" || path.Base(f.Path()) == "Gemfile.lock"
 		for i, b := range f.bumps {
-			// The members of a Cargo workspace take its version, which has no name.
+			// The members of a Cargo workspace take its version, which has no name. Neither has that of a gem.
 			to := strings.TrimLeft(b.To, "^~=")
-			inherits := released[bump.Bump{To: to}] && numbers[b.From] == to && path.Base(f.Path()) == "Cargo.lock"
+			inherits := released[bump.Bump{To: to}] && numbers[b.From] == to && listsMembers
 			f.bumps[i].Own = b.Own || b.From != b.To && (released[bump.Bump{Name: b.Name, To: to}] || inherits)
 		}
 		if slices.ContainsFunc(f.bumps, func(b bump.Bump) bool { return a.objection(b) != "" }) {

@@ -111,7 +111,7 @@ var (
 	digest = regexp.MustCompile(`@?sha256:\w+`)
 	// release matches a version's numbers, and then its mark as a pre-release or as a final one.
 	release = regexp.MustCompile(`(?i)(\d+(?:\.\d+)*)(?:([-._]?(?:alpha|beta|rc|cr|dev|pre|preview|snapshot|next|` +
-		`canary|nightly|ea)(?:\b|\d)[\w.]*|[-.]?[abm]\d+\b|-(?:0\.)?\d{14}-\w+|-0\b)|` +
+		`canary|nightly|ea)(?:\b|\d)[\w.]*|[-.]?[abm]\d+\b|-(?:0\.)?\d{14}-\w+|-0\b|-[a-z]+\.\d[\w.]*)|` +
 		`[-.](?:final|release|ga|post\d+))?`)
 )
 

@@ -18,6 +18,8 @@ type format struct {
 	parse           func(text string) (*document.Node, error)
 	// title finds the project's name, and idle the facts that cannot reach production.
 	title, own, dependency, development, idle string
+	// aside finds whole blocks of lines that serve development alone.
+	aside string
 }
 
 const (
@@ -25,9 +27,10 @@ const (
 	named       = `(?:\S*=)?(\S+)`
 	number      = `(v?\d[\w.+-]*)`
 	quoted      = `["']([~^=<>\s]*\d[^"']*)["']`
-	requirement = `([A-Za-z][\w.-]*)\s*(?:\[.*\])?\s*((?:[=~<>!]=?=?\s*\d[\w.*+!-]*,?\s*)+)`
+	requirement = `([A-Za-z][\w.-]*)\s*(?:\[.*\])?\s*((?:(?:[=~!]==?|[<>]=?)\s*\d[\w.*+!-]*,?\s*)+)`
 	image       = `((?:[\w.:-]+/)*[\w.-]+)[:@](sha256:\w+|\w[\w.+-]*(?:@sha256:\w+)?)`
 	purposes    = `(?:dev|develop|development|tests?|testing|docs?|lint|linting|typing|bench)`
+	pythonTools = `(?:ruff|black|isort|flake8|mypy|pyright|pylint|pytest|coverage|tox|codespell|bandit|towncrier)`
 	about       = `(?:description|keywords|authors?|maintainers|contributors|licen[sc]es?|homepage|repository|bugs|` +
 		`funding|readme|documentation|categories|classifiers|urls?) `
 )
@@ -61,8 +64,7 @@ var formats = []format{
 			requirement + `|^(?:tool poetry.* \S*dependencies|\S*packages) ` + named + `(?: version)? : (.+)`,
 		development: `^(dev-packages|tool \w+ dev-dependencies|` +
 			`(dependency-groups|project optional-dependencies|tool poetry group|tool hatch envs) ` + purposes + `) `,
-		idle: `^(project|tool poetry) ` + about +
-			`|^tool (ruff|black|isort|mypy|pyright|pylint|pytest|coverage|tox|codespell|bandit|towncrier) `,
+		idle: `^(project|tool poetry) ` + about + `|^tool ` + pythonTools + ` `,
 	},
 	{
 		files: "package.json composer.json pubspec.yaml", parse: document.YAML, title: `^name : (.+)`,
@@ -104,12 +106,18 @@ var formats = []format{
 	{
 		files: "*requirements*.txt *requirements*.in constraints*.txt setup.py setup.cfg",
 		own:   `^\s*version\s*=\s*["']?` + number, dependency: `^\s*["']?` + requirement,
+		aside: `(?m)^\[(?:tool:)?` + pythonTools + `\b.*(?:\n[^\[\n].*|\n)*`,
 	},
 	{
 		files:       "gemfile *.gemspec version.rb mix.exs",
 		own:         `^\s*(?:\w+\.version =|VERSION =|@version|version:) ` + quoted,
 		dependency:  `(?:^\s*gem|_dependency)[ (]["']([\w.-]+)["'], ` + quoted + `|\{:(\w+), ` + quoted,
 		development: `add_development_dependency|(only|group): (\[?:(dev|development|test)\b[], ]*)+(runtime|\}|$)`,
+		aside:       `(?m)^group (?::` + purposes + `,? )+do\s*\n(?:[ \t].*\n|\r?\n)*end\b`,
+	},
+	{
+		files: "gradle-wrapper.properties", idle: `^distributionSha256Sum=`,
+		dependency: `^distributionUrl=.*/gradle-` + number + `-(?:bin|all)\.zip`,
 	},
 	{files: "cmakelists.txt meson.build", own: `(?i)^\s*project\s*\(.*\bVERSION[\s:']+` + number},
 	{files: "version version.txt", own: `^(v?\d+\.\d+\.\d[\w.+-]*)$`},
@@ -151,6 +159,11 @@ var (
 func (f format) list(text string) (l listing, ok bool) {
 	if f.files == "go.mod" {
 		return listGoModule(text)
+	}
+	if f.aside != "" {
+		blocks, tools := compile(f.aside), format{dependency: f.dependency, development: "^"}
+		l, _ = tools.list(strings.Join(blocks.FindAllString(text, -1), "\n")) // lines always read
+		text = blocks.ReplaceAllString(text, "")
 	}
 	facts := document.Lines(text)
 	if f.parse != nil {

@@ -49,7 +49,8 @@ func lockedIn(n *document.Node, development bool) (entries []entry) {
 			}
 		}
 		// A range or a dependency's fields are no package, but the first format of npm nests its packages.
-		isEdges := e.version != "" && n.Key+n.Text("lockfileVersion") == "" && !strings.HasPrefix(child.Key, "package")
+		isListed := e.name != "" && e.version != "" && n.Key+n.Text("lockfileVersion") == ""
+		isEdges := isListed && !strings.HasPrefix(child.Key, "package")
 		if len(child.Children) > 0 && !isEdges && !slices.Contains(notPackages, child.Key) {
 			entries = append(entries, lockedIn(child, development)...)
 		}

@@ -10,7 +10,7 @@ var java = Facts{
 	Import: pattern(`^ import\s`),
 	Files: Files{
 		Manifests: words.Of("pom.xml build.gradle build.gradle.kts libs.versions.toml gradle.lockfile"),
-		Build:     words.Of("gradle.properties settings.gradle settings.gradle.kts"),
+		Build:     words.Of("gradle.properties gradle-wrapper.properties settings.gradle settings.gradle.kts"),
 		Tooling:   words.Of("checkstyle.xml"),
 
 		BuildsManuals: true,

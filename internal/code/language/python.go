@@ -20,8 +20,8 @@ var python = Facts{
 		ssl stat string struct subprocess sys tempfile textwrap threading time traceback types typing unittest urllib
 		uuid warnings weakref zlib`),
 	Files: Files{
-		Manifests: words.Of("pyproject.toml poetry.lock uv.lock pdm.lock pipfile pipfile.lock"),
-		Build:     words.Of("setup.py setup.cfg manifest.in"),
+		Manifests: words.Of("pyproject.toml poetry.lock uv.lock pdm.lock pipfile pipfile.lock setup.cfg"),
+		Build:     words.Of("setup.py manifest.in"),
 		Tooling:   words.Of(".flake8 .pylintrc mypy.ini ruff.toml .ruff.toml .isort.cfg pyrightconfig.json .bandit"),
 		Testing:   words.Of("conftest.py pytest.ini tox.ini .coveragerc tests.py"),
 
