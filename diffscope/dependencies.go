@@ -61,6 +61,7 @@ func (a *analysis) confirmVersions() {
 			inherits := released[bump.Bump{To: to}] && numbers[b.From] == to && listsMembers
 			f.bumps[i].Own = b.Own || b.From != b.To && (released[bump.Bump{Name: b.Name, To: to}] || inherits)
 		}
+		f.critical = slices.ContainsFunc(f.bumps, a.isCritical)
 		if slices.ContainsFunc(f.bumps, func(b bump.Bump) bool { return a.objection(b) != "" }) {
 			f.harmless = nil
 		} else if len(f.bumps) > 0 && !f.needsPlan() && !slices.ContainsFunc(f.bumps, isDependency) {
@@ -85,12 +86,16 @@ func (a *analysis) holdsOwnVersion(f *changedFile) bool {
 		strings.Contains(manifests, module+" import __version__")
 }
 
+func (a *analysis) isCritical(b bump.Bump) bool {
+	namesIt := func(glob string) bool { return namesDependency(glob, b.Name) }
+	return !b.Own && slices.ContainsFunc(a.request.CriticalDependencies, namesIt)
+}
+
 // objection says why a bump needs a plan, or is empty.
 func (a *analysis) objection(b bump.Bump) string {
-	isCritical := func(glob string) bool { return namesDependency(glob, b.Name) }
 	switch {
 	case b.Own:
-	case slices.ContainsFunc(a.request.CriticalDependencies, isCritical):
+	case a.isCritical(b):
 		return describeStep(b) + ", and config lists it as critical"
 	case b.Risk != "" && !b.Development:
 		return describeStep(b) + ", " + b.Risk

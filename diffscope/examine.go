@@ -45,6 +45,7 @@ type changedFile struct {
 	// releases holds the release numbers that the code moves, which a manifest has to bear out.
 	releases     map[string]string
 	bumps        []bump.Bump
+	critical     bool
 	weakensTests bool
 }
 

@@ -48,8 +48,10 @@ type File struct {
 	Language string `json:"language,omitempty"`
 	// Harmless says why this file's change needs no plan. It is empty where it does.
 	Harmless string `json:"harmless,omitempty"`
-	Added    int    `json:"added"`
-	Removed  int    `json:"removed"`
+	// Critical is set where the file moves a dependency that the request lists as critical.
+	Critical bool `json:"critical,omitempty"`
+	Added    int  `json:"added"`
+	Removed  int  `json:"removed"`
 	// Patch holds the file's hunks, with context, as a unified diff.
 	Patch string `json:"-"`
 }

@@ -48,8 +48,8 @@ func (a *analysis) conclude(ctx context.Context, scope *Scope) {
 func (f *changedFile) listed() File {
 	file := File{
 		Path: f.Path(), Status: string(f.Status), Kind: string(f.role), Language: string(language.Of(f.Path())),
-		Harmless: strings.Join(f.harmless, ", "),
-		Added:    len(f.patch.Added), Removed: len(f.patch.Removed), Patch: f.patch.Text,
+		Harmless: strings.Join(f.harmless, ", "), Critical: f.critical,
+		Added: len(f.patch.Added), Removed: len(f.patch.Removed), Patch: f.patch.Text,
 	}
 	if f.Status == diff.Renamed || f.Status == diff.Copied {
 		file.OldPath = f.Old.Path

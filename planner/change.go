@@ -87,7 +87,8 @@ func (d *changeDraft) rulesOutline(scope *diffscope.Scope) *outline.Outline {
 
 // allowsLighter holds only for a change that has had no plan and no warning, and for which none was asked.
 func (d *changeDraft) allowsLighter() bool {
-	return !d.request.Force && !d.request.NoLighter && d.previous == nil && len(d.request.Warnings) == 0
+	asked := d.request.Force || d.request.NoLighter || rules.MovesCriticalDependency(d.Scope)
+	return !asked && d.previous == nil && len(d.request.Warnings) == 0
 }
 
 // inline makes a drafter's plain text safe to show as Markdown.

@@ -15,12 +15,20 @@ func Lighter(in Input) string {
 	if len(in.suspicions())+len(in.borneClaims(evidence.OriginMaintainers))+len(in.noted()) > 0 {
 		return ""
 	}
+	if MovesCriticalDependency(in.Scope) {
+		return ""
+	}
 	answer := "The rules see no known risk in this change. That is no all-clear: they match shapes in the diff " +
 		"and do not follow its logic, so they miss many real regressions."
 	if len(in.Scope.Limits) > 0 {
 		answer += " Part of the change could not be analysed in full."
 	}
 	return answer + " Review it, and run the tests that reach it."
+}
+
+// MovesCriticalDependency reports a change for which the maintainers have asked for a plan in advance.
+func MovesCriticalDependency(scope *diffscope.Scope) bool {
+	return slices.ContainsFunc(scope.Files, func(file diffscope.File) bool { return file.Critical })
 }
 
 // BlastRadius says in a sentence or two how far a change reaches.
