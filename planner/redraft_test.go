@@ -175,6 +175,18 @@ func TestWarningIsFixedOnlyByAPushThatCanBeQuoted(t *testing.T) {
 	}
 }
 
+func TestFixThatFailsInAnotherWayClosesOneWarningAndOpensTheNext(t *testing.T) {
+	b := warnedBranch(t)
+	b.push("l.file.Flush()")
+	values := fixing("l.file.Flush()")
+	values["scenarios"], values["on_change"], values["verdict"] = 1, "fail", "stands"
+	values["reason"] = "An error of the flush goes unseen."
+	b.answer(values)
+	if result := b.draft(); states(result.Warnings) != "W2 not tried, W1 fixed" {
+		t.Errorf("got %s in:\n%s", states(result.Warnings), result.Markdown)
+	}
+}
+
 func TestNewFailureInAPushGetsTheNextID(t *testing.T) {
 	b := warnedBranch(t)
 	b.push("l.count++")

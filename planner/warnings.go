@@ -39,9 +39,10 @@ func (d *changeDraft) continueWarnings(p *plan.Plan) {
 		w := earlier
 		w.Place, w.Scenarios = plan.Place{}, d.scenariosShowing(earlier, p)
 		i := slices.IndexFunc(drafted, func(next plan.Warning) bool {
-			isNew := next.ID == "" && w.State != plan.Fixed
+			// Once a warning is fixed, another failure of its scenario is another warning.
+			mayContinue := next.ID == "" && w.State != plan.Fixed && d.fixed[w.ID] == ""
 			sharesScenario := len(next.Scenarios) > 0 && slices.Contains(w.Scenarios, next.Scenarios[0])
-			return next.ID == w.ID || isNew && sharesScenario || markdown.SameWords(next.Text, w.Text)
+			return next.ID == w.ID || mayContinue && sharesScenario || markdown.SameWords(next.Text, w.Text)
 		})
 		switch {
 		case i >= 0:

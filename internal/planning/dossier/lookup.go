@@ -40,7 +40,7 @@ const (
 )
 
 // LookUp answers look-ups. The best piece of each answer ranks above the second best of any, so
-// that a common name does not crowd out the rest.
+// that a common name does not crowd out the rest, and short answers rank above long ones.
 func (d *Dossier) LookUp(ctx context.Context, lookups []Lookup) []Piece {
 	var answers [][]Piece
 	longest := 0
@@ -56,6 +56,7 @@ func (d *Dossier) LookUp(ctx context.Context, lookups []Lookup) []Piece {
 		}
 		answers, longest = append(answers, found), max(longest, len(found))
 	}
+	slices.SortStableFunc(answers, func(a, b []Piece) int { return cmp.Compare(a[0].Tokens(), b[0].Tokens()) })
 	var pieces []Piece
 	for round := range longest {
 		for _, answer := range answers {
@@ -199,7 +200,7 @@ func (d *Dossier) lineRange(target string) []Piece {
 }
 
 func (d *Dossier) search(ctx context.Context, text string) []Piece {
-	const shown = 20
+	const shown, followed = 35, 10
 	hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{text}, MaxPerFile: 12, MaxHits: 400, Keep: IsOwn})
 	if len(hits) == 0 {
 		return nil
@@ -214,10 +215,17 @@ func (d *Dossier) search(ctx context.Context, text string) []Piece {
 	}
 	slices.SortStableFunc(hits, func(a, b source.Hit) int { return cmp.Compare(remoteness(a), remoteness(b)) })
 	piece := Item(SectionLookups, "search %s: %d of %d lines found", text, min(len(hits), shown), len(hits))
-	for _, hit := range first(hits, shown) {
+	for i, hit := range first(hits, shown) {
 		found := shorten(strings.TrimSpace(hit.Text), maxCodeLine)
 		line := fmt.Sprintf("  - %s:%d %s", oneLine(hit.Path), hit.Line, found)
 		piece.Lines = append(piece.Lines, Line{Text: line})
+		// What is done with a value often shows only in the next lines.
+		if i < followed && source.RoleOf(hit.Path).Ships() {
+			lines := d.lines(hit.Path, false)
+			for _, next := range first(lines[min(hit.Line, len(lines)):], 2) {
+				piece.Lines = append(piece.Lines, Line{Text: "    > " + shorten(strings.TrimSpace(next), maxCodeLine)})
+			}
+		}
 	}
 	piece.Divisible = true
 	return []Piece{piece}

@@ -34,10 +34,10 @@ func (d *Drafter) refute(ctx context.Context) {
 	slices.SortStableFunc(d.design.Scenarios, func(a, b proposal) int { return cmp.Compare(a.urgency(), b.urgency()) })
 }
 
-// needsRefuting also holds where the outcome is unknown, since the second reader has the code that was missing.
+// needsRefuting also holds where the outcome is unknown, or the base is thought to fail too. Either is
+// a guess, and the second reader has the code that was missing.
 func (s *proposal) needsRefuting() bool {
-	isChanges := s.OnBase != fails || s.Harm == unfixed
-	return s.OnChange != passes && isChanges && s.Harm != minor && !s.restored && s.warning == nil
+	return s.OnChange != passes && s.Harm != minor && !s.restored && s.warning == nil
 }
 
 // urgency is lowest for the scenario to run first.

@@ -58,10 +58,10 @@ func TestDefectThatTheRefuterNoticesIsAQuestion(t *testing.T) {
 	}
 }
 
-func TestOnlyNewAndSeriousPredictionsAreExamined(t *testing.T) {
+func TestOnlySeriousPredictionsAreExamined(t *testing.T) {
 	skipIfShort(t)
 	in := lazySync(t, nil)
-	for field, value := range (llmtest.Values{"on_change": passes, "on_base": fails, "harm": minor}) {
+	for field, value := range (llmtest.Values{"on_change": passes, "harm": minor}) {
 		if o, server := draft(t, in, predicting(llmtest.Values{field: value})); len(o.Warnings) > 0 || len(server.Received("refute")) > 0 {
 			t.Errorf("%s %s: got the warning %v after %s", field, value, o.Warnings, steps(server))
 		}
@@ -144,6 +144,14 @@ func TestEveryPredictionThatStandsIsAWarning(t *testing.T) {
 	last := o.Scenarios[3]
 	if len(o.Warnings) != 4 || last.Expected.Change != plan.Fail || last.Faults != "Hold the sync." || last.Workload != "Write." {
 		t.Errorf("got %+v and %+v", o.Warnings, last)
+	}
+}
+
+func TestSecondReaderDecidesWhetherTheBaseFailsToo(t *testing.T) {
+	skipIfShort(t)
+	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{"on_base": fails}))
+	if len(o.Warnings) != 1 || o.Scenarios[0].Expected.Base == plan.Fail {
+		t.Errorf("got %+v and %+v", o.Warnings, o.Scenarios[0].Expected)
 	}
 }
 
