@@ -63,9 +63,6 @@ func scopeOf(t testing.TB, edited files) *Scope {
 	return analyze(t, commitEdits(t, edited), Request{})
 }
 
-// everywhere lists the extension of each frame.
-const everywhere = ".go .java .ts .js .rs .cc .c"
-
 // frames put statements into a method. Those that use only calls, assignments and ifs are valid in every one.
 var frames = map[string]string{
 	".go":   "package store\n\nfunc (s *Store) NAME(key Key, n int) error {\nBODY\n}\n",

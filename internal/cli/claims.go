@@ -63,7 +63,7 @@ func (f *claimsFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
 	case proposal.Drafter == planner.DrafterRules:
 		fmt.Fprintln(stderr, "Rules picked these sentences by their wording. Delete those that promise nothing.")
 	default:
-		fmt.Fprintln(stderr, "A model worded these claims. Each quotation was found; check that its claim says no more.")
+		fmt.Fprintln(stderr, "A model worded these claims. Check that each says no more than its quotation.")
 	}
 	if f.out != standardOutput {
 		return replaceFile(f.out, proposal.Markdown)

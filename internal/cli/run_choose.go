@@ -55,7 +55,7 @@ func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []
 	switch {
 	case len(args) > 0:
 		checkedOut, _ := w.repo.Resolve(ctx, "HEAD") // a bare repository may have no HEAD
-		err = t.addPlan(ctx, args[0], checkedOut == choice.Range.Head, cmd.ErrOrStderr())
+		err = t.addPlan(ctx, args[0], checkedOut == choice.Head, cmd.ErrOrStderr())
 	case len(laid) == 0:
 		t.request.Tests, err = pick.Changed(ctx, t.change.Pair, t.settings)
 	default:

@@ -38,7 +38,8 @@ It reads one commit and its history. It asks no model and runs no test.`,
 	flags.addRepo(cmd)
 	cmd.Flags().StringVar(&flags.head, "head", "", "the `REV` to read (default: HEAD)")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVar(&flags.page, "html", "", "write one self-contained page to `FILE`, or with - to standard output")
+	cmd.Flags().StringVar(&flags.page, "html", "",
+		"write one self-contained page to `FILE`, or with - to standard output")
 	return cmd
 }
 

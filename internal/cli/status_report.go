@@ -121,7 +121,8 @@ func (r *statusReport) Totals() string {
 	for _, s := range r.Scenarios {
 		tests[s.State]++
 	}
-	return fmt.Sprintf("A written test holds %d of %s, from %s. Tests: %d written, %d missing, %d removed, %d declined.",
+	return fmt.Sprintf(
+		"A written test holds %d of %s, from %s. Tests: %d written, %d missing, %d removed, %d declined.",
 		guarded, english.Plural(claims, "claim", ""), english.Plural(r.Plans, "plan", ""),
 		tests[ledger.Written], tests[ledger.Missing], tests[ledger.Removed], tests[ledger.Declined])
 }

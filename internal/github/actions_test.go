@@ -21,7 +21,10 @@ func TestOnlyTheActionsTokenCanUseActions(t *testing.T) {
 	address := f.app.host.API + "/" + f.repo.address("actions/workflows/a.yml")
 	req := must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil))(t)
 	req.Header.Set("Authorization", "Bearer "+must(f.repo.GitToken(t.Context(), ""))(t))
-	resp := must(http.DefaultClient.Do(req))(t)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	wantEqual(t, "the status for git's token", resp.StatusCode, http.StatusForbidden)
 }

@@ -30,7 +30,8 @@ type Request struct {
 
 // greatestCost is what the request costs if the reply is as long as it may be.
 func (r Request) greatestCost() Usage {
-	return Usage{Calls: 1, InputTokens: EstimateTokens(r.System + r.PromptWithSchema()), OutputTokens: r.MaxOutputTokens}
+	input := EstimateTokens(r.System + r.PromptWithSchema())
+	return Usage{Calls: 1, InputTokens: input, OutputTokens: r.MaxOutputTokens}
 }
 
 // Reply is the assistant's message, not yet validated.

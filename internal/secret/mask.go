@@ -30,7 +30,8 @@ var (
 	// In each of these the first group is the secret.
 	urlPassword = regexp.MustCompile(`://[^\s/:@"'\x60]*:([^\s/@"'\x60$%{<\[][^\s/@"'\x60]{2,})@`)
 	authHeader  = regexp.MustCompile(`\b(?:Bearer|Basic) ([A-Za-z0-9+/._~-]{20,}=*)`)
-	assignment  = regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|credential|(?:api|access|account|private|signing)[_-]?key)` +
+	assignment  = regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|credential|` +
+		`(?:api|access|account|private|signing)[_-]?key)` +
 		`\w*["']?(?: string)?\s{0,8}(?::=|=>|[:=])[ \t]*(?:\\?["'\x60])?([A-Za-z0-9+/_!#-]{12,}=*)(?:[^\w.(\[]|$)`)
 
 	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\z)`)
@@ -54,7 +55,9 @@ func Mask(text string) string {
 	text = maskGroup(text, urlPassword, func(string) bool { return true })
 	text = maskGroup(text, authHeader, looksRandom)
 	text = maskGroup(text, assignment, looksRandom)
-	return maskGroup(text, keyLine, func(line string) bool { return looksRandom(line) && line != strings.ToLower(line) })
+	return maskGroup(text, keyLine, func(line string) bool {
+		return looksRandom(line) && line != strings.ToLower(line)
+	})
 }
 
 func maskGroup(text string, pattern *regexp.Regexp, isSecret func(string) bool) string {

@@ -157,7 +157,7 @@ func (b treeBuilder) isRemark(n cst.Node, tokens syntax.Tokens) bool {
 		return isDocstring && !b.readsDocs && !interpolates(syntax.Python, tokens[0].Text)
 	}
 	return n.Is("attribute_item", "inner_attribute_item", "annotation", "marker_annotation") &&
-		lintAttribute.MatchString(n.Text()) && !(b.readsDocs && tokens.Has("doc"))
+		lintAttribute.MatchString(n.Text()) && (!b.readsDocs || !tokens.Has("doc"))
 }
 
 // isBareParameter knows the (x) of an arrow function, which may be written x.

@@ -119,7 +119,8 @@ var (
 	// plainMacros take their arguments as values.
 	plainMacros = words.Of(`
 		format format_args print println eprint eprintln write writeln vec matches panic unreachable todo unimplemented
-		assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne trace debug info warn error anyhow bail`)
+		assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne
+		trace debug info warn error anyhow bail`)
 )
 
 // maySpell reports whether a macro, or one among its arguments, may turn a name into text or into a field.

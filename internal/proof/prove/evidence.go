@@ -208,7 +208,8 @@ func (e *evidence) manifests(setup []string) []dossier.Piece {
 			linesEach))
 	}
 	if len(files) > len(governing) {
-		pieces = append(pieces, dossier.Item(dossier.SectionManifest, "all manifests: %s", dossier.Enumerate(files, 15)))
+		listed := dossier.Enumerate(files, 15)
+		pieces = append(pieces, dossier.Item(dossier.SectionManifest, "all manifests: %s", listed))
 	}
 	if e.language == language.Rust {
 		pieces = append(pieces, e.crateRoot())

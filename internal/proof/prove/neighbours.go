@@ -176,7 +176,8 @@ func setsUp(helper graph.Decl, tests []graph.Decl) bool {
 	}
 	return slices.ContainsFunc(tests, func(test graph.Decl) bool {
 		return slices.ContainsFunc(test.File.Symbols, func(class *syntax.Symbol) bool {
-			return class.Name == test.Owner && (class.Name == helper.Owner || slices.Contains(class.Supers, helper.Owner))
+			hasHelper := class.Name == helper.Owner || slices.Contains(class.Supers, helper.Owner)
+			return class.Name == test.Owner && hasHelper
 		})
 	})
 }

@@ -91,7 +91,7 @@ func (p *Prover) checkReply(r *writeReply, atFault string, mayLookUp bool) error
 	case r.Test == r.Control:
 		return errors.New("the test and the control must be two tests")
 	case !strings.Contains(r.Code, oracleMark):
-		return errors.New("no failure message starts with " + oracleMark)
+		return errors.New("no failure message starts with " + oracleMark + " as the oracle's must")
 	case strings.ContainsFunc(r.Code, isInvisible):
 		return errors.New("the code holds invisible characters; write them as escapes")
 	}

@@ -90,13 +90,14 @@ func leadsAmong(sentences []sentence, origin Origin) []lead {
 		if !guarantees && !firm && !wording.Has(softWords) || wording.Has(notPromiseWords) {
 			continue
 		}
-		leans := wording.Has(leaningWords) ||
-			startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "(", "Note", "NOTE")
+		leans := wording.Has(leaningWords) || startsWithAny(raw, "Note", "NOTE") ||
+			startsWithAny(raw, "This ", "It ", "That ", "These ", "They ", "So ", "But ", "And ", "If ", "(")
 		l := lead{blockEnd: s.blockEnd, Claim: Claim{
 			Text: s.text(), Categories: categoriesOf(wording), Source: s.citation(), Origin: origin,
 		}}
 		l.standsAlone = (guarantees || firm) && !leans && len(l.Categories) > 0
-		for _, sign := range []bool{guarantees, guarantees || firm, len(l.Categories) > 0, !leans, origin == OriginDocs} {
+		signs := []bool{guarantees, guarantees || firm, len(l.Categories) > 0, !leans, origin == OriginDocs}
+		for _, sign := range signs {
 			if sign {
 				l.weight++
 			}

@@ -83,7 +83,8 @@ func (a *Analysis) rowOfClaim(claim plan.Claim) matrixRow {
 		var written, owed []string
 		for _, s := range a.Merged[i].Scenarios {
 			if s.State == ledger.Written {
-				written = append(written, markdown.Code(cmp.Or(s.Test.Name, s.Test.Path))+" of "+markdown.Code(s.Plan.Path))
+				test := cmp.Or(s.Test.Name, s.Test.Path)
+				written = append(written, markdown.Code(test)+" of "+markdown.Code(s.Plan.Path))
 			} else if s.State != ledger.Declined {
 				owed = append(owed, markdown.Code(s.Name)+" of "+markdown.Code(s.Plan.Path))
 			}

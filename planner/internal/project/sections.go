@@ -141,7 +141,8 @@ func (a *Analysis) writeUnknowns(p *plan.Plan) {
 	p.OpenQuestions = append(next, p.OpenQuestions...)
 	for i, verdict := range p.Pitfalls {
 		if verdict.Applies == plan.No {
-			p.Pitfalls[i].Applies, p.Pitfalls[i].Reason = plan.Maybe, "unknown, as only some of the code was read for it"
+			p.Pitfalls[i].Applies = plan.Maybe
+			p.Pitfalls[i].Reason = "unknown, as only some of the code was read for it"
 		}
 	}
 	if len(p.Hypotheses) == 0 {
