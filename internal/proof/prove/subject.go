@@ -48,7 +48,7 @@ func Subjects(p *plan.Plan, ids []string) ([]Subject, error) {
 	warnings := p.StartHere.Warnings
 	if len(ids) == 0 {
 		for _, w := range warnings {
-			if isOpen(w) && w.State != plan.Reproduced {
+			if w.IsOpen() && w.State != plan.Reproduced {
 				ids = append(ids, w.ID)
 			}
 		}
@@ -78,7 +78,7 @@ func subjectOf(p *plan.Plan, id string, earlier []Subject) (Subject, bool) {
 	}
 	parent, _, _ := strings.Cut(id, "/")
 	for _, w := range p.StartHere.Warnings {
-		if isOpen(w) && (slices.Contains(w.Scenarios, id) || slices.Contains(w.Scenarios, parent)) {
+		if w.IsOpen() && (slices.Contains(w.Scenarios, id) || slices.Contains(w.Scenarios, parent)) {
 			return describe(p, w, scenario), true
 		}
 	}
@@ -168,5 +168,3 @@ func listIDs(p *plan.Plan) string {
 	}
 	return cmp.Or(strings.Join(ids, ", "), "none")
 }
-
-func isOpen(w plan.Warning) bool { return w.State != plan.Fixed && w.State != plan.Dismissed }
