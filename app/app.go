@@ -100,6 +100,8 @@ type Outcome struct {
 	Usage   llm.Usage
 	// Seen and ConfigID are the digest of the pull request and the id of the config that the pass went by.
 	Seen, ConfigID string
+	// OnSideBranch is set where the plan is kept there.
+	OnSideBranch bool
 }
 
 // MergeGroup is a commit that a merge queue wants checked.

@@ -52,6 +52,7 @@ func Reconcile(ctx context.Context, job Job) (Outcome, error) {
 	}
 	p.outcome.Conclusion = string(p.check.runs.lastConclusion)
 	p.outcome.Seen, p.outcome.ConfigID = p.pr.Digest(), p.config.blobID
+	p.outcome.OnSideBranch = p.rec.Plan.Place() == record.OnSide
 	return p.outcome, errors.Join(err, p.comments.err)
 }
 

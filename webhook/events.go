@@ -153,6 +153,9 @@ func fromPush(e *gogithub.PushEvent) Delivery {
 	switch {
 	case !isBranch:
 		return Delivery{}
+	case branch == names.SideBranch && (e.GetForced() || e.GetDeleted()):
+		// Which plans it has dropped cannot be told from what is left.
+		return Delivery{Kind: OpenPullRequests}.in(e.Repo)
 	case branch == names.SideBranch && !isOwnPush(e):
 		return Delivery{Kind: SideBranch}.in(e.Repo)
 	case branch == e.Repo.GetDefaultBranch() && mayChangeConfig(e):
@@ -167,7 +170,7 @@ func fromPush(e *gogithub.PushEvent) Delivery {
 // isOwnPush knows the App's commit to the side branch by its message, as the handler does not know
 // the App's login. Another bot may be pushing a person's edit.
 func isOwnPush(e *gogithub.PushEvent) bool {
-	return isBot(e.Sender) && !e.GetForced() && len(e.Commits) == 1 && names.HasSideSubject(e.Commits[0].GetMessage())
+	return isBot(e.Sender) && len(e.Commits) == 1 && names.HasSideSubject(e.Commits[0].GetMessage())
 }
 
 func mayChangeConfig(e *gogithub.PushEvent) bool {

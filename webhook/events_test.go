@@ -75,6 +75,7 @@ func TestEvents(t *testing.T) {
 		"code merged":      {"push", `"ref": "refs/heads/main", "commits": [{"modified": ["a.go"]}]`, delivery{}},
 		"base rewritten":   {"push", `"ref": "refs/heads/stack", "forced": true`, delivery{Kind: webhook.OpenPullRequests, Base: "stack"}},
 		"side plan edited": {"push", `"ref": "refs/heads/testplan-plans"`, delivery{Kind: webhook.SideBranch}},
+		"side rewritten":   {"push", `"ref": "refs/heads/testplan-plans", "forced": true`, delivery{Kind: webhook.OpenPullRequests}},
 		"tag":              {"push", `"ref": "refs/tags/main", "forced": true`, delivery{}},
 		"renamed":          {"repository", `"action": "renamed"`, delivery{Kind: webhook.Installation}},
 		"suspended":        {"installation", `"action": "suspend"`, delivery{Kind: webhook.Installation}},

@@ -125,6 +125,19 @@ func TestASweepDoesNotRedoWhatDeliveriesSettled(t *testing.T) {
 	pr.WantCheck("success", names.SkipLabel)
 }
 
+func TestASweepRestoresASideBranchThatCameAndWentUnheard(t *testing.T) {
+	var c clock
+	w := start(t, harness.Options{Tune: func(o *service.Options) { o.Now = c.now }})
+	fork := w.Open(hub.PullOptions{Files: harness.Risky(1), Fork: true})
+	w.GitHub.OnDelivery(hub.Every(hub.Drop))
+	w.Repo.DeleteBranch(names.SideBranch)
+	c.advance(time.Minute)
+	w.Sweep()
+	if fork.SidePlan().Path == "" {
+		t.Error("the plan is still gone")
+	}
+}
+
 func TestSweepsYieldWhileTheQuotaIsLow(t *testing.T) {
 	w := start(t, harness.Options{})
 	w.Installation.Spend(w.Installation.HourlyLimit() * 3 / 5)

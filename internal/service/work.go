@@ -114,7 +114,10 @@ func (s *Service) judge(lease *store.Lease, outcome app.Outcome, err error, canc
 	case err == nil && outcome.Again > 0:
 		return postponed, store.Result{Unfinished: true, Wait: outcome.Again}
 	case err == nil:
-		return done, store.Result{Revisit: outcome.Revisit, Digest: outcome.Seen, Config: outcome.ConfigID}
+		return done, store.Result{
+			Revisit: outcome.Revisit, Config: outcome.ConfigID,
+			Digest: outcome.Seen, OnSideBranch: outcome.OnSideBranch,
+		}
 	case errors.Is(err, store.ErrNoTurn):
 		return postponed, store.Result{Unfinished: true, AwaitsTurn: true}
 	case errors.Is(err, store.ErrNoRoom):

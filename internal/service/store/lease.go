@@ -157,6 +157,18 @@ type Result struct {
 	// Digest and Config are what a finished pass saw of its pull request and of the repository's
 	// config. A sweep that sees the same asks for no other pass.
 	Digest, Config string
+	// OnSideBranch says that the pass stays settled only while that branch exists.
+	OnSideBranch bool
+}
+
+// sideMark ends the stored digest of a pass that left its plan on the side branch.
+const sideMark = " on the side branch"
+
+func (r Result) settledDigest() string {
+	if r.OnSideBranch {
+		return r.Digest + sideMark
+	}
+	return r.Digest
 }
 
 // Finish gives the lease back.
@@ -178,7 +190,7 @@ func (l *Lease) Finish(ctx context.Context, result Result) error {
 				done = $5, wanted_at = $6, due_at = $7, finished_at = $7, revisit = $8,
 				settled_digest = nullif($9, ''), settled_config = CASE WHEN $9 <> '' THEN $10 END
 			WHERE `+isSubject,
-			l.with(l.generation, l.claimedAt, tx.now, result.Revisit, result.Digest, result.Config)...)
+			l.with(l.generation, l.claimedAt, tx.now, result.Revisit, result.settledDigest(), result.Config)...)
 		return err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/testplan/testplan/webhook"
@@ -97,6 +98,10 @@ func (l *Lease) reconcilePullRequests(ctx context.Context, tx *transaction, snap
 	}
 	known := make(map[int]knownPullRequest, len(rows))
 	for _, row := range rows {
+		// The side branch can come and go between two sweeps. Without it, a marked digest matches none.
+		if snapshot.Marks.SideBranchTip != "" {
+			row.settledDigest = strings.TrimSuffix(row.settledDigest, sideMark)
+		}
 		known[row.number] = row
 	}
 	for _, pull := range snapshot.PullRequests {
