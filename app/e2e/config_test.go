@@ -138,10 +138,11 @@ func TestDaysSpendIsReservedBeforeTheCallAndOutlastsARestart(t *testing.T) {
 	w.Stop()
 	close(stopped)
 
-	// The cap has room for the call that was cut off or for its repeat, but not for both.
+	// The cap has room for the call that was cut off or for its repeat, but not for both, however
+	// little room the repeat asks for its reply.
 	call := w.Model.Received("investigate")[0]
-	reserved := llm.EstimateTokens(call.System+call.Prompt) + call.MaxTokens + call.MaxCompletionTokens
-	w.Rig.Options.Settings.Spend.Day = reserved * 3 / 2
+	prompt := llm.EstimateTokens(call.System + call.Prompt)
+	w.Rig.Options.Settings.Spend.Day = prompt + call.MaxTokens + call.MaxCompletionTokens + prompt/2
 	w.Start()
 	pr.WantCheck("success", "Plan ready", "spend cap")
 	w.Open(risky(2)).WantCheck("success", "Plan ready", "spend cap")

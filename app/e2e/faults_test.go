@@ -212,7 +212,7 @@ func TestEditSurvivesADraftThatWaitsToBeCommitted(t *testing.T) {
 			w.Sweep()
 
 			pr.WantCheck("success", "Plan ready")
-			for _, part := range []string{handEdit, redrafted} {
+			for _, part := range []string{handEdit, "**Faults:** " + redrafted} {
 				if n := strings.Count(current().Text, part); n != 1 {
 					t.Errorf("the plan has %q %d times:\n%s", part, n, current().Text)
 				}

@@ -164,7 +164,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 func TestTextFromARepositoryCannotSteerTheTerminal(t *testing.T) {
 	var told strings.Builder
 	page{w: &told}.markdown("**S1** [clear](https://example.com) \x1b[2J\\_now")
-	if got, want := told.String(), indent+"S1 clear [2J_now\n"; got != want {
+	if got, want := told.String(), indent+"S1 clear \uFFFD[2J_now\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
