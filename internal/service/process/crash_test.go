@@ -18,10 +18,21 @@ import (
 
 // startWithoutSweeps leaves what the server has stored as its only way to know of a pull request.
 func (s *server) startWithoutSweeps() {
-	s.github.Intercept(hub.OpListPulls, hub.Always, hub.Fail(http.StatusBadGateway))
+	s.github.Intercept(hub.OpListPulls, hub.Always, func(call hub.Call, serve func() hub.Reply) hub.Reply {
+		if isSweeps(call) {
+			return hub.Fail(http.StatusBadGateway)(call, serve)
+		}
+		return serve()
+	})
 	s.failing = 1
 	s.start().eventually("the sweep has failed", func() bool { return len(s.github.Calls(hub.OpListPulls)) > 0 })
 	s.settle()
+}
+
+// isSweeps tells a sweep's listings from a pass's, which asks only for the pull requests into one branch.
+func isSweeps(call hub.Call) bool {
+	listsAll := call.Op == hub.OpListPulls && !strings.Contains(call.Path, "base=")
+	return listsAll || call.Op == hub.OpListInstallations || call.Op == hub.OpListRepositories
 }
 
 // trap stops one of the bot's requests, after its effect or so that it has none.
@@ -37,7 +48,7 @@ func (w *world) setTrap(step int32) *trap {
 	held, release := context.WithCancel(w.Context())
 	t := &trap{arrived: make(chan struct{})}
 	remove := w.github.Intercept(hub.AnyOp, hub.Always, func(call hub.Call, serve func() hub.Reply) hub.Reply {
-		if slices.Contains([]hub.Op{hub.OpListInstallations, hub.OpListRepositories, hub.OpListPulls}, call.Op) {
+		if isSweeps(call) {
 			return serve()
 		}
 		stop := func() { t.call = call; close(t.arrived); <-held.Done() }
