@@ -29,7 +29,8 @@ func (a *analysis) examineVersions(f *changedFile) {
 		return
 	}
 	bumps, onlyVersions := bump.Read(f.Path(), f.oldText, f.newText, a.readAtHead)
-	switch f.bumps = bumps; {
+	f.bumps = bumps
+	switch {
 	case onlyVersions && len(bumps) > 0:
 		f.harmless = []string{dependencyVersions}
 	case onlyVersions && f.role == source.RoleDependency:

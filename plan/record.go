@@ -124,7 +124,8 @@ func (e *editor) setRan(id SectionID, text string) {
 		}
 		node := u.file.nodes[u.first]
 		before, after, _ := strings.Cut(u.file.raw(node), nothingRun)
-		if after = strings.TrimSpace(after); after == "" {
+		after = strings.TrimSpace(after)
+		if after == "" {
 			e.remove(node)
 		} else {
 			e.replace(node, before+after)

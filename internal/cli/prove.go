@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/testplan/testplan/internal/code/parallel"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/prove"
@@ -130,7 +131,7 @@ func (j *proveJob) drive(ctx context.Context, prover *prove.Prover) error {
 	}
 	for _, state := range j.states {
 		group.Go(func() error {
-			err := prover.Drive(ctx, state, j)
+			err := parallel.Try(func() error { return prover.Drive(ctx, state, j) })
 			if err != nil {
 				state.Abandon(whyStopped(ctx, err))
 			}

@@ -45,7 +45,7 @@ permissions and events that testplan needs, and setup saves its credentials.`,
 		"the `ADDRESS` of the setup page; fix the port to forward it over SSH")
 	cmd.Flags().BoolVar(&flags.public, "public", false, "let other accounts install the App")
 	cmd.Flags().BoolVar(&flags.actions, "actions", false,
-		"also ask for Actions: write, with which the App proves warnings in a repository's CI")
+		"also ask for Actions: write, which the App does not use yet")
 	return cmd
 }
 
@@ -120,7 +120,5 @@ func printNextSteps(w io.Writer, app github.Registration, file string) {
 4. When you trust it, set "gate: plan" and require the "testplan" check in the branch's
    rules. Choose %[1]s as its source, or anyone with write access can post a passing
    status of that name. GitHub offers the check once it has passed in the last 7 days.
-5. To have warnings proved in your Actions, the App needs Actions: write (setup --actions)
-   and the repository needs a workflow. docs/actions.md has the steps.
 `, printable(app.Name), file, shell.Quote(file), setup.InstallURL(app))
 }

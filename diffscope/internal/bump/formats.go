@@ -185,7 +185,8 @@ func (f format) list(text string) (l listing, ok bool) {
 	}
 	for _, fact := range slices.DeleteFunc(facts, idle.MatchString) {
 		e := match(own, fact, project)
-		if e.own = e.version != ""; !e.own {
+		e.own = e.version != ""
+		if !e.own {
 			e = match(dependency, fact, toolchain)
 		}
 		e.development = development.MatchString(fact)

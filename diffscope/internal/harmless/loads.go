@@ -35,7 +35,8 @@ func (f *Form) loads(project *source.Tree) (loads []load) {
 		inert := strings.HasPrefix(root, "node:") || slices.Contains(family.Facts().InertModules, root)
 		// A package has its submodule as an attribute only once that is loaded.
 		isAttribute := family == syntax.Python && root != module && f.uses(root)
-		if loads = append(loads, load{module, effects, inert && !isAttribute}); !loads[len(loads)-1].inert {
+		loads = append(loads, load{module, effects, inert && !isAttribute})
+		if !loads[len(loads)-1].inert {
 			effects++
 		}
 	}

@@ -83,7 +83,8 @@ func (l loggerFinder) declaredLogger(ctx context.Context, receiver, callee strin
 	declared := false
 	for _, text := range texts {
 		for _, declaration := range declarations(text, name, l.file.Language) {
-			if declared = slices.ContainsFunc(strings.FieldsFunc(declaration, isNotWord), makers.Is); !declared {
+			declared = slices.ContainsFunc(strings.FieldsFunc(declaration, isNotWord), makers.Is)
+			if !declared {
 				return false
 			}
 		}

@@ -79,7 +79,8 @@ func streamedLog(tokens syntax.Tokens) (call logCall, ok bool) {
 		return call, false
 	}
 	for i, depth := 1, 0; i < len(tokens) && depth >= 0; i++ {
-		switch depth += nesting(tokens[i]); {
+		depth += nesting(tokens[i])
+		switch {
 		case depth != 0:
 		case tokens[i].Text == ";":
 			return logCall{tokens[:i+1], call.wording}, call.wording != nil

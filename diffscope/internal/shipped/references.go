@@ -48,7 +48,8 @@ func (s *search) references(file, text string, clues []string) (found []string) 
 			}
 			continue
 		}
-		if gated = gated || strings.HasPrefix(line, "#[cfg") && forTests.MatchString(line); gated {
+		gated = gated || strings.HasPrefix(line, "#[cfg") && forTests.MatchString(line)
+		if gated {
 			if strings.Contains(line, "mod ") && strings.HasSuffix(line, "{") {
 				endOfTests = raw[:strings.Index(raw, line)] + "}"
 			}
@@ -72,7 +73,8 @@ func globs(file, list string) (found []string) {
 	for glob := range strings.FieldsSeq(list) {
 		glob = strings.TrimPrefix(strings.Trim(glob, "\"`"), "all:")
 		glob = glob[strings.LastIndexAny(glob, "}")+1:]
-		if glob = path.Clean(strings.TrimPrefix(glob, "$CARGO_MANIFEST_DIR")); glob != "." && glob != "/" {
+		glob = path.Clean(strings.TrimPrefix(glob, "$CARGO_MANIFEST_DIR"))
+		if glob != "." && glob != "/" {
 			found = append(found, everything+path.Join(path.Dir(file), glob))
 		}
 	}

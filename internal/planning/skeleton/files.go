@@ -98,7 +98,8 @@ func Write(dir string, file File) error {
 		return err
 	}
 	_, err = out.Write(file.Content)
-	if err = errors.Join(err, out.Close()); err != nil {
+	err = errors.Join(err, out.Close())
+	if err != nil {
 		return errors.Join(err, root.Remove(file.Path))
 	}
 	return nil

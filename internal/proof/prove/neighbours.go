@@ -157,7 +157,8 @@ func signature(helper graph.Decl) dossier.Line {
 
 func lineOf(text string, number int) string {
 	for line := range strings.Lines(text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return line
 		}
 	}

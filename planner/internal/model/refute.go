@@ -16,7 +16,7 @@ import (
 
 const noSecondReading = "Some predicted failures got no second reading from the model, so they are not warnings."
 
-// refute puts every predicted serious failure to a reader who has not seen the reasoning behind it.
+// refute puts every predicted serious failure to a reader who has not seen the first step's analysis.
 // Each that stands becomes a warning, and its scenario leads the plan.
 func (d *Drafter) refute(ctx context.Context) {
 	var predicted []*proposal
