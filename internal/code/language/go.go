@@ -24,6 +24,8 @@ var golang = Facts{
 		Name:               pattern(`^(Test|Fuzz)($|\P{Ll})`),
 		NotCase:            pattern(`^TestMain$`),
 		NameNeedsSignature: true,
+		Called:             pattern(`^(Test|Benchmark|Fuzz)`),
+		CalledWith:         pattern(`\btesting \.`),
 		Declaration:        pattern(`\bfunc\s+(?:\([^()]*\) )?((?:Test|Fuzz)\w*)`),
 
 		Skip: pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),

@@ -25,6 +25,9 @@ type Tests struct {
 	Attribute, Opener, Name, NotCase Pattern
 	// NameNeedsSignature is set where a function that is a test by its name takes no arguments of its own.
 	NameNeedsSignature bool
+	// The test framework calls a function, be it a case or a benchmark, if Called matches its name and
+	// CalledWith the type of its one argument.
+	Called, CalledWith Pattern
 	// Declaration matches the start of a test case in text that has not been parsed. Its one group is the name.
 	Declaration Pattern
 

@@ -9,6 +9,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/language"
 )
 
 // goReader turns a go/ast tree into a File.
@@ -127,8 +129,9 @@ func (r goReader) function(decl *ast.FuncDecl) {
 		}
 	}
 	r.signature(symbol, decl.Type)
-	symbol.Test = symbol.Kind == Function && len(symbol.Params) == 1 && symbol.Params[0].Type.Has("testing") &&
-		hasAnyPrefix(symbol.Name, "Test", "Benchmark", "Fuzz")
+	tests := &language.Go.Facts().Tests
+	symbol.Test = symbol.Kind == Function && len(symbol.Params) == 1 &&
+		tests.Called.Matches(symbol.Name) && tests.CalledWith.Matches(symbol.Params[0].Type.Key())
 	symbol.Abstract = decl.Body == nil
 	if !symbol.Abstract {
 		symbol.Body = r.nodes(decl.Body.List...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/syntax/cst"
 )
 
@@ -49,8 +50,8 @@ func (r treeReader) javaSymbol(kind SymbolKind, name, n cst.Node, at place) *Sym
 		at.public && !slices.Contains(symbol.Modifiers, "private")
 	for _, annotation := range n.Child("modifiers").Parts() {
 		symbol.Attributes = append(symbol.Attributes, r.tokens(annotation).String())
-		symbol.Test = symbol.Test || kind == Function && strings.HasSuffix(annotation.Field("name").Text(), "Test")
 	}
+	symbol.Test = kind == Function && language.Java.Facts().Tests.Attribute.MatchesAny(symbol.Attributes)
 	return symbol
 }
 
