@@ -19,6 +19,9 @@ type file struct {
 	// settings are the types that hold configuration.
 	settings   []Member
 	failpoints []source.FaultTool
+	imports    []string
+	// takesHandle is set where a function takes the argument through which it can fail a test.
+	takesHandle bool
 }
 
 var settingsWords = words.Of("config configuration options settings")
@@ -42,6 +45,10 @@ func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) 
 		return nil
 	}
 	f.failpoints = source.Failpoints(name, text)
+	for _, imported := range parsed.Imports {
+		f.imports = append(f.imports, imported.Path)
+	}
+	isHandle := func(p syntax.Param) bool { return parsed.Language.Facts().Tests.Handle.Matches(p.Type.Key()) }
 	cases := source.Cases(parsed, f.role)
 	for _, symbol := range parsed.Symbols {
 		switch {
@@ -50,6 +57,7 @@ func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) 
 			function := summarise(decl, f.role, graph.Of(tree).Callees(ctx, decl))
 			function.isCase = slices.Contains(cases, symbol)
 			f.functions = append(f.functions, function)
+			f.takesHandle = f.takesHandle || slices.ContainsFunc(symbol.Params, isHandle)
 		case symbol.Kind == syntax.Type && symbol.Public && !symbol.Test && settingsWords.Ends(symbol.Name):
 			f.settings = append(f.settings, Member{symbol.Name, name, symbol.Line})
 		}

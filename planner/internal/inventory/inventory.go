@@ -69,6 +69,7 @@ func Read(ctx context.Context, request Request) (*Inventory, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	inv.setHarnessesApart(ctx, request, read)
 	var all []*Function
 	var production []*file
 	for i, f := range read {

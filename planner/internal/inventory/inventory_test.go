@@ -165,3 +165,20 @@ func TestClose(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAPackageThatOnlyServesTestsIsNoSubsystem(t *testing.T) {
+	const takesHandle = "\nimport \"testing\"\nfunc Start(t *testing.T) {}\n"
+	found := inventoryOf(t, gittest.Files{
+		"go.mod":         "module example.com/x\n",
+		"db.go":          "package x\nimport \"example.com/x/disk\"\nfunc Open() { disk.Start(nil) }\n",
+		"disk/disk.go":   "package disk" + takesHandle,
+		"rig/cluster.go": "package rig" + takesHandle,
+		"rig/machine.go": "package rig\nfunc Apply() {}\n",
+	})
+	if want := []string{"db.go", "disk/disk.go"}; !slices.Equal(found.Files, want) {
+		t.Errorf("in scope: %v, want %v", found.Files, want)
+	}
+	if got, want := fmt.Sprint(found.Left), "[{test harnesses [rig] 2}]"; got != want {
+		t.Errorf("out of scope: %s, want %s", got, want)
+	}
+}

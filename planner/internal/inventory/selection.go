@@ -52,7 +52,7 @@ func selectFiles(request Request) (selection, error) {
 		}
 		switch reason, place := whyOut(request, file, role); {
 		case reason != "":
-			s.leaveOut(reason, place)
+			s.left = leaveOut(s.left, reason, place)
 		case isSchema:
 			s.schemas = append(s.schemas, file)
 		default:
@@ -62,15 +62,17 @@ func selectFiles(request Request) (selection, error) {
 	return s, nil
 }
 
-func (s *selection) leaveOut(reason, place string) {
-	i := slices.IndexFunc(s.left, func(e Exclusion) bool { return e.Reason == reason })
+// leaveOut counts one more file that is out of scope.
+func leaveOut(left []Exclusion, reason, place string) []Exclusion {
+	i := slices.IndexFunc(left, func(e Exclusion) bool { return e.Reason == reason })
 	if i < 0 {
-		i, s.left = len(s.left), append(s.left, Exclusion{Reason: reason})
+		i, left = len(left), append(left, Exclusion{Reason: reason})
 	}
-	s.left[i].Files++
-	if !slices.Contains(s.left[i].Places, place) {
-		s.left[i].Places = append(s.left[i].Places, place)
+	left[i].Files++
+	if !slices.Contains(left[i].Places, place) {
+		left[i].Places = append(left[i].Places, place)
 	}
+	return left
 }
 
 // whyOut says why a file is out of scope, and names its pattern or top folder. Both are empty for one that is in.
