@@ -19,7 +19,6 @@ func GapChanges(before, after *plan.Plan) (opened, closed []string) {
 	}
 	for _, h := range after.Hypotheses {
 		switch old, now := was[h.ID], is[h.ID]; {
-		case now == unknown.verdict():
 		case old == "" && rank(now) > 0:
 			opened = append(opened, line(h, "new, "+now))
 		case rank(now) > rank(old):

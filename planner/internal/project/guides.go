@@ -25,6 +25,3 @@ func guideTo(pitfall catalog.Pitfall) guide {
 		faults:  inventory.FaultsNamed(pitfall.Guide.Faults),
 	}
 }
-
-// needsFault is false for a pitfall that shows with no fault at all.
-func (g guide) needsFault() bool { return g.faults != 0 }

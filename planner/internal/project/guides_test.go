@@ -24,23 +24,6 @@ func TestATeamsPitfallIsFoundByItsAliases(t *testing.T) {
 	}
 }
 
-func TestOnlyAHistoryCheckerCoversLinearizability(t *testing.T) {
-	pitfall, _ := catalog.Default().Pitfall("linearizability-timing")
-	g := guideTo(pitfall)
-	for _, tc := range []struct {
-		test inventory.Test
-		want gap
-	}{
-		{inventory.Test{Oracle: inventory.History, Faults: inventory.Partition}, noGap},
-		{inventory.Test{Oracle: inventory.Values, Faults: inventory.Partition}, weakOracle},
-		{inventory.Test{Oracle: inventory.History, Faults: inventory.Compaction}, noFault},
-	} {
-		if got := g.gapOf(&tc.test, true); got != tc.want {
-			t.Errorf("%+v: got %s, want %s", tc.test, gapKinds[got], gapKinds[tc.want])
-		}
-	}
-}
-
 func TestNoScenarioOfAProjectSpeaksOfAChange(t *testing.T) {
 	for _, pitfall := range catalog.Default().Pitfalls {
 		text := fill(pitfall.Workload+" "+pitfall.Faults+" "+cmp.Or(pitfall.ProjectOracle, pitfall.Oracle), "f")

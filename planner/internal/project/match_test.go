@@ -8,42 +8,50 @@ import (
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
 
-func TestADistantTestMustSayMoreToCover(t *testing.T) {
-	const unrelated = gap(-1)
-	home := &inventory.Subsystem{Name: "store"}
+// candidate is a test of the running system, some calls away from the function loadIndex in store.
+type candidate struct {
+	name   string
+	calls  int
+	oracle inventory.Oracle
+	faults inventory.Faults
+}
+
+func (c candidate) aimAt(id string) int {
+	pitfall, _ := catalog.Default().Pitfall(id)
+	at := target{guide: guideTo(pitfall), name: words.Of("load index"), home: words.Of("store")}
+	test := &inventory.Test{Title: words.TextOf(c.name), RunsSystem: true, Oracle: c.oracle, Faults: c.faults}
+	return at.aimOf(test, c.calls)
+}
+
+func TestTheTestThatIsNearestToARiskComesFirst(t *testing.T) {
 	for _, tc := range []struct {
-		pitfall, name string
-		calls         int
-		oracle        inventory.Oracle
-		served        bool
-		want          gap
+		pitfall         string
+		nearer, further candidate
 	}{
-		{"crash-recovery", "TestRestart", 1, inventory.Values, true, noGap},
-		{"crash-recovery", "TestRestart", 1, inventory.NoError, true, weakOracle},
-		{"crash-recovery", "TestPut", 1, inventory.Values, true, shallow},
-		{"crash-recovery", "TestStoreRestart", 9, inventory.Values, true, shallow},
-		{"crash-recovery", "TestStoreRestart", 0, inventory.Values, true, shallow},
-		{"crash-recovery", "TestStoreIndexAfterRestart", 0, inventory.Values, true, shallow},
-		{"crash-recovery", "TestLoadIndexAfterRestart", 0, inventory.Values, true, noGap},
-		{"crash-recovery", "TestRestart", 0, inventory.Values, true, unrelated},
-		// A history checker sees any lost write of the servers, or of code that it calls.
-		{"lost-ack", "TestSoak", 0, inventory.History, true, noGap},
-		{"lost-ack", "TestSoak", 7, inventory.History, false, noGap},
-		{"lost-ack", "TestSoak", 0, inventory.History, false, unrelated},
-		{"id-collision", "TestSoak", 0, inventory.History, true, unrelated},
+		{"crash-recovery", candidate{name: "TestPut", calls: 1}, candidate{name: "TestPut", calls: 4}},
+		{"crash-recovery", candidate{name: "TestRestart", calls: 3}, candidate{name: "TestPut", calls: 3}},
+		{"crash-recovery", candidate{name: "TestLoadIndex"}, candidate{name: "TestStore"}},
+		{"crash-recovery", candidate{name: "TestStore", faults: inventory.Crash}, candidate{name: "TestStore"}},
+		{"lost-ack", candidate{name: "TestSoak", oracle: inventory.History}, candidate{name: "TestPut", calls: 1}},
+		{
+			"linearizability-timing", candidate{"TestSoak", 0, inventory.History, inventory.Partition},
+			candidate{"TestStore", 1, inventory.Values, inventory.Partition},
+		},
 	} {
-		pitfall, _ := catalog.Default().Pitfall(tc.pitfall)
-		at := target{
-			guide: guideTo(pitfall), site: &inventory.Function{Subsystem: home},
-			name: words.Of("load index"), home: words.Of("store"), served: tc.served, exposed: true,
+		nearer, further := tc.nearer.aimAt(tc.pitfall), tc.further.aimAt(tc.pitfall)
+		if further <= 0 || nearer <= further {
+			t.Errorf("%+v: the aims are %d and %d", tc, nearer, further)
 		}
-		test := &inventory.Test{Title: words.TextOf(tc.name), RunsSystem: true, Faults: inventory.Crash, Oracle: tc.oracle}
-		got := unrelated
-		if m, ok := at.match(test, tc.calls, pitfall); ok {
-			got = m.gap
-		}
-		if got != tc.want {
-			t.Errorf("%+v: got gap %d", tc, got)
+	}
+}
+
+func TestATestThatNothingTiesToTheCodeIsLeftOut(t *testing.T) {
+	for pitfall, test := range map[string]candidate{
+		"crash-recovery": {name: "TestRestart", faults: inventory.Crash},
+		"id-collision":   {name: "TestSoak", oracle: inventory.History},
+	} {
+		if aim := test.aimAt(pitfall); aim != 0 {
+			t.Errorf("%s has the aim %d at %s", test.name, aim, pitfall)
 		}
 	}
 }

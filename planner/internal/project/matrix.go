@@ -130,8 +130,8 @@ func (r *risk) cell() string {
 		} else if m.calls > 1 {
 			how = count(m.calls, "call") + " away"
 		}
-		if g := guideTo(r.pitfall); g.needsFault() && m.Faults&g.faults != 0 {
-			how += "; " + strings.Join(first((m.Faults&g.faults).Names(), 3), ", ")
+		if faults := m.Faults & guideTo(r.pitfall).faults; faults != 0 {
+			how += "; " + strings.Join(first(faults.Names(), 3), ", ")
 		}
 		cited = append(cited, markdown.Code(m.Name)+" ("+markdown.Code(m.Place().Location())+", "+how+")")
 	}
