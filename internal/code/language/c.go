@@ -50,6 +50,8 @@ var cTests = Tests{
 	Declaration: pattern(`\bTEST(?:_[FP])? \((?: \w+ , (\w+))?`),
 
 	// Automake, Meson and CTest take the exit status 77 for a skip.
+	SetUp: pattern(`^SetUp`),
+
 	Skip:      pattern(`\bDISABLED_`, `\bGTEST_SKIP\b`, `^return\s+77\b`),
 	Assertion: pattern(`\b[A-Z_]*(CHECK|FAIL)[A-Z_]* \(`, `\w[aA]ssert\w* \(`, namedAssertion),
 	Failure:   pattern(`\babort \(`, `\b(return\s|exit \() (-? 1\b|EXIT_FAILURE)`),

@@ -28,6 +28,9 @@ var golang = Facts{
 		CalledWith:         pattern(`\btesting \.`),
 		Declaration:        pattern(`\bfunc\s+(?:\([^()]*\) )?((?:Test|Fuzz)\w*)`),
 
+		SetUp:        pattern(`^Setup(Test|Suite)$`),
+		PackageSetUp: pattern(`^(init|TestMain)$`),
+
 		Skip: pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),
 		Assertion: pattern(
 			`\b(t|tt|tb|b|f|T \( \)) \. (Fatalf?|Errorf?|Fail|FailNow) \(`,

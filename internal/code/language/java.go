@@ -31,6 +31,8 @@ var java = Facts{
 		NameNeedsSignature: true,
 		Declaration:        pattern(`@ (?:Parameterized)?Test\b(?:[^{]*?\bvoid\s+(\w+))?`),
 
+		SetUp: pattern(`^setUp$`, `^@([\w.]+\.)?Before`),
+
 		Skip: pattern(
 			`@ ([\w.]+\.)?(Ignore|Disabled)\b`, `@ Test \(.*\benabled = false`,
 			`\bassume(True \( false|False \( true)\b`),

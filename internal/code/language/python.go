@@ -43,6 +43,8 @@ var python = Facts{
 		NotCase:     pattern(`^@(\w+\.)?fixture\b`),
 		Declaration: pattern(`\bdef\s+(test\w*)`),
 
+		SetUp: pattern(`^(setUp|asyncSetUp|setup)(Class|_\w+)?$`),
+
 		Skip: pattern(
 			`@ (\w+ \. )*(skip|xfail|expectedFailure)\b`, `@ (\w+ \. )*skip(if|If) \( True\b`,
 			`\b(pytest \. (skip|xfail)|self \. skipTest) \(`, `\braise\s+(unittest \. )?SkipTest\b`),

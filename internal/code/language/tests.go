@@ -30,6 +30,9 @@ type Tests struct {
 	Called, CalledWith Pattern
 	// Declaration matches the start of a test case in text that has not been parsed. Its one group is the name.
 	Declaration Pattern
+	// SetUp matches the name or an attribute of a method that is run, unasked, before the tests of its class.
+	// PackageSetUp matches the name of a function that is run before all the tests of its package.
+	SetUp, PackageSetUp Pattern
 
 	// Skip matches an attribute, a statement or the start of a declaration that turns a test off.
 	Skip Pattern
