@@ -95,7 +95,7 @@ func (f *proveFlags) run(cmd *cobra.Command, planFile string) error {
 	}
 	prover := &prove.Prover{
 		Change: request.Change, Model: request.Model, Budget: request.Budget, Fresh: f.fresh,
-		Setup: session.settings.Setup, Libraries: job.libraries, Format: formatAs(request.Change.Base),
+		Settings: session.settings, Libraries: job.libraries, Format: formatAs(request.Change.Base),
 		Progress: job.show,
 	}
 	for _, subject := range subjects {

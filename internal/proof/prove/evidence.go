@@ -3,6 +3,7 @@ package prove
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,7 +14,9 @@ import (
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -33,8 +36,8 @@ type evidence struct {
 	// atFault is the file that the subject blames, and anchor the one beside which the test will lie.
 	atFault, anchor string
 	language        language.Language
-	// names holds the identifiers that the subject puts in backticks.
-	names []string
+	// names holds the identifiers that the subject puts in backticks, and words the words of its harm.
+	names, words []string
 }
 
 var (
@@ -46,6 +49,7 @@ func (p *Prover) gather(s *State) *evidence {
 	e := &evidence{
 		Dossier: dossier.New(p.Change), head: p.Change.Head, scope: p.Change.Scope, cited: s.Subject.citations(),
 	}
+	e.words = words.Split(s.Subject.Harm)
 	var files []string
 	for _, cited := range e.cited {
 		files = append(files, cited.Path)
@@ -99,7 +103,8 @@ func (e *evidence) forWriter(ctx context.Context, p *Prover, s *State) (ranked [
 		within(3_000, diff.Core),
 		within(4_000, e.Around(ctx, e.cited)),
 		nearest,
-		e.manifests(p.Setup),
+		e.settings(p.Settings),
+		e.manifests(),
 		within(3_500, helpers),
 		within(2_000, e.definitions(ctx)),
 		within(1_500, further),
@@ -181,8 +186,34 @@ func (e *evidence) definitions(ctx context.Context) []dossier.Piece {
 	return pieces
 }
 
+// settings says what the test will find around it, and how it is built where no known tool builds it.
+func (e *evidence) settings(settings proof.Settings) []dossier.Piece {
+	var pieces []dossier.Piece
+	add := func(fact, value string) {
+		if value != "" {
+			pieces = append(pieces, dossier.Item(dossier.SectionManifest, "%s: %s", fact, value))
+		}
+	}
+	for _, command := range settings.Setup {
+		add("each tree is set up with", command)
+	}
+	for _, service := range settings.Services {
+		add("a service is started for each run with", service.Start)
+	}
+	add("each run has the variables", strings.Join(slices.Sorted(maps.Keys(settings.Env)), ", "))
+	if settings.Network {
+		add("the network", "tests can reach it")
+	}
+	if command, found := settings.CommandFor(e.anchor); found {
+		add("these commands take only the files", strings.Join(command.Paths, ", "))
+		add("the file $TESTPLAN_FILE is built with", command.Build)
+		add("the test $TESTPLAN_TEST is run with", command.Test)
+	}
+	return pieces
+}
+
 // manifests says what the test can import.
-func (e *evidence) manifests(setup []string) []dossier.Piece {
+func (e *evidence) manifests() []dossier.Piece {
 	const linesEach, most = 70, 3
 	var files []string
 	for _, file := range e.head.Paths() {
@@ -193,9 +224,6 @@ func (e *evidence) manifests(setup []string) []dossier.Piece {
 		}
 	}
 	var pieces []dossier.Piece
-	for _, command := range setup {
-		pieces = append(pieces, dossier.Item(dossier.SectionManifest, "each tree is set up with: %s", command))
-	}
 	var governing []string
 	for _, file := range files {
 		name := path.Base(file)

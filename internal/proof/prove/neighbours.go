@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/dossier"
 )
 
@@ -68,16 +68,16 @@ func (e *evidence) testFiles() []string {
 	return files
 }
 
-// likeness is high for a short test that uses what the subject names, and whose helpers the target can see.
+// likeness is high for a short test that is named like the subject, uses what it names, and lies near the target.
 func (e *evidence) likeness(test graph.Decl) int {
-	const named, inChange, reaches, beside, linesEachPoint = 12, 6, 2, 3, 40
+	const named, namedAlike, inChange, reaches, beside, linesEachPoint = 12, 8, 6, 2, 3, 40
 	shared := map[string]bool{}
 	for name := range test.Tokens.Identifiers() {
 		if slices.Contains(e.names, name) {
 			shared[name] = true
 		}
 	}
-	score := len(shared) - (test.EndLine-test.Line)/linesEachPoint
+	score := len(shared) + int(namedAlike*echo(test.Name, e.words)) - (test.EndLine-test.Line)/linesEachPoint
 	if slices.Contains(e.names, test.Name) {
 		score += named
 	}
@@ -94,7 +94,7 @@ func (e *evidence) likeness(test graph.Decl) int {
 	return score
 }
 
-// showTest returns a test, after the imports and build tags at the top of its file.
+// showTest returns a test, after the imports, build tags and hooks at the top of its file.
 func (e *evidence) showTest(test graph.Decl) []dossier.Piece {
 	const topLines, testLines = 60, 110
 	end := 1
@@ -103,108 +103,26 @@ func (e *evidence) showTest(test graph.Decl) []dossier.Piece {
 			end = max(end, imported.Line)
 		}
 	}
+	// Tests that are declared by calls take their set-up from hooks and variables above the first of them.
+	if test.File.Language.Facts().Tests.Opener.Matches(test.Tokens[0].Text) {
+		end = source.Cases(test.File, source.RoleTest)[0].Line - 2
+	}
 	top := e.Code(dossier.SectionTestCode, "the top of the file", test.Path, syntax.Lines{Line: 1, EndLine: end + 1},
 		topLines)
 	return []dossier.Piece{top, e.Code(dossier.SectionTestCode, test.FullName(), test.Path, test.Lines, testLines)}
 }
 
-// helpers returns the test code that the subject names or the tests use, and the first lines of
-// the other helpers in the same files.
-func (e *evidence) helpers(ctx context.Context, tests []graph.Decl) (used, others []dossier.Piece) {
-	const helperLines = 45
-	wanted := slices.Clone(e.names)
-	for _, test := range tests {
-		wanted = slices.AppendSeq(wanted, test.Tokens.Identifiers())
-	}
-	var found []graph.Decl
-	for _, file := range e.helperFiles(ctx, tests) {
-		parsed, err := e.head.Parse(ctx, file)
-		if err != nil {
-			continue
-		}
-		list := dossier.Item(dossier.SectionTesting, "%s also has:", file)
-		list.Divisible = true
-		for _, helper := range source.Helpers(parsed, source.RoleTest) {
-			decl := graph.Decl{Symbol: helper, Path: file, File: parsed}
-			if slices.Contains(wanted, helper.Name) || setsUp(decl, tests) {
-				found = append(found, decl)
-			} else if helper.Callable() {
-				list.Lines = append(list.Lines, signature(decl))
-			}
-		}
-		if len(list.Lines) > 1 {
-			others = append(others, list)
+// echo is the share of a name's words that a text has too, from 0 to 1.
+func echo(name string, text []string) float64 {
+	const shortest = 4 // Shorter words are in any text.
+	own := slices.DeleteFunc(words.Split(name), func(word string) bool { return word == "test" || len(word) < shortest })
+	shared := 0
+	for _, word := range own {
+		if slices.Contains(text, word) {
+			shared++
 		}
 	}
-	// Set-up that runs unasked is not in wanted, and so comes first.
-	slices.SortStableFunc(found, func(a, b graph.Decl) int {
-		return cmp.Compare(slices.Index(wanted, a.Name), slices.Index(wanted, b.Name))
-	})
-	for _, helper := range found {
-		used = append(used, e.Code(dossier.SectionTestCode, "helper", helper.Path, helper.Lines, helperLines))
-	}
-	return used, others
-}
-
-// signature is a helper's first line, as an entry of a list within a list.
-func signature(helper graph.Decl) dossier.Line {
-	text := strings.TrimSpace(lineOf(helper.File.Source, helper.Line))
-	if helper.Owner != "" && !strings.Contains(text, helper.Owner) {
-		text = helper.Owner + ": " + text
-	}
-	return dossier.Line{Text: "  " + dossier.Item(dossier.SectionTesting, "%s", text).Lines[0].Text}
-}
-
-func lineOf(text string, number int) string {
-	for line := range strings.Lines(text) {
-		number--
-		if number == 0 {
-			return line
-		}
-	}
-	return ""
-}
-
-// setsUp reports whether a framework runs the helper before one of the tests: it prepares a Go
-// package, or is named or marked as set-up in the test's class or in one that the class extends.
-func setsUp(helper graph.Decl, tests []graph.Decl) bool {
-	if helper.File.Language == language.Go {
-		return helper.Owner == "" && (helper.Name == "init" || helper.Name == "TestMain")
-	}
-	marks := strings.ToLower(helper.Name + strings.Join(helper.Attributes, " "))
-	if !strings.HasPrefix(marks, "setup") && !strings.Contains(marks, "@before") {
-		return false
-	}
-	return slices.ContainsFunc(tests, func(test graph.Decl) bool {
-		return slices.ContainsFunc(test.File.Symbols, func(class *syntax.Symbol) bool {
-			hasHelper := class.Name == helper.Owner || slices.Contains(class.Supers, helper.Owner)
-			return class.Name == test.Owner && hasHelper
-		})
-	})
-}
-
-// helperFiles lists the tests' own files, and the test code that they call or that the subject names.
-func (e *evidence) helperFiles(ctx context.Context, tests []graph.Decl) []string {
-	const most = 6
-	var files []string
-	add := func(file string) {
-		isTestCode := e.head.Role(file) == source.RoleTest || source.IsTestSupport(file)
-		if isTestCode && !slices.Contains(files, file) {
-			files = append(files, file)
-		}
-	}
-	for _, test := range tests {
-		for _, link := range graph.Of(e.head).Callees(ctx, test) {
-			add(link.To.Path)
-		}
-		add(test.Path)
-	}
-	for _, name := range e.names {
-		if declarers := e.head.Declarers(ctx, e.language, true, name); len(declarers) == 1 {
-			add(declarers[0].Path)
-		}
-	}
-	return first(files, most)
+	return float64(shared) / float64(max(len(own), 1))
 }
 
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }

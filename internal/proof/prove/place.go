@@ -40,7 +40,7 @@ func (p *Prover) checkPlace(file, atFault string) error {
 		return errors.New("must end in _test.go")
 	}
 	// A set-up command may join modules that the commit keeps apart.
-	if language.Of(atFault) != language.Go || len(p.Setup) > 0 {
+	if language.Of(atFault) != language.Go || len(p.Settings.Setup) > 0 {
 		return nil
 	}
 	return checkGoModule(head, file, atFault)

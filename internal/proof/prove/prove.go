@@ -33,7 +33,9 @@ type Prover struct {
 	// Budget caps the model's work on one subject, over all its steps. Fresh passes over cached replies.
 	Budget llm.Budget
 	Fresh  bool
-	// Setup holds the commands that prepare each tree.
+	// Settings tells the writer how its test will be set up, built and run.
+	Settings proof.Settings
+	// Setup is not read. Give Settings.
 	Setup []string
 
 	// The rest is optional. Libraries lists the folders in which package managers keep source: a Go module
@@ -156,7 +158,9 @@ func (p *Prover) ask(ctx context.Context, s *State, step func(context.Context, *
 }
 
 var enums = llm.Enums{
-	"lookup": append(dossier.LookupKinds(), kindDependency), "expect": {expectFail, expectPass}, "verdict": verdicts,
+	"lookup":  append(dossier.LookupKinds(), kindDependency),
+	"expect":  {expectFail, expectFailOnBoth, expectPass},
+	"verdict": verdicts,
 }
 
 var errNoModel = errors.New("no model is configured")

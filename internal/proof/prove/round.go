@@ -48,10 +48,10 @@ func (s *State) afterRun(head *source.Tree) {
 		s.again("The test shows nothing yet. " + firstLine(a.Message))
 	case a.Outcome == proof.Flaky:
 		s.again("The test's result differs between runs. Force the order of events, so that nothing is left to luck.")
-	case a.Outcome == proof.Preexisting && s.doubts(doubtPreexisting):
-		s.again("The test fails on the base too. If that is the test's fault, mend it. " +
+	case a.Outcome == proof.Preexisting && a.Expected != expectFailOnBoth && s.doubts(doubtPreexisting):
+		s.again("The test fails on the base too, which you did not expect. If that is the test's fault, mend it. " +
 			"If the fault really is older than the change, give up and say so.")
-	case a.Outcome != proof.Preexisting && a.ExpectsFailure && s.doubts(doubtMissed):
+	case a.Outcome != proof.Preexisting && a.Expected != expectPass && s.doubts(doubtMissed):
 		s.again("The test passes on the change, where you expected it to fail. If it missed the trigger, mend it. " +
 			"If the code is right, give up and say what prevents the failure.")
 	default:

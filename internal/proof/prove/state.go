@@ -55,8 +55,8 @@ type attempt struct {
 	Test    proof.Result `json:"test"`
 	Control proof.Result `json:"control"`
 	Race    bool         `json:"race,omitempty"`
-	// ExpectsFailure is the writer's own prediction for the change.
-	ExpectsFailure bool `json:"expects_failure,omitempty"`
+	// Expected is the writer's own prediction. A result that it foresaw is not sent back to it.
+	Expected string `json:"expected,omitempty"`
 
 	Fix Fix `json:"fix,omitempty"`
 	// FixWorks says that both tests pass under the fix. Where they do not, FixNote says why.

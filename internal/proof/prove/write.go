@@ -18,9 +18,11 @@ import (
 	"github.com/testplan/testplan/internal/secret"
 )
 
+// What the writer may expect of its test.
 const (
-	expectFail = "fail"
-	expectPass = "pass"
+	expectFail       = "fail"
+	expectFailOnBoth = "fail_on_both"
+	expectPass       = "pass"
 )
 
 const (
@@ -106,7 +108,7 @@ func (p *Prover) checkReply(r *writeReply, atFault string, mayLookUp bool) error
 // newAttempt formats the test before it is run, so that what is handed over is what ran.
 func (p *Prover) newAttempt(ctx context.Context, r *writeReply) *attempt {
 	file := proof.File{Path: r.Path, Content: p.formatted(ctx, r.Path, strings.TrimSpace(r.Code)+"\n")}
-	a := &attempt{File: file, Race: r.Race, ExpectsFailure: r.Expect == expectFail}
+	a := &attempt{File: file, Race: r.Race, Expected: r.Expect}
 	a.Test.Test, a.Control.Test = p.testIn(ctx, file, r.Test), p.testIn(ctx, file, r.Control)
 	fix, err := locateFix(p.Change.Head, r.Fix)
 	if err != nil {
