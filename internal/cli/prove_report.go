@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -134,6 +135,8 @@ func (r proveReport) print(cmd *cobra.Command, asJSON bool) error {
 func (r proveResult) print(w io.Writer) {
 	row := r.runResult
 	row.Scenario = prove.Subject{Warning: r.Warning, Scenario: r.Scenario}.Name()
+	// The line with the counts says as much.
+	row.Message = strings.TrimSpace(strings.TrimPrefix(row.Message, prove.NotConfirmed))
 	printResults(w, []runResult{row})
 	if r.Shows != "" {
 		fmt.Fprintln(w, indented("The model's review: "+r.Shows, "  "))

@@ -121,8 +121,3 @@ func clip(text string) string {
 }
 
 const clipMark = "\n[…]\n"
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
-}

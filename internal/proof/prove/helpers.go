@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/graph"
-	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
@@ -99,14 +98,14 @@ func signature(helper graph.Decl) dossier.Line {
 	return dossier.Line{Text: "  " + dossier.Item(dossier.SectionTesting, "%s", text).Lines[0].Text}
 }
 
-// setsUp reports whether a framework runs the helper before one of the tests: it prepares a Go
+// setsUp reports whether a framework runs the helper before one of the tests: it prepares their
 // package, or is named or marked as set-up in the test's class or in one that the class extends.
 func setsUp(helper graph.Decl, tests []graph.Decl) bool {
-	if helper.File.Language == language.Go {
-		return helper.Owner == "" && (helper.Name == "init" || helper.Name == "TestMain")
+	conventions := &helper.File.Language.Facts().Tests
+	if helper.Owner == "" {
+		return conventions.PackageSetUp.Matches(helper.Name)
 	}
-	marks := strings.ToLower(helper.Name + strings.Join(helper.Attributes, " "))
-	if !strings.HasPrefix(marks, "setup") && !strings.Contains(marks, "@before") {
+	if !conventions.SetUp.Matches(helper.Name) && !conventions.SetUp.MatchesAny(helper.Attributes) {
 		return false
 	}
 	return slices.ContainsFunc(tests, func(test graph.Decl) bool {

@@ -18,6 +18,7 @@ type replies = []llmtest.Values
 var (
 	caught     = trial{"ooo", "ppp", "ppp", "ppp"}
 	passing    = trial{"ppp", "ppp", "ppp", "ppp"}
+	onBoth     = trial{"ooo", "ooo", "ppp", "ppp"}
 	unbuilt    = trial{head: "b", controlHead: "b"}
 	onlyOnHead = trial{"ooo", "b", "ppp", "b"}
 	mended     = trial{head: "ppp", controlHead: "ppp"}
@@ -84,8 +85,16 @@ func TestLoop(t *testing.T) {
 			replies: replies{plain, plain, givesUp}, trials: []trial{passing, unbuilt}, outcome: proof.Passes, rounds: 2,
 		},
 		"an old fault stands when the writer agrees": {
-			replies: replies{plain, givesUp}, trials: []trial{{"ooo", "ooo", "ppp", "ppp"}},
+			replies: replies{plain, givesUp}, trials: []trial{onBoth},
 			outcome: proof.Preexisting, says: "On the base", rounds: 1,
+		},
+		"an old fault that was foreseen is not sent back": {
+			replies: replies{writes(llmtest.Values{"expect": expectFailOnBoth})}, trials: []trial{onBoth},
+			outcome: proof.Preexisting, rounds: 1,
+		},
+		"the writer's reason explains a pass": {
+			replies: replies{plain, givesUp}, trials: []trial{passing},
+			outcome: proof.Passes, says: "The model's view: The cache is private.", rounds: 1,
 		},
 		"a flaky test is sent back": {
 			replies: replies{plain, givesUp}, trials: []trial{{"opo", "ppp", "ppp", "ppp"}},

@@ -3,6 +3,7 @@ package prove
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/proof"
@@ -19,10 +20,10 @@ const (
 	doubtReview      doubt = "review"
 )
 
-const (
-	notConfirmed = "This test did not confirm the warning, which does not show that the warning is false."
-	writeByHand  = "Write the test by hand from the scenario, and give it to `testplan run`."
-)
+// NotConfirmed starts the message of a warning whose test passes.
+const NotConfirmed = "This test did not confirm the warning, which does not show that the warning is false."
+
+const writeByHand = "Write the test by hand from the scenario, and give it to `testplan run`."
 
 // afterRun decides what follows the first runs of a test.
 func (s *State) afterRun(head *source.Tree) {
@@ -45,7 +46,8 @@ func (s *State) afterRun(head *source.Tree) {
 	s.keep(a.result(a.Outcome, a.Message))
 	switch {
 	case a.Outcome == proof.NotRun:
-		s.again("The test shows nothing yet. " + firstLine(a.Message))
+		reason, _, _ := strings.Cut(a.Message, "\n")
+		s.again("The test shows nothing yet. " + reason)
 	case a.Outcome == proof.Flaky:
 		s.again("The test's result differs between runs. Force the order of events, so that nothing is left to luck.")
 	case a.Outcome == proof.Preexisting && a.Expected != expectFailOnBoth && s.doubts(doubtPreexisting):
@@ -99,7 +101,7 @@ func (s *State) afterReview(r *reviewReply) {
 		return
 	}
 	withheld := a.result(proof.NotRun, "The test fails on the change, but a review found that it does not show "+
-		"the warning's harm: "+r.Reason+" "+notConfirmed)
+		"the warning's harm: "+r.Reason+" "+NotConfirmed)
 	withheld.Withheld = true
 	s.keep(withheld)
 	// No rewriting makes a fault of what the change is for.
@@ -111,11 +113,21 @@ func (s *State) afterReview(r *reviewReply) {
 		" Mend it, or give up if the harm cannot be shown.")
 }
 
+// giveUp ends with the writer's reason. After a test that ran to a result, the reason explains that result.
+func (s *State) giveUp(reason string) {
+	if cmp.Or(s.Result.Outcome, proof.NotRun) == proof.NotRun {
+		s.Abandon("The model gave up: " + reason + " " + writeByHand)
+		return
+	}
+	s.Result.Message = strings.TrimSpace(s.Result.Message + "\nThe model's view: " + reason)
+	s.finish()
+}
+
 // keep takes a round's result, unless it shows nothing and an earlier one showed something.
 func (s *State) keep(result Result) {
 	showsNothing := func(r Result) bool { return cmp.Or(r.Outcome, proof.NotRun) == proof.NotRun && !r.Withheld }
 	if result.Outcome == proof.Passes && s.Subject.Warning != "" {
-		result.Message = notConfirmed
+		result.Message = NotConfirmed
 	}
 	if !showsNothing(result) || showsNothing(s.Result) {
 		s.Result = result

@@ -1,0 +1,95 @@
+package prove
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+)
+
+// checkWriterSees checks the writer's first prompt.
+func checkWriterSees(t *testing.T, p *Prover, subject Subject, shown, hidden []string) {
+	t.Helper()
+	model := scriptedModel(t, givesUp)
+	p.Model = model.Model()
+	driveStored(t, p, subject)
+	prompt := model.Received("prove_write")[0].Prompt
+	for _, text := range shown {
+		if !strings.Contains(prompt, text) {
+			t.Errorf("the writer was not shown %q:\n%s", text, prompt)
+		}
+	}
+	for _, text := range hidden {
+		if strings.Contains(prompt, text) {
+			t.Errorf("the writer was shown %q:\n%s", text, prompt)
+		}
+	}
+}
+
+func TestTheWriterSeesOnlyHelpersThatBearOnTheWarning(t *testing.T) {
+	c := openChange(t, gittest.Files{"go.mod": storeFiles["go.mod"], "store.go": storeAtBase, "store_test.go": `package kv
+
+import "testing"
+
+func TestPutThenGet(t *testing.T) {
+	r := newRig()
+	defer r.Close()
+	r.Put("k", "v")
+}
+
+func newRig() *rig { return &rig{} }
+
+type rig struct{ Store }
+
+func (r *rig) Close() {}
+
+func (r *rig) Restart() {}
+
+type slowDisk struct{}
+
+func (slowDisk) Close() {}
+
+func (slowDisk) Sync() {}
+
+func wantValue() {}
+
+func oldValue() {}
+
+func parseManifest() {}
+`}, gittest.Files{"store.go": storeAtHead})
+	checkWriterSees(t, &Prover{Change: c}, staleRead,
+		[]string{"func (r *rig) Close()", "func (r *rig) Restart()", "func oldValue()"},
+		[]string{"(slowDisk)", "parseManifest", "wantValue"})
+}
+
+func TestTheWriterSeesTheHooksOfAScriptsTests(t *testing.T) {
+	c := openChange(t, gittest.Files{"src/store.js": "export function put() {}\n", "test/store.test.js": `
+import {put} from '../src/store.js';
+
+describe('store', () => {
+  beforeEach(() => {
+    emptyTheDisk();
+  });
+
+  it('returns the new value', () => {
+    put();
+  });
+});
+`}, gittest.Files{"src/store.js": "export function put() { forget(); }\n"})
+	subject := Subject{Warning: "W1", Harm: staleRead.Harm, At: []string{"src/store.js:1"}}
+	checkWriterSees(t, &Prover{Change: c}, subject, []string{"emptyTheDisk()", "returns the new value"}, nil)
+}
+
+func TestTheWriterIsToldHowItsTestIsRun(t *testing.T) {
+	p := &Prover{Change: openStoreChange(t), Settings: proof.Settings{
+		Setup: []string{"make generate"}, Services: []proof.Service{{Start: "cache-server --port 7000"}},
+		Env: map[string]string{"STORE_URL": "a private value"},
+		Commands: []proof.Command{
+			{Paths: []string{"e2e"}, Test: "run-e2e"}, {Paths: []string{"*_test.go"}, Build: "build-one", Test: "run-one"},
+		},
+	}}
+	checkWriterSees(t, p, staleRead,
+		[]string{"make generate", "cache-server --port 7000", "STORE_URL", "build-one", "run-one"},
+		[]string{"a private value", "run-e2e"})
+}
