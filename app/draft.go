@@ -58,10 +58,22 @@ func (p *pass) allowedModel(ctx context.Context) (*llm.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.modelFor(trusted), nil
+}
+
+func (p *pass) modelFor(trusted bool) *llm.Model {
+	if p.Model == nil {
+		return nil
+	}
 	limits := p.config.Limits
 	return p.Model(Allowance{
 		Trusted: trusted, PullRequestTokens: limits.TokensPerPullRequest, DailyTokens: limits.TokensPerDay,
-	}), nil
+	})
+}
+
+// budget caps the model's work on one plan, or on one test.
+func (p *pass) budget() llm.Budget {
+	return llm.Budget{Calls: p.config.Limits.CallsPerPlan, Tokens: p.config.Limits.TokensPerPlan}
 }
 
 func (p *pass) draftRequest(v *view, model *llm.Model) planner.Request {
@@ -73,7 +85,7 @@ func (p *pass) draftRequest(v *view, model *llm.Model) planner.Request {
 		NoLighter: v.newest.text != "" || len(v.warnings) > 0 || !v.Level.AcceptsLighter(),
 		Fresh:     p.rec.Request.Fresh,
 		Model:     model,
-		Budget:    llm.Budget{Calls: p.config.Limits.CallsPerPlan, Tokens: p.config.Limits.TokensPerPlan},
+		Budget:    p.budget(),
 	}
 	for _, w := range v.warnings {
 		request.Warnings = append(request.Warnings, w.ForPlan())

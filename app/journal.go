@@ -38,14 +38,19 @@ func (j *journal) save(ctx context.Context) error {
 	return nil
 }
 
+// saveAndHold saves the record, and fails if the lease is lost even where there was nothing to save.
+func (j *journal) saveAndHold(ctx context.Context) error {
+	if err := j.save(ctx); err != nil {
+		return err
+	}
+	return j.store.Held(ctx)
+}
+
 // write saves the record, and then changes something on GitHub. GitHub cannot refuse a worker that
 // has lost its lease, so the lease is checked before and after: a late write then gets another pass
 // to correct it.
 func (j *journal) write(ctx context.Context, send func() error) error {
-	if err := j.save(ctx); err != nil {
-		return err
-	}
-	if err := j.store.Held(ctx); err != nil {
+	if err := j.saveAndHold(ctx); err != nil {
 		return err
 	}
 	err := send()

@@ -68,6 +68,7 @@ func (p *pass) observe(ctx context.Context) (*view, error) {
 	v.CheckOnly = p.conditions.Backlog || v.gate.BrokenConfig
 	if !v.CheckOnly {
 		v.writeStates(&p.rec)
+		v.writeResults(&p.rec)
 	}
 	if err := v.checkPlans(ctx); err != nil {
 		return nil, err

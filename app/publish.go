@@ -35,6 +35,16 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 	for _, w := range v.warnings {
 		subject.Warnings[w.ID] = w.Now.Cited
 	}
+	for _, proof := range p.rec.Proofs {
+		if _, isShown := v.warning(proof.Warning); !isShown && (proof.Warning != "" || facts.Plan == nil) {
+			continue
+		}
+		facts.Proofs = append(facts.Proofs,
+			report.Proof{Proof: proof, Committed: v.holds(proof.Test), CanCommit: v.takesCode()})
+		if digest := proof.Test.Digest(); digest != "" {
+			subject.Tests = append(subject.Tests, digest)
+		}
+	}
 	if facts.Plan != nil {
 		if err := p.locatePlan(ctx, facts.Plan); err != nil {
 			return err
@@ -87,7 +97,7 @@ func (p *pass) conclude(ctx context.Context, facts report.Facts, subject record.
 // describe adds what the analysis found.
 func (v *view) describe(facts *report.Facts) {
 	facts.Scope, facts.ConfigProblems, facts.ForkMustAsk = v.change.Scope, v.configProblems, v.Fork && !v.DraftForks
-	facts.Settings, facts.Warnings = v.settings.Paths, v.warnings
+	facts.Settings, facts.Warnings, facts.Fork = v.settings.Paths, v.warnings, v.Fork
 	facts.Unread = v.Rec.Examined.Unread(v.change.Scope)
 	if !v.NeedsPlan {
 		for _, other := range v.others {

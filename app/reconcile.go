@@ -32,6 +32,8 @@ type pass struct {
 	config     repoConfig
 	conditions record.Conditions
 	outcome    Outcome
+	// proofErr is what kept a proof from going on. It has the pass retried, but must not fail the check.
+	proofErr error
 }
 
 // Reconcile brings one pull request up to date. Where it fails, it has tried to complete
@@ -53,7 +55,10 @@ func Reconcile(ctx context.Context, job Job) (Outcome, error) {
 	p.outcome.Conclusion = string(p.check.runs.lastConclusion)
 	p.outcome.Seen, p.outcome.ConfigID = p.pr.Digest(), p.config.blobID
 	p.outcome.OnSideBranch = p.rec.Plan.Place() == record.OnSide
-	return p.outcome, errors.Join(err, p.comments.err)
+	if p.rec.IsProving() && p.outcome.Again == 0 {
+		p.outcome.Again = p.Actions.Poll
+	}
+	return p.outcome, errors.Join(err, p.comments.err, p.proofErr)
 }
 
 func newPass(job Job) (*pass, error) {
@@ -63,6 +68,9 @@ func newPass(job Job) (*pass, error) {
 	}
 	if job.Now == nil {
 		job.Now = time.Now
+	}
+	if job.Actions == nil {
+		rec.StopAttempts()
 	}
 	j := &journal{store: job.Store, rec: rec, saved: job.Record}
 	return &pass{
@@ -104,8 +112,10 @@ func (p *pass) run(ctx context.Context) error {
 func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 	switch {
 	case !p.pr.IsOpen():
+		p.stopProving(ctx)
 		return true, errors.Join(p.check.leaveOldHeads(ctx, github.Cancelled), p.wakeThoseBuiltOnIt(ctx))
 	case p.conditions.LabelledBy != "":
+		p.stopProving(ctx)
 		return true, p.publishLabelled(ctx)
 	}
 	if err := p.fetchCommits(ctx); err != nil {
@@ -114,11 +124,17 @@ func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 	if err := p.fileUnderFirstCommits(ctx); err != nil {
 		return false, err
 	}
-	if settled, err := p.isSettled(ctx); settled || err != nil {
+	switch settled, err := p.isSettled(ctx); {
+	case err != nil:
 		return true, errors.Join(err, p.save(ctx))
+	case settled:
+		return p.followRuns(ctx)
 	}
 	v, err := p.observe(ctx)
 	if err != nil {
+		return false, err
+	}
+	if err := p.reviewAttempts(ctx, v); err != nil {
 		return false, err
 	}
 	switch next := decide.Next(v.State); next {
@@ -134,11 +150,15 @@ func (p *pass) takeStep(ctx context.Context) (done bool, err error) {
 		return false, p.removeFromSide(ctx)
 	case decide.Scaffold:
 		return false, p.scaffold(ctx, v)
+	case decide.CommitTests:
+		return false, p.commitTests(ctx, v)
 	case decide.Wait:
 		return true, p.waitForPushesToPause(ctx)
-	default:
-		return true, p.publish(ctx, v)
 	}
+	if err := p.publish(ctx, v); err != nil {
+		return true, err
+	}
+	return p.prove(ctx, v)
 }
 
 // isSettled spares the analysis where the last verdict and comment are up and nothing that they

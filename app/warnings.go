@@ -34,6 +34,14 @@ func (v *view) reviewWarnings(ctx context.Context, rec *record.Record) error {
 	return nil
 }
 
+// warning returns the zero value for an id that no warning has.
+func (v *view) warning(id string) (w gate.Standing, found bool) {
+	if i := slices.IndexFunc(v.warnings, func(w gate.Standing) bool { return w.ID == id }); i >= 0 {
+		return v.warnings[i], true
+	}
+	return gate.Standing{}, false
+}
+
 // raiseNew opens each warning that the record lacks, whatever state the plan gives it. One that the plan
 // calls fixed is left out: a drafter raises that again if it finds it.
 func (v *view) raiseNew(ctx context.Context, rec *record.Record, drafted []plan.Warning) error {
@@ -108,15 +116,11 @@ func (v *view) writeStates(rec *record.Record) {
 			continue // Someone has edited the warning out. The check and the comment still show it.
 		}
 		written, kept.InPlan = next, stateAndNote(w)
-		if w.State == plan.Dismissed && rec.Plan.OnBranch != "" && rec.Request.Stage == record.Unasked {
-			// Someone with write access asked for this commit.
-			rec.Request = record.Request{Stage: record.Drafted, ByWriter: true}
+		if w.State == plan.Dismissed {
+			rec.AskForPlanCommit()
 		}
 	}
-	if text := string(written.Source()); text != rec.Plan.Text {
-		rec.Plan.SetDraftedText(rec.Plan.Path, text)
-		v.newest.text, v.newest.parsed, v.newest.place = text, written, rec.Plan.Place()
-	}
+	v.rewritePlan(rec, written)
 }
 
 // withoutStates is a plan as grants see it, so that the bot's word on a warning ends no approval.

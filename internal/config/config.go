@@ -17,6 +17,7 @@ type Config struct {
 	Gate      Level
 	Overrides []Override
 	Commit    Commit
+	Prove     Prove
 	// DraftForks is whether a pull request from a fork gets a plan before anyone asks.
 	DraftForks           bool
 	Ignore               []string
@@ -78,6 +79,15 @@ const (
 	CommitNever     Commit = "never"
 )
 
+// Prove says when the bot has a warning's test written and run.
+type Prove string
+
+// The prove modes. ProveAuto holds only for authors with write access, and not for forks.
+const (
+	ProveOnCommand Prove = "on-command"
+	ProveAuto      Prove = "auto"
+)
+
 // Limits lower the caps on model use. Zero leaves a cap as it is.
 type Limits struct {
 	CallsPerPlan         int
@@ -91,6 +101,7 @@ func Default() Config {
 	return Config{
 		Gate:       Plan,
 		Commit:     CommitAuto,
+		Prove:      ProveOnCommand,
 		DraftForks: true,
 		ClaimsFile: ".github/testplan-claims.md",
 		Catalog:    catalog.Default(),

@@ -45,6 +45,7 @@ func (d *decoder) topLevel(c *Config) fields {
 		"gate":                  oneOf(d, &c.Gate, levels()...),
 		"overrides":             d.each(func(n *yaml.Node) { c.Overrides = append(c.Overrides, d.override(n)) }),
 		"commit":                oneOf(d, &c.Commit, CommitAuto, CommitOnCommand, CommitNever),
+		"prove":                 oneOf(d, &c.Prove, ProveOnCommand, ProveAuto),
 		"draft_forks":           d.boolean(&c.DraftForks),
 		"ignore":                d.globs(&c.Ignore),
 		"critical_dependencies": d.dependencies(&c.CriticalDependencies),

@@ -21,6 +21,9 @@ gate: advisory
 # When the plan is committed to the pull request: auto, on-command or never.
 # commit: auto
 
+# When a warning's test is written, and run in your Actions: on-command or auto.
+# prove: on-command
+
 # Whether a pull request from a fork is drafted before anyone asks.
 # draft_forks: true
 

@@ -25,6 +25,8 @@ const (
 	Waive    Verb = "waive"
 	Dismiss  Verb = "dismiss"
 	Scaffold Verb = "scaffold"
+	Prove    Verb = "prove"
+	Commit   Verb = "commit"
 	Help     Verb = "help"
 )
 
@@ -42,6 +44,8 @@ type Command struct {
 	Scenario string
 	// Warning is the id that a dismissal names.
 	Warning string
+	// Subject is the id of the warning or scenario to prove, or whose test to commit. It may be empty.
+	Subject string
 	// Text is a note, or the reason for a waiver, an approval or a dismissal.
 	Text string
 	// Mistake says, in Markdown, why the command cannot run. The other fields are then empty.
@@ -50,7 +54,7 @@ type Command struct {
 
 // NeedsWriteAccess reports whether the pull request's author, without write access, is refused.
 func (v Verb) NeedsWriteAccess() bool {
-	return v == Approve || v == Waive || v == Dismiss || v == Scaffold
+	return v != Draft && v != Note && v != Check && v != Help
 }
 
 // Parse returns a comment's commands in order. A command starts a line of ordinary text:
@@ -90,6 +94,8 @@ func parseOne(arguments string, following []line) Command {
 		return parseWaiver(rest, following)
 	case Dismiss:
 		return parseDismissal(rest, following)
+	case Prove, Commit:
+		return parseSubject(verb, rest)
 	default:
 		return Command{Mistake: unknown(string(verb))}
 	}
@@ -115,7 +121,7 @@ func parseWaiver(arguments string, following []line) Command {
 	return bounded(waiver)
 }
 
-var warningID = regexp.MustCompile(`^[Ww](\d{1,6})[:,.]?$`)
+var warningID = regexp.MustCompile(`^\[?[Ww](\d{1,6})\]?[:,.]?$`)
 
 func parseDismissal(arguments string, following []line) Command {
 	word, rest := firstWord(arguments)
@@ -124,6 +130,21 @@ func parseDismissal(arguments string, following []line) Command {
 		return Command{Mistake: "A dismissal names one warning and gives a reason: `/testplan dismiss W1 <reason>`."}
 	}
 	return bounded(Command{Verb: Dismiss, Warning: "W" + id[1], Text: reason})
+}
+
+func parseSubject(verb Verb, arguments string) Command {
+	scenario, warning := scenarioID.FindStringSubmatch(arguments), warningID.FindStringSubmatch(arguments)
+	switch {
+	case arguments == "":
+		return Command{Verb: verb}
+	case scenario != nil:
+		return Command{Verb: verb, Subject: "S" + scenario[1] + scenario[2]}
+	case warning != nil:
+		return Command{Verb: verb, Subject: "W" + warning[1]}
+	default:
+		const usage = "`/testplan %s` takes nothing, or the id of one warning or scenario: `/testplan %[1]s W1`."
+		return Command{Mistake: fmt.Sprintf(usage, verb)}
+	}
 }
 
 // continued joins the end of a command's line with the lines that carry it on.
@@ -150,7 +171,7 @@ func bounded(c Command) Command {
 // unknown does not repeat the word, so that nobody can speak through the bot.
 func unknown(word string) string {
 	const maxEdits, longest = 2, 20
-	for _, verb := range []Verb{Approve, Waive, Dismiss, Scaffold, Check, Draft, Note, Help} {
+	for _, verb := range []Verb{Approve, Prove, Commit, Waive, Dismiss, Scaffold, Check, Draft, Note, Help} {
 		if len(word) <= longest && levenshtein.ComputeDistance(word, string(verb)) <= maxEdits {
 			return fmt.Sprintf("That is not a command. Did you mean `/testplan %s`?", verb)
 		}

@@ -13,9 +13,12 @@ var examples = map[string]struct {
 	comment string
 	want    []Command
 }{
-	"bare":               {"/testplan", []Command{{Verb: Draft}}},
-	"case and spaces":    {"  /TestPlan \t CHECK  \r\n", []Command{{Verb: Check}}},
-	"no-break space":     {"/testplan\u00a0help", []Command{{Verb: Help}}},
+	"bare":            {"/testplan", []Command{{Verb: Draft}}},
+	"case and spaces": {"  /TestPlan \t CHECK  \r\n", []Command{{Verb: Check}}},
+	"no-break space":  {"/testplan\u00a0help", []Command{{Verb: Help}}},
+	"prove": {"/testplan prove\n/testplan prove s2/disk\n/testplan commit [w1]", []Command{
+		{Verb: Prove}, {Verb: Prove, Subject: "S2/disk"}, {Verb: Commit, Subject: "W1"},
+	}},
 	"after other text":   {"Thanks.\r\n/testplan scaffold", []Command{{Verb: Scaffold}}},
 	"approval's reason":  {"/testplan approve S1 is the one\n\nUnrelated.", []Command{{Verb: Approve, Text: "S1 is the one"}}},
 	"whole waiver":       {"/testplan waive a revert", []Command{{Verb: Waive, Text: "a revert"}}},

@@ -10,5 +10,8 @@ const HelpText = "start a line of a comment with one of these.\n\n" +
 	"| `/testplan approve` | Approves the plan as last checked | Write access, not the author |\n" +
 	"| `/testplan waive [S2] <reason>` | Waives the gate, or one scenario's test | Write access |\n" +
 	"| `/testplan dismiss W1 <reason>` | Closes a warning, until the code that it cites changes | Write access |\n" +
+	"| `/testplan prove [W1]` | Has a test written and run in Actions, for the open warnings or for one id | " +
+	"Write access |\n" +
+	"| `/testplan commit [W1]` | Commits the tests that reproduced a warning, or one test | Write access |\n" +
 	"| `/testplan scaffold` | Commits the scenarios' test skeletons | Write access |\n" +
 	"| `/testplan help` | Shows this | Anyone |"

@@ -24,6 +24,7 @@ const (
 	RemoveFromBranch Step = "remove from the branch"
 	RemoveFromSide   Step = "remove from the side branch"
 	Scaffold         Step = "scaffold"
+	CommitTests      Step = "commit the tests"
 	Publish          Step = "publish"
 )
 
@@ -51,6 +52,8 @@ type State struct {
 	Unexamined bool
 	// Waived is set while a waiver of the whole gate holds, and Granted while any grant does.
 	Waived, Granted bool
+	// Proving is set while a test is being written or run.
+	Proving bool
 
 	// The bot's own plan. DraftedFor is the fingerprint in its state comment.
 	DraftedFor      string
@@ -68,11 +71,23 @@ func Next(s State) Step {
 	if s.CheckOnly {
 		return Publish
 	}
-	next := s.planStep()
-	if next == Publish && s.Rec.Scaffold.Key != "" {
+	switch next := s.planStep(); {
+	case next != Publish:
+		return next
+	case s.Rec.TestCommit.Key != "":
+		// A written test goes first, or a skeleton would take its place.
+		return CommitTests
+	case s.Rec.Scaffold.Key != "":
 		return Scaffold
+	default:
+		return Publish
 	}
-	return next
+}
+
+// AwaitsDraft reports whether a draft is due, now or once the pushes pause.
+func (s State) AwaitsDraft() bool {
+	next := Next(s)
+	return next == Draft || next == RetryModel || next == Wait
 }
 
 func (s State) planStep() Step {
@@ -150,7 +165,7 @@ func (s State) delivery() Step {
 	switch why := s.WhyOffBranch(); {
 	case why == "":
 		return CommitToBranch
-	case why == record.Never || own.IsOnSide() || own.SideRefused || s.SideObstructed:
+	case why == record.Never || why == record.Proving || own.IsOnSide() || own.SideRefused || s.SideObstructed:
 		return Publish
 	default:
 		return CommitToSide
@@ -210,6 +225,9 @@ func (s State) WhyOffBranch() record.OffBranchReason {
 		return record.Dropped
 	case s.Rec.Plan.OtherCommits() >= maxUnaskedCommits:
 		return record.ManyCommits
+	case s.Proving && s.Rec.Plan.OnBranch != "":
+		// The results will change the plan again, and one commit serves for both.
+		return record.Proving
 	default:
 		return ""
 	}

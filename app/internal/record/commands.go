@@ -20,6 +20,8 @@ const (
 	maxAnswersToStrangers = 10
 )
 
+const noCheckYet = "No check had finished when you wrote this. Read its result, then comment again."
+
 // Sender is who wrote a command, and in what circumstances.
 type Sender struct {
 	Key string
@@ -50,12 +52,21 @@ const (
 	NotAccepted Reaction = "confused"
 )
 
-// Scaffold is a /testplan scaffold that has yet to be carried out.
-type Scaffold struct {
+// AskedCommit is a command to commit code that has yet to be carried out.
+type AskedCommit struct {
 	Key string `json:"key"`
 	By  string `json:"by"`
 	// Sent is set once a commit may exist.
 	Sent bool `json:"sent,omitempty"`
+}
+
+// TestCommit is a /testplan commit.
+type TestCommit struct {
+	AskedCommit
+	// Subjects holds the ids that it names. The empty one stands for every warning that a test reproduced.
+	Subjects []string `json:"subjects"`
+	// Seen holds the digests of the tests that its writer could have read.
+	Seen []string `json:"seen"`
 }
 
 // TakeCommands carries out the commands of one comment, and queues its acknowledgement.
@@ -126,7 +137,9 @@ func (r *Record) apply(c command.Command, from Sender) (refusal string) {
 			r.want(false, from)
 		}
 	case command.Scaffold:
-		r.Scaffold = Scaffold{Key: from.Key, By: from.Author}
+		r.Scaffold = AskedCommit{Key: from.Key, By: from.Author}
+	case command.Prove, command.Commit:
+		return r.askForTests(c, from)
 	case command.Approve:
 		return r.grant(gate.Grant{Kind: gate.Approval, By: from.Author, Reason: c.Text}, from.Written)
 	case command.Dismiss:
@@ -142,6 +155,41 @@ func (r *Record) apply(c command.Command, from Sender) (refusal string) {
 	return ""
 }
 
+// askForTests binds a command to the last check that its writer could have read.
+func (r *Record) askForTests(c command.Command, from Sender) (refusal string) {
+	seen, ok := r.shownAt(from.Written, false)
+	switch {
+	case !ok:
+		return noCheckYet
+	case c.Verb == command.Commit:
+		r.TestCommit = TestCommit{
+			AskedCommit: AskedCommit{Key: from.Key + "/commit", By: from.Author},
+			Subjects:    lastOf(append(r.TestCommit.Subjects, c.Subject), maxProofs), Seen: seen.Tests,
+		}
+	default:
+		request := ProofRequest{Key: from.Key, By: from.Author, Subject: c.Subject, Head: seen.Binding.Head}
+		r.ProofRequests = lastOf(append(r.ProofRequests, request), maxProofs)
+	}
+	return ""
+}
+
+// AskForPlanCommit lets what a writer's command has changed in the plan reach the branch, however many
+// commits the bot has made there unasked.
+func (r *Record) AskForPlanCommit() {
+	if r.Plan.OnBranch != "" && r.Request.Stage == Unasked {
+		r.Request = Request{Stage: Drafted, ByWriter: true}
+	}
+}
+
+// RebindPlan has the grants and checks of one version of the plan hold for another.
+func (r *Record) RebindPlan(before, after string) {
+	for _, b := range r.bindings() {
+		if b.Plan == before {
+			b.Plan = after
+		}
+	}
+}
+
 func (r *Record) want(fresh bool, from Sender) {
 	r.Request = Request{Stage: Wanted, Fresh: fresh || r.Request.Fresh, ByWriter: from.CanWrite || r.Request.ByWriter}
 }
@@ -152,7 +200,7 @@ func (r *Record) grant(g gate.Grant, written time.Time) (refusal string) {
 	seen, ok := r.shownAt(written, g.Kind == gate.Waiver && g.Scenario == "")
 	switch {
 	case !ok:
-		return "No check had finished when you wrote this. Read its result, then comment again."
+		return noCheckYet
 	case g.Kind == gate.Approval && seen.Binding.Plan == "" && seen.Binding.Settings == "":
 		return "The last check had no plan to approve."
 	case g.Scenario != "" && !slices.Contains(seen.Scenarios, g.Scenario):
@@ -196,7 +244,8 @@ func (r *Record) noteShown(check ShownCheck, at time.Time) {
 	const remembered = 50
 	if n := len(r.ShownChecks); n > 0 {
 		last := r.ShownChecks[n-1]
-		showsTheSame := !last.Drafting && maps.Equal(last.Warnings, check.Warnings)
+		showsTheSame := !last.Drafting && maps.Equal(last.Warnings, check.Warnings) &&
+			slices.Equal(last.Tests, check.Tests)
 		if last.Binding == check.Binding && (check.Drafting || showsTheSame) {
 			return
 		}

@@ -171,6 +171,7 @@ const (
 	OtherPusher OffBranchReason = "other-pusher"
 	Dropped     OffBranchReason = "dropped"
 	ManyCommits OffBranchReason = "many-commits"
+	Proving     OffBranchReason = "proving"
 	OnCommand   OffBranchReason = "on-command"
 	Never       OffBranchReason = "never"
 )

@@ -8,9 +8,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/service/actions"
 )
 
 // version is the format that is written. It goes up when an older testplan would misread a record.
@@ -33,14 +35,21 @@ type Record struct {
 	Asked   bool     `json:"asked,omitempty"`
 	Request Request  `json:"request,omitzero"`
 	Notes   []string `json:"notes,omitempty"`
-	// Recheck is set by a command or by a model that is back, until a check has answered it.
-	Recheck  bool        `json:"recheck,omitempty"`
-	Scaffold Scaffold    `json:"scaffold,omitzero"`
-	Grants   gate.Grants `json:"grants,omitempty"`
+	// Recheck is set by a command, by a proof or by a model that is back, until a check has answered it.
+	Recheck    bool        `json:"recheck,omitempty"`
+	Scaffold   AskedCommit `json:"scaffold,omitzero"`
+	TestCommit TestCommit  `json:"test_commit,omitzero"`
+	Grants     gate.Grants `json:"grants,omitempty"`
 	// Warnings are all that the bot has raised, the closed ones too.
 	Warnings []gate.Warning `json:"warnings,omitempty"`
 	Examined Examined       `json:"examined,omitzero"`
 	Outbox   []Answer       `json:"outbox,omitempty"`
+
+	ProofRequests []ProofRequest `json:"proof_requests,omitempty"`
+	Proofs        []Proof        `json:"proofs,omitempty"`
+	// UnwantedRuns are those of attempts that were stopped, until they have been cancelled.
+	UnwantedRuns []actions.Run `json:"unwanted_runs,omitempty"`
+
 	// AnswersToStrangers counts the answers given to people other than the author who have no write access.
 	AnswersToStrangers int `json:"answered,omitempty"`
 
@@ -127,6 +136,8 @@ type ShownCheck struct {
 	Scenarios []string     `json:"scenarios,omitempty"`
 	// Warnings holds, by the id of each, the digest of the code that it cited.
 	Warnings map[string]string `json:"warnings,omitempty"`
+	// Tests holds the digests of the tests that it told of.
+	Tests []string `json:"tests,omitempty"`
 	// Drafting is set for a check that was waiting for a draft. Only a waiver of the whole gate binds to it.
 	Drafting bool `json:"drafting,omitempty"`
 }
@@ -170,12 +181,13 @@ func (r *Record) NotePush(now time.Time, quiet time.Duration) {
 	r.LastActivity = now
 }
 
-// HasUnfinishedWork reports whether a command, a check run or a retry of the model is waiting.
+// HasUnfinishedWork reports whether a command, a check run, a proof or a retry of the model is waiting.
 func (r *Record) HasUnfinishedWork(now time.Time) bool {
-	commandWaits := r.Request.Stage != Unasked || r.Scaffold.Key != ""
+	commandWaits := r.Request.Stage != Unasked || r.Scaffold.Key != "" || r.TestCommit.Key != ""
+	proofWaits := len(r.ProofRequests) > 0 || slices.ContainsFunc(r.Proofs, Proof.AwaitsProver)
 	retryAt := r.Plan.LastDraft.RetryAt
 	retryIsDue := !retryAt.IsZero() && !now.Before(retryAt)
-	return commandWaits || retryIsDue || len(r.OpenRuns) > 0 || len(r.FormerHeads) > 0
+	return commandWaits || proofWaits || retryIsDue || len(r.OpenRuns) > 0 || len(r.FormerHeads) > 0
 }
 
 // Digest identifies a text. The empty text has the empty digest.

@@ -36,28 +36,45 @@ func TestFormat1LosesNothing(t *testing.T) {
 	}
 }
 
-// A field without a tag, or a type from another part of the program, would let a rename change the format.
-func TestEveryStoredFieldIsNamedHere(t *testing.T) {
-	homes := []string{reflect.TypeFor[Record]().PkgPath(), reflect.TypeFor[gate.Grant]().PkgPath()}
-	var visit func(typ reflect.Type)
-	visit = func(typ reflect.Type) {
-		switch kind := typ.Kind(); {
-		case typ == reflect.TypeFor[time.Time](), typ == reflect.TypeFor[json.RawMessage]():
-		case typ.PkgPath() != "" && !slices.Contains(homes, typ.PkgPath()):
-			t.Errorf("%s is stored, but belongs to another package", typ)
-		case kind == reflect.Slice, kind == reflect.Pointer, kind == reflect.Map:
-			visit(typ.Elem())
-		case kind == reflect.Struct:
-			for i := range typ.NumField() {
-				field := typ.Field(i)
-				if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key == "" {
-					t.Errorf("%s.%s has no JSON key", typ, field.Name)
-				}
-				visit(field.Type)
-			}
+// The record holds types of other packages, where a rename could change the format unnoticed. The list
+// stands for records that are in databases: add to it, and never change it.
+func TestStoredKeysStayAsTheyAre(t *testing.T) {
+	listed, err := os.ReadFile("testdata/keys.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	keys := slices.Sorted(slices.Values(storedKeys("", reflect.TypeFor[Record]())))
+	if diff := cmp.Diff(string(listed), strings.Join(keys, "\n")+"\n"); diff != "" {
+		t.Errorf("(-listed +stored):\n%s", diff)
+	}
+}
+
+// storedKeys gives the path and the kind of each value in a type's JSON.
+func storedKeys(path string, typ reflect.Type) (keys []string) {
+	switch kind := typ.Kind(); {
+	case typ == reflect.TypeFor[time.Time]():
+		return []string{path + " time"}
+	case typ == reflect.TypeFor[json.RawMessage]():
+		return []string{path + " json"}
+	case kind == reflect.Pointer:
+		return storedKeys(path, typ.Elem())
+	case kind == reflect.Slice, kind == reflect.Map:
+		return storedKeys(path+"[]", typ.Elem())
+	case kind != reflect.Struct:
+		return []string{path + " " + kind.String()}
+	}
+	for field := range typ.Fields() {
+		switch key, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case key == "-" || !field.IsExported():
+		case key != "":
+			keys = append(keys, storedKeys(path+"."+key, field.Type)...)
+		case field.Anonymous:
+			keys = append(keys, storedKeys(path, field.Type)...)
+		default:
+			keys = append(keys, storedKeys(path+"."+field.Name, field.Type)...)
 		}
 	}
-	visit(reflect.TypeFor[Record]())
+	return keys
 }
 
 func TestFormat1KeysThatTheFixtureLacks(t *testing.T) {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 )
 
 // Warning returns the warning with that id, or nil.
@@ -17,6 +19,15 @@ func (r *Record) Warning(id string) *gate.Warning {
 		return nil
 	}
 	return &r.Warnings[i]
+}
+
+// NextWarningID returns an id that no warning has.
+func (r *Record) NextWarningID() string {
+	highest := 0
+	for _, w := range r.Warnings {
+		highest = max(highest, planid.Number(w.ID))
+	}
+	return fmt.Sprint("W", highest+1)
 }
 
 // dismiss binds a dismissal to the cited code as its writer could have read it.

@@ -43,8 +43,10 @@ func Check(f Facts) github.CheckReport {
 		Conclusion:  github.Conclusion(f.Verdict.Conclusion),
 		Title:       f.title(),
 		Annotations: annotations,
-		Summary: paragraphs(f.warnings(warningsInCheck), f.explanation(), f.unexamined(), f.findingList(), leftOut,
-			f.settings(), f.lostCover(), f.missingTests(), f.grants(), f.planSummary(), f.advisoryNote(), f.footer()),
+		Summary: paragraphs(
+			f.warnings(warningsInCheck), f.scenarioTests(), f.explanation(), f.unexamined(), f.findingList(), leftOut,
+			f.settings(), f.lostCover(), f.missingTests(), f.grants(), f.planSummary(), f.advisoryNote(), f.footer(),
+		),
 		Buttons: []github.Button{
 			{Label: "Draft again", Description: "Draft the plan afresh, keeping edits", Identifier: names.DraftButton},
 			{

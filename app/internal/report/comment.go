@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/service/names"
@@ -21,12 +22,19 @@ const maxQuestions = 3
 // Comment is the pull request's comment. Every part has a bound, so that it stays under
 // 25 lines before the fold.
 func Comment(f Facts) string {
+	top, rest := paragraphs(f.warnings(warningsInComment), f.scenarioTests()), f.aboutThePlan()
+	// A comment may be as long as a check's text.
+	room := github.MaxCheckTextBytes - len(CommentMarker+"\n\n\n\n\n") - len(top) - len(rest)
+	return CommentMarker + "\n" + paragraphs(top, f.tests(room), rest)
+}
+
+func (f Facts) aboutThePlan() string {
 	if f.Plan == nil {
-		return CommentMarker + "\n" + paragraphs(f.warnings(warningsInComment), "**"+f.result()+".**", f.explanation())
+		return paragraphs("**"+f.result()+".**", f.explanation())
 	}
 	heading := "**" + f.planLink("Test plan", 0) + "** · " + markdown.Text(f.status())
-	return CommentMarker + "\n" + paragraphs(
-		f.warnings(warningsInComment), heading, f.leads(), f.questions(), f.collisions(), f.whereItIs(),
+	return paragraphs(
+		heading, f.leads(), f.questions(), f.collisions(), f.whereItIs(),
 		folded("Blast radius", blastRadius(f.Scope)),
 		"<sub>"+f.byline()+" · <code>/testplan help</code> lists the commands</sub>",
 	)
@@ -124,6 +132,7 @@ func WhyOffBranch(why record.OffBranchReason) string {
 		record.OtherPusher: "a commit would let the last person who pushed approve their own code",
 		record.Dropped:     "a force-push dropped it from this branch",
 		record.ManyCommits: "each further commit would restart this pull request's CI",
+		record.Proving:     "its next commit waits for the results of the tests",
 		record.OnCommand:   "this repository commits plans only on `/testplan`",
 		record.Never:       "this repository has `commit: never`",
 	}[why]
@@ -135,7 +144,7 @@ func (f Facts) whereItIs() string {
 	switch {
 	case f.Plan.Place == record.OnBranch:
 		return ""
-	case f.Plan.WhyOffBranch == record.Never:
+	case f.Plan.WhyOffBranch == record.Never, f.Plan.WhyOffBranch == record.Proving && f.Plan.Place == record.InCheck:
 		return "The `" + names.Check + "` check carries the plan, because " + why + "."
 	case f.Plan.Place == record.InCheck:
 		return "The `" + names.Check + "` check carries the plan, because " + why +

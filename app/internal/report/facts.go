@@ -30,6 +30,7 @@ type Facts struct {
 	// Warnings are the bot's own, and Unread the files whose present changes no model has read.
 	Warnings []gate.Standing
 	Unread   []string
+	Proofs   []Proof
 	// Losses are the tests of merged plans that the change takes away or weakens.
 	Losses []ledger.Loss
 	// OtherFindings holds the findings in plans that a harmless change adds or edits.
@@ -37,7 +38,7 @@ type Facts struct {
 	// Draft is the bot's last draft, where the plan or the lighter-testing answer came from it.
 	Draft *record.Draft
 	// ForkMustAsk is set for a fork where the repository drafts plans for forks only on request.
-	ForkMustAsk bool
+	Fork, ForkMustAsk bool
 
 	// Settings holds the paths of the gate's own settings that the change touches.
 	Settings       []string

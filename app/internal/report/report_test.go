@@ -17,6 +17,8 @@ import (
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/prove"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -42,7 +44,20 @@ func filled(reason gate.Reason, place record.Place, n int, text string) Facts {
 		if i%2 == 1 {
 			warning.Dismissal = gate.Dismissal{By: "maintainer", Reason: text}
 		}
+		if i%4 == 0 {
+			warning.Proof = gate.Proof{Outcome: gate.Reproduced, Summary: text}
+		}
 		f.Warnings = append(f.Warnings, warning)
+		failed := proof.Runs{{Status: proof.Failed}}
+		test := record.Test{Result: prove.Result{
+			Message: text, File: proof.File{Path: text, Content: strings.Repeat(text, 3)},
+			Runs: proof.Result{Command: text, Head: failed}, Fix: prove.Fix{{Path: text, Old: "a", New: text}},
+		}}
+		setback := record.Setback{Reason: text}
+		if i < 6 {
+			f.Proofs = append(f.Proofs, Proof{Proof: record.Proof{Warning: warning.ID, Test: test, Setback: setback}},
+				Proof{Proof: record.Proof{Scenario: id, Test: test, Setback: setback}})
+		}
 		f.Plan.OpenQuestions = append(f.Plan.OpenQuestions, text)
 		f.Plan.Findings = append(f.Plan.Findings, checks.Finding{Rule: "adequacy", Severity: checks.Error, Path: planPath, Line: i + 1, Message: text})
 		f.Verdict.Holding = append(f.Verdict.Holding, grant)

@@ -45,6 +45,15 @@ func (f Facts) firstWarning() string {
 
 // warnings opens the comment and the check: the open ones first, and in a box if there are any.
 func (f Facts) warnings(most int) string {
+	const room = 12 << 10
+	text := f.firstWarnings(most)
+	for ; len(text) > room && most > 1; most-- {
+		text = f.firstWarnings(most - 1)
+	}
+	return text
+}
+
+func (f Facts) firstWarnings(most int) string {
 	open, closed := f.splitWarnings()
 	var boxed, listed []string
 	for _, w := range open[:min(len(open), most)] {
@@ -82,12 +91,14 @@ func (f Facts) describeWarning(w gate.Standing, limit int) string {
 	if note := strings.TrimSpace(state + markdown.Inline(clip(w.Note(), 400))); note != "" {
 		text += "<br>" + note
 	}
+	proof := f.proofOf(w.ID)
+	if w.RestsOnItsTest() {
+		text += f.evidence(proof)
+	}
+	if progress := f.progress(proof); progress != "" {
+		text += "<br>" + progress
+	}
 	return text
-}
-
-func (f Facts) howToClose() string {
-	return next("Push a fix, and testplan reads it. If the warning is wrong or the risk is accepted, someone with " +
-		"write access comments `/testplan dismiss " + markdown.Plain(gate.Open(f.Warnings)[0]) + " <reason>`.")
 }
 
 // unexamined says what a result that rests on warnings cannot speak for.

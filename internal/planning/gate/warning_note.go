@@ -10,10 +10,7 @@ import (
 // Note says, in inline Markdown, why the warning is in its state. It is empty where nothing has happened.
 func (s Standing) Note() string {
 	oneLine := func(text string) string { return markdown.Text(strings.Join(strings.Fields(text), " ")) }
-	var ran string
-	if s.Proof.Summary != "" {
-		ran = "Its test " + oneLine(s.Proof.Summary) + "."
-	}
+	ran := "Its test " + oneLine(s.Proof.Summary) + "."
 	switch state := s.State(); {
 	case state == plan.Dismissed:
 		return "By " + oneLine(s.Dismissal.By) + ": “" + oneLine(s.Dismissal.Reason) + "”"
@@ -21,12 +18,26 @@ func (s Standing) Note() string {
 		return s.Fix.Note
 	case state == plan.Reproduced && s.Proof.For.Fingerprint != s.Now.Fingerprint:
 		return "Its test has not run on the code as it is now."
+	case state == plan.NotConfirmed:
+		return ran + " That does not show that the warning is false."
 	case state != plan.NotTried:
 		return ran
 	case s.DismissalLapsed():
 		return "The dismissal by " + oneLine(s.Dismissal.By) + " lapsed, because the cited code changed."
 	default:
 		return ""
+	}
+}
+
+// RestsOnItsTest reports whether the warning's state comes from a run of its test on the code as it is.
+func (s Standing) RestsOnItsTest() bool {
+	switch s.State() {
+	case plan.NotConfirmed:
+		return true
+	case plan.Reproduced, plan.Fixed:
+		return s.HasReproducingTest() && s.Proof.For.Fingerprint == s.Now.Fingerprint
+	default:
+		return false
 	}
 }
 

@@ -46,15 +46,36 @@ func (b *bundle) store(text string) string {
 
 func textName(index int) string { return fmt.Sprint("texts/", index) }
 
-func (b *bundle) lay(side proof.Side, files map[string]string) error {
+// lay has a side's job put files over its commit, which holds the old ones.
+func (b *bundle) lay(side proof.Side, files map[string]string, old tool.Files) error {
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		inGit := slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
 		if !fs.ValidPath(path) || path == "." || inGit || strings.ContainsAny(path, "\x00\n") {
 			return noResult("%q is not the path of a file in the repository.", path)
 		}
-		b.steps[side] += fmt.Sprintf("lay %s %s\n", b.store(files[path]), shell.Quote(path))
+		before, _ := old.Read(path) // A new file is sent whole.
+		above, middle, below := differingLines(before, files[path])
+		if above == 0 {
+			b.steps[side] += fmt.Sprintf("lay %s %s\n", b.store(files[path]), shell.Quote(path))
+		} else {
+			b.steps[side] += fmt.Sprintf("splice %s %s %d %d\n", b.store(middle), shell.Quote(path), above, below)
+		}
 	}
 	return nil
+}
+
+// differingLines returns the new text without the lines that it shares with the old at either end, and
+// counts those. A fix of a few lines can then be sent, however large its file.
+func differingLines(old, text string) (above int, middle string, below int) {
+	before, after := slices.Collect(strings.Lines(old)), slices.Collect(strings.Lines(text))
+	shortest := min(len(before), len(after))
+	for above < shortest && before[above] == after[above] {
+		above++
+	}
+	for above+below < shortest && before[len(before)-1-below] == after[len(after)-1-below] {
+		below++
+	}
+	return above, strings.Join(after[above:len(after)-below], ""), below
 }
 
 func (b *bundle) addTest(side proof.Side, index int, recipe tool.Recipe, times int) {

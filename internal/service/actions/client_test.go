@@ -2,8 +2,10 @@ package actions
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -185,6 +187,20 @@ func TestAFixIsLaidOverTheChangeAloneWhateverItsPath(t *testing.T) {
 	const path = `-new dir/it's $(false).txt`
 	f.prepareScript(`grep -rq --include='it?s $(false).txt' fixed .`,
 		proof.Request{Times: 1, Fix: []proof.File{{Path: path, Content: "fixed"}}})
+	f.wantOutcome(proof.Fixed, 1)
+}
+
+func TestAFixToAFileThatIsTooLargeToSendIsSpliced(t *testing.T) {
+	f := newFixture(t)
+	var lines []string
+	for i := range 4000 {
+		lines = append(lines, fmt.Sprintf("%x", sha256.Sum256([]byte{byte(i), byte(i >> 8)})))
+	}
+	large := files{"large.txt": strings.Join(lines, "\n")}
+	f.change.Head = Commit{f.remote.Open(hub.PullOptions{Files: hub.Files(large)}).Head(), large}
+	fixed := strings.Replace(large["large.txt"], lines[2000], "two\nlines", 1)
+	f.prepareScript(fmt.Sprintf("sha256sum large.txt | grep %x", sha256.Sum256([]byte(fixed))),
+		proof.Request{Times: 1, Fix: []proof.File{{Path: "large.txt", Content: fixed}}})
 	f.wantOutcome(proof.Fixed, 1)
 }
 

@@ -88,7 +88,7 @@ func Prepare(change Change, request proof.Request, with proof.Settings) (*Run, e
 	files := map[proof.Side]tool.Files{proof.Head: change.Head.Files, proof.Base: change.Base.Files}
 	work := newBundle()
 	for _, side := range request.Sides() {
-		if err := work.lay(side, request.Overlay(side)); err != nil {
+		if err := work.lay(side, request.Overlay(side), files[side]); err != nil {
 			return nil, err
 		}
 		for i, test := range run.Tests {

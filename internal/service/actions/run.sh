@@ -17,6 +17,12 @@ lay() {
   { mkdir -p -- "$(dirname -- "$2")" && rm -f -- "$2" && cp "$work/$1" "./$2"; } || exit 1
 }
 
+# splice CONTENT PATH ABOVE BELOW replaces all of a file but its first and last so many lines.
+splice() {
+  { head -n "$3" "./$2" && cat "$work/$1" && tail -n "$4" "./$2"; } >"$work/spliced" || exit 1
+  lay spliced "$2"
+}
+
 # keep FILE HALF prints a file, or only its start and its end if it is longer than both.
 keep() {
   if (($(wc -c <"$1") <= 2 * $2)); then

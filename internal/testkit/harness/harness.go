@@ -21,8 +21,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testplan/testplan/deploy"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/service"
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/fakegithub/contract"
 	"github.com/testplan/testplan/internal/testkit/harness/rig"
@@ -40,6 +42,8 @@ type Options struct {
 	Config string
 	// Model has Harness.Model draft, in place of the rules.
 	Model bool
+	// Actions gives the App that permission, and the repository the shipped workflow.
+	Actions bool
 	// Tune changes the service's options.
 	Tune func(*service.Options)
 	// Stopped leaves it to the test to call Start.
@@ -70,6 +74,9 @@ func New(t testing.TB, opts Options) *Harness {
 	if opts.Config != "" {
 		files[config.Path] = opts.Config
 	}
+	if opts.Actions {
+		files[names.ProveWorkflow] = deploy.ProveWorkflow
+	}
 	h.Rig = rig.New(h.GitHub, t.TempDir())
 	h.Rig.Options.Settings.LogFormat, h.Rig.Options.Settings.LogLevel = "text", slog.LevelInfo
 	h.Rig.Options.Log = service.NewLog(&h.log, h.Rig.Options.Settings)
@@ -82,6 +89,9 @@ func New(t testing.TB, opts Options) *Harness {
 	}
 	t.Cleanup(h.end)
 	h.Installation = h.GitHub.Install("acme")
+	if opts.Actions {
+		h.Installation.EnableActions()
+	}
 	h.Repo = h.Installation.CreateRepo("store", files)
 	h.Settle()
 	if !opts.Stopped {

@@ -1,0 +1,217 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/proof/prove"
+	"github.com/testplan/testplan/internal/service/actions"
+	"github.com/testplan/testplan/internal/service/names"
+	"github.com/testplan/testplan/plan"
+)
+
+// This file decides which attempts at a proof should be under way. prove.go carries them out.
+
+// reviewAttempts stops those that have been overtaken, and starts those that are due.
+func (p *pass) reviewAttempts(ctx context.Context, v *view) error {
+	for i := range p.rec.Proofs {
+		if proof := &p.rec.Proofs[i]; proof.Attempt != nil {
+			p.stopIfOvertaken(v, proof)
+		}
+	}
+	p.cancelUnwantedRuns(ctx)
+	// A draft may yet raise or close a warning.
+	if !v.CheckOnly && !v.AwaitsDraft() {
+		p.startAsked(ctx, v)
+		if err := p.startUnasked(ctx, v); err != nil {
+			return err
+		}
+		p.setBackUnrunnable(ctx)
+	}
+	v.Proving = p.rec.IsProving()
+	return nil
+}
+
+func (p *pass) stopIfOvertaken(v *view, proof *record.Proof) {
+	attempt, now := *proof.Attempt, v.code(proof.Warning)
+	w, hasWarning := v.warning(proof.Warning)
+	// The bot's own commit of a plan is no push. A fork's run is bound to the very commit that a writer saw.
+	pushed := now.Base != attempt.On.Base ||
+		now.Head != attempt.On.Head && (v.Fork || v.filesDigest() != attempt.Files)
+	closed := proof.Warning != "" && (!hasWarning || !gate.Blocks(w.State()) && (pushed || !attempt.Asked))
+	switch {
+	case closed || v.CheckOnly || p.conditions.Labelled:
+		p.rec.StopAttempt(proof)
+	case pushed && v.Fork:
+		proof.Attempt.On = now
+		p.rec.SetBack(proof, record.Setback{Reason: "A push stopped the test. " + forkNeedsCommand})
+	case pushed:
+		p.rec.StopAttempt(proof)
+		p.start(v, proof, record.Attempt{Subject: attempt.Subject, Rerun: attempt.Rerun})
+	}
+}
+
+const forkNeedsCommand = "A fork's code runs only after someone with write access has read it and commented " +
+	"`/testplan prove`."
+
+func (p *pass) start(v *view, proof *record.Proof, attempt record.Attempt) {
+	attempt.On, attempt.Files = v.code(proof.Warning), v.filesDigest()
+	proof.Attempt, p.rec.Recheck = &attempt, true
+}
+
+func (p *pass) startAsked(ctx context.Context, v *view) {
+	for _, request := range p.rec.ProofRequests {
+		if refusal := p.startFor(v, request); refusal != "" {
+			key := request.Key + "/prove/" + request.Subject
+			p.rec.Outbox = append(p.rec.Outbox, record.Answer{Key: key, To: request.By, Text: refusal})
+		}
+	}
+	p.rec.ProofRequests = nil
+	p.comments.sendAnswers(ctx)
+}
+
+// startFor starts what a command asks for, or says why it does not.
+func (p *pass) startFor(v *view, request record.ProofRequest) (refusal string) {
+	ids := []string{request.Subject}
+	if request.Subject == "" {
+		ids = gate.Open(v.warnings)
+	}
+	switch {
+	case p.conditions.Labelled:
+		return "Nothing is run while the `" + names.SkipLabel + "` label is on."
+	case v.Fork && request.Head != p.rec.Head:
+		return "This fork has had a push since the last check that you could have read. Read it, then comment again."
+	case len(ids) == 0:
+		return "There is no open warning to prove. `/testplan prove S1` has a scenario's test written."
+	}
+	subjects, err := prove.Subjects(v.planToProve(), ids)
+	if err != nil {
+		return "Nothing was started: " + markdown.Text(err.Error()) + "."
+	}
+	for _, subject := range subjects {
+		proof := p.rec.AddProof(subject.Warning, subject.Scenario)
+		if proof == nil {
+			return "This pull request has all the tests that testplan keeps for one. `testplan prove` writes more."
+		}
+		if proof.Attempt == nil {
+			w, _ := v.warning(proof.Warning)
+			rerun := w.HasReproducingTest() && !proof.Setback.OfTest
+			// The same question would get the same test from the cache.
+			fresh := proof.Setback.OfTest || proof.Setback.Reason == "" && proof.Test.Digest() != ""
+			id := cmp.Or(request.Subject, subject.Warning)
+			p.start(v, proof, record.Attempt{Subject: id, Rerun: rerun, Fresh: fresh})
+		}
+		proof.Attempt.Asked = true
+	}
+	return ""
+}
+
+// startUnasked runs a reproducing test again on new code and, under `prove: auto`, takes up new warnings.
+// Only people with write access can push to a branch that is not a fork's.
+func (p *pass) startUnasked(ctx context.Context, v *view) error {
+	if v.Fork || v.Waived || p.conditions.Labelled {
+		return nil
+	}
+	for _, w := range v.warnings {
+		var before record.Proof
+		if proof := p.rec.Proof(w.ID); proof != nil {
+			before = *proof
+		}
+		now := v.code(w.ID)
+		isNewCode := before.Tried.Fingerprint != now.Fingerprint || before.Tried.Base != now.Base
+		rerun := w.State() == plan.Reproduced && isNewCode
+		write := w.State() == plan.NotTried && p.config.Prove == config.ProveAuto && before.Tried.Cited != now.Cited
+		if before.Attempt != nil || !rerun && !write {
+			continue
+		}
+		if write {
+			trusted, err := p.GitHub.CanWrite(ctx, p.pr.User.Login)
+			if err != nil {
+				return err
+			}
+			if !trusted {
+				continue
+			}
+		}
+		if proof := p.rec.AddProof(w.ID, ""); proof != nil {
+			p.start(v, proof, record.Attempt{Subject: w.ID, Rerun: rerun})
+		}
+	}
+	return nil
+}
+
+// setBackUnrunnable ends the attempts that could not get a run, before a model is paid or a check says
+// that they have begun.
+func (p *pass) setBackUnrunnable(ctx context.Context) {
+	isNew := func(proof record.Proof) bool { return proof.AwaitsProver() && proof.Attempt.IsNew() }
+	if !slices.ContainsFunc(p.rec.Proofs, isNew) {
+		return
+	}
+	lack := p.whatActionsLack(ctx)
+	for i := range p.rec.Proofs {
+		switch proof := &p.rec.Proofs[i]; {
+		case !isNew(*proof):
+		case lack != "":
+			p.rec.SetBack(proof, record.Setback{Reason: lack + " " + askAgain})
+		case p.Model == nil && !proof.Attempt.Rerun:
+			p.rec.SetBack(proof, record.Setback{Reason: "This server has no model to write the test."})
+		}
+	}
+}
+
+// whatActionsLack passes over an error that may not last, since each dispatch asks again.
+func (p *pass) whatActionsLack(ctx context.Context) string {
+	if p.Actions == nil {
+		return "This server runs no tests."
+	}
+	if lack, ok := errors.AsType[*actions.NoResult](p.Actions.Ready(ctx)); ok {
+		return lack.Reason
+	}
+	return ""
+}
+
+// planToProve is the judged plan with the record's warnings, which no edit can water down.
+func (v *view) planToProve() *plan.Plan {
+	var scenarios plan.Plan
+	if v.judged != nil && v.judged.parsed != nil {
+		scenarios = *v.judged.parsed
+	}
+	scenarios.StartHere.Warnings = nil
+	for _, w := range v.warnings {
+		toProve := w.ForPlan()
+		for _, anchor := range w.At[min(1, len(w.At)):] {
+			toProve.At = append(toProve.At, plan.Citation{Path: anchor.Path, Line: anchor.Line})
+		}
+		scenarios.StartHere.Warnings = append(scenarios.StartHere.Warnings, toProve)
+	}
+	return &scenarios
+}
+
+// code identifies the head for a warning's test or, with no id, for a scenario's.
+func (v *view) code(warning string) record.Code {
+	code := record.Code{Head: v.change.Range.Head, Base: v.change.Range.Base}
+	code.Version = gate.Version{Fingerprint: v.Fingerprint, Cited: v.Fingerprint}
+	if w, ok := v.warning(warning); ok {
+		code.Version = w.Now
+	}
+	return code
+}
+
+// filesDigest is the same for two heads that differ only in their plans.
+func (v *view) filesDigest() string {
+	hash := sha256.New()
+	for _, entry := range v.change.Head.Entries() {
+		if gate.PullNumberOf(entry.Path) == 0 {
+			fmt.Fprintf(hash, "%q %s %s\n", entry.Path, entry.Mode, entry.ID)
+		}
+	}
+	return fmt.Sprintf("%.12x", hash.Sum(nil))
+}

@@ -1,0 +1,55 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/planning/markdown"
+)
+
+// commitTests carries out /testplan commit.
+func (p *pass) commitTests(ctx context.Context, v *view) error {
+	asked := &p.rec.TestCommit
+	commit := testCommit{files: map[string][]byte{}, locally: "Copy the test from testplan's comment."}
+	var ids, remarks []string
+	for _, proof := range p.rec.Proofs {
+		if !v.isAskedFor(proof, *asked) {
+			continue
+		}
+		file := proof.Test.File
+		if v.change.Head.Has(file.Path) && !v.holds(proof.Test) || commit.files[file.Path] != nil {
+			remarks = append(remarks, "The test of "+markdown.Text(proof.ID())+
+				" was left out, because another file is at "+markdown.Code(file.Path)+".")
+			continue
+		}
+		commit.files[file.Path], ids = []byte(file.Content), append(ids, proof.ID())
+	}
+	commit.remark = strings.Join(remarks, " ")
+	if len(ids) == 0 && commit.remark == "" {
+		commit.remark = "The last check that you could have read has no such test. With no id, `/testplan commit` " +
+			"takes the tests that reproduced a warning."
+	}
+	commit.message = "Add the test of " + strings.Join(ids, ", ") + "\n\nWritten by a model for testplan, and " +
+		"committed at the request of " + asked.By + "."
+	return p.commitAsked(ctx, v, &asked.AskedCommit, commit)
+}
+
+// isAskedFor is false for a test that came after the command, which nobody has read.
+func (v *view) isAskedFor(proof record.Proof, asked record.TestCommit) bool {
+	w, _ := v.warning(proof.Warning)
+	isNamed := func(id string) bool {
+		if id == "" {
+			return w.HasReproducingTest()
+		}
+		return id == proof.Warning || id == proof.Scenario
+	}
+	return slices.Contains(asked.Seen, proof.Test.Digest()) && slices.ContainsFunc(asked.Subjects, isNamed)
+}
+
+// holds reports whether the head has a test as it was written.
+func (v *view) holds(test record.Test) bool {
+	present, err := v.change.Head.Read(test.File.Path)
+	return err == nil && present == test.File.Content
+}

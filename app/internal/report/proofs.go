@@ -1,0 +1,162 @@
+package report
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/service/names"
+	"github.com/testplan/testplan/plan"
+)
+
+// Proof is the record's proof, and what can be done with its test.
+type Proof struct {
+	record.Proof
+	// Committed is set where the head has the test, and CanCommit where the bot would add it.
+	Committed, CanCommit bool
+}
+
+func (f Facts) proofOf(id string) Proof {
+	if i := slices.IndexFunc(f.Proofs, func(p Proof) bool { return p.ID() == id }); i >= 0 {
+		return f.Proofs[i]
+	}
+	return Proof{}
+}
+
+// evidence follows the sentence on what a test did with a link to its run, and the failure's message.
+func (f Facts) evidence(p Proof) string {
+	if p.Test.Digest() == "" {
+		return ""
+	}
+	text := runLink(p.Test.RunURL)
+	if p.Test.Runs.Head.Count(proof.Failed) > 0 && p.Test.Message != "" {
+		text += "<br>" + markdown.Code(clip(secret.Mask(p.Test.Message), 300))
+	}
+	return text
+}
+
+func runLink(url string) string {
+	if url == "" {
+		return ""
+	}
+	return " [See the run](" + url + ")."
+}
+
+// progress says that an attempt is under way, or why the last one on this code showed nothing.
+func (f Facts) progress(p Proof) string {
+	workflow := "[Actions](" + f.RepoURL + "/actions/workflows/" + path.Base(names.ProveWorkflow) + ")"
+	switch {
+	case p.Attempt != nil && p.Attempt.Rerun:
+		return "The test is running again in " + workflow + "."
+	case p.Attempt != nil:
+		return "A test is being written, and then runs in " + workflow + "."
+	case p.Setback.Reason != "" && p.Tried.Fingerprint == f.Scope.Fingerprint:
+		return "**No result from a test.** " + markdown.Inline(clip(secret.Mask(p.Setback.Reason), 500)) +
+			runLink(p.Setback.RunURL)
+	default:
+		return ""
+	}
+}
+
+// scenarioTests reports on the latest tests of scenarios that no warning names.
+func (f Facts) scenarioTests() string {
+	room := 4 << 10
+	var lines []string
+	for _, p := range slices.Backward(f.Proofs) {
+		var parts []string
+		if p.Test.Digest() != "" && p.Test.On.Fingerprint == f.Scope.Fingerprint {
+			parts = append(parts, "Its test "+p.Test.Summary()+"."+f.evidence(p))
+		}
+		if progress := f.progress(p); progress != "" {
+			parts = append(parts, progress)
+		}
+		line := "**" + markdown.Text(clip(p.Scenario, 60)) + "** " + strings.Join(parts, "<br>")
+		if p.Warning == "" && len(parts) > 0 && len(line) < room {
+			lines, room = append(lines, line), room-len(line)
+		}
+	}
+	return strings.Join(lines, "<br><br>")
+}
+
+// tests folds away each test with its command and its fix, in at most room bytes. Those of open warnings come first.
+func (f Facts) tests(room int) string {
+	open, _ := f.splitWarnings()
+	var ordered []Proof
+	for _, w := range open {
+		ordered = append(ordered, f.proofOf(w.ID))
+	}
+	for _, p := range f.Proofs {
+		if !slices.ContainsFunc(ordered, func(shown Proof) bool { return shown.ID() == p.ID() }) {
+			ordered = append(ordered, p)
+		}
+	}
+	const forTheLastSentence = 1000
+	room -= forTheLastSentence
+	var folds, tooLong []string
+	for _, p := range ordered {
+		if p.Test.Digest() == "" {
+			continue
+		}
+		if fold := f.foldedTest(p); len(fold) < room {
+			folds, room = append(folds, fold), room-len(fold+"\n\n")
+		} else {
+			tooLong = append(tooLong, p.ID())
+		}
+	}
+	if len(tooLong) > 0 {
+		ids := markdown.Text(clip(strings.Join(tooLong, ", "), 100))
+		folds = append(folds, "This comment has no room for the test of "+ids+".")
+	}
+	return paragraphs(folds...)
+}
+
+func (f Facts) foldedTest(p Proof) string {
+	test, title := p.Test, "The test of "+markdown.Text(p.ID())+" and its command"
+	var command, fix string
+	if test.Runs.Command != "" {
+		command = markdown.Fence("sh", test.Runs.Command)
+	}
+	if len(test.Fix) > 0 && test.On.Fingerprint == f.Scope.Fingerprint {
+		title = "The test of " + markdown.Text(p.ID()) + ", its command and a suggested fix"
+		fix = paragraphs("The test and its control pass under this fix. No other test was run with it.",
+			markdown.Fence("diff", test.Fix.Diff()))
+	}
+	intro := "A model wrote " + markdown.Code(clip(test.File.Path, 200)) + ". " + p.howToKeep()
+	code := markdown.Fence(string(language.Of(test.File.Path)), test.File.Content)
+	return folded(title, paragraphs(intro, code, command, fix))
+}
+
+func (p Proof) howToKeep() string {
+	switch {
+	case p.Committed:
+		return "It is in this pull request."
+	case p.CanCommit:
+		return "Someone with write access can commit it with " + markdown.Code("/testplan commit "+clip(p.ID(), 60)) + "."
+	default:
+		return "testplan does not commit to this branch."
+	}
+}
+
+// howToClose goes by the first open warning.
+func (f Facts) howToClose() string {
+	open, _ := f.splitWarnings()
+	w := open[0]
+	step := "Push a fix, and testplan reads it. Someone with write access can comment `/testplan prove` to have the " +
+		"warning tested."
+	switch {
+	case w.State() == plan.Reproduced && f.Fork:
+		step = "Push a fix. Someone with write access then comments `/testplan prove`, and the warning closes if its " +
+			"test passes."
+	case w.State() == plan.Reproduced:
+		step = "Push a fix. The test then runs again, and the warning closes if it passes."
+	case f.proofOf(w.ID).Attempt != nil:
+		step = "Wait for the test, or push a fix."
+	}
+	return next(step + " If the warning is wrong or the risk is accepted, someone with write access comments " +
+		"`/testplan dismiss " + markdown.Plain(w.ID) + " <reason>`.")
+}

@@ -1,0 +1,26 @@
+package prove
+
+import (
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/proof"
+)
+
+// These serve a caller whose runs happen elsewhere, long after the test was written, and may show nothing.
+
+// SkipFix goes on without the run under the fix, which could not be made. The catch stands or falls without it.
+func (s *State) SkipFix(reason string) {
+	s.Attempt.FixNote = "The fix was not tried. " + reason
+	s.toReview()
+}
+
+// RunAgain returns the result of the same test on a later change, given the results of [Prover.Request].
+// The fix was for the earlier code, and is dropped.
+func (r Result) RunAgain(head *source.Tree, results []proof.Result) Result {
+	test, control := results[0], results[1]
+	r.Outcome, r.Message = Decide(head, test, control)
+	r.Message, r.Runs, r.Fix = clip(r.Message), condensed(test), nil
+	return r
+}
+
+// CouldNotBeSetUp reports whether the test lacked a toolchain, its dependencies or a set-up command that works.
+func (r Result) CouldNotBeSetUp() bool { return firstUnready(r.Runs) != nil }
