@@ -17,7 +17,7 @@ type foundLabel struct {
 }
 
 var (
-	emphasised = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(?:\s*\([^()]{0,60}\))?` +
+	emphasised = regexp.MustCompile(`^(\*{1,3}|_{1,3})([^*_]{1,80})(?:\*{1,3}|_{1,3})(\s*\([^()]{0,60}\))?` +
 		`(\s*:|\s+[-–—→]\s|\.)?`)
 	plainLabel   = regexp.MustCompile(`^([^:*]{1,80}?)(?::(?:\s|$)|\s[-–—]\s|$)`)
 	namedArm     = regexp.MustCompile("^(?i)arm:?\\s+[*`]*([\\w-]+)[*`]*(?:$|:| [-–—(])")
@@ -56,7 +56,7 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 			return foundLabel{label: labels[0], size: len(match[0]), bold: start[0] == '*', several: labels}
 		}
 	}
-	if match := emphasised.FindStringSubmatch(start); match != nil {
+	if match := emphasisedLabel(start); match != nil {
 		label, exact := v.find(match[2], startsNode && strings.Contains(match[0], ":"))
 		if label != labelNone && (startsNode || strings.ContainsAny(match[0], ":→")) {
 			return foundLabel{label: label, size: len(match[0]), bold: exact}
@@ -78,6 +78,16 @@ func (v vocabulary) labelAt(text string, startsNode bool) foundLabel {
 		}
 	}
 	return foundLabel{}
+}
+
+// emphasisedLabel takes a remark in brackets as part of the label, unless the label has ended in a colon.
+// Then it opens the value, as the letter of a case does.
+func emphasisedLabel(text string) []string {
+	match := emphasised.FindStringSubmatch(text)
+	if match == nil || match[3] == "" || !strings.HasSuffix(match[2], ":") {
+		return match
+	}
+	return emphasised.FindStringSubmatch(text[:len(match[0])-len(match[3])-len(match[4])])
 }
 
 // blockLabel says whether text starts with §7.M or §7.M.S.

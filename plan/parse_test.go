@@ -283,3 +283,13 @@ func readAnything(t *testing.T, source []byte) {
 		t.Error(err)
 	}
 }
+
+func TestLetterOfACaseOpensTheValue(t *testing.T) {
+	for field, want := range map[string]string{
+		"**Faults:** (a) kill it, (b) pause it": "(a) kill it, (b) pause it",
+		"**Faults** (on one node): kill it":     "kill it",
+	} {
+		p := parse(t, "# Test Plan: x\n\n## 7. Scenarios\n\n### Scenario S1: x\n\n- "+field+"\n")
+		same(t, p.Scenarios[0].Faults, want)
+	}
+}
