@@ -55,7 +55,7 @@ var techniqueCount = Rule{
 	ID: "technique-count", Severity: Warning,
 	Summary: "A plan has fewer or more techniques than usual: 2 to 4 for a change, 5 to 7 for a project.",
 	Doc: "One technique often means that distinct hypotheses were folded into one. Many often mean that the " +
-		"plan is a wish list.",
+		"plan is a wish list. A change's plan may have one where each scenario uses it, and closes one hypothesis.",
 	Fix: "Add a technique for what the others would miss, or move the least valuable to §9.",
 	check: func(p *pass) {
 		fewest, most := 2, 4
@@ -66,9 +66,19 @@ var techniqueCount = Rule{
 		if count > most {
 			edit = "Move the least valuable to §9"
 		}
-		if !p.lacking[plan.SectionTechniques] && (count < fewest || count > most) {
+		if !p.lacking[plan.SectionTechniques] && (count < fewest && !p.oneTechniqueServes() || count > most) {
 			p.report(p.lineOf(plan.SectionTechniques), "", "§6 has %d %s, where a %s plan usually has %d to %d. %s.",
 				count, plural(count, "technique", "techniques"), p.Mode, fewest, most, edit)
 		}
 	},
+}
+
+// oneTechniqueServes holds where nothing was folded together or left out of §6.
+func (p *pass) oneTechniqueServes() bool {
+	if p.Mode == plan.ProjectWide || len(p.Techniques) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(p.Scenarios, func(s plan.Scenario) bool {
+		return len(s.Closes) != 1 || plainWords(s.Technique) != plainWords(p.Techniques[0].Name)
+	})
 }
