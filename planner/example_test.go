@@ -84,7 +84,7 @@ func ExampleResult_fallback() {
 
 const investigation = `{"analysis": "Append returns before the disk has the record.",
 	"lighter": "", "topic": "appended records survive", "blast_radius": "Every append.",
-	"architecture": [], "aspects": [], "ruled_out": [], "residual": [],
+	"architecture": [], "aspects": [], "ruled_out": [], "untested": [], "residual": [],
 	"fixed": [], "missing": [], "questions": [], "lookups": [],
 	"claims": [{"id": "durable", "text": "An appended record survives a power loss", "inferred": true,
 		"categories": ["durability"], "source": {"at": "log.go:5@base", "quote": "file.Sync()"}}],
@@ -94,6 +94,7 @@ const investigation = `{"analysis": "Append returns before the disk has the reco
 		"trigger": "The power fails after an append.", "workload": "Append 100 unique records.",
 		"faults": "Drop unsynced data, and restart.", "landing": "The file is opened again.",
 		"oracle": "The set of records read back equals the set appended.",
+		"history": "the records appended", "fault": "power loss", "ambiguous": "", "reduction": "one record",
 		"on_change": "pass", "on_base": "pass", "why": "A caller may sync.", "harm": "loss",
 		"pitfalls": ["crash-recovery"], "technique": "crash-recovery-and-upgrade", "model": "log",
 		"adequacy": "Each record is unique, so one that is lost shows.", "areas": ["durability"],

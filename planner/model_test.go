@@ -56,7 +56,7 @@ func TestPredictionWarningAndTestAreTyped(t *testing.T) {
 
 func TestFunctionWhoseDeletedLineIsCitedCountsAsCovered(t *testing.T) {
 	result := draft(t, nil, unsynced, planner.Request{Model: planner.NewModel("own", 0, answering(llmtest.Answer))})
-	if text := strings.Join(result.Plan.NotCovered, " "); strings.Contains(text, "no scenario") {
+	if text := strings.Join(result.Plan.NotCovered, " "); strings.Contains(text, "`Append`") {
 		t.Errorf("§8 says: %s", text)
 	}
 }

@@ -31,10 +31,11 @@ func (d *changeDraft) shortened(o *outline.Outline, size int) *outline.Outline {
 		shorter.Architecture = o.Architecture[:2]
 		return &shorter
 	}
-	// A scenario that is dropped leaves its hypothesis in §9. One that is expected to fail stays.
+	// A scenario that is dropped leaves its hypothesis in §9. One that may fail, by the drafter's word, stays.
 	for i, s := range slices.Backward(o.Scenarios) {
 		warns := slices.ContainsFunc(o.Warnings, func(w outline.Warning) bool { return w.Scenario == s.Key })
-		stays := s.Expected.Change == plan.Fail || warns || d.wasDrafted(s.Name) || d.testsKeptClaim(o, s)
+		mayFail := s.Expected != (plan.Prediction{}) && s.Expected.Change != plan.Pass
+		stays := mayFail || warns || d.wasDrafted(s.Name) || d.testsKeptClaim(o, s)
 		if len(o.Scenarios) > leastScenarios && !stays {
 			shorter.Scenarios = slices.Delete(slices.Clone(o.Scenarios), i, i+1)
 			return &shorter

@@ -172,7 +172,7 @@ func (d *Dossier) Functions() []Piece {
 // Related returns the unchanged code that bears on the change, most relevant first. Of a long
 // function it keeps the parts that mention what links it to the change.
 func (d *Dossier) Related() []Piece {
-	const most, linesEach = 14, 60
+	const most, linesEach = 14, 36
 	var changed []string
 	for _, symbol := range first(d.scope.Symbols, most) {
 		changed = append(changed, symbol.Name)
@@ -182,9 +182,7 @@ func (d *Dossier) Related() []Piece {
 		links := append(codeNames(related.Why), changed...)
 		e := excerpt{
 			path: related.Path, span: syntax.Lines{Line: related.Line, EndLine: related.EndLine}, most: linesEach,
-			focus: func(_ int, text string) bool {
-				return slices.ContainsFunc(links, func(name string) bool { return syntax.IndexWord(text, name) >= 0 })
-			},
+			focus: func(_ int, text string) bool { return mentionsAny(text, links) },
 		}
 		why := qualified(related.Owner, related.Name) + ": " + related.Why
 		pieces = append(pieces, d.piece(SectionRelated, code(related.Name), why, e))

@@ -172,6 +172,20 @@ func TestDefinitionIsWholeOrSaysHowToGetTheRest(t *testing.T) {
 	}
 }
 
+func TestDefinitionThatIsCutKeepsWhereItMeetsTheChange(t *testing.T) {
+	skipIfShort(t)
+	steps := strings.Repeat("\tstep()\n", 500)
+	loop := "package wal\nfunc Loop(l *Log) {\n" + steps + "\tl.Append(nil)\n\tacknowledge()\n" + steps + "}\n"
+	d := open(t, gittest.Files{"wal/loop.go": loop, "wal/log.go": logBefore},
+		gittest.Files{"wal/log.go": strings.Replace(logBefore, "l.sync()", "go l.sync()", 1)})
+	gaps := regexp.MustCompile(`(?s)func Loop.*"wal/loop.go:\d+-[34]\d\d".*l.Append.*acknowledge.*"wal/loop.go:\d+-1005"`)
+	for _, room := range []int{600, 100_000} {
+		if got := Pack(room, d.LookUp(t.Context(), []Lookup{{"definition", "Loop"}})).Text; !gaps.MatchString(got) {
+			t.Errorf("in %d tokens, got:\n%s", room, got)
+		}
+	}
+}
+
 func TestCommonNameIsFoundByItsOwner(t *testing.T) {
 	skipIfShort(t)
 	method := func(pkg, owner string) string {

@@ -150,15 +150,37 @@ func (d *Dossier) definitions(ctx context.Context, name string, qualifiers []str
 	return pieces
 }
 
-// whole answers with every line of a span, or else says where it stops and how to get the rest.
+// whole answers with every line of a span. Where that is too much, it keeps the parts that mention the
+// change, and says how to get the rest.
 func (d *Dossier) whole(label, why string, e excerpt) Piece {
 	e.most = max(e.span.EndLine-e.span.Line+1, 1)
 	piece := d.piece(SectionLookups, label, why, e)
 	piece.Divisible = true
+	names := d.changedNames()
+	for i, line := range piece.Lines {
+		piece.Lines[i].inFocus = line.Mark != Unchanged || mentionsAny(line.Text, names)
+	}
 	if len(piece.Lines) > lookupLines {
-		piece.Lines = append(piece.Lines[:lookupLines:lookupLines], piece.cutNote(piece.Lines[lookupLines:]))
+		return piece.within(lookupLines, func(Line) int { return 1 })
 	}
 	return piece
+}
+
+// changedNames are those of the riskiest changed symbols, and of the code that is most closely related to them.
+func (d *Dossier) changedNames() []string {
+	const most = 8
+	var names []string
+	for _, symbol := range first(d.scope.Symbols, most) {
+		names = append(names, symbol.Name)
+	}
+	for _, related := range first(d.scope.Related, most) {
+		names = append(names, related.Name)
+	}
+	return names
+}
+
+func mentionsAny(text string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return name != "" && syntax.IndexWord(text, name) >= 0 })
 }
 
 // callers counts any use, since a type or a callback has users and no callers.

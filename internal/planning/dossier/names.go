@@ -14,9 +14,6 @@ import (
 	"github.com/testplan/testplan/internal/secret"
 )
 
-// absent follows a name that a reader would otherwise go looking for.
-const absent = " (not in the repository)"
-
 var (
 	// mention is a code span, or a path outside one.
 	mention = regexp.MustCompile("`[^`\n]+`|" + pathSyntax)
@@ -40,9 +37,23 @@ var pathSyntax = func() string {
 	return `[\w.@/-]*\w(?:` + strings.Join(extensions, "|") + `)\b(?::\d+(?:-\d+)?)?(?:@base)?`
 }()
 
-// GroundNames masks secrets in a model's sentences, corrects the paths in them, and marks each path
-// and `name` that the repository does not have.
+// Ground masks secrets in a model's sentences, and corrects the paths in them. It returns the paths and
+// `names` that the repository does not have, and takes their backticks away.
+func (d *Dossier) Ground(ctx context.Context, texts []*string) []string {
+	return slices.Concat(d.ground(ctx, texts)...)
+}
+
+// GroundNames is Ground for texts that are read alone. Each ends by saying what the repository does not have.
 func (d *Dossier) GroundNames(ctx context.Context, texts []*string) {
+	for i, unfound := range d.ground(ctx, texts) {
+		if len(unfound) > 0 {
+			*texts[i] += " (Not in the repository: " + strings.Join(unfound, ", ") + ".)"
+		}
+	}
+}
+
+// ground returns what was not found, for each text.
+func (d *Dossier) ground(ctx context.Context, texts []*string) [][]string {
 	names := map[string]bool{}
 	for _, text := range texts {
 		*text = secret.Mask(*text)
@@ -53,23 +64,29 @@ func (d *Dossier) GroundNames(ctx context.Context, texts []*string) {
 		}
 	}
 	missing := d.missingNames(ctx, slices.Sorted(maps.Keys(names)))
-	isMissing := func(name string) bool { return slices.Contains(missing, name) }
-	for _, text := range texts {
+	unfound := make([][]string, len(texts))
+	for i, text := range texts {
 		*text = mention.ReplaceAllStringFunc(*text, func(found string) string {
 			bare := strings.Trim(found, "`")
 			if namesFile(bare) {
 				path, exists := d.groundPath(bare)
-				if !exists {
-					return path + absent
+				if exists {
+					return strings.Replace(found, bare, path, 1)
 				}
-				found = strings.Replace(found, bare, path, 1)
+				unfound[i] = addLabel(unfound[i], path)
+				return path
 			}
-			if found != bare && slices.ContainsFunc(namesIn(bare), isMissing) {
-				return strings.Trim(found, "`") + absent
+			absent := slices.DeleteFunc(namesIn(bare), func(name string) bool { return !slices.Contains(missing, name) })
+			if found == bare || len(absent) == 0 {
+				return found
 			}
-			return found
+			for _, name := range absent {
+				unfound[i] = addLabel(unfound[i], name)
+			}
+			return bare
 		})
 	}
+	return unfound
 }
 
 func namesFile(text string) bool {

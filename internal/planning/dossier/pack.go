@@ -6,12 +6,10 @@ package dossier
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/llm"
-	"github.com/testplan/testplan/plan"
 )
 
 // Piece is evidence that is shown or left out as one.
@@ -37,8 +35,12 @@ type Line struct {
 
 	// above is the line of the changed file that a deleted line stood above.
 	above int
+	// until is set on a note that stands for the lines from above to this one.
+	until int
 	// enclosing is set on a hunk's first line, to git's guess at the function that it lies in.
 	enclosing string
+	// inFocus marks a line around which a piece is kept when it is cut.
+	inFocus bool
 }
 
 // Mark says what the change did to a line.
@@ -74,7 +76,8 @@ func (p Packed) Then(tokens int, ranked ...[]Piece) Packed {
 	var chosen []Piece
 	var omitted []string
 	opened := map[Section]bool{}
-	for _, piece := range slices.Concat(ranked...) {
+	pieces := slices.Concat(ranked...)
+	for i, piece := range pieces {
 		piece = piece.without(next.lines)
 		if len(piece.Lines) == 0 {
 			continue
@@ -90,8 +93,7 @@ func (p Packed) Then(tokens int, ranked ...[]Piece) Packed {
 			if !piece.Divisible || free < smallestCut {
 				continue
 			}
-			// Half is left for the pieces that follow.
-			piece = piece.cut(free / 2)
+			piece = piece.cut(free - next.reserve(pieces[i+1:], free))
 			if len(piece.Lines) == 0 {
 				continue
 			}
@@ -104,6 +106,21 @@ func (p Packed) Then(tokens int, ranked ...[]Piece) Packed {
 	}
 	next.Text = p.Text + render(chosen) + omissionNote(omitted, noteTokens)
 	return next
+}
+
+// reserve is the room that a piece which is cut leaves for those that follow: what they need, up to half.
+func (p Packed) reserve(following []Piece, free int) int {
+	// This is for the note that ends the cut piece, and for the others' headings.
+	needed := 100
+	for _, piece := range following {
+		if needed >= free/2 {
+			break
+		}
+		if rest := piece.without(p.lines); len(rest.Lines) > 0 {
+			needed += rest.Tokens()
+		}
+	}
+	return min(needed, free/2)
 }
 
 func addLabel(labels []string, label string) []string {
@@ -155,37 +172,6 @@ func Tokens(pieces ...[]Piece) int {
 		total += piece.Tokens()
 	}
 	return total
-}
-
-// cut keeps the lines that fit, which may be none.
-func (p Piece) cut(tokens int) Piece {
-	tokens -= llm.EstimateTokens(p.header())
-	end := slices.IndexFunc(p.Lines, func(line Line) bool {
-		tokens -= llm.EstimateTokens(line.String())
-		return tokens < 0
-	})
-	switch {
-	case end == 0:
-		p.Lines = nil
-	case end > 0:
-		p.Lines = append(p.Lines[:end:end], p.cutNote(p.Lines[end:]))
-	}
-	return p
-}
-
-// cutNote stands for the lines that are left out, and says how to get them.
-func (p Piece) cutNote(rest []Line) Line {
-	rest = slices.DeleteFunc(slices.Clone(rest), func(line Line) bool { return line.Mark == Deleted })
-	note := Line{Text: "[the rest did not fit]", above: math.MaxInt}
-	if p.Path == "" || len(rest) == 0 || rest[0].Number == 0 {
-		return note
-	}
-	where := plan.Citation{Path: oneLine(p.Path), Line: rest[0].Number, AtBase: p.AtBase}
-	for _, line := range rest {
-		where.EndLine = max(where.EndLine, line.Number)
-	}
-	note.Text, note.above = `[the rest did not fit: look up the lines "`+where.Location()+`"]`, where.Line
-	return note
 }
 
 func omissionNote(omitted []string, tokens int) string {

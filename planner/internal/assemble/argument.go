@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
@@ -15,11 +17,27 @@ func (a *assembly) writeArgument() {
 	a.writeResidual()
 	a.writeConfidence()
 
-	a.Plan.NotCovered = sentences(slices.Concat(a.outline.NotCovered, a.Evidence.Problems, a.unaimed()))
-	questions := sentences(a.outline.Questions)
+	a.Plan.NotCovered = sentences(slices.Concat(a.outline.NotCovered, a.Evidence.Problems, a.untested()))
+	a.writeQuestions()
+}
+
+// writeQuestions leads with what may be a defect.
+func (a *assembly) writeQuestions() {
+	var questions []string
+	for _, defect := range sentences(a.outline.Suspected) {
+		questions = append(questions, "Suspected, with no scenario yet: "+defect)
+	}
+	questions = append(questions, sentences(a.outline.Questions)...)
 	for _, h := range a.leftOpen() {
 		at := a.verifyAll(h.Where[:min(len(h.Where), 1)])
 		questions = append(questions, "No scenario yet: "+cited(h.Title, at...))
+	}
+	texts := a.outline.Prose()
+	unfound := where(a.outline.Unfound, func(name string) bool {
+		return slices.ContainsFunc(texts, func(text *string) bool { return strings.Contains(*text, name) })
+	})
+	if len(unfound) > 0 {
+		questions = append(questions, "Named here, and not found in the repository: "+sentence(commas(unfound)))
 	}
 	a.Plan.OpenQuestions = append(questions, a.Plan.OpenQuestions...)
 }
@@ -88,30 +106,39 @@ func (a *assembly) writeResidual() {
 	}
 }
 
-// unaimed names the changed code that no scenario is about.
-func (a *assembly) unaimed() []string {
+// untested is what the drafter says that its scenarios leave out, or else the changed functions that they are not about.
+func (a *assembly) untested() []string {
 	const mostNamed = 5
-	var names []string
+	if len(sentences(a.outline.Untested)) > 0 {
+		return a.outline.Untested
+	}
+	var aimed, others []string
+	for _, symbol := range where(a.changedSymbols(), a.isAimedAt) {
+		aimed = union(aimed, append([]string{symbol.Name}, symbol.ReachedFrom...))
+	}
 	for _, symbol := range a.changedSymbols() {
-		if !a.isAimedAt(symbol) {
-			names = union(names, []string{markdown.Code(symbol.Name)})
+		isFunction := symbol.Kind == string(syntax.Function) || symbol.Kind == string(syntax.Method)
+		if isFunction && symbol.Status != "deleted" && !slices.Contains(aimed, symbol.Name) {
+			others = union(others, []string{markdown.Code(symbol.Name)})
 		}
 	}
-	if len(names) == 0 && len(a.changedSymbols()) > 0 && len(a.outline.NotCovered) == 0 {
-		for _, symbol := range a.changedSymbols() {
-			names = union(names, []string{markdown.Code(symbol.Name)})
-		}
-		return []string{"Behaviour that does not go through " + strings.Join(names, " or ")}
+	if len(others) > 0 {
+		return []string{"No scenario is aimed at the change to " + dossier.Enumerate(others, mostNamed)}
 	}
-	if len(names) == 0 {
+	var callers []string
+	for _, related := range a.scope().Related {
+		if !slices.Contains(aimed, related.Name) {
+			callers = union(callers, []string{markdown.Code(related.Name)})
+		}
+	}
+	if len(callers) == 0 {
 		return nil
 	}
-	if len(names) > mostNamed {
-		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
-	}
-	return []string{"Changed, and named by no scenario: " + commas(names)}
+	linked := commas(callers[:min(len(callers), mostNamed)])
+	return []string{"No scenario is aimed at the unchanged code that is linked to the change, such as " + linked}
 }
 
+// writeConfidence writes §7d: what a pass would show, and what each serious verdict rests on.
 func (a *assembly) writeConfidence() {
 	tested := where(a.claims, func(c *claim) bool { return len(a.testing(c)) > 0 })
 	verdict := fmt.Sprintf("A pass would support %s against %s only.", commas(ids(tested)), commas(ids(a.hypotheses)))
@@ -122,16 +149,19 @@ func (a *assembly) writeConfidence() {
 	if len(failing) > 0 {
 		verdict = "Confidence is low while a failure is expected of " + commas(ids(failing)) + ". " + verdict
 	}
-	lines := []string{"Nothing has been run. " + verdict, ""}
+	var chains []string
 	for _, s := range a.scenarios {
 		if c := s.chain; c != nil {
-			lines = append(lines, fmt.Sprintf("- %s: %s under %s; landing evidence: %s.",
-				s.id, c.checker, c.nemesis, c.landing))
+			chains = append(chains, s.id+" ("+c.checker+"; "+c.nemesis+")")
+		}
+		confidence := "moderate once it passes"
+		if s.Expected.Change == plan.Fail {
+			confidence = "low while " + s.id + " is expected to fail"
 		}
 		for _, arm := range s.arms {
 			_, surface, _ := strings.Cut(arm, "/")
 			a.Plan.Aspects = append(a.Plan.Aspects, plan.Aspect{
-				Name: commas(ids(s.claims)) + " on " + surface, Arms: arm, Confidence: "moderate once it passes",
+				Name: commas(ids(s.claims)) + " on " + surface, Arms: arm, Confidence: confidence,
 			})
 		}
 	}
@@ -140,5 +170,8 @@ func (a *assembly) writeConfidence() {
 			Name: "Every other surface", Arms: "none", Confidence: "low: untested",
 		})
 	}
-	a.Plan.Confidence = strings.TrimSpace(strings.Join(lines, "\n"))
+	if len(chains) > 0 {
+		verdict += " A pass of " + strings.Join(chains, " or ") + " counts only with the landing evidence of its §7.M."
+	}
+	a.Plan.Confidence = "Nothing has been run. " + verdict
 }

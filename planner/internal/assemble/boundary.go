@@ -51,7 +51,7 @@ func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 		PositiveControls: sentence(cmp.Or(given.MustSucceed, defaults.MustSucceed)),
 		NegativeControls: sentence(cmp.Or(given.MustBeDenied, defaults.MustBeDenied)),
 		DelayedPaths:     sentence(cmp.Or(given.DelayedPaths, defaults.DelayedPaths)),
-		Observability:    "Logs, metrics and error replies that the other party can read.",
+		Observability:    sentence(cmp.Or(given.Traces, defaults.Traces)),
 	}
 }
 
@@ -62,6 +62,7 @@ func (a *assembly) boundaryDefaults(s *scenario) outline.Boundary {
 		MustSucceed:  "With no heavy group, every group meets the threshold",
 		MustBeDenied: "A heavy group gets no more than its share, and no other group's error rate rises",
 		DelayedPaths: "Retries, reconnects and background jobs: check again once they have run",
+		Traces:       "Logs, metrics and error replies that the other party can read",
 	}
 	if slices.Contains(s.categories(), catalog.Boundary) {
 		defaults.Inputs = "Try " + strings.Join(a.Catalog.Confusables[:min(len(a.Catalog.Confusables), 4)], "; ")

@@ -5,21 +5,40 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // chain is what a serious scenario's verdict rests on: a checker reads a history of operations on
 // a model, taken under a nemesis that is seen to land.
 type chain struct {
-	model, checker, nemesis, landing string
-	// scripted is set where the test fixes every step, and so has no history to search.
-	scripted bool
+	model, history, checker, nemesis, landing, ambiguous, reduction string
 }
 
+// chainOf takes what the drafter has said of the scenario, and the rest from the catalog.
 func (a *assembly) chainOf(s *scenario) *chain {
+	c := a.stockChain(s)
+	said := s.Discipline
+	if said != (outline.Discipline{}) {
+		c.ambiguous = "none"
+	}
+	c.history, c.nemesis = cmp.Or(clause(said.History), c.history), cmp.Or(clause(said.Fault), c.nemesis)
+	c.ambiguous, c.reduction = cmp.Or(clause(said.Ambiguous), c.ambiguous), cmp.Or(clause(said.Reduction), c.reduction)
+	c.landing = cmp.Or(clause(s.Landing), c.landing)
+	return c
+}
+
+func (a *assembly) stockChain(s *scenario) *chain {
 	pitfall := s.pitfall()
-	c := &chain{model: s.Model, nemesis: "no nemesis", landing: "coverage shows that the code under test ran"}
+	c := &chain{
+		model: s.Model, history: "all default fields",
+		nemesis: "no fault", landing: "coverage shows that the code under test ran",
+		ambiguous: "a timeout is unknown; each retry is its own op",
+		reduction: "drop ops, then faults; class as SUT, harness, checker or environment",
+	}
 	if at := s.hypotheses[0].Where; len(at) > 0 && !at[0].AtBase {
 		c.landing = "coverage shows that " + places(at[:1], "") + " ran"
 	}
@@ -33,33 +52,36 @@ func (a *assembly) chainOf(s *scenario) *chain {
 		}
 	}
 	c.checker = cmp.Or(c.checker, commas(a.Catalog.CheckersFor(c.model, category)))
-	if s.Deterministic && len(gated) == 0 && s.technique.ID != "jepsen-and-elle" {
-		c.scripted, c.checker = true, "property-assertion"
+	// A test that fixes every step has no history to search.
+	if s.Deterministic && len(gated) == 0 {
+		c.checker, c.history = "property-assertion", "op_type, input, output and error of each step"
+		c.ambiguous = "the steps are fixed, so a timeout fails the test"
 	}
 	if c.model == "other" {
-		c.model = "other(" + subsystemOf(a.anchorOf(s.hypotheses[0])) + " state)"
+		c.model = "other(" + stateOf(a.anchorOf(s.hypotheses[0])) + " state)"
 	}
 	if nemesis, ok := a.Catalog.Nemesis(s.Nemesis); ok {
 		c.nemesis, c.landing = nemesis.ID, nemesis.Landing
-	} else if !words.TextOf(s.Faults).Has(noFaultWords) && !isBlank(s.Faults) {
+	} else if !noFaultWords.Starts(s.Faults) && !isBlank(s.Faults) {
 		c.nemesis = "the listed faults"
 	}
-	c.landing = cmp.Or(clause(s.Landing), c.landing)
 	return c
 }
 
+// stateOf names a file's state after the file, or after its folder where the file's name says nothing.
+func stateOf(file string) string {
+	name := language.Stem(file)
+	if slices.Contains([]string{"", ".", "mod", "lib", "main", "index", "__init__"}, name) {
+		return subsystemOf(file)
+	}
+	return markdown.Text(name)
+}
+
 func (c *chain) block() *plan.ModelBlock {
-	block := &plan.ModelBlock{
-		Model: c.model, History: "all default fields, in-process", Checker: c.checker,
-		Nemesis:   c.nemesis + "; landing evidence: " + c.landing,
-		Ambiguous: "a timeout is unknown; each retry is its own op",
-		Reduction: "drop ops, then faults; class as SUT, harness, checker or environment",
+	return &plan.ModelBlock{
+		Model: c.model, History: c.history, Checker: c.checker,
+		Nemesis: c.nemesis + "; landing evidence: " + c.landing, Ambiguous: c.ambiguous, Reduction: c.reduction,
 	}
-	if c.scripted {
-		block.History = "op_type, input, output and error of each step, in-process"
-		block.Ambiguous = "the steps are fixed, so a timeout fails the test"
-	}
-	return block
 }
 
 var noFaultWords = words.Phrases("none, no fault*")

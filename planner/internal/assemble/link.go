@@ -84,6 +84,7 @@ func (a *assembly) linkScenario(s outline.Scenario, hypotheses map[string]*hypot
 			break
 		}
 	}
+	linked.Deterministic = s.Deterministic && !linked.leavesToChance()
 	return linked
 }
 

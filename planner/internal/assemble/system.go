@@ -51,7 +51,7 @@ func (a *assembly) restsOn(aspect string) bool {
 	})
 }
 
-// writeModel writes §2, and asks about what the claims need and the repository leaves open.
+// writeModel writes §2. A whole project's plan also asks about what the repository leaves open.
 func (a *assembly) writeModel() {
 	var lines, unknown, needed []string
 	for _, aspect := range a.Evidence.System.Aspects {
@@ -60,14 +60,12 @@ func (a *assembly) writeModel() {
 			continue
 		}
 		unknown = append(unknown, aspect.Name)
-		if a.restsOn(aspect.Name) {
-			needed = append(needed, aspect.Question)
-		}
+		needed = append(needed, aspect.Question)
 	}
 	if len(unknown) > 0 {
 		lines = append(lines, "- Unknown: "+commas(unknown)+".")
 	}
-	if len(needed) > 0 {
+	if len(needed) > 0 && a.Mode == plan.ProjectWide {
 		a.Plan.OpenQuestions = append(a.Plan.OpenQuestions, "Which document says "+strings.Join(needed, "; ")+"?")
 	}
 	a.Plan.SUTModel = strings.Join(lines, "\n")

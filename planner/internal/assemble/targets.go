@@ -64,50 +64,63 @@ func (a *assembly) anchorOf(h *hypothesis) string {
 	return a.Anchor
 }
 
-// startOf finds the test whose set-up a scenario can copy: the drafter's choice, or else one that
-// reaches the change, and best of all the symbol that the scenario is about.
+// startOf finds the test whose set-up a scenario can copy: the drafter's choice, or else the one that has
+// most to do with the scenario. A test that only lies near the change is none.
 func (a *assembly) startOf(s *scenario) diffscope.Test {
-	if chosen, ok := a.findTest(strings.Trim(s.StartFrom, "` ")); ok {
+	const leastShared = 2
+	tests := slices.Concat(a.scope().Tests, a.Evidence.NearbyTests)
+	if chosen, ok := a.findTest(strings.Trim(s.StartFrom, "` "), tests); ok {
 		return chosen
 	}
 	aimed := where(a.changedSymbols(), func(symbol diffscope.Symbol) bool { return a.aimsAt(s, symbol) })
+	subject := s.trigger()
+	for _, symbol := range aimed {
+		subject += " " + symbol.Name
+	}
 	anchor := a.anchorOf(s.hypotheses[0])
 	lang := language.Of(anchor)
 	// A test of another package has helpers that a test in the code's own package cannot call.
 	hasPackages := lang.Facts().Tests.BesideCode || lang == language.Java
 	var best diffscope.Test
 	bestScore := 0
-	for _, test := range a.scope().Tests {
+	for _, test := range tests {
 		isBeside := path.Base(path.Dir(test.Path)) == path.Base(path.Dir(anchor))
 		if language.Of(test.Path).Family() != lang.Family() || hasPackages && !isBeside {
 			continue
 		}
-		score := 1
-		for _, symbol := range aimed {
-			if slices.Contains(test.Reaches, symbol.Name) {
-				score += 2 + evidence.SharedTerms(test.Name, symbol.Name)
-			}
+		score := evidence.SharedTerms(test.Name, subject)
+		reaches := func(symbol diffscope.Symbol) bool { return slices.Contains(test.Reaches, symbol.Name) }
+		if slices.ContainsFunc(aimed, reaches) {
+			score++
 		}
-		if score > bestScore && (score > 1 || isBeside) {
+		if score > bestScore && score >= leastShared {
 			best, bestScore = test, score
 		}
 	}
 	return best
 }
 
-// findTest looks among the tests that reach the change, and then in the rest of their files.
-func (a *assembly) findTest(name string) (diffscope.Test, bool) {
-	tests := a.scope().Tests
+// findTest looks among the tests, and then in the rest of their files and of the change's own test files.
+func (a *assembly) findTest(name string, tests []diffscope.Test) (diffscope.Test, bool) {
 	if name == "" {
 		return diffscope.Test{}, false
 	}
-	if i := slices.IndexFunc(tests, func(test diffscope.Test) bool { return test.Name == name }); i >= 0 {
-		return tests[i], true
-	}
+	var files []string
 	for _, test := range tests {
-		text, _ := a.Head.Read(test.Path) // a file that cannot be read has no test
+		if test.Name == name {
+			return test, true
+		}
+		files = union(files, []string{test.Path})
+	}
+	for _, file := range a.scope().Files {
+		if source.Role(file.Kind) == source.RoleTest {
+			files = union(files, []string{file.Path})
+		}
+	}
+	for _, file := range files {
+		text, _ := a.Head.Read(file) // a file that cannot be read has no test
 		if strings.Contains(text, " "+name+"(") {
-			return diffscope.Test{Name: name, Path: test.Path}, true
+			return diffscope.Test{Name: name, Path: file}, true
 		}
 	}
 	return diffscope.Test{}, false

@@ -2,40 +2,59 @@ package assemble
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 )
 
-// writeTechniques writes §6. Where the scenarios use fewer techniques than the method asks for,
-// the next best for their pitfalls are offered, and marked as having no scenario.
+// writeTechniques writes §6. A whole project's plan also offers the next best techniques for its
+// pitfalls, up to the number that the method asks for, and marks them as having no scenario.
 func (a *assembly) writeTechniques() {
-	least, fallback := 2, []string{"property-and-metamorphic", "chaos-and-fault-injection"}
-	if a.Mode == plan.ProjectWide {
-		least = 5
-	}
-	add := func(technique catalog.Technique, users []*scenario, remark string) {
-		if slices.ContainsFunc(a.Plan.Techniques, func(t plan.Technique) bool { return t.Name == technique.Name }) {
-			return
-		}
-		var addressed []*hypothesis
-		for _, s := range users {
-			addressed = union(addressed, s.hypotheses)
-		}
-		a.Plan.Techniques = append(a.Plan.Techniques, plan.Technique{
-			Name: technique.Name, Hypotheses: ids(addressed),
-			Catches: technique.Catches + remark, Reference: technique.Reference(), Cost: technique.Cost,
-		})
-	}
 	for _, s := range a.scenarios {
-		usesIt := func(other *scenario) bool { return other.technique.ID == s.technique.ID }
-		add(s.technique, where(a.scenarios, usesIt), "")
+		users := where(a.scenarios, func(other *scenario) bool { return other.technique.ID == s.technique.ID })
+		a.addTechnique(s.technique, users, a.catches(users))
 	}
+	if a.Mode != plan.ProjectWide {
+		return
+	}
+	const least = 5
+	fallback := []string{"property-and-metamorphic", "chaos-and-fault-injection"}
 	for _, s := range a.scenarios {
 		for _, id := range slices.Concat(s.pitfall().Techniques, fallback) {
 			if technique, ok := a.Catalog.Technique(id); ok && len(a.Plan.Techniques) < least {
-				add(technique, []*scenario{s}, " (a follow-up, with no scenario here)")
+				a.addTechnique(technique, []*scenario{s}, technique.Catches+" (a follow-up, with no scenario here)")
 			}
 		}
 	}
+}
+
+// catches names the failures that one technique's scenarios look for. A whole project has too many.
+func (a *assembly) catches(users []*scenario) string {
+	if a.Mode == plan.ProjectWide {
+		return users[0].technique.Catches
+	}
+	var titles []string
+	for _, h := range hypothesesOf(users) {
+		titles = append(titles, sentence(h.Title))
+	}
+	return strings.Join(titles, " ")
+}
+
+func (a *assembly) addTechnique(technique catalog.Technique, users []*scenario, catches string) {
+	if slices.ContainsFunc(a.Plan.Techniques, func(t plan.Technique) bool { return t.Name == technique.Name }) {
+		return
+	}
+	a.Plan.Techniques = append(a.Plan.Techniques, plan.Technique{
+		Name: technique.Name, Hypotheses: ids(hypothesesOf(users)),
+		Catches: catches, Reference: technique.Reference(), Cost: technique.Cost,
+	})
+}
+
+func hypothesesOf(scenarios []*scenario) []*hypothesis {
+	var all []*hypothesis
+	for _, s := range scenarios {
+		all = union(all, s.hypotheses)
+	}
+	return all
 }

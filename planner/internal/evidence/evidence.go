@@ -5,6 +5,7 @@ package evidence
 import (
 	"context"
 
+	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/plan"
 )
@@ -29,11 +30,14 @@ func Gather(ctx context.Context, request Request) (*Evidence, error) {
 	found = append(found, testClaims(request.Scope)...)
 	found = withReviewed(found, request.Reviewed)
 
+	files := testFilesNear(request.Head, request.Scope)
+	parsed := request.Head.ParseAll(ctx, files)
 	return &Evidence{
-		System:   describeSystem(documents, prose),
-		Claims:   rank(kept, found, request.Scope, request.Title),
-		Helpers:  helpersNear(ctx, request.Head, request.Scope),
-		Problems: problems,
+		System:      describeSystem(documents, prose),
+		Claims:      rank(kept, found, request.Scope, request.Title),
+		Helpers:     helpersNear(request, files, parsed),
+		NearbyTests: testsNear(request, files, parsed),
+		Problems:    problems,
 	}, context.Cause(ctx)
 }
 
@@ -46,6 +50,8 @@ type Evidence struct {
 	Leads []Claim
 	// Helpers are the repository's own test helpers that lie nearest to the change.
 	Helpers []Helper
+	// NearbyTests lie in the test files near the change, and are not known to reach it. The likeliest to fit are first.
+	NearbyTests []diffscope.Test
 	// Problems says what could not be used, such as an entry of the claims file.
 	Problems []string
 }

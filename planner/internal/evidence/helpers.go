@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"context"
 	"path"
 	"slices"
 	"strings"
@@ -21,9 +20,8 @@ const (
 var helperFiles = words.Of("helper* util* testutil* testing harness fixture* conftest common base")
 
 // helpersNear finds the test code that the tests around the change call most.
-func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope) []Helper {
-	files := testFilesNear(tree, scope)
-	parsed := tree.ParseAll(ctx, files)
+func helpersNear(request Request, files []string, parsed map[string]*syntax.File) []Helper {
+	tree, scope := request.Head, request.Scope
 	calls := map[string]int{}
 	var helpers []Helper
 	for _, file := range files {
@@ -47,6 +45,29 @@ func helpersNear(ctx context.Context, tree *source.Tree, scope *diffscope.Scope)
 	helpers = slices.DeleteFunc(helpers, func(h Helper) bool { return calls[h.Name] < 2 })
 	slices.SortStableFunc(helpers, func(a, b Helper) int { return calls[b.Name] - calls[a.Name] })
 	return helpers[:min(len(helpers), maxHelpers)]
+}
+
+// testsNear ranks the tests that do not reach the change by what their names share with it.
+func testsNear(request Request, files []string, parsed map[string]*syntax.File) []diffscope.Test {
+	subject := request.Title
+	for _, symbol := range request.Scope.Symbols {
+		subject += " " + symbol.Name
+	}
+	wanted, shared := terms(subject), map[string]int{}
+	var others []diffscope.Test
+	for _, file := range files {
+		if parsed[file] == nil {
+			continue
+		}
+		for _, test := range source.Cases(parsed[file], request.Head.Role(file)) {
+			if !reachesChange(request.Scope, file, test) {
+				others = append(others, diffscope.Test{Name: test.Name, Path: file, Line: test.Line, EndLine: test.EndLine})
+				shared[test.Name] = countShared(wanted, test.Name)
+			}
+		}
+	}
+	slices.SortStableFunc(others, func(a, b diffscope.Test) int { return shared[b.Name] - shared[a.Name] })
+	return others
 }
 
 var assertionWords = words.Of("assert require check")
@@ -75,7 +96,8 @@ func reachesChange(scope *diffscope.Scope, file string, symbol *syntax.Symbol) b
 	return slices.ContainsFunc(scope.Tests, isIt)
 }
 
-// testFilesNear lists the files of the tests that reach the change, and the shared test code beside them.
+// testFilesNear lists the files of the tests that reach the change or are part of it, and
+// the shared test code beside them. Where no test reaches it, its folder's other tests follow.
 func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
 	var files, folders []string
 	for _, test := range scope.Tests {
@@ -83,20 +105,30 @@ func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
 			files, folders = append(files, test.Path), append(folders, path.Dir(test.Path))
 		}
 	}
+	for _, file := range scope.Files {
+		if len(files) < maxHelperFiles/2 && tree.Role(file.Path) == source.RoleTest && !slices.Contains(files, file.Path) {
+			files = append(files, file.Path)
+		}
+	}
 	subject := ""
 	if len(scope.Symbols) > 0 {
-		subject = strings.TrimSuffix(path.Base(scope.Symbols[0].Path), path.Ext(scope.Symbols[0].Path))
+		subject = language.Stem(scope.Symbols[0].Path)
 		folders = append(folders, path.Dir(scope.Symbols[0].Path))
 	}
+	var others []string
 	for _, file := range tree.Paths() {
-		if len(files) == maxHelperFiles || !slices.Contains(folders, path.Dir(file)) || slices.Contains(files, file) {
+		isNear := slices.Contains(folders, path.Dir(file)) && tree.Role(file) == source.RoleTest
+		if !isNear || slices.Contains(files, file) {
 			continue
 		}
 		name := path.Base(file)
 		testsSubject := subject != "" && language.IsTestFile(file) && strings.Contains(name, subject)
-		if tree.Role(file) == source.RoleTest && (helperFiles.In(name) || testsSubject) {
+		if helperFiles.In(name) || testsSubject {
 			files = append(files, file)
+		} else if len(scope.Tests) == 0 {
+			others = append(others, file)
 		}
 	}
-	return files
+	files = append(files, others...)
+	return files[:min(len(files), maxHelperFiles)]
 }

@@ -42,3 +42,12 @@ func (e *Evidence) HelperPieces() []dossier.Piece {
 	}
 	return pieces
 }
+
+// NearbyTestPieces shows a model more tests that a new one could start from.
+func (e *Evidence) NearbyTestPieces() []dossier.Piece {
+	var pieces []dossier.Piece
+	for _, t := range e.NearbyTests {
+		pieces = append(pieces, dossier.Item(dossier.SectionTesting, "nearby test: %s (%s:%d)", t.Name, t.Path, t.Line))
+	}
+	return pieces
+}

@@ -35,10 +35,12 @@ func stemOf(word string) string {
 }
 
 // SharedTerms counts the terms that two texts have in common.
-func SharedTerms(a, b string) int {
-	shared, ofA := 0, terms(a)
-	for term := range terms(b) {
-		if _, ok := ofA[term]; ok {
+func SharedTerms(a, b string) int { return countShared(terms(a), b) }
+
+func countShared(stems map[string]bool, text string) int {
+	shared := 0
+	for term := range terms(text) {
+		if stems[term] {
 			shared++
 		}
 	}

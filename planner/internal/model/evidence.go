@@ -17,7 +17,7 @@ const (
 	descriptionTokens = 1_200
 	testTokens        = 5_000
 	functionTokens    = 3_800
-	relatedTokens     = 3_200
+	relatedTokens     = 2_400
 	toolTokens        = 1_200
 	lookupTokens      = 8_000
 	notesTokens       = 6_000
@@ -34,7 +34,7 @@ func (d *Drafter) showChange() {
 	rest, _ := dossier.Within(d.diff.Rest, descriptionTokens/3)
 	related := relatedTokens
 	if len(d.Change.Scope.Signals) == 0 {
-		related /= 2 // the answer may well be that lighter testing is enough, which should cost little
+		related = related * 2 / 3 // the answer may well be that lighter testing is enough, which should cost little
 	}
 	// The riskiest hunk outranks the description, so that a small context is not spent on prose.
 	d.seen = []prompt.Layer{
@@ -63,7 +63,7 @@ func (d *Drafter) said() []dossier.Piece {
 
 // tools is what only the writing of scenarios needs.
 func (d *Drafter) tools() []dossier.Piece {
-	const mostClaims, mostHelpers = 5, 6
+	const mostClaims, mostTests, leastNearby, mostHelpers = 5, 6, 2, 6
 	bearing := slices.DeleteFunc(slices.Clone(d.Evidence.Claims), func(c evidence.Claim) bool {
 		isChanged := func(s diffscope.Symbol) bool { return s.Name == c.Symbol && s.Path == c.Source.Path }
 		if c.Origin == evidence.OriginComment && slices.ContainsFunc(d.Change.Scope.Symbols, isChanged) {
@@ -73,6 +73,7 @@ func (d *Drafter) tools() []dossier.Piece {
 	})
 	return slices.Concat(
 		dossier.OwnPitfalls(d.Change.Catalog), evidence.ClaimPieces(bearing, mostClaims), d.dossier.Testing(),
+		first(d.Evidence.NearbyTestPieces(), max(mostTests-len(d.Change.Scope.Tests), leastNearby)),
 		first(d.Evidence.HelperPieces(), mostHelpers),
 	)
 }

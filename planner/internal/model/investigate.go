@@ -57,13 +57,29 @@ func hasScenario(scenarios []proposal) bool {
 	return slices.ContainsFunc(scenarios, func(s proposal) bool { return strings.TrimSpace(s.Workload+s.Oracle) != "" })
 }
 
+func (s *proposal) isTest() bool {
+	return strings.TrimSpace(s.Workload) != "" && strings.TrimSpace(s.Oracle) != ""
+}
+
 func (d *Drafter) accept(ctx context.Context, answer *design, size prompt.Limits) {
 	// One scenario over the limit is kept: a trigger that is lost costs more than its lines.
-	answer.Scenarios = first(answer.Scenarios, size.Scenarios+1)
+	answer.Scenarios = limited(answer.Scenarios, size.Scenarios+1)
 	answer.Missing, answer.Questions = first(answer.Missing, size.Extras), first(answer.Questions, size.Extras)
-	answer.Residual = first(answer.Residual, size.Extras)
+	answer.Residual, answer.Untested = first(answer.Residual, size.Extras), first(answer.Untested, size.Extras+1)
 	d.design = answer
 	d.markFixed(ctx, answer.Fixed)
+}
+
+// limited keeps the first scenarios, and every later one that predicts a serious failure.
+func limited(scenarios []proposal, most int) []proposal {
+	var kept []proposal
+	for i, s := range scenarios {
+		s.beyondLimit = i >= most
+		if !s.beyondLimit || s.needsRefuting() {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 // noteOmissions keeps the labels of the hunks that the model was not shown, for the plan to own up to.
@@ -81,10 +97,10 @@ func (d *Drafter) noteOmissions(packed dossier.Packed, hunks []dossier.Piece) {
 func (d *Drafter) proportion() prompt.Limits {
 	switch lines := d.diff.Lines; {
 	case lines <= 25:
-		return prompt.Limits{Scenarios: 3, Words: 130, Extras: 1, Lookups: maxLookups}
+		return prompt.Limits{Scenarios: 3, Words: 155, Extras: 1, Lookups: maxLookups}
 	case lines <= 100:
-		return prompt.Limits{Scenarios: 4, Words: 160, Extras: 1, Lookups: maxLookups}
+		return prompt.Limits{Scenarios: 4, Words: 185, Extras: 1, Lookups: maxLookups}
 	default:
-		return prompt.Limits{Scenarios: 5, Words: 180, Extras: 2, Lookups: maxLookups}
+		return prompt.Limits{Scenarios: 5, Words: 205, Extras: 2, Lookups: maxLookups}
 	}
 }

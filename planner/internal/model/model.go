@@ -56,6 +56,8 @@ type Drafter struct {
 	omitted []string
 	// caveats says which steps could not be done.
 	caveats []string
+	// suspected are the defects that got no scenario, and unfound the false names of an earlier draft.
+	suspected, unfound []string
 }
 
 // New returns a drafter that has not yet called the model.

@@ -32,3 +32,15 @@ func TestFailingScenarioIsCoveredByNoTest(t *testing.T) {
 		}
 	}
 }
+
+func TestModelsWordsAreNotTakenForIDs(t *testing.T) {
+	for text, want := range map[string]string{
+		"Upload to S3, then stop S1–S2.":  "Upload to “S3”, then stop “S1–S2”.",
+		"Stop `S2`, and call `S2.Stop`.":  "Stop “`S2`”, and call `S2.Stop`.",
+		"An S3 bucket logs “H1 is down”.": "An S3 bucket logs “H1 is down”.",
+	} {
+		if got := quoteIDs(text); got != want || quoteIDs(got) != want {
+			t.Errorf("got %s and then %s, want %s", got, quoteIDs(got), want)
+		}
+	}
+}

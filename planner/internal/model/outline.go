@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -21,6 +23,8 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		BlastRadius:  d.design.BlastRadius,
 		NotCovered:   slices.Clone(d.caveats),
 		Questions:    slices.Clone(d.design.Questions),
+		Untested:     slices.Clone(d.design.Untested),
+		Suspected:    slices.Clone(d.suspected),
 		RuledOut:     slices.Clone(d.design.RuledOut),
 	}
 	for _, r := range d.design.Residual {
@@ -48,13 +52,46 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 			o.Warnings = append(o.Warnings, outline.Warning{ID: w.ID, Scenario: key, Text: w.Text, Chain: w.Chain})
 		}
 	}
-	d.dossier.GroundNames(ctx, o.Prose())
+	o.Unfound = slices.Concat(d.unfound, d.dossier.Ground(ctx, o.Prose()))
+	slices.Sort(o.Unfound)
+	o.Unfound = slices.Compact(o.Unfound)
+	for _, text := range o.Prose() {
+		*text = quoteIDs(*text)
+	}
 	if len(d.omitted) > 0 {
 		omitted := dossier.Enumerate(d.omitted, 4)
 		o.NotCovered = append(o.NotCovered, "Evidence that did not fit the model's budget: "+omitted+".")
 		o.NotCovered = slices.Compact(o.NotCovered)
 	}
 	return o
+}
+
+// quoteIDs keeps a model's S3, a store or a server, from being checked and renumbered as a scenario's id.
+// A model is shown no ids, so it never means one.
+func quoteIDs(text string) string {
+	var out strings.Builder
+	isQuoted := func() bool { return strings.Count(out.String(), "“") > strings.Count(out.String(), "”") }
+	for piece, isCode := range markdown.Spans(text) {
+		mentions := planid.Find(piece)
+		if isCode {
+			id, rest := planid.Cut(strings.Trim(piece, "`"))
+			mentions = nil
+			if id != "" && rest == "" {
+				mentions = []planid.Mention{{End: len(piece)}}
+			}
+		}
+		done := 0
+		for _, m := range mentions {
+			out.WriteString(piece[done:m.Start])
+			done = m.Start
+			if !isQuoted() {
+				out.WriteString("“" + piece[m.Start:m.End] + "”")
+				done = m.End
+			}
+		}
+		out.WriteString(piece[done:])
+	}
+	return out.String()
 }
 
 var occasion = regexp.MustCompile(`(?i)^(if|when|once|before|after)\b`)
@@ -72,7 +109,7 @@ func scenarioKey(index int) string { return "scenario " + strconv.Itoa(index+1) 
 
 func (p proposal) scenario(key string) outline.Scenario {
 	s := outline.Scenario{
-		Key: key, Hypotheses: []string{key}, Procedure: p.Clone(),
+		Key: key, Hypotheses: []string{key}, Procedure: p.Clone(), Discipline: p.Discipline,
 		Expected: plan.Prediction{Change: outcomes[p.OnChange], Base: outcomes[p.OnBase], Why: p.Why},
 		Adequacy: p.Adequacy, Needs: p.Needs, Deterministic: p.Deterministic, StartFrom: p.StartFrom,
 	}

@@ -28,7 +28,9 @@ func (d *Drafter) push(ctx context.Context) ([]dossier.Piece, bool) {
 // redraft brings the model's earlier draft up to date. What the reply does not mention stays as it was.
 func (d *Drafter) redraft(ctx context.Context, push []dossier.Piece) error {
 	d.progress("reading what was pushed")
-	d.design, d.caveats = restore(d.Earlier.Memo.Outline), d.Earlier.Memo.Outline.NotCovered
+	last := d.Earlier.Memo.Outline
+	d.design, d.caveats = restore(last), last.NotCovered
+	d.suspected, d.unfound = slices.Clone(last.Suspected), last.Unfound
 	if len(push)+len(d.Notes) == 0 && !d.Earlier.Plan.Edited() {
 		return nil // the model would be told nothing new
 	}
@@ -89,15 +91,18 @@ func (d *Drafter) revise(answer *revision, mostAdded int) {
 	held.Scenarios = slices.DeleteFunc(held.Scenarios, func(s proposal) bool {
 		return slices.Contains(answer.Dropped, s.Name) && s.warning == nil
 	})
-	for _, s := range first(answer.Scenarios, len(held.Scenarios)+mostAdded) {
-		i := slices.IndexFunc(held.Scenarios, func(old proposal) bool { return old.Name == s.Name })
+	var added []proposal
+	for _, s := range answer.Scenarios {
+		isNamesake := func(other proposal) bool { return other.Name == s.Name }
+		i := slices.IndexFunc(held.Scenarios, isNamesake)
 		if i >= 0 {
 			s.warning = held.Scenarios[i].warning
 			held.Scenarios[i] = s
-		} else if !d.isPeoples(s.Name) {
-			held.Scenarios = append(held.Scenarios, s)
+		} else if !d.isPeoples(s.Name) && !slices.ContainsFunc(added, isNamesake) {
+			added = append(added, s)
 		}
 	}
+	held.Scenarios = append(held.Scenarios, limited(added, mostAdded)...)
 }
 
 // isPeoples recognises a scenario that a person added or renamed, which a draft would only duplicate.

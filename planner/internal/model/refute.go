@@ -7,11 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
-	"github.com/testplan/testplan/plan"
-	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 const noSecondReading = "Some predicted failures got no second reading from the model, so they are not warnings."
@@ -29,8 +26,10 @@ func (d *Drafter) refute(ctx context.Context) {
 	if len(predicted) > 0 {
 		d.progress("trying to refute the predicted failures")
 		d.lookUp(ctx, d.design.Lookups, d.dossier.Around(ctx, d.dossier.Citations(cited))...)
-		d.judge(ctx, predicted)
+		d.adopt(d.judge(ctx, predicted))
 	}
+	isIdle := func(s proposal) bool { return s.beyondLimit && s.OnChange == passes }
+	d.design.Scenarios = slices.DeleteFunc(d.design.Scenarios, isIdle)
 	slices.SortStableFunc(d.design.Scenarios, func(a, b proposal) int { return cmp.Compare(a.urgency(), b.urgency()) })
 }
 
@@ -52,38 +51,55 @@ func (s *proposal) urgency() int {
 }
 
 // judge gets a verdict on each prediction, and asks again about those that a look-up could settle.
-func (d *Drafter) judge(ctx context.Context, open []*proposal) {
+// A defect that the reader notices is a prediction of the next round. It returns those defects.
+func (d *Drafter) judge(ctx context.Context, open []*proposal) []*suspect {
 	var upheld []string
+	var suspects []*suspect
 	for round := 1; len(open) > 0; round++ {
 		mayAsk := d.mayAskAgain(round, 0)
 		answer, err := d.askRefute(ctx, open, upheld, mayAsk)
 		if err != nil {
 			// The error stays out of the plan, since it may name the operator's server.
 			d.caveats = append(d.caveats, noSecondReading)
-			return
+			break
 		}
-		// Nothing has tried to refute this, so it is no warning.
-		for _, defect := range first(answer.Noticed, 1) {
-			d.design.Questions = append(d.design.Questions, "Suspected, with no scenario yet: "+defect)
-		}
-		var unsure []*proposal
+		var again []*proposal
 		for i, s := range open {
 			v := verdictOn(answer.Verdicts, i+1)
-			if v.Verdict == unsettled && mayAsk && len(answer.Lookups) > 0 {
-				s.Why, unsure = cmp.Or(v.Reason, s.Why), append(unsure, s)
-				continue
+			warning := d.warningOf(v, s)
+			switch {
+			case mayAsk && v.Verdict == unsettled && len(answer.Lookups) > 0:
+				s.doubt, again = v.Reason, append(again, s)
+			case mayAsk && v.warns() && warning == nil && s.doubt != misquoted:
+				s.doubt, again = misquoted, append(again, s)
+			default:
+				s.revise(v, warning)
 			}
-			s.revise(v)
-			if chain := d.warningChain(v, s); len(chain) > 0 {
-				s.warning, upheld = &outline.Warning{Text: v.Reason, Chain: chain}, append(upheld, v.Reason)
+			if s.warning != nil {
+				upheld = append(upheld, s.warning.Text)
 			}
 		}
-		open = unsure
+		for _, found := range answer.Noticed {
+			isKnown := func(s *suspect) bool { return s.Name == found.Name }
+			if strings.TrimSpace(found.Failure) == "" || slices.ContainsFunc(suspects, isKnown) {
+				continue
+			}
+			s := found.suspect()
+			suspects = append(suspects, s)
+			if mayAsk {
+				again = append(again, &s.proposal)
+			}
+		}
+		open = again
 		if len(open) > 0 {
 			d.lookUp(ctx, answer.Lookups)
 		}
 	}
+	return suspects
 }
+
+// misquoted tells the next round why a prediction is put to it again.
+const misquoted = "It was upheld once, with quotations that are not in the repository or not in the change."
 
 func (d *Drafter) askRefute(ctx context.Context, open []*proposal, upheld []string, mayAsk bool) (*refutation, error) {
 	var text strings.Builder
@@ -91,13 +107,12 @@ func (d *Drafter) askRefute(ctx context.Context, open []*proposal, upheld []stri
 		fmt.Fprintf(&text, "Upheld already: %s\n", warning)
 	}
 	for i, s := range open {
-		fmt.Fprintf(&text, "Prediction %d: %s\nMechanism: %s (%s)\n", i+1, s.Hypothesis, s.Because, places(s.Where))
-		fmt.Fprintf(&text, "Workload: %s\nFaults: %s\nViolated: %s\nWhy: %s\n", s.Workload, s.Faults, s.Oracle, s.Why)
+		fmt.Fprintf(&text, "Prediction %d: %s\n", i+1, s.stated())
 	}
+	predictions := dossier.Quoted(dossier.SectionPredictions, "", text.String())
 	answer, _, err := ask(ctx, d, prompt.Step[refutation]{
 		Name: "refute", Limits: prompt.Limits{Lookups: maxLookups, AskAgain: mayAsk},
-		Evidence:       [][]dossier.Piece{dossier.Quoted(dossier.SectionPredictions, "", text.String())},
-		EvidenceTokens: notesTokens,
+		Evidence: [][]dossier.Piece{predictions}, EvidenceTokens: dossier.Tokens(predictions) + notesTokens,
 		Check: func(answer *refutation) error {
 			for i := range open {
 				if verdictOn(answer.Verdicts, i+1).Verdict == "" {
@@ -110,79 +125,23 @@ func (d *Drafter) askRefute(ctx context.Context, open []*proposal, upheld []stri
 	return answer, err
 }
 
-func places(cited []dossier.Cited) string {
-	list := make([]string, len(cited))
-	for i, c := range cited {
-		list[i] = c.At
+// stated is a prediction as the second reader sees it.
+func (s *proposal) stated() string {
+	if !s.isTest() {
+		return fmt.Sprintf("%s\nIt has no test yet. %s", s.Hypothesis, s.doubt)
 	}
-	return strings.Join(list, ", ")
+	places := make([]string, len(s.Where))
+	for i, c := range s.Where {
+		places[i] = c.At
+	}
+	return fmt.Sprintf("%s\nMechanism: %s (%s)\nWorkload: %s\nFaults: %s\nViolated: %s\nWhy: %s",
+		s.Hypothesis, s.Because, strings.Join(places, ", "), s.Workload, s.Faults, s.Oracle, cmp.Or(s.doubt, s.Why))
 }
 
 func verdictOn(verdicts []verdict, prediction int) verdict {
-	if i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.Prediction == prediction }); i >= 0 {
-		return verdicts[i]
+	i := slices.IndexFunc(verdicts, func(v verdict) bool { return v.Prediction == prediction })
+	if i < 0 {
+		return verdict{}
 	}
-	return verdict{}
-}
-
-// revise makes a scenario agree with the second reading.
-func (s *proposal) revise(v verdict) {
-	for _, c := range first(v.Corrected, 1) {
-		s.Because = cmp.Or(c.Because, s.Because)
-		s.Trigger, s.Workload = cmp.Or(c.Trigger, s.Trigger), cmp.Or(c.Workload, s.Workload)
-		s.Faults, s.Oracle = cmp.Or(c.Faults, s.Faults), cmp.Or(c.Oracle, s.Oracle)
-	}
-	predicted := [2]string{s.OnChange, s.OnBase}
-	switch v.Verdict {
-	case stands:
-		s.OnChange = fails
-		if s.OnBase == fails {
-			s.OnBase = unknown
-		}
-	case refuted:
-		s.OnChange = passes
-	case preexisting, unfixed:
-		s.OnChange, s.OnBase = fails, fails
-	case unsettled:
-		s.OnChange = unknown
-	}
-	// A warning gives its reason at the top of the plan, so a scenario that foresaw it need not repeat that.
-	if !v.warns() || predicted != [2]string{s.OnChange, s.OnBase} {
-		s.Why = strings.TrimSpace(excuses[v.Verdict] + " " + cmp.Or(v.Reason, s.Why))
-	}
-}
-
-// excuses tell a reader why a scenario that is expected to fail has no warning.
-var excuses = map[string]string{
-	intended: "This is no warning, since the change means it.",
-	misuse:   "This is no warning, since it takes a misuse.",
-	minor:    "This is no warning, since the harm is minor.",
-	repeated: "Another warning has the same cause.",
-}
-
-func (v verdict) warns() bool { return v.Verdict == stands || v.Verdict == unfixed }
-
-// warningChain returns the links of a verdict's chain whose words are in the repository. It returns
-// nothing for a verdict that is no warning, and for a chain that is mostly invented or not tied to a changed file.
-func (d *Drafter) warningChain(v verdict, s *proposal) []plan.Citation {
-	if !v.warns() {
-		return nil
-	}
-	inChange := func(c plan.Citation) bool {
-		isCited := func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path }
-		return slices.ContainsFunc(d.Change.Scope.Files, isCited)
-	}
-	given := first(v.Chain, maxCitations)
-	chain := d.dossier.Quotations(given)
-	if len(chain) == 0 || 2*len(chain) < len(given) || strings.TrimSpace(v.Reason) == "" {
-		return nil
-	}
-	if slices.ContainsFunc(chain, inChange) {
-		return chain
-	}
-	where := d.dossier.Quotations(first(s.Where, maxCitations))
-	if i := slices.IndexFunc(where, inChange); i >= 0 {
-		return slices.Insert(chain, 0, where[i])
-	}
-	return nil
+	return verdicts[i]
 }

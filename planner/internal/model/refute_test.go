@@ -50,11 +50,89 @@ func TestFailureThatIsNoWarningSaysWhy(t *testing.T) {
 	wantIn(t, o.Residual[0].Revisit, "Revisit if retries are capped.")
 }
 
-func TestDefectThatTheRefuterNoticesIsAQuestion(t *testing.T) {
+// noticing refutes the first round's prediction, notices defects, and gives each of them the next verdict.
+func noticing(next verdict, failures ...string) responder {
+	return except("refute", func(call llmtest.Call) llmtest.Response {
+		var defects []noticed
+		var verdicts []verdict
+		for i, failure := range failures {
+			name := strings.ToLower(strings.Fields(failure)[1])
+			defects = append(defects, noticed{Failure: failure, Promise: "Errors surface", Category: "safety", Name: name})
+			next.Prediction = i + 1
+			verdicts = append(verdicts, next)
+		}
+		if strings.Contains(call.Prompt, "It has no test yet") {
+			return llmtest.Fill(call, llmtest.Values{"verdicts": verdicts})
+		}
+		return llmtest.Fill(call, llmtest.Values{"noticed": defects})
+	}, llmtest.Warn)
+}
+
+func TestEveryNoticedDefectIsPutToAnotherReading(t *testing.T) {
 	skipIfShort(t)
-	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{"verdict": refuted, "noticed": []string{"A full disk is ignored."}}))
-	if len(o.Warnings) > 0 || !strings.Contains(strings.Join(o.Questions, " "), "A full disk is ignored.") {
-		t.Errorf("got the warnings %v and the questions %q", o.Warnings, o.Questions)
+	in := lazySync(t, nil)
+	chain, test := []dossier.Cited{cite("wal/log.go:6", "go l.sync()")}, []correction{{Workload: "Fill it.", Oracle: "An error."}}
+	for name, c := range map[string]struct {
+		next                verdict
+		warnings, suspected int
+	}{
+		"upheld":       {verdict{Verdict: stands, Reason: "Lost.", Chain: chain, Corrected: test}, 2, 0},
+		"with no test": {verdict{Verdict: stands, Reason: "Lost.", Chain: chain, Corrected: []correction{}}, 0, 2},
+		"unsettled":    {verdict{Verdict: unsettled, Chain: chain, Corrected: test}, 0, 2},
+		"refuted":      {verdict{Verdict: refuted, Chain: chain, Corrected: test}, 0, 0},
+	} {
+		o, _ := draft(t, in, noticing(c.next, "A full disk is ignored.", "A closed file is ignored."))
+		if len(o.Warnings) != c.warnings || len(o.Scenarios) != 1+c.warnings || len(o.Suspected) != c.suspected {
+			t.Errorf("%s: got the warnings %v, the scenarios %v and the suspicions %q", name, o.Warnings, names(o), o.Suspected)
+		}
+	}
+}
+
+func TestPredictionBeyondTheLimitIsExamined(t *testing.T) {
+	skipIfShort(t)
+	in := lazySync(t, nil)
+	var scenarios []proposal
+	for _, name := range strings.Fields("a b c d e f last") {
+		scenarios = append(scenarios, sample(name))
+	}
+	scenarios[6].OnChange = fails
+	for word, want := range map[string]string{stands: "last a b c d", refuted: "a b c d"} {
+		o, _ := draft(t, in, filled(llmtest.Values{"scenarios": scenarios, "verdict": word}))
+		if got := strings.Join(names(o), " "); got != want {
+			t.Errorf("%s: got %s, want %s", word, got, want)
+		}
+	}
+}
+
+func TestMisquotedVerdictIsAskedAgainAndThenOwnedUpTo(t *testing.T) {
+	skipIfShort(t)
+	in := lazySync(t, nil)
+	misquoting := predicting(llmtest.Values{"chain": []dossier.Cited{cite("wal/log.go:5", "dropEverything(now)")}})
+	o, server := draft(t, in, misquoting)
+	if len(o.Warnings) > 0 || len(server.Received("refute")) != 2 {
+		t.Errorf("got %v after %s", o.Warnings, steps(server))
+	}
+	wantIn(t, o.Scenarios[0].Expected.Why, unquoted, "loses the write")
+
+	o, _ = draft(t, in, func(call llmtest.Call) llmtest.Response {
+		if strings.Contains(call.Prompt, misquoted) {
+			return llmtest.Warn(call)
+		}
+		return misquoting(call)
+	})
+	if len(o.Warnings) != 1 {
+		t.Errorf("got %v", o.Warnings)
+	}
+}
+
+func TestCorrectionLeavesNothingOfTheOldSteps(t *testing.T) {
+	skipIfShort(t)
+	corrected := correction{Hypothesis: "The sync is lost", Faults: "Hold the sync.", Landing: "The sync waits."}
+	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{"corrected": []correction{corrected}}))
+	s := o.Scenarios[0]
+	isStale := s.Adequacy != "" || s.Discipline != outline.Discipline{} || strings.Contains(s.Expected.Why, "drops")
+	if isStale || s.Landing != corrected.Landing || o.Hypotheses[0].Title != corrected.Hypothesis {
+		t.Errorf("got %+v under %+v", s, o.Hypotheses[0])
 	}
 }
 

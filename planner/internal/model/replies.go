@@ -26,6 +26,7 @@ type design struct {
 	Topic       string           `json:"topic"`
 	Overview
 	RuledOut  []outline.RuledOut `json:"ruled_out"`
+	Untested  []string           `json:"untested"`
 	Residual  []residual         `json:"residual"`
 	Missing   []missingClaim     `json:"missing"`
 	Questions []string           `json:"questions"`
@@ -76,6 +77,7 @@ type proposal struct {
 	Because    string          `json:"because"`
 	Where      []dossier.Cited `json:"where"`
 	outline.Procedure
+	outline.Discipline
 	Why           string   `json:"why"`
 	OnChange      string   `json:"on_change" enum:"outcome"`
 	OnBase        string   `json:"on_base" enum:"outcome"`
@@ -88,7 +90,12 @@ type proposal struct {
 	Pitfalls      []string `json:"pitfalls" enum:"pitfall"`
 	Areas         []string `json:"areas" enum:"area"`
 
-	// warning is set where the predicted failure has survived refutation.
+	// beyondLimit is set on a scenario that the plan has room for only because it predicts a serious failure.
+	beyondLimit bool
+	// doubt says why one round of the second reading has left the prediction to the next.
+	doubt string
+	// verdict is that of the second reading, and warning is set where the predicted failure has survived it.
+	verdict string
 	warning *outline.Warning
 	// restored is set on a scenario of an earlier draft, whose prediction has had its second reading.
 	restored bool
@@ -96,8 +103,16 @@ type proposal struct {
 
 type refutation struct {
 	Verdicts []verdict        `json:"verdicts"`
-	Noticed  []string         `json:"noticed"`
+	Noticed  []noticed        `json:"noticed"`
 	Lookups  []dossier.Lookup `json:"lookups"`
+}
+
+// noticed is a serious defect that no prediction has.
+type noticed struct {
+	Failure  string `json:"failure"`
+	Promise  string `json:"promise"`
+	Category string `json:"category" enum:"category"`
+	Name     string `json:"name"`
 }
 
 type verdict struct {
@@ -112,11 +127,15 @@ type verdict struct {
 }
 
 type correction struct {
-	Because  string `json:"because"`
-	Trigger  string `json:"trigger"`
-	Workload string `json:"workload"`
-	Faults   string `json:"faults"`
-	Oracle   string `json:"oracle"`
+	Hypothesis string `json:"hypothesis"`
+	Because    string `json:"because"`
+	Trigger    string `json:"trigger"`
+	Workload   string `json:"workload"`
+	Faults     string `json:"faults"`
+	Oracle     string `json:"oracle"`
+	Landing    string `json:"landing"`
+	outline.Discipline
+	Adequacy string `json:"adequacy"`
 }
 
 type repair struct {

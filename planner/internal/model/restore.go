@@ -13,6 +13,7 @@ import (
 func restore(o *outline.Outline) *design {
 	d := &design{
 		Topic: o.Topic, BlastRadius: o.BlastRadius, Questions: o.Questions, RuledOut: o.RuledOut,
+		Untested: o.Untested,
 		Overview: Overview{Architecture: o.Architecture},
 	}
 	for _, a := range o.Aspects {
@@ -47,7 +48,7 @@ func restore(o *outline.Outline) *design {
 func restoreScenario(s outline.Scenario, h outline.Hypothesis) proposal {
 	p := proposal{
 		Claims: h.Claims, Hypothesis: h.Title, Because: h.Because, Pitfalls: h.Pitfalls, Areas: h.Categories,
-		Procedure: s.Procedure, CoveredBy: s.CoveredBy,
+		Procedure: s.Procedure, Discipline: s.Discipline, CoveredBy: s.CoveredBy,
 		Adequacy: s.Adequacy, Needs: s.Needs, Deterministic: s.Deterministic, StartFrom: s.StartFrom,
 		Why:      s.Expected.Why,
 		OnChange: cmp.Or(string(s.Expected.Change), unknown), OnBase: cmp.Or(string(s.Expected.Base), unknown),

@@ -39,6 +39,12 @@ type Outline struct {
 	// NotCovered is §8, which includes the evidence that did not fit a model's context.
 	NotCovered []string `json:"not_covered"`
 	Questions  []string `json:"questions"`
+	// Untested is changed behaviour that no scenario exercises. Without it, §8 lists changed symbols.
+	Untested []string `json:"untested,omitempty"`
+	// Suspected are serious defects that were neither refuted nor given a scenario.
+	Suspected []string `json:"suspected,omitempty"`
+	// Unfound are the names and paths that the text has and the repository does not.
+	Unfound []string `json:"unfound,omitempty"`
 }
 
 // Aspect says how the system handles one of evidence.AspectNames.
@@ -97,7 +103,8 @@ type Scenario struct {
 	// Hypotheses holds keys. The scenario falsifies their claims.
 	Hypotheses []string `json:"hypotheses"`
 	Procedure
-	Expected plan.Prediction `json:"expected"`
+	Discipline Discipline      `json:"discipline,omitzero"`
+	Expected   plan.Prediction `json:"expected"`
 	// Adequacy is one sentence for §7b: why this workload and oracle cannot miss the hypothesis.
 	Adequacy string `json:"adequacy,omitempty"`
 	// Needs names what must be installed or running beyond the toolchain, such as a database, and
@@ -138,6 +145,18 @@ type Procedure struct {
 	Boundary []Boundary `json:"boundary"`
 }
 
+// Discipline is what §7.M says of a scenario, beyond its model and landing evidence. Each field is optional.
+type Discipline struct {
+	// History is what the test records for its oracle.
+	History string `json:"history"`
+	// Fault names the nemesis in a few words.
+	Fault string `json:"fault"`
+	// Ambiguous is the outcome that could be read either way, and how it counts.
+	Ambiguous string `json:"ambiguous"`
+	// Reduction is how to shrink a failing run.
+	Reduction string `json:"reduction"`
+}
+
 // Boundary breaks a boundary or fairness scenario down by surface, for §7.M.S.
 // Each field is optional.
 type Boundary struct {
@@ -146,6 +165,8 @@ type Boundary struct {
 	MustSucceed  string `json:"must_succeed"`
 	MustBeDenied string `json:"must_be_denied"`
 	DelayedPaths string `json:"delayed_paths"`
+	// Traces are the logs, metrics and errors that could themselves cross the boundary.
+	Traces string `json:"traces,omitempty"`
 }
 
 // Arm is a scenario's run against one surface.

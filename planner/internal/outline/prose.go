@@ -5,7 +5,7 @@ import "slices"
 // Prose points to every sentence that a drafter wrote, so that all can be corrected in place.
 func (o *Outline) Prose() []*string {
 	texts := []*string{&o.BlastRadius}
-	for _, list := range [][]string{o.Architecture, o.Questions} {
+	for _, list := range [][]string{o.Architecture, o.Questions, o.Untested, o.Suspected} {
 		for i := range list {
 			texts = append(texts, &list[i])
 		}
@@ -25,6 +25,11 @@ func (o *Outline) Prose() []*string {
 	for i := range o.Scenarios {
 		s := &o.Scenarios[i]
 		texts = append(append(texts, s.Prose()...), &s.Expected.Why, &s.Adequacy)
+		d := &s.Discipline
+		texts = append(texts, &d.History, &d.Fault, &d.Ambiguous, &d.Reduction)
+	}
+	for i := range o.Residual {
+		texts = append(texts, &o.Residual[i].What, &o.Residual[i].Revisit)
 	}
 	for i := range o.RuledOut {
 		texts = append(texts, &o.RuledOut[i].Because)
@@ -40,7 +45,7 @@ func (p *Procedure) Prose() []*string {
 	texts := []*string{&p.Trigger, &p.Workload, &p.Faults, &p.Oracle, &p.Landing}
 	for i := range p.Boundary {
 		b := &p.Boundary[i]
-		texts = append(texts, &b.Inputs, &b.MustSucceed, &b.MustBeDenied, &b.DelayedPaths)
+		texts = append(texts, &b.Inputs, &b.MustSucceed, &b.MustBeDenied, &b.DelayedPaths, &b.Traces)
 		for j := range b.Arms {
 			texts = append(texts, &b.Arms[j].Operations, &b.Arms[j].Oracle)
 		}

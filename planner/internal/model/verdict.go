@@ -1,0 +1,94 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
+)
+
+func (v verdict) warns() bool { return v.Verdict == stands || v.Verdict == unfixed }
+
+// excuses tell a reader why a scenario that is expected to fail has no warning.
+var excuses = map[string]string{
+	intended: "This is no warning, since the change means it.",
+	misuse:   "This is no warning, since it takes a misuse.",
+	minor:    "This is no warning, since the harm is minor.",
+	repeated: "Another warning has the same cause.",
+	stands:   unquoted,
+	unfixed:  unquoted,
+}
+
+const unquoted = "A second reading upheld this. It is no warning, since the lines that it quoted could not be found."
+
+// revise makes a scenario agree with the second reading, whose warning may be nil.
+func (s *proposal) revise(v verdict, warning *outline.Warning) {
+	for _, c := range first(v.Corrected, 1) {
+		s.correct(c)
+	}
+	if len(s.Where) == 0 {
+		s.Where = v.Chain
+	}
+	predicted := [2]string{s.OnChange, s.OnBase}
+	switch v.Verdict {
+	case stands:
+		s.OnChange = fails
+		if s.OnBase == fails {
+			s.OnBase = unknown
+		}
+	case refuted:
+		s.OnChange = passes
+	case preexisting, unfixed:
+		s.OnChange, s.OnBase = fails, fails
+	case unsettled:
+		s.OnChange = unknown
+	}
+	s.verdict, s.warning = v.Verdict, warning
+	switch {
+	case warning == nil:
+		s.Why = strings.TrimSpace(excuses[v.Verdict] + " " + cmp.Or(v.Reason, s.Why))
+	case len(v.Corrected) > 0 || predicted != [2]string{s.OnChange, s.OnBase}:
+		s.Why = "Its warning says why."
+	}
+}
+
+// correct replaces the parts that the second reader has rewritten. What was said about a part that
+// is gone goes with it.
+func (s *proposal) correct(c correction) {
+	changes := func(old, corrected string) bool { return corrected != "" && corrected != old }
+	if changes(s.Workload, c.Workload) || changes(s.Faults, c.Faults) || changes(s.Oracle, c.Oracle) {
+		s.Landing, s.Adequacy, s.Discipline, s.CoveredBy = "", "", outline.Discipline{}, ""
+	}
+	s.Hypothesis, s.Because = cmp.Or(c.Hypothesis, s.Hypothesis), cmp.Or(c.Because, s.Because)
+	s.Trigger, s.Workload = cmp.Or(c.Trigger, s.Trigger), cmp.Or(c.Workload, s.Workload)
+	s.Faults, s.Oracle = cmp.Or(c.Faults, s.Faults), cmp.Or(c.Oracle, s.Oracle)
+	s.Landing, s.Adequacy = cmp.Or(c.Landing, s.Landing), cmp.Or(c.Adequacy, s.Adequacy)
+	s.Discipline = cmp.Or(c.Discipline, s.Discipline)
+}
+
+// warningOf keeps the links of a verdict's chain whose words are in the repository. It returns nil for a
+// verdict that is no warning, and for a chain that is mostly invented or not tied to a changed file.
+func (d *Drafter) warningOf(v verdict, s *proposal) *outline.Warning {
+	given := first(v.Chain, maxCitations)
+	chain := d.dossier.Quotations(given)
+	if !v.warns() || len(chain) == 0 || 2*len(chain) < len(given) || strings.TrimSpace(v.Reason) == "" {
+		return nil
+	}
+	if !slices.ContainsFunc(chain, d.isInChange) {
+		where := d.dossier.Quotations(first(s.Where, maxCitations))
+		i := slices.IndexFunc(where, d.isInChange)
+		if i < 0 {
+			return nil
+		}
+		chain = slices.Insert(chain, 0, where[i])
+	}
+	return &outline.Warning{Text: v.Reason, Chain: chain}
+}
+
+func (d *Drafter) isInChange(c plan.Citation) bool {
+	isCited := func(f diffscope.File) bool { return f.Path == c.Path || f.OldPath == c.Path }
+	return slices.ContainsFunc(d.Change.Scope.Files, isCited)
+}

@@ -1,0 +1,65 @@
+package planner_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/internal/testkit/gittest"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
+	"github.com/testplan/testplan/planner"
+)
+
+func draftSaying(t *testing.T, base gittest.Files, values llmtest.Values) *planner.Result {
+	t.Helper()
+	respond := func(call llmtest.Call) llmtest.Response { return llmtest.Fill(call, values) }
+	return draft(t, base, unsynced, planner.Request{Model: planner.NewModel("own", 0, answering(respond))})
+}
+
+func TestModelsOwnWordsFillTheMethodsSections(t *testing.T) {
+	result := draftSaying(t, nil, llmtest.Values{
+		"untested": []string{"Appends from two goroutines"}, "faults": "Call `cutThePower`, then restart.",
+		"adequacy": "The copy in S3 is deleted first, so only the log can supply a value.",
+	})
+	p, s := result.Plan, result.Plan.Scenarios[0]
+	if len(p.Techniques) != 1 || len(result.Findings) > 0 || result.Usage.Calls != 1 {
+		t.Errorf("got the techniques %v and the findings %v in %d calls", p.Techniques, result.Findings, result.Usage.Calls)
+	}
+	wantText(t, p.Techniques[0].Catches, "A write is acknowledged before it is durable")
+	wantText(t, s.Model.History+s.Model.Reduction, "each value and its acknowledgement", "one client, one value")
+	wantText(t, s.Model.Nemesis, "power loss; landing evidence: The restarted process logs a recovery")
+	wantText(t, s.Faults, "Call cutThePower, then restart.")
+	wantText(t, strings.Join(p.OpenQuestions, "\n"), "not found in the repository: cutThePower")
+	if got := strings.Join(p.NotCovered, "\n"); got != "Appends from two goroutines." {
+		t.Errorf("§8 says: %s", got)
+	}
+}
+
+func TestScenarioThatLeavesSomethingToChanceIsRepeated(t *testing.T) {
+	skipIfShort(t)
+	for want, values := range map[string]llmtest.Values{
+		"3 runs":  {},
+		"20 runs": {"workload": "Four clients append concurrently."},
+		"30 min":  {"technique": "fuzzing"},
+	} {
+		maps.Copy(values, llmtest.Values{"deterministic": true})
+		wantText(t, draftSaying(t, nil, values).Plan.Scenarios[0].Hardening, want)
+	}
+}
+
+func TestTestToStartFromIsChosenOrRelated(t *testing.T) {
+	skipIfShort(t)
+	base := maps.Clone(store)
+	base["wal/log_test.go"] = "package wal\n\nfunc TestName(t *testing.T) { new(Log).Append(nil) }\n\n" +
+		"func TestReopen(t *testing.T) {}\n\nfunc TestPowerLoss(t *testing.T) {}\n"
+	for want, values := range map[string]llmtest.Values{
+		"TestReopen":    {"start_from": "TestReopen"},
+		"TestPowerLoss": {"start_from": "TestInvented", "trigger": "A power loss follows an append."},
+		"":              {},
+	} {
+		_, got, _ := strings.Cut(draftSaying(t, base, values).Plan.Scenarios[0].Skeletons[0].Code, "Start from ")
+		if got, _, _ = strings.Cut(got, " "); got != want {
+			t.Errorf("starts from %q, want %q", got, want)
+		}
+	}
+}
