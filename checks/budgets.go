@@ -75,9 +75,9 @@ func checkReleaseBudget(p *pass, s *plan.Scenario) {
 var budgetOrder = Rule{
 	ID: "budget-order", Severity: Warning,
 	Summary: "The hardening budget is not stronger than the smoke budget.",
-	Doc: "The longest duration of each is compared, and every count of the same thing, such as seeds, nodes or " +
-		"faults. The rule fires where hardening has less of one, or more of none. Budgets with nothing in common " +
-		"are not judged.",
+	Doc: "The rule compares the longest duration in each budget, and any counts that both give, such as seeds, nodes " +
+		"or faults. The hardening budget must be larger in at least one of these, and smaller in none. Two budgets " +
+		"with nothing in common are not judged.",
 	Fix:   "Raise the hardening budget, or swap the two if they were mixed up.",
 	check: eachScenarioAndArm(checkBudgetOrder),
 }

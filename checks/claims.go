@@ -31,7 +31,7 @@ var claimCategory = Rule{
 				p.report(c.LineOf(plan.LabelCategory), c.ID, "%s has no category. Give it one of: %s.", c.ID, choices)
 			case !slices.Contains(known, c.Categories[0]):
 				p.report(c.LineOf(plan.LabelCategory), c.ID,
-					"%s has the category %s, which is not one of the method's. Use one of: %s.",
+					"%s has the category %s, which is not a known one. Use one of: %s.",
 					c.ID, quoted(c.Categories[0]), choices)
 			}
 		}
@@ -41,9 +41,9 @@ var claimCategory = Rule{
 var adequacy = Rule{
 	ID: "adequacy", Severity: Error,
 	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
-	Doc: "Every claim is either argued to be covered, in §7b, or admitted not to be, in §7c. A range such as " +
-		"C1–C3 names each claim in it. An argument that would fit any plan is a warning: it names no code, and " +
-		"hardly a word of it is outside the general vocabulary of testing.",
+	Doc: "For each claim, either §7b must argue that the scenarios cover it, or §7c must admit that they do not. A " +
+		"range such as C1–C3 names each claim in it. An argument gets a warning if it would fit any plan, because it " +
+		"names no code and uses almost nothing but general words about testing.",
 	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {

@@ -38,8 +38,8 @@ var undisclosedSurface = Rule{
 	ID: "undisclosed-surface", Severity: Error,
 	Summary: "An arm of a boundary scenario is NOT-RUN or PARTIAL-surface, and the confidence statement does not " +
 		"name it.",
-	Doc: "§7d names the arm by its id or its surface. Where it does so without saying that the arm is untested, " +
-		"or the claim is one of fairness, the finding is a warning.",
+	Doc: "§7d must name the arm by its id or its surface, and say that it is untested. The finding is only a warning " +
+		"if §7d names the arm without saying so, or if the claim is about fairness.",
 	Fix:   "Say in §7d that the surface is untested, and for which claim.",
 	check: checkDisclosure,
 }

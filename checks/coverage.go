@@ -10,9 +10,9 @@ import (
 
 var coverageMatrix = Rule{
 	ID: "coverage-matrix", Severity: Error,
-	Summary: "In a project-wide plan, a claim has no row in §5, or a verdict or gap kind is not one of the method's.",
+	Summary: "In a project-wide plan, a claim has no row in §5, or a verdict or gap kind is not a known one.",
 	Doc: "The verdicts are " + verdicts + ". The gap kinds are " + gapKinds + ". A covered claim needs no gap kind, " +
-		"and a remark may follow either. The gap kind \"no scale variant\", from the method's template, " +
+		"and a remark may follow either. The gap kind \"no scale variant\" " +
 		"is accepted too, and so is the verdict \"unknown\", which needs no gap kind.",
 	Fix:   "Add the row, or use one of those words.",
 	check: checkCoverageMatrix,
@@ -58,11 +58,11 @@ func checkCoverageMatrix(p *pass) {
 		switch {
 		case !hasVerdicts, plainWords(row.Verdict) == "unknown":
 		case !verdict.MatchString(plainWords(row.Verdict)):
-			p.report(row.Line, subject, "The verdict %s is not one of the method's. Write %s.",
+			p.report(row.Line, subject, "The verdict %s is not a known one. Write %s.",
 				quoted(row.Verdict), verdicts)
 		case i < len(p.ClaimCoverage), gapKind.MatchString(gap), covered && noGap.MatchString(gap):
 		case hasGaps:
-			p.report(row.Line, subject, "The gap kind %s is not one of the method's. Write %s.",
+			p.report(row.Line, subject, "The gap kind %s is not a known one. Write %s.",
 				quoted(row.Gap), gapKinds)
 		default:
 			p.report(row.Line, "", "The matrix has no gap kinds. Add a Gap kind column with %s.", gapKinds)

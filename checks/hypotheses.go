@@ -29,9 +29,9 @@ var hypothesisWithoutClaim = Rule{
 var hypothesisWithoutScenario = Rule{
 	ID: "hypothesis-without-scenario", Severity: Error,
 	Summary: "No scenario closes a hypothesis.",
-	Doc: "A scenario or arm closes the hypotheses in its Closes field. In a project-wide plan this is a warning " +
-		"where the coverage matrix recommends no scenario, and no finding where it also says that the hypothesis " +
-		"is covered or left to §9.",
+	Doc: "A scenario or an arm closes the hypotheses that its Closes field lists. A project-wide plan is treated " +
+		"more leniently. If its coverage matrix recommends no scenario for the hypothesis, this is only a warning. " +
+		"If the matrix also says that the hypothesis is covered, or leaves it to §9, there is no finding.",
 	Fix: "Add the hypothesis to the Closes field of the scenario that tests it, or write that scenario.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionScenarios] || p.closesInDoubt() {

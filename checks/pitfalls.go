@@ -11,9 +11,10 @@ import (
 var pitfallWalk = Rule{
 	ID: "pitfall-walk", Severity: Error,
 	Summary: "One of the sixteen pitfalls has no verdict, or one that applies has no hypothesis.",
-	Doc: "§4 gives y, n or maybe for each of the method's sixteen pitfalls, by id or by name, in a table, a list " +
-		"or a sentence. Several may share a line. The catalog's other pitfalls need no verdict, but a y always " +
-		"needs a hypothesis, its own or that of a pitfall that it points to. ✅, ❌ and ❓ serve as verdicts.",
+	Doc: "For each of the sixteen required pitfalls, §4 says whether it applies: y, n or maybe (or ✅, ❌ or ❓). Name " +
+		"the pitfall by its id or its name, in a table, a list or a sentence. Several may share a line. The " +
+		"catalog's other pitfalls are optional. Every pitfall that is marked y must name a hypothesis, or point to " +
+		"another pitfall that does.",
 	Fix:   "Add the pitfall with its verdict. For a y, name the hypothesis or write one.",
 	check: checkPitfallWalk,
 }

@@ -18,10 +18,10 @@ var scenarioFields = Rule{
 	ID: scenarioFieldsID, Severity: Error,
 	Summary: "A scenario lacks a field, or names no claim.",
 	Doc: "A scenario needs its claims, Closes, Technique, Workload, Faults, Oracle, Observability required, the " +
-		"smoke and hardening budgets, Target test file and Skeleton. TBD fills none of them. A field may stand " +
-		"on every arm instead, or once at the top of §7, and a scenario with `Covered by` needs no file or " +
-		"skeleton. Each arm needs its own oracle and target file. A missing Skeleton language, or Exit criteria " +
-		"in place of the budgets, is a warning.",
+		"smoke and hardening budgets, Target test file and Skeleton. A field that says TBD counts as missing. You " +
+		"may give a field on every arm instead, or once at the top of §7. A scenario with `Covered by` needs no " +
+		"target file or skeleton. Each arm needs its own oracle and target file. It is only a warning if Skeleton " +
+		"language is missing, or if the scenario gives Exit criteria in place of the budgets.",
 	Fix: "Add the field, as in `- **Faults:** none`.",
 	check: func(p *pass) {
 		closesNothing := len(p.unclosed()) == 0 || !p.blocks(hypothesisWithoutScenario.ID)

@@ -14,8 +14,9 @@ import (
 var unreadablePlan = Rule{
 	ID: ruleid.UnreadablePlan, Severity: Error,
 	Summary: "The file is no test plan, holds merge conflict markers, or has a code fence that is never closed.",
-	Doc: "A file counts as a plan when it has five of the method's sections, or the title `# Test Plan:` and " +
-		"claims, hypotheses or scenarios. No other rule runs on a file that fails, so config cannot lower this one.",
+	Doc: "A file counts as a plan if it has five of a plan's usual sections. It also counts if it has the title `# " +
+		"Test Plan:` and any claim, hypothesis or scenario. No other rule runs on a file that fails this one, so the " +
+		"config cannot lower it.",
 	Fix: "Resolve the conflict, close the fence, or start from the output of `testplan draft`.",
 }
 
@@ -49,10 +50,10 @@ func unreadable(path string, err error) Finding {
 var missingSection = Rule{
 	ID: "missing-section", Severity: Error,
 	Summary: "A section that the plan's mode needs is absent or empty.",
-	Doc: "Sections are known by their titles, at any heading level and with any numbering. §3 and §5 are needed " +
-		"only in a project-wide plan. §1b, §4 and §7 must define at least one claim, hypothesis and scenario. " +
-		"A section of a project-wide plan may say \"Unknown.\" instead, as those of a plan by rules do. " +
-		"Rules that read a missing section keep quiet until it is there.",
+	Doc: "The check recognises a section by its title, at any heading level and with any numbering. Only a " +
+		"project-wide plan needs §3 and §5. §1b must define at least one claim, §4 one hypothesis, and §7 one " +
+		"scenario. In a project-wide plan, a section may just say \"Unknown.\", as it does when no model was used. " +
+		"While a section is missing, the other rules that read it report nothing.",
 	Fix:   "Add the section. Where there is nothing to list, say so in a sentence.",
 	check: checkSections,
 }

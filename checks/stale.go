@@ -17,10 +17,10 @@ var stalePlan = Rule{
 	ID: ruleid.StalePlan, Severity: Error,
 	Summary: "A change-scoped plan does not name the riskiest changed symbol, or leaves out a " +
 		"changed wire or disk format.",
-	Doc: "The rule needs the change, as `testplan scope` shows it. Naming the symbol's file is not enough, " +
-		"since a plan for another change to that file does so too. A format counts as named when the plan has " +
-		"its name or its file. Where no symbol changed, the plan must name one of the files that need it. A " +
-		"change's own plan may not have its mode set to project-wide.",
+	Doc: "The rule compares the plan with the change, as `testplan scope` shows it. The plan must name the riskiest " +
+		"symbol itself and not only its file, because a plan for another change to that file would name the file " +
+		"too. For a format, either its name or its file is enough. If no symbol changed, the plan must name one of " +
+		"the files that made a plan necessary. The plan that a change brings may not set its mode to project-wide.",
 	Fix:   "Draft the plan again, or add the change to §1 and the scenarios that it calls for.",
 	check: checkStalePlan,
 }

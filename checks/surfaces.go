@@ -13,8 +13,8 @@ const fewestSurfaces = 3
 
 var surfaceBlock = Rule{
 	ID: "surface-block", Severity: Error,
-	Summary: "A boundary or fairness scenario has §7.M.S absent or partly filled, or under three surfaces with " +
-		"no reason.",
+	Summary: "A boundary or fairness scenario has §7.M.S absent or partly filled, or lists fewer than three " +
+		"surfaces and gives no reason.",
 	Doc: "A boundary that holds on one surface often leaks on another. The fields are " + surfaceLabels + ". " +
 		"A reason for fewer surfaces goes in the Surfaces field, as in \"gRPC only, " +
 		"because the library has no other\".",

@@ -34,9 +34,10 @@ func newDraftCommand() *cobra.Command {
 		Short: "Write the test plan of a change, or of the whole project",
 		Long: `Write the test plan of a change to docs/testing-plans, and run the self-check on it.
 
-With TESTPLAN_MODEL set a model drafts the plan. Without it rules do, and no code leaves
-the machine. Drafting again keeps the plan's name, ids, target files and your edits.
-A change that needs no plan, or only lighter testing, gets none, and the exit status is 0.
+If TESTPLAN_MODEL is set, a model drafts the plan. Otherwise built-in rules draft it, and no
+code leaves the machine. Drafting again keeps the plan's name, ids, target files and your
+edits. If the change needs no plan, or only lighter testing, nothing is written and the exit
+status is 0.
 
 With --project the plan covers the whole repository: its existing tests, a coverage matrix
 by claim, and scenarios for the worst gaps. Drafting again says which gaps opened or closed.`,
