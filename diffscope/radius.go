@@ -8,7 +8,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
 	"github.com/testplan/testplan/diffscope/internal/diff"
-	"github.com/testplan/testplan/diffscope/internal/history"
+	"github.com/testplan/testplan/diffscope/internal/pastfixes"
 	"github.com/testplan/testplan/diffscope/internal/rank"
 	"github.com/testplan/testplan/diffscope/internal/reach"
 	"github.com/testplan/testplan/diffscope/internal/signal"
@@ -20,7 +20,7 @@ import (
 )
 
 // readAhead starts the slow reads that a plan will need, beside the parsing. It returns the earlier fixes.
-func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
+func (a *analysis) readAhead(ctx context.Context) func() []pastfixes.Fix {
 	var paths []string
 	var lang language.Language
 	for _, f := range a.files {
@@ -31,9 +31,9 @@ func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
 			}
 		}
 	}
-	fixes := sync.OnceValue(func() []history.Fix {
+	fixes := sync.OnceValue(func() []pastfixes.Fix {
 		// A shallow or partial clone has no history to cite.
-		fixes, _ := history.Fixes(ctx, a.repo, a.commits.Base, paths)
+		fixes, _ := pastfixes.Fixes(ctx, a.repo, a.commits.Base, paths)
 		return fixes
 	})
 	if !a.request.VerdictOnly && lang != "" {
@@ -42,7 +42,7 @@ func (a *analysis) readAhead(ctx context.Context) func() []history.Fix {
 	return fixes
 }
 
-func (a *analysis) startReading(ctx context.Context, lang language.Language, fixes func() []history.Fix) {
+func (a *analysis) startReading(ctx context.Context, lang language.Language, fixes func() []pastfixes.Fix) {
 	a.ahead.Go(func() error {
 		parallel.Do(func() { fixes() }, func() {
 			a.head.Preload(ctx, lang, false)
@@ -53,7 +53,7 @@ func (a *analysis) startReading(ctx context.Context, lang language.Language, fix
 }
 
 // traceRadius fills in what a change that needs a plan puts at risk.
-func (a *analysis) traceRadius(ctx context.Context, scope *Scope, fixes func() []history.Fix) {
+func (a *analysis) traceRadius(ctx context.Context, scope *Scope, fixes func() []pastfixes.Fix) {
 	files := a.sides()
 	edits := codediff.Edits(files)
 	findings := signal.Find(edits)
@@ -131,17 +131,17 @@ func (a *analysis) sides() []*codediff.File {
 }
 
 // citeFixes counts each symbol's earlier fixes, and lists the newest few.
-func citeFixes(symbols []*rank.Symbol, fixes []history.Fix) []PastFix {
+func citeFixes(symbols []*rank.Symbol, fixes []pastfixes.Fix) []PastFix {
 	const most = 8
 	var cited []PastFix
-	indexes := map[*codediff.File]history.File{}
+	indexes := map[*codediff.File]pastfixes.File{}
 	for _, fix := range fixes {
 		for _, s := range symbols {
 			if s.Before == nil || !s.Before.Callable() || !fix.Edits(s.File.BasePath()) {
 				continue
 			}
 			if _, indexed := indexes[s.File]; !indexed {
-				indexes[s.File] = history.Index(s.File.BasePath(), []byte(s.File.Old))
+				indexes[s.File] = pastfixes.Index(s.File.BasePath(), []byte(s.File.Old))
 			}
 			if !fix.Touched(indexes[s.File], s.Before.Name, s.Before.Line, s.Before.EndLine) {
 				continue

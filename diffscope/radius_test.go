@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/testplan/testplan/diffscope/internal/history"
+	"github.com/testplan/testplan/diffscope/internal/pastfixes"
 	"github.com/testplan/testplan/internal/code/language"
 )
 
@@ -125,7 +125,7 @@ func TestSet(t *testing.T) { var s Set; s.Add(1) }
 
 func TestAPanicWhileReadingAheadReachesTheCaller(t *testing.T) {
 	broken := &analysis{} // it has no tree to read
-	broken.startReading(t.Context(), language.Go, func() []history.Fix { return nil })
+	broken.startReading(t.Context(), language.Go, func() []pastfixes.Fix { return nil })
 	defer func() {
 		if cause := fmt.Sprint(recover()); !strings.Contains(cause, "Preload") {
 			t.Errorf("recovered %q; want the panic of Preload", cause)

@@ -1,5 +1,5 @@
-// Package history finds the earlier fixes and reverts of the code that a change touches.
-package history
+// Package pastfixes finds the earlier fixes and reverts of the code that a change touches.
+package pastfixes
 
 import (
 	"context"
