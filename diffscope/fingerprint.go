@@ -8,6 +8,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
+	"github.com/testplan/testplan/internal/digest"
 )
 
 // fingerprint hashes the changes that need a plan, each with its place.
@@ -30,7 +31,7 @@ func (f *changedFile) hashLines() {
 		for at, block := range blocksAt(f.patch) {
 			edits = append(edits, placedEdit{at: at, removed: joinLines(block.Removed), added: joinLines(block.Added)})
 		}
-		f.changeHash = digest(spellEdits(edits, newPlainText(f.oldText)))
+		f.changeHash = digest.Of(spellEdits(edits, newPlainText(f.oldText)))
 	default:
 		f.changeHash = f.New.ID
 	}
@@ -51,7 +52,7 @@ func (f *changedFile) hashTokens(before, after *harmless.Form) {
 	if before != nil && after != nil {
 		text += fmt.Sprintln(harmless.ImportChanges(before, after))
 	}
-	f.changeHash = digest(text)
+	f.changeHash = digest.Of(text)
 }
 
 // placedEdit is one run of changed lines.
@@ -102,5 +103,3 @@ func joinLines(lines []diff.Line) string {
 	}
 	return text.String()
 }
-
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -7,6 +7,7 @@ import (
 	"github.com/testplan/testplan/diffscope/internal/diff"
 	"github.com/testplan/testplan/diffscope/internal/harmless"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/digest"
 )
 
 // place describes the gap between two lines of the base by what holds it and by those two lines.
@@ -44,7 +45,7 @@ func newPlainText(text string) plainText {
 		path := open[len(open)-1].path
 		t.within = append(t.within, path)
 		if !isRemark {
-			open = append(open, holder{depth, digest(path + line)})
+			open = append(open, holder{depth, digest.Of(path + line)})
 		}
 	}
 	return t

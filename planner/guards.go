@@ -8,6 +8,7 @@ import (
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -22,7 +23,7 @@ func (d *changeDraft) guards() []*ledger.Scenario {
 			guards = append(guards, s)
 		}
 	}
-	return first(guards, most)
+	return take.First(guards, most)
 }
 
 // guardNote opens §7 with the tests to run before any is written.
@@ -30,7 +31,7 @@ func (d *changeDraft) guardNote() string {
 	var lines []string
 	for _, s := range d.guards() {
 		line := "- " + markdown.Code(s.Test.Name) + " in " + markdown.Code(s.Test.Path)
-		for _, c := range first(s.Claims, 1) {
+		for _, c := range take.First(s.Claims, 1) {
 			line += ": " + markdown.Text(markdown.Plain(c.Text))
 		}
 		lines = append(lines, line)

@@ -47,6 +47,13 @@ func draftProject(ctx context.Context, shared *drafting) (*Result, error) {
 	if err := d.analyse(ctx); err != nil {
 		return nil, err
 	}
+	d.progress("matching claims with tests")
+	merged, err := ledger.Read(ctx, d.Pair)
+	if err != nil {
+		return nil, err
+	}
+	merged.LeaveOut(func(p ledger.Plan) bool { return p.Mode == plan.ProjectWide })
+	d.analysis.Merged = merged.Claims()
 	result, err := d.draft(ctx)
 	if err != nil {
 		return nil, err
@@ -67,14 +74,8 @@ func (d *projectDraft) analyse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.progress("matching claims with tests")
-	merged, err := ledger.Read(ctx, d.Pair)
-	if err != nil {
-		return err
-	}
-	merged.LeaveOut(func(p ledger.Plan) bool { return p.Mode == plan.ProjectWide })
 	d.analysis = project.ByRules(project.Input{
-		Change: d.Change, Inventory: found, Notes: d.request.Notes, Merged: merged.Claims(),
+		Change: d.Change, Inventory: found, Notes: d.request.Notes,
 		Evidence: evidence.GatherProject(d.Head, found.Files, d.ClaimsFile, project.InBody(found)),
 	})
 	return nil

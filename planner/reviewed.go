@@ -13,6 +13,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
@@ -28,8 +29,8 @@ var reviewedStatus = words.Of("reviewed")
 // findReviewed looks in the merge base, so that a change cannot approve a plan for itself.
 // Its claims are verified at the head, where their sources may have moved.
 func findReviewed(base, head *source.Tree) *reviewedPlan {
-	for _, file := range base.Paths() {
-		if path.Dir(file) != plan.Dir || path.Ext(file) != ".md" || isOfPullRequest(file) || !head.Has(file) {
+	for _, file := range likelyProjectPlans(base) {
+		if !head.Has(file) {
 			continue
 		}
 		text, _ := base.Read(file) // a file that cannot be read is no plan
@@ -53,9 +54,25 @@ func findReviewed(base, head *source.Tree) *reviewedPlan {
 
 var numbered = regexp.MustCompile(`-\d+\.md$`)
 
-// isOfPullRequest goes by the name, so that thousands of merged plans need not be read.
-func isOfPullRequest(file string) bool {
-	return numbered.MatchString(file) && !strings.Contains(path.Base(file), "project")
+// likelyProjectPlans goes by names, so that thousands of merged plans need not be read. It lists those with
+// "project" in the name, and then those that lack a pull request's number.
+func likelyProjectPlans(tree *source.Tree) []string {
+	const mostEach = 20
+	var named, namedWithNumber, others []string
+	for _, file := range tree.Paths() {
+		if path.Dir(file) != plan.Dir || path.Ext(file) != ".md" {
+			continue
+		}
+		switch isNamed, isNumbered := strings.Contains(path.Base(file), "project"), numbered.MatchString(file); {
+		case isNamed && !isNumbered:
+			named = append(named, file)
+		case isNamed:
+			namedWithNumber = append(namedWithNumber, file)
+		case !isNumbered:
+			others = append(others, file)
+		}
+	}
+	return slices.Concat(named, take.First(namedWithNumber, mostEach), take.First(others, mostEach))
 }
 
 func reviewedClaim(c plan.Claim, base, head *source.Tree) (evidence.Claim, bool) {

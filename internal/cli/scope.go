@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/ledger"
 )
 
@@ -143,7 +144,10 @@ func listTop[T any](report *scopeWriter, title string, items []T, describe func(
 }
 
 func symbolRow(symbol diffscope.Symbol) scopeRow {
-	row := scopeRow{name: qualified(symbol.Owner, symbol.Name), where: fmt.Sprintf("%s:%d", symbol.Path, symbol.Line)}
+	row := scopeRow{
+		name:  syntax.FullName(symbol.Owner, symbol.Name),
+		where: fmt.Sprintf("%s:%d", symbol.Path, symbol.Line),
+	}
 	if symbol.Status != "modified" {
 		row.where += "  " + symbol.Status
 	}
@@ -167,13 +171,11 @@ func surfaceRow(surface diffscope.Surface) scopeRow {
 
 func relatedRow(related diffscope.Related) scopeRow {
 	return scopeRow{
-		name:  qualified(related.Owner, related.Name),
+		name:  syntax.FullName(related.Owner, related.Name),
 		where: fmt.Sprintf("%s:%d", related.Path, related.Line),
 		note:  related.Why,
 	}
 }
-
-func qualified(owner, name string) string { return strings.TrimPrefix(owner+"."+name, ".") }
 
 func fileRow(file diffscope.File) scopeRow {
 	row := scopeRow{name: file.Path}

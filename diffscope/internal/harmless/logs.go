@@ -45,8 +45,8 @@ func message(args []syntax.Tokens) (literals []int32) {
 	for _, arg := range args {
 		depth := 0
 		for i, token := range arg {
-			depth += nesting(token)
-			isOperator := (token.Kind == syntax.Punct || token.Kind == syntax.Keyword) && nesting(token) == 0 &&
+			depth += token.Nesting()
+			isOperator := (token.Kind == syntax.Punct || token.Kind == syntax.Keyword) && token.Nesting() == 0 &&
 				!slices.Contains([]string{"+", "%", ".", "this", "self"}, token.Text)
 			isTagged := strings.HasPrefix(token.Text, "`") && i > 0 && arg[i-1].Text != "+"
 			if depth == 0 && token.Text == ";" {
@@ -65,21 +65,13 @@ func message(args []syntax.Tokens) (literals []int32) {
 	return literals
 }
 
-// nesting is 1 for an opening bracket and -1 for a closing one.
-func nesting(token syntax.Token) int {
-	if token.Kind != syntax.Punct {
-		return 0
-	}
-	return strings.Count("([{", token.Text) - strings.Count(")]}", token.Text)
-}
-
 // streamedLog reads the statement that tokens start with, if it is like LOG(INFO) << "text" << n;
 func streamedLog(tokens syntax.Tokens) (call logCall, ok bool) {
 	if !slices.Contains([]string{"LOG", "DLOG", "VLOG", "DVLOG", "PLOG"}, tokens[0].Text) {
 		return call, false
 	}
 	for i, depth := 1, 0; i < len(tokens) && depth >= 0; i++ {
-		depth += nesting(tokens[i])
+		depth += tokens[i].Nesting()
 		switch {
 		case depth != 0:
 		case tokens[i].Text == ";":

@@ -14,17 +14,6 @@ func endsWith(code syntax.Tokens, text string) bool {
 	return len(code) > 0 && code[len(code)-1].Text == text
 }
 
-// nesting is how much deeper a token leads into round, square and curly brackets.
-func nesting(token syntax.Token) int {
-	switch token.Text {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
 // angles is how much deeper a token leads into angle brackets.
 func angles(token syntax.Token) int {
 	if token.Kind != syntax.Punct || strings.Trim(token.Text, "<>") != "" {
@@ -37,7 +26,7 @@ func angles(token syntax.Token) int {
 func opener(code syntax.Tokens) int {
 	depth := 0
 	for i := len(code) - 1; i >= max(0, len(code)-maxScan); i-- {
-		depth += nesting(code[i])
+		depth += code[i].Nesting()
 		if depth > 0 {
 			return i
 		}
@@ -49,7 +38,7 @@ func opener(code syntax.Tokens) int {
 func closer(code syntax.Tokens) int {
 	depth := 0
 	for i, token := range code {
-		depth += nesting(token) + angles(token)
+		depth += token.Nesting() + angles(token)
 		if depth <= 0 {
 			return i
 		}
@@ -62,7 +51,7 @@ func split(list syntax.Tokens) []syntax.Tokens {
 	var parts []syntax.Tokens
 	depth, inAngles, from := 0, 0, 0
 	for i, token := range list {
-		depth += nesting(token)
+		depth += token.Nesting()
 		// An angle bracket hugs the name before it, where a comparison does not.
 		if step := angles(token); step < 0 || i > 0 && list[i-1].End() == int(token.Offset) {
 			inAngles = max(inAngles+step, 0)

@@ -32,7 +32,7 @@ func (r *resolver) typeOf(in Decl, code syntax.Tokens) typ {
 		switch token := code[last]; {
 		case token.Text == "?" || token.Text == "!":
 			return r.typeOf(in, code[:last])
-		case nesting(token) < 0:
+		case token.Nesting() < 0:
 			return r.bracketedType(in, code)
 		case angles(token) < 0:
 			if name, arguments := cutTypeArguments(code); len(arguments) > 0 {
@@ -150,7 +150,7 @@ func (r *resolver) bracketedType(in Decl, code syntax.Tokens) typ {
 }
 
 func endsOperand(token syntax.Token) bool {
-	return token.Kind == syntax.Ident || nesting(token) < 0 || angles(token) < 0 || token.Text == "?"
+	return token.Kind == syntax.Ident || token.Nesting() < 0 || angles(token) < 0 || token.Text == "?"
 }
 
 // literalType returns the type of a literal whose braces follow before.

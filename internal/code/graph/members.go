@@ -130,7 +130,7 @@ func (r *resolver) supersOf(t Decl) []Decl {
 		}
 		add(r.declaredType(t, t.Type))
 		for _, name := range t.Supers {
-			add(r.declaredType(t, qualified(t, name)))
+			add(r.declaredType(t, superType(t, name)))
 		}
 		if t.family() != syntax.Rust {
 			return supers
@@ -150,8 +150,8 @@ func (r *resolver) supersOf(t Decl) []Decl {
 	})
 }
 
-// qualified finds a supertype in a type's declaration, where it stands with its package.
-func qualified(t Decl, super string) syntax.Tokens {
+// superType finds a supertype in a type's declaration, where it stands with its package.
+func superType(t Decl, super string) syntax.Tokens {
 	for i, token := range t.Tokens {
 		if token.Text != super || declaresItself(t, i) {
 			continue

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/git"
 )
 
@@ -106,7 +107,7 @@ func holdsInOrder(text string, pieces []string) bool {
 
 func letters(text string) string {
 	return strings.Map(func(r rune) rune {
-		if !isWordRune(r) {
+		if !words.IsWordRune(r) {
 			return -1
 		}
 		return unicode.ToLower(r)

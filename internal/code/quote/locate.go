@@ -3,7 +3,8 @@ package quote
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // word is a word of a file, with its place. Identifiers stay whole, since a quotation copies them.
@@ -29,7 +30,7 @@ func locate(lines []string, quote string, hint int) (excerpt, bool) {
 		}
 	}
 	if exact.line > 0 {
-		return exact, strings.ContainsFunc(quote, isWordRune)
+		return exact, strings.ContainsFunc(quote, words.IsWordRune)
 	}
 	match := closestRun(wordsOf(lines), wordsOf([]string{quote}), hint)
 	var longest excerpt
@@ -91,9 +92,9 @@ func commonWordsInOrder(window, quote []word) (shared, length int) {
 	return shared, length
 }
 
-func negations(words []word) int {
+func negations(found []word) int {
 	count := 0
-	for _, w := range words {
+	for _, w := range found {
 		// "t" is what is left of "n't".
 		if slices.Contains([]string{"not", "no", "never", "cannot", "t", "without"}, w.text) {
 			count++
@@ -103,23 +104,21 @@ func negations(words []word) int {
 }
 
 func wordsOf(lines []string) []word {
-	var words []word
+	var found []word
 	for i, l := range lines {
 		start := -1
 		for at, r := range l + " " {
-			inWord := isWordRune(r) || r == '_'
+			inWord := words.IsWordRune(r) || r == '_'
 			switch {
 			case inWord && start < 0:
 				start = at
 			case !inWord && start >= 0:
-				words = append(words, word{strings.ToLower(l[start:at]), i + 1, start, at})
+				found = append(found, word{strings.ToLower(l[start:at]), i + 1, start, at})
 				start = -1
 			}
 		}
 	}
-	return words
+	return found
 }
 
 func distance(a, b int) int { return max(a-b, b-a) }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -78,4 +79,19 @@ func Distance(a, b string) int {
 		}
 	}
 	return 1 + strings.Count(a[shared:], "/") + strings.Count(b[shared:], "/")
+}
+
+// Nearest returns the first file with one of the names in the folder of file, or in the nearest folder above
+// it that has one. It returns "" where there is none.
+func (t *Tree) Nearest(file string, names ...string) string {
+	for folder := path.Dir(file); ; folder = path.Dir(folder) {
+		for _, name := range names {
+			if candidate := path.Join(folder, name); t.Has(candidate) {
+				return candidate
+			}
+		}
+		if folder == path.Dir(folder) {
+			return ""
+		}
+	}
 }

@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/testplan/testplan/internal/code/words"
+)
 
 // C and C++ have a lexer of their own, since macros defeat the grammars and tokens must be right even then.
 
@@ -79,15 +83,13 @@ func cToken(text string, header bool) (kind TokenKind, length int, closed bool) 
 	case first == '<' && header:
 		length, closed = quotedLength(text, '>')
 		return String, length, closed
-	case isDigit(first) || first == '.' && len(text) > 1 && isDigit(text[1]):
+	case words.IsDigit(first) || first == '.' && len(text) > 1 && words.IsDigit(text[1]):
 		return Number, numberLength(text), true
 	case IsWordByte(first) || first == '$':
 		return cWord(text)
 	}
 	return Punct, operatorLength(text), true
 }
-
-func isDigit(b byte) bool { return b-'0' < 10 }
 
 // lineLength runs to the end of the line, and on where a backslash continues it.
 func lineLength(text string) int {

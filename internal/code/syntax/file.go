@@ -107,11 +107,14 @@ type Import struct {
 func (s *Symbol) Callable() bool { return s.Kind == Function || s.Kind == Method }
 
 // FullName is Owner.Name, or Name where there is no owner.
-func (s *Symbol) FullName() string {
-	if s.Owner == "" {
-		return s.Name
+func (s *Symbol) FullName() string { return FullName(s.Owner, s.Name) }
+
+// FullName writes a name after that of the type or class that owns it, where there is one.
+func FullName(owner, name string) string {
+	if owner == "" {
+		return name
 	}
-	return s.Owner + "." + s.Name
+	return owner + "." + name
 }
 
 // Calls yields every call in the symbol, in source order, those in closures too.

@@ -61,6 +61,17 @@ func spaced(left, right Token) bool {
 	return !opens && !closes
 }
 
+// Nesting is 1 for an opening round, square or curly bracket, -1 for a closing one, and 0 for any other token.
+func (t Token) Nesting() int {
+	switch t.Text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
 // Key spells the tokens so that layout makes no difference, for comparing and as a map key.
 func (ts Tokens) Key() string {
 	var key strings.Builder

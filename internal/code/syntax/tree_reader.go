@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/syntax/cst"
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // treeReader turns a tree-sitter tree into a File.
@@ -53,7 +54,7 @@ func KindOf(n cst.Node) (TokenKind, bool) {
 		return Punct, false
 	case strings.Contains(kind, "identifier") || kind == "self" || kind == "this":
 		return Ident, true
-	case isDigit(n.Text()[0]):
+	case words.IsDigit(n.Text()[0]):
 		return Number, true
 	case IsWordByte(n.Text()[0]):
 		return Keyword, true

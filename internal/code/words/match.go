@@ -45,6 +45,6 @@ func (e *entry) matchAt(text string, start int) (match, bool) {
 	}
 	ending, _, _ := strings.Cut(text[at:], " ")
 	m.end = at + len(ending)
-	isNumbered := ending != "" && isDigit(ending[0]) && !isDigit(text[at-1])
+	isNumbered := ending != "" && IsDigit(ending[0]) && !IsDigit(text[at-1])
 	return m, ending == "" || e.isPrefix || isNumbered
 }

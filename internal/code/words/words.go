@@ -65,4 +65,9 @@ func (t Text) Count(list List) int {
 
 func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
 func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// IsDigit reports whether a byte is an ASCII digit.
+func IsDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// IsWordRune reports whether r is a letter or a digit, in any script.
+func IsWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

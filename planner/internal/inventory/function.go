@@ -40,7 +40,7 @@ func (f *Function) Lines() int { return f.EndLine - f.Line + 1 }
 func (f *Function) Place() plan.Citation { return plan.Citation{Path: f.Path, Line: f.Line} }
 
 // FullName is Owner.Name, or Name where there is no owner.
-func (f *Function) FullName() string { return strings.TrimPrefix(f.Owner+"."+f.Name, ".") }
+func (f *Function) FullName() string { return syntax.FullName(f.Owner, f.Name) }
 
 // Callers counts the production functions that call this one.
 func (f *Function) Callers() int {

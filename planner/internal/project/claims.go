@@ -14,6 +14,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
@@ -44,12 +45,12 @@ func (a *Analysis) ReadClaims(ctx context.Context, session *llm.Session) ([]evid
 		return c.Origin != evidence.OriginMaintainers
 	})
 	leads := evidence.ClaimPieces(a.Evidence.Leads, mostLeads)
-	likeliest := first(leads, likeliestLeads)
+	likeliest := take.First(leads, likeliestLeads)
 	reply, _, err := prompt.Ask(ctx, pass.asker, prompt.Step[claimsReply]{
 		Name: "project_claims", Limits: prompt.Limits{Extras: mostClaims},
 		Evidence: [][]dossier.Piece{
 			pass.introduction(), evidence.ClaimPieces(kept, len(kept)), likeliest,
-			pass.dossier.Documents(first(a.Evidence.System.Documents, 3)), leads[len(likeliest):],
+			pass.dossier.Documents(take.First(a.Evidence.System.Documents, 3)), leads[len(likeliest):],
 		},
 		EvidenceTokens: tokens, ReplyTokens: replyTokens,
 	})
@@ -57,7 +58,7 @@ func (a *Analysis) ReadClaims(ctx context.Context, session *llm.Session) ([]evid
 		return nil, err
 	}
 	claims := kept
-	for _, said := range first(reply.Claims, mostClaims) {
+	for _, said := range take.First(reply.Claims, mostClaims) {
 		source, found := pass.dossier.Verify(said.Promise)
 		isKnown := func(c evidence.Claim) bool { return c.Text == said.Text || c.Source == source }
 		if !found || source.Quote == "" || strings.TrimSpace(said.Text) == "" || slices.ContainsFunc(claims, isKnown) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
@@ -19,7 +20,7 @@ func (a *review) subsystemEvidence(subsystem *inventory.Subsystem) [][]dossier.P
 		f := suspect.site
 		lines := syntax.Lines{Line: f.Line, EndLine: f.EndLine}
 		functions = append(functions, a.dossier.Code(dossier.SectionCode, f.FullName(), f.Path, lines, functionLines))
-		for i, m := range first(a.matches(suspect.pitfall, f), mostTests) {
+		for i, m := range take.First(a.matches(suspect.pitfall, f), mostTests) {
 			functions = append(functions, dossier.Item(dossier.SectionTesting, "%s (%s), %s, reaches %s; injects: %s",
 				m.Name, m.Place().Location(), m.Kind, f.FullName(), strings.Join(m.Faults.Names(), ", ")))
 			if i < testsShownWhole {
@@ -49,7 +50,7 @@ func (a *review) suspectsIn(subsystem *inventory.Subsystem) []suspect {
 	all = append(all, a.suspects...)
 	longest := slices.Clone(subsystem.Functions)
 	slices.SortStableFunc(longest, func(x, y *inventory.Function) int { return y.Lines() - x.Lines() })
-	for _, f := range first(longest, mostFunctions) {
+	for _, f := range take.First(longest, mostFunctions) {
 		all = append(all, suspect{site: f})
 	}
 	var picked []suspect

@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/inventory"
 )
@@ -44,7 +47,7 @@ func (a *Analysis) inventoryRows() []plan.InventoryRow {
 	if points := a.Inventory.Failpoints; len(points) > 0 {
 		example := nameAt(points[0].Name, plan.Citation{Path: points[0].Path, Line: points[0].Line})
 		rows = append(rows, plan.InventoryRow{
-			Tests:     count(len(points), "failpoint") + ", such as " + example,
+			Tests:     english.Plural(len(points), "failpoint", "") + ", such as " + example,
 			Subsystem: wholeSystem, Invariant: "None by themselves",
 			Catches: "A crash, error or pause at a chosen line, where a test sets one",
 		})
@@ -77,7 +80,7 @@ func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
 	if len(tests) == 1 {
 		row.Tests = cited + ", " + string(example.Kind)
 	} else {
-		row.Tests = count(len(tests), "test") + ": " + tally(kinds, len(kinds), len(kinds) > 1) + ". Such as " + cited
+		row.Tests = fmt.Sprintf("%d tests: %s. Such as %s", len(tests), tally(kinds, len(kinds), len(kinds) > 1), cited)
 	}
 	if len(faults) > 0 {
 		row.Catches = "Failures under " + tally(faults, 6, len(tests) > 1)
@@ -98,7 +101,7 @@ func (a *Analysis) pinnedBy(tests []*inventory.Test) string {
 	}
 	// One test in ten is no chance likeness of words.
 	maps.DeleteFunc(counts, func(_ string, n int) bool { return 10*n < len(tests) })
-	return cmp.Or(strings.Join(first(commonest(counts), 2), ". "), "The results of single calls")
+	return cmp.Or(strings.Join(take.First(commonest(counts), 2), ". "), "The results of single calls")
 }
 
 func (a *Analysis) topicOf(title, body words.Text) (best catalog.Pitfall, ok bool) {
@@ -150,7 +153,7 @@ func commonest(counts map[string]int) []string {
 }
 
 func tally(counts map[string]int, most int, numbered bool) string {
-	names := first(commonest(counts), most)
+	names := take.First(commonest(counts), most)
 	for i, name := range names {
 		if numbered {
 			names[i] = fmt.Sprintf("%s (%d)", name, counts[name])

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -89,9 +92,9 @@ func (a *Analysis) rowOfClaim(claim plan.Claim) matrixRow {
 				owed = append(owed, markdown.Code(s.Name)+" of "+markdown.Code(s.Plan.Path))
 			}
 		}
-		row.Tests, row.gap, row.Recommended = strings.Join(first(written, mostCited), "; "), noGap, "none needed"
+		row.Tests, row.gap, row.Recommended = strings.Join(take.First(written, mostCited), "; "), noGap, "none needed"
 		if len(owed) > 0 {
-			row.gap, row.Recommended = shallow, "write "+strings.Join(first(owed, mostCited), "; ")
+			row.gap, row.Recommended = shallow, "write "+strings.Join(take.First(owed, mostCited), "; ")
 		}
 	}
 	row.Verdict, row.Gap = row.gap.verdict(), gapKinds[row.gap]
@@ -128,10 +131,10 @@ func (r *risk) cell() string {
 		if m.calls == 1 {
 			how = "calls it"
 		} else if m.calls > 1 {
-			how = count(m.calls, "call") + " away"
+			how = english.Plural(m.calls, "call", "") + " away"
 		}
 		if faults := m.Faults & guideTo(r.pitfall).faults; faults != 0 {
-			how += "; " + strings.Join(first(faults.Names(), 3), ", ")
+			how += "; " + strings.Join(take.First(faults.Names(), 3), ", ")
 		}
 		cited = append(cited, markdown.Code(m.Name)+" ("+markdown.Code(m.Place().Location())+", "+how+")")
 	}

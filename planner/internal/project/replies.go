@@ -7,6 +7,7 @@ import (
 
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -42,7 +43,7 @@ func (reply *subsystemReply) prose() []*string {
 func (a *review) adopt(subsystem *inventory.Subsystem, reply *subsystemReply) error {
 	const mostFindings = 6
 	adopted := 0
-	for _, f := range first(reply.Hypotheses, mostFindings) {
+	for _, f := range take.First(reply.Hypotheses, mostFindings) {
 		r := a.riskOf(f, subsystem)
 		if r == nil || slices.ContainsFunc(a.risks, func(other *risk) bool { return other.key() == r.key() }) {
 			continue
@@ -102,9 +103,9 @@ func (a *Analysis) confirm(r *risk, f finding) coverage {
 	})
 	said := gap(slices.Index(gapKinds, f.Gap))
 	if len(cited) > 0 {
-		return coverage{min(said, shallow), first(cited, mostCited)}
+		return coverage{min(said, shallow), take.First(cited, mostCited)}
 	}
-	nearest := first(a.matches(r.pitfall, r.site), mostCited)
+	nearest := take.First(a.matches(r.pitfall, r.site), mostCited)
 	if len(nearest) == 0 {
 		return coverage{gap: noTest}
 	}

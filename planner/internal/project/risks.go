@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/ledger"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -23,14 +24,14 @@ type Input struct {
 	Inventory *inventory.Inventory
 	Evidence  *evidence.Evidence
 	Notes     []string
-	// Merged holds the claims of the plans that were merged, with their scenarios.
-	Merged []*ledger.Claim
 }
 
 // Analysis is a project's risks, and what is known of the system as a whole.
 type Analysis struct {
 	Input
-	risks []*risk
+	// Merged holds the claims of the plans that were merged, with their scenarios. The caller sets it.
+	Merged []*ledger.Claim
+	risks  []*risk
 	// suspects are the functions whose names suggest a pitfall. They say what a model reads, and reach no plan.
 	suspects []suspect
 	// The rest is set by a model.
@@ -69,7 +70,7 @@ func ByRules(in Input) *Analysis {
 	const subsystemsEach = 3
 	a := &Analysis{Input: in}
 	for _, pitfall := range in.Catalog.Pitfalls {
-		for _, site := range first(a.sitesOf(pitfall), subsystemsEach) {
+		for _, site := range take.First(a.sitesOf(pitfall), subsystemsEach) {
 			a.suspects = append(a.suspects, suspect{pitfall, site})
 		}
 	}
@@ -82,7 +83,7 @@ func (a *Analysis) sitesOf(pitfall catalog.Pitfall) []*inventory.Function {
 	if sites := a.bestFits(g.fit); len(sites) > 0 {
 		return sites
 	}
-	return first(a.bestFits(g.fitWithin), 1)
+	return take.First(a.bestFits(g.fitWithin), 1)
 }
 
 func (a *Analysis) bestFits(fitOf func(*inventory.Function) float64) []*inventory.Function {

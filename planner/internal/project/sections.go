@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -43,12 +46,12 @@ var invariants = map[inventory.SurfaceKind]string{
 
 func (a *Analysis) writeScope(p *plan.Plan) {
 	const mostEachKind, mostMembers = 3, 3
-	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", count(len(a.Inventory.Files), "file"),
-		count(len(a.Inventory.Subsystems), "subsystem"), subsystemNames(a.Inventory.Subsystems))
+	p.Scope = fmt.Sprintf("In scope: %s in %s: %s.", english.Plural(len(a.Inventory.Files), "file", ""),
+		english.Plural(len(a.Inventory.Subsystems), "subsystem", ""), subsystemNames(a.Inventory.Subsystems))
 	var out []string
 	for _, left := range a.Inventory.Left {
-		places := codes(first(left.Places, 6), func(place string) string { return place })
-		out = append(out, fmt.Sprintf("%s (%s in %s)", left.Reason, count(left.Files, "file"), places))
+		places := codes(take.First(left.Places, 6), func(place string) string { return place })
+		out = append(out, fmt.Sprintf("%s (%s in %s)", left.Reason, english.Plural(left.Files, "file", ""), places))
 	}
 	if len(out) == 0 {
 		out = []string{"nothing"}
@@ -62,7 +65,7 @@ func (a *Analysis) writeScope(p *plan.Plan) {
 			continue
 		}
 		at := markdown.Code(fmt.Sprintf("%s:%d", surface.Members[0].Path, surface.Members[0].Line))
-		members := codes(first(surface.Members, mostMembers), func(m inventory.Member) string { return m.Name })
+		members := codes(take.First(surface.Members, mostMembers), func(m inventory.Member) string { return m.Name })
 		if more := len(surface.Members) - mostMembers; more > 0 {
 			members += fmt.Sprintf(" and %d more", more)
 		}
@@ -105,7 +108,7 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 		p.NotCovered = append(p.NotCovered, markdown.Inline(secret.Mask(text)))
 	}
 	if unread := a.Inventory.Unread; len(unread) > 0 {
-		files, example := count(len(unread), "file"), markdown.Code(unread[0])
+		files, example := english.Plural(len(unread), "file", ""), markdown.Code(unread[0])
 		p.NotCovered = append(p.NotCovered, files+" that could not be parsed, such as "+example+".")
 	}
 	quiet := slices.DeleteFunc(slices.Clone(a.Inventory.Subsystems), func(s *inventory.Subsystem) bool {

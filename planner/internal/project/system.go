@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/inventory"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -18,12 +19,12 @@ func (a *Analysis) sketch() []string {
 	if summary := a.Evidence.System.Summary; summary.Quote != "" {
 		lines = append(lines, strings.TrimRight(summary.Quote, ".")+" ("+markdown.Code(summary.Location())+")")
 	}
-	for _, subsystem := range first(a.Inventory.Subsystems, mostSubsystems) {
+	for _, subsystem := range take.First(a.Inventory.Subsystems, mostSubsystems) {
 		line := fmt.Sprintf("%s, %d lines", markdown.Code(subsystem.Name), subsystem.Lines)
 		if roles := a.rolesOf(subsystem); len(roles) > 0 {
 			line += ": " + strings.Join(roles, ", ")
 		}
-		if uses := first(subsystem.Uses(), 3); len(uses) > 0 {
+		if uses := take.First(subsystem.Uses(), 3); len(uses) > 0 {
 			line += ". Calls " + subsystemNames(uses)
 		}
 		lines = append(lines, line)
@@ -62,7 +63,7 @@ func (a *Analysis) aspectsFromCode(settled []outline.Aspect) (aspects []outline.
 		if len(surfaces) == 0 {
 			continue
 		}
-		homes := codes(first(surfaces, 3), func(s inventory.Surface) string { return s.Where })
+		homes := codes(take.First(surfaces, 3), func(s inventory.Surface) string { return s.Where })
 		lead := surfaces[0].Members[0]
 		aspects = append(aspects, outline.Aspect{
 			Name: aspect.Name, Source: plan.Citation{Path: lead.Path, Line: lead.Line, Quote: lead.Name},

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,8 +17,6 @@ func lowerFirst(text string) string {
 	}
 	return strings.ToLower(text[:1]) + text[1:]
 }
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
 func codes[T any](items []T, name func(T) string) string {
 	var names []string
@@ -41,13 +38,6 @@ var withoutChange = strings.NewReplacer(
 
 func fill(template, symbol string) string {
 	return catalog.Fill(withoutChange.Replace(template), symbol)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func subsystemNames(subsystems []*inventory.Subsystem) string {
