@@ -23,9 +23,9 @@ func newBacktestCommand() *cobra.Command {
 		Long: `Replay the last merged changes of a clone, and report how many would be skipped and why,
 the commonest pitfalls, the hottest files, what plans would cost, and paths worth ignoring.
 
-A merge commit, a squashed commit and a rebased series each count as one change. No model
-is asked and nothing is written, so a change in which the rules see no known risk counts as
-skipped. An uncommitted edit of the config counts, so try it here.`,
+A merge commit, a squashed commit and a rebased series each count as one change. Nothing is
+written. No model is asked, so a change in which the rules see no known risk counts as
+skipped. An uncommitted edit of the config applies, so you can try a setting on your history.`,
 		Example: `  testplan backtest --last 200
   testplan backtest --last 20 --each    with each change's verdict`,
 		Args: cobra.NoArgs,

@@ -28,10 +28,12 @@ func newCheckCommand() *cobra.Command {
 		Short: "Run the self-check on plans",
 		Long: `Run the self-check on plans. No model is called.
 
-A folder stands for the plans in it and below it. Files are read from disk. The rules that
-need a repository run with --repo, or when the file lies in one, and take their levels
-from its config. A merged plan is checked as of its own change. On a branch, those in a
-folder are left out unless the branch edits them or --all is given.
+Plans are read from disk, and a folder stands for all the plans under it. If a plan lies in a
+repository, or --repo names one, its citations are checked too, and the repository's config
+sets each rule's level.
+
+A merged plan is checked against the code as it was when the plan was written. On a branch,
+the merged plans in a folder are left out, unless the branch edits them or you give --all.
 
 Exit status: 0 no errors, 1 findings of severity error, 2 a file could not be checked.`,
 		Example: `  testplan check docs/testing-plans

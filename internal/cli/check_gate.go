@@ -26,7 +26,7 @@ import (
 // addGateFlag gives the check command its --gate, which takes the place of its usual run.
 func addGateFlag(cmd *cobra.Command, flags *repoFlags, format *string) {
 	asked := cmd.Flags().Bool("gate", false,
-		"give the configured level's verdict on the committed change, by its own plans or by those named")
+		"say whether the committed change passes its gate, with the plans that it adds or that you name")
 	plainArgs, plainRun := cmd.Args, cmd.RunE
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if *asked {

@@ -52,7 +52,8 @@ func newRootCommand() *cobra.Command {
 		Long: `testplan says which promise of a system a change could break, and the test that
 would show it.
 
-Exit status: 0 done or passed, 1 findings of severity error, 2 anything else.`,
+The exit status is 0 if all is well, 1 if a command finds a problem, such as an
+error in a plan, and 2 if it cannot do its work.`,
 		Example: `  testplan scope                       what this branch puts at risk
   testplan draft                       write its plan to docs/testing-plans
   testplan check docs/testing-plans    run the self-check on every plan`,

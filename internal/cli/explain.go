@@ -22,7 +22,7 @@ func newExplainCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "explain [ID]",
-		Short: "Explain a rule, pitfall, signal, technique or checker",
+		Short: "Explain a rule, signal, pitfall, checker, nemesis or reference page",
 		Example: `  testplan explain                           list every id
   testplan explain vague-oracle              a self-check rule
   testplan explain lease-expiry              a pitfall

@@ -24,9 +24,9 @@ func newScaffoldCommand() *cobra.Command {
 		Long: `Write each skeleton of the plan in FILE to its target test file. A skeleton skips until
 its TODO regions are filled in.
 
-A file that exists is left as it is. A target that is no test file, or is outside the
-repository, hidden or behind a symbolic link, is refused: the others are still written,
-and the exit status is 2.`,
+A file that exists is left as it is. A target is refused if it is not a test file, lies
+outside the repository, is hidden, or is behind a symbolic link. The other targets are still
+written, and the exit status is then 2.`,
 		Example: `  testplan scaffold docs/testing-plans/batch-wal-syncs-412.md`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

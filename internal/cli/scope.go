@@ -25,7 +25,8 @@ func newScopeCommand() *cobra.Command {
 		Long: `Show what a change puts at risk, and whether it needs a plan.
 
 The change runs from the merge base to --head. Only commits are read, so work that is
-not committed does not count. No model is called. Both verdicts exit with status 0.`,
+not committed does not count. No model is called. The exit status is 0 whether or not
+the change needs a plan.`,
 		Example: `  testplan scope                            this branch against the default branch
   testplan scope --base v1.4.0 --head main
   testplan scope --json | jq -r .verdict`,

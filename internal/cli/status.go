@@ -22,9 +22,9 @@ func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show which promises the merged plans name, and which tests hold them",
-		Long: `Add up the plans in docs/testing-plans. For each claim, show its scenarios, whether each
-test is written, missing, removed or declined, its last recorded result, and the warnings
-that were dismissed or merged open.
+		Long: `List the claims of all the plans in docs/testing-plans, each with its scenarios. For each
+scenario, show whether its test is written, missing, removed or declined, and its last
+recorded result. Also show the warnings that were dismissed, or still open at the merge.
 
 It reads one commit and its history. It asks no model and runs no test.`,
 		Example: `  testplan status
