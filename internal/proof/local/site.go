@@ -22,8 +22,8 @@ const prepareTimeout = time.Hour
 // reportFile is under a site's cache.
 const reportFile = tool.ScratchDir + "/report"
 
-// site is where one side runs. It shares with the other side only Go's caches, which are addressed by content.
-// Both sides have the same paths in the sandbox, so Go compiles an unchanged package once.
+// site is where one side runs. It shares no folder with the other side. Even Go's caches are apart, since Go does not
+// check an entry against its address, and a test could write its own code there.
 type site struct {
 	Options
 	side                       proof.Side
@@ -41,7 +41,7 @@ func newSite(repoDir string, side proof.Side, at commit, options Options) *site 
 		Options: options, side: side, tree: newTree(dir, at), prepared: map[string]tool.Raw{},
 		cache:   sandbox.Folder{Path: filepath.Join(dir, "cache"), Inside: "/testplan/cache"},
 		temp:    sandbox.Folder{Path: filepath.Join(dir, "tmp"), Inside: "/tmp"},
-		goCache: sandbox.Folder{Path: filepath.Join(repoDir, "go"), Inside: "/testplan/go"},
+		goCache: sandbox.Folder{Path: filepath.Join(dir, "go"), Inside: "/testplan/go"},
 	}
 	s.work = sandbox.Folder{Path: s.tree.dir, Inside: "/testplan/tree"}
 	return s

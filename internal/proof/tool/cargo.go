@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -24,8 +25,15 @@ type cargoTarget struct {
 	Features   []string `toml:"required-features"`
 }
 
-// libtest writes JSON only where it thinks that it is a nightly build. Telling cargo so would change the build.
-const cargoRunner = `target.'cfg(all())'.runner=['env','RUSTC_BOOTSTRAP=1']`
+// cargoRunner is started by cargo in place of each test binary. It notes the command that starts the binary with
+// cargo's variables, so that cargo runs once, however often the tests do. It is awk, since sh would drop a variable
+// such as CARGO_BIN_EXE_my-tool. RUSTC_BOOTSTRAP lets libtest write JSON; given to cargo, it would change the build.
+const cargoRunner = `target."cfg(all())".runner=["awk", '''
+function quoted(text) { gsub(/\047/, "\047\"\047\"\047", text); return " \047" text "\047" }
+BEGIN {
+  for (name in ENVIRON) if (name !~ /^TESTPLAN_/) variables = variables quoted(name "=" ENVIRON[name])
+  print "env" variables " RUSTC_BOOTSTRAP=1" quoted(ARGV[1]) " \"$@\" || exit" >>ENVIRON["TESTPLAN_LAUNCHER"]
+}''']`
 
 // cargoRecipe lists the target's tests as it builds, since only the compiler knows a test's full name.
 func cargoRecipe(j job) (Recipe, error) {
@@ -40,7 +48,8 @@ func cargoRecipe(j job) (Recipe, error) {
 		flags = append(flags, "--features", strings.Join(features, ","))
 	}
 	cargoTest := words(append([]string{"cargo", "test"}, flags...)...)
-	list := scratchFile(in(crate, cargoTest), ".list")
+	list, launcher := scratchFile(in(crate, cargoTest), ".list"), scratchFile(in(crate, cargoTest), ".sh")
+	ownRunner := words("echo", "cargo's config sets a runner of its own; "+giveCommand)
 	var greps []string
 	for _, pattern := range rustNames(j.Test, within(crate, j.Path), target.Path) {
 		greps = append(greps, words("grep", "-E", pattern+": test$")+" "+list)
@@ -50,13 +59,17 @@ func cargoRecipe(j job) (Recipe, error) {
 		Command: in(crate, strings.TrimSuffix(cargoTest+" "+words(j.Name), " ''")),
 		Scripts: map[Step]string{
 			Fetch: in(crate, "cargo fetch"),
-			Build: in(crate, cargoTest+" --offline -- --list --format terse >"+list),
+			Build: lines(
+				in(crate, "export TESTPLAN_LAUNCHER="+launcher+" && : >"+launcher)+" || exit",
+				cargoTest+" --offline "+words("--config", cargoRunner)+" -- --list || exit",
+				fmt.Sprintf("[ -s %s ] || { %s; exit %d; }", launcher, ownRunner, exitNotFound),
+				"sh "+launcher+" --list --format terse >"+list,
+			),
 			Test: lines(
 				"names=$({ "+strings.Join(greps, " || ")+"; } | sed 's/: test$//')",
 				`[ -n "$names" ] || { echo 'the crate leaves this test out; check its mod and cfg'; exit 1; }`,
 				"set -f; export RUST_BACKTRACE=1",
-				in(crate, cargoTest+" --offline --quiet "+words("--config", cargoRunner)+
-					" -- -Zunstable-options --format json --exact $names >"+report),
+				in(crate, "sh "+launcher+" -Zunstable-options --format json --exact $names >"+report),
 			),
 		},
 	}, nil
@@ -163,7 +176,7 @@ func readCargo(test proof.Test, raw Raw) []proof.Run {
 	case running > len(cases):
 		return append(cases, died(raw))
 	case running == 0 && raw.TimedOut:
-		return []proof.Run{unready("cargo ran out of time before the test began")}
+		return []proof.Run{unready("time ran out before the test began")}
 	}
 	return cases
 }
