@@ -152,11 +152,16 @@ func Test_hang(t *testing.T) { time.Sleep(time.Hour) }
 		files: gittest.Files{
 			"Cargo.toml":       "[workspace]\nmembers = ['store']\n",
 			"store/Cargo.toml": "[package]\nname='store'\nversion='0.1.0'\nedition='2021'\n[features]\nslow=[]\n",
-			"store/src/lib.rs": "pub fn size() -> u8 { SIZE }\n",
+			// Cargo gives these to a test as it runs, and a shell would lose the second.
+			".cargo/config.toml": "[env]\nSAID = \"it's\\n$HOME\"\nmy-name = 'x'\n",
+			"store/src/lib.rs":   "pub fn size() -> u8 { SIZE }\n",
 		},
 		test: proof.File{Path: "store/tests/size.rs", Content: `#![cfg(feature = "slow")]
 #[test] fn size() { assert!(store::size() == 1, "ORACLE"); }
-#[test] fn size_other() {}
+#[test] fn size_other() {
+    assert_eq!(std::env::var("SAID").unwrap(), "it's\n$HOME");
+    std::env::var("my-name").unwrap();
+}
 #[test] fn crash() { "x".parse::<u8>().unwrap(); }
 #[test] #[ignore] fn skip() {}
 #[test] fn hang() { loop { std::thread::park() } }

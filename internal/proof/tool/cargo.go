@@ -32,7 +32,7 @@ const cargoRunner = `target."cfg(all())".runner=["awk", '''
 function quoted(text) { gsub(/\047/, "\047\"\047\"\047", text); return " \047" text "\047" }
 BEGIN {
   for (name in ENVIRON) if (name !~ /^TESTPLAN_/) variables = variables quoted(name "=" ENVIRON[name])
-  print "env" variables " RUSTC_BOOTSTRAP=1" quoted(ARGV[1]) " \"$@\" || exit" >>ENVIRON["TESTPLAN_LAUNCHER"]
+  print "env" variables " RUSTC_BOOTSTRAP=1" quoted(ARGV[1]) " \"$@\" || exit" >>ENVIRON["testplan_launcher"]
 }''']`
 
 // cargoRecipe lists the target's tests as it builds, since only the compiler knows a test's full name.
@@ -60,7 +60,7 @@ func cargoRecipe(j job) (Recipe, error) {
 		Scripts: map[Step]string{
 			Fetch: in(crate, "cargo fetch"),
 			Build: lines(
-				in(crate, "export TESTPLAN_LAUNCHER="+launcher+" && : >"+launcher)+" || exit",
+				in(crate, "export testplan_launcher="+launcher+" && : >"+launcher)+" || exit",
 				cargoTest+" --offline "+words("--config", cargoRunner)+" -- --list || exit",
 				fmt.Sprintf("[ -s %s ] || { %s; exit %d; }", launcher, ownRunner, exitNotFound),
 				"sh "+launcher+" --list --format terse >"+list,
@@ -91,12 +91,24 @@ func (m cargoManifest) targetOf(j job, crate string) ([]string, cargoTarget) {
 			}
 		}
 		return []string{"--test=*"}, cargoTarget{}
-	case file == "src/main.rs" || strings.HasPrefix(file, "src/bin/") || m.Lib == nil && !has("src/lib.rs"):
+	case m.isInProgram(j, crate):
 		return []string{"--bins"}, cargoTarget{Path: "src/main.rs"}
 	case m.Lib != nil && m.Lib.Path != "":
 		return []string{"--lib"}, *m.Lib
 	}
 	return []string{"--lib"}, cargoTarget{Path: "src/lib.rs"}
+}
+
+// isInProgram reports whether a file under src belongs to a binary. Beside a library, it does if only main.rs has its
+// module.
+func (m cargoManifest) isInProgram(j job, crate string) bool {
+	file := within(crate, j.Path)
+	module, _, _ := strings.Cut(strings.TrimSuffix(within("src", file), ".rs"), "/")
+	declaration := regexp.MustCompile(`\bmod +` + regexp.QuoteMeta(module) + `\b`)
+	isIn := func(root string) bool { return declaration.MatchString(j.read(path.Join(crate, root))) }
+	hasLibrary := m.Lib != nil || j.has(path.Join(crate, "src/lib.rs"))
+	isProgram := file == "src/main.rs" || strings.HasPrefix(file, "src/bin/")
+	return isProgram || !hasLibrary || isIn("src/main.rs") && !isIn("src/lib.rs")
 }
 
 // holds reports whether a file is the target's root, or lies in a folder that the target has to itself.

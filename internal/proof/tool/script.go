@@ -177,13 +177,17 @@ func installScript(j job, dir string) string {
 		const install = "npm install --global --force --prefix " + nodeTools + quiet
 		return install + " " + words(spec) + " && " + in(root, command)
 	}
+	// Without node_modules, only yarn could start a test tool.
+	const laterYarn = "YARN_NODE_LINKER=node-modules yarn install"
 	switch {
 	case manager == "pnpm":
 		return with(pinned, "pnpm install")
 	case has("pnpm-lock.yaml") || has("pnpm-workspace.yaml"):
 		return with("pnpm@9", "pnpm install")
 	case manager == "yarn" && !strings.HasPrefix(version, "1."):
-		return with("@yarnpkg/cli-dist@"+version, "YARN_NODE_LINKER=node-modules yarn install")
+		return with("@yarnpkg/cli-dist@"+version, laterYarn)
+	case strings.Contains(j.read(path.Join(root, "yarn.lock")), "\n__metadata:"):
+		return with("@yarnpkg/cli-dist@4", laterYarn)
 	case has("yarn.lock"):
 		return with("yarn@1", "yarn install --frozen-lockfile")
 	case locked:

@@ -51,6 +51,14 @@ func TestCommands(t *testing.T) {
 			files{"Cargo.toml": "[features]\nx=[]\ny=[]", "src/lib.rs": ""}, "cargo test --lib --features x a", "",
 		},
 		{
+			proof.Test{Path: "src/flags/parse.rs", Name: "a"}, "",
+			files{"Cargo.toml": "", "src/lib.rs": "mod log;", "src/main.rs": "mod flags;"}, "cargo test --bins a", "",
+		},
+		{
+			proof.Test{Path: "a.test.js"}, "require('node:test')",
+			files{"package.json": "{}", "yarn.lock": "\n__metadata:\n"}, "node --test a.test.js", "cli-dist@4",
+		},
+		{
 			proof.Test{Path: "test_a.py", Name: "test_a", Owner: "B"},
 			"class A:\n  def test_a(s): pass\n  class B:\n    def test_a(s): pass",
 			files{"pyproject.toml": "[dependency-groups]\ntest=['x>1', {include-group='g'}]\ng=['y']\ndocs=['z']"},
