@@ -63,7 +63,7 @@ func (e *editor) scenario(id string) *Scenario {
 
 func (e *editor) setTest(id string, test Test) {
 	s := e.scenario(id)
-	if s == nil || test == (Test{}) || slices.Contains(s.Tests(), test) {
+	if s == nil || test == (Test{}) || slices.Contains(readTests(s.CoveredBy), test) {
 		return
 	}
 	node, found := e.file.textNodeAt(s.Fields[LabelCoveredBy])

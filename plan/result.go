@@ -27,6 +27,8 @@ type Result struct {
 	Message string
 	// Command runs the test again.
 	Command string
+	// Control is set where a model wrote the test. It names the file's other test, which must pass on the change.
+	Control string
 	// Fingerprint is that of the change, and TestHash what HashTest gave for the test's file.
 	Fingerprint, TestHash string
 	// Line is where Parse found it.
@@ -74,6 +76,7 @@ func (r Result) field() string {
 		fmt.Fprintf(&out, " failed %d of %d runs%s, and %d of %d on base%s.",
 			r.HeadFailures, r.HeadRuns, span("on ", r.Head), r.BaseFailures, r.BaseRuns, span("", r.Base))
 	}
+	out.WriteString(span("Control: ", r.Control))
 	return out.String() + span("Message: ", string(message)) + span("Command: ", r.Command)
 }
 
@@ -92,7 +95,7 @@ func readResult(f *field) Result {
 	r := Result{Line: f.line}
 	after := map[string]*string{
 		"test": &r.Test.Name, "in": &r.Test.Path, "on": &r.Head, "base": &r.Base,
-		"message": &r.Message, "command": &r.Command,
+		"control": &r.Control, "message": &r.Message, "command": &r.Command,
 	}
 	var prose, lastWord string
 	for piece, isCode := range markdown.Spans(f.text()) {

@@ -46,7 +46,7 @@ func Of(p *plan.Plan, results map[string][]plan.Result) plan.Record {
 	}
 	record := plan.Record{Results: results, Residual: residual(all), Confidence: confidence(all)}
 	for _, warning := range p.StartHere.Warnings {
-		if state := stateOf(warning, all); state != warning.State {
+		if state := stateOf(warning, p.StartHere.Warnings, all); state != warning.State {
 			record.Warnings = append(record.Warnings, plan.Warning{ID: warning.ID, State: state})
 		}
 	}
@@ -69,11 +69,29 @@ func (s scenario) caught() bool { return s.has(proof.Reproduced, proof.NewCode) 
 func (s scenario) passed() bool { return s.has(proof.Passes, proof.Fixed) }
 func (s scenario) unsure() bool { return s.has(proof.Preexisting, proof.Flaky) }
 
-func stateOf(warning plan.Warning, all []scenario) plan.WarningState {
-	shownBy := slices.DeleteFunc(slices.Clone(all), func(s scenario) bool {
-		parent, _, _ := strings.Cut(s.id, "/")
-		return !slices.Contains(warning.Scenarios, s.id) && !slices.Contains(warning.Scenarios, parent)
-	})
+func (s scenario) shows(warning plan.Warning) bool {
+	parent, _, _ := strings.Cut(s.id, "/")
+	return slices.Contains(warning.Scenarios, s.id) || slices.Contains(warning.Scenarios, parent)
+}
+
+// speakingFor leaves out a model's tests where they may be for another warning of the scenario. A model writes for one
+// warning alone, and that one has been marked as reproduced if the test ever caught anything.
+func (s scenario) speakingFor(warning plan.Warning, warnings []plan.Warning) scenario {
+	isRival := func(other plan.Warning) bool { return other.ID != warning.ID && s.shows(other) }
+	wasCaught := warning.State == plan.Reproduced || warning.State == plan.Fixed
+	if !wasCaught && slices.ContainsFunc(warnings, isRival) {
+		s.results = slices.DeleteFunc(slices.Clone(s.results), func(r plan.Result) bool { return r.Control != "" })
+	}
+	return s
+}
+
+func stateOf(warning plan.Warning, warnings []plan.Warning, all []scenario) plan.WarningState {
+	var shownBy []scenario
+	for _, s := range all {
+		if s.shows(warning) {
+			shownBy = append(shownBy, s.speakingFor(warning, warnings))
+		}
+	}
 	some := func(is func(scenario) bool) bool { return slices.ContainsFunc(shownBy, is) }
 	switch {
 	case warning.State == plan.Dismissed || !some(func(s scenario) bool { return s.fresh }):

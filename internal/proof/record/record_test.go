@@ -42,3 +42,16 @@ func TestAWarningFollowsItsTests(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelsTestSpeaksOnlyForItsOwnWarning(t *testing.T) {
+	p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1"}}}
+	p.StartHere.Warnings = []plan.Warning{
+		{ID: "W1", Scenarios: []string{"S1"}, State: plan.Fixed},
+		{ID: "W2", Scenarios: []string{"S1"}, State: plan.NotConfirmed},
+	}
+	caught := plan.Result{Outcome: string(proof.Reproduced), Control: "TestCalm"}
+	got := Of(p, map[string][]plan.Result{"S1": {caught}}).Warnings
+	if len(got) != 1 || got[0].ID != "W1" || got[0].State != plan.Reproduced {
+		t.Errorf("got %+v", got)
+	}
+}
