@@ -34,6 +34,11 @@ func (t *Tree) Tests(ctx context.Context, path string) ([]Test, error) {
 	return tests, ctx.Err()
 }
 
+// MayHoldTests reports whether a file is test code, or source in a language that keeps tests in the file they test.
+func MayHoldTests(path string, role Role) bool {
+	return role == RoleTest || role == RoleSource && language.Of(path).Facts().Tests.Inline
+}
+
 // Cases returns the test cases of a file that has the given role.
 func Cases(file *syntax.File, role Role) []*syntax.Symbol {
 	cases := symbolsWhere(file, func(s *syntax.Symbol) bool { return IsCase(file.Language, s, role) })

@@ -34,7 +34,7 @@ func ChangedTestFiles(ctx context.Context, opened *change.Change) ([]TestFile, e
 	var files []TestFile
 	for _, changed := range opened.Scope.Files {
 		role := source.Role(changed.Kind)
-		if changed.Added+changed.Removed == 0 || !mayHoldTests(role) {
+		if changed.Added+changed.Removed == 0 || !canCover(changed.Path, role) {
 			continue
 		}
 		file, err := readTestFile(ctx, opened.Head, changed.Path)
@@ -74,7 +74,7 @@ func TestFilesAt(ctx context.Context, tree *source.Tree, p *plan.Plan) ([]TestFi
 }
 
 func pathsOfTests(ctx context.Context, tree *source.Tree, p *plan.Plan) ([]string, error) {
-	holdsTests := func(file string) bool { return mayHoldTests(tree.Role(file)) }
+	holdsTests := func(file string) bool { return canCover(file, tree.Role(file)) }
 	var paths, names []string
 	for _, scenario := range p.ScenariosAndArms() {
 		for _, target := range scenario.TargetFiles {
@@ -105,8 +105,9 @@ func pathsOfTests(ctx context.Context, tree *source.Tree, p *plan.Plan) ([]strin
 	return slices.Compact(slices.Sorted(slices.Values(paths))), nil
 }
 
-func mayHoldTests(role source.Role) bool {
-	return role == source.RoleTest || role == source.RoleBenchmark || role == source.RoleSource
+// canCover reports whether a file can cover a scenario, which a benchmark may do too.
+func canCover(file string, role source.Role) bool {
+	return source.MayHoldTests(file, role) || role == source.RoleBenchmark
 }
 
 func isUnreadable(err error) bool {
