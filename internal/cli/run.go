@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/testplan/testplan/internal/proof"
 )
 
 func newRunCommand() *cobra.Command {
@@ -12,19 +14,21 @@ func newRunCommand() *cobra.Command {
 		repo  repoFlags
 		flags runFlags
 		laid  []string
+		race  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run [PLAN]",
 		Short: "Run tests on a change and on its base, and compare",
-		Long: `Run tests in throwaway trees of the change and of its base, and say what each shows:
+		Long: `Run tests on throwaway copies of the change and of its base, and give each test an outcome:
 reproduced, new-code, preexisting, fixed, passes, flaky or not-run.
 
-It runs the written tests of PLAN and records their results in it, or the tests in the
-files given with --test. With neither, it runs the tests that the change adds or edits,
-which tells you whether a regression test really fails without its fix.
+With no argument, it runs the tests that the change adds or edits. That tells you whether a
+regression test really fails without its fix. Given a PLAN, it runs the plan's written tests
+and records their results in the plan. Given --test, it runs the tests in those files.
 
 Tests run under bubblewrap, with no network and none of your files or secrets. The exit
-status is 1 if any test is reproduced or new-code.`,
+status is 1 if a test fails on the change, and either passes on the base (reproduced) or
+cannot be built there (new-code).`,
 		Example: `  testplan run
   testplan run docs/testing-plans/batch-wal-syncs-412.md
   testplan run --test wal/crash_test.go=/tmp/crash_test.go --yes`,
@@ -42,12 +46,14 @@ status is 1 if any test is reproduced or new-code.`,
 			if err != nil {
 				return err
 			}
+			chosen.request.Race = race
 			return runTests(cmd, w, &flags, chosen)
 		},
 	}
 	repo.addChange(cmd)
 	cmd.Flags().StringArrayVar(&laid, "test", nil,
 		"lay a file over both commits as `PATH=FILE`, and run the tests in it (may be repeated)")
+	cmd.Flags().BoolVar(&race, "race", false, "run Go tests under the race detector")
 	flags.register(cmd)
 	return cmd
 }
@@ -58,17 +64,14 @@ func runTests(cmd *cobra.Command, w *workspace, flags *runFlags, chosen *testCho
 		fmt.Fprintln(cmd.ErrOrStderr(), chosen.whyNone())
 		return flags.report(cmd, report)
 	}
-	session, err := flags.open(cmd, w, chosen.change)
+	results, err := runChosen(cmd, w, flags, chosen)
 	if err != nil {
 		return err
 	}
-	results, err := session.Run(cmd.Context(), chosen.request)
-	session.Close()
-	if err != nil {
-		return err
-	}
-	for _, result := range results {
-		report.Results = append(report.Results, newRunResult(chosen.firstScenario(result.Test), result))
+	for _, test := range chosen.request.Tests {
+		row := newRunResult(chosen.firstScenario(test), results[test])
+		row.Outcome, row.Message = chosen.decide(test, results)
+		report.Results = append(report.Results, row)
 	}
 	err = flags.report(cmd, report)
 	if chosen.plan == nil || err != nil && !errors.Is(err, errFindings) {
@@ -78,4 +81,24 @@ func runTests(cmd *cobra.Command, w *workspace, flags *runFlags, chosen *testCho
 		return fmt.Errorf("recording the results in %s: %w", chosen.planFile, err)
 	}
 	return err
+}
+
+func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice) (map[proof.Test]proof.Result, error) {
+	session, err := flags.open(cmd, w, t.change)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	session.Borrow(t.borrowed)
+	byTest := map[proof.Test]proof.Result{}
+	for _, request := range t.requests() {
+		results, err := session.Run(cmd.Context(), request)
+		if err != nil {
+			return nil, err
+		}
+		for _, result := range results {
+			byTest[result.Test] = result
+		}
+	}
+	return byTest, nil
 }

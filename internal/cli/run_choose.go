@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,11 +23,14 @@ type testChoice struct {
 	change   *change.Change
 	settings proof.Settings
 	request  proof.Request
+	// borrowed holds the paths that the base takes straight from the change's commit.
+	borrowed []string
 	// plan is nil where none was given.
 	plan     *plan.Plan
 	planFile string
 	// scenarios holds the ids of the plan's scenarios that each test is for.
 	scenarios map[proof.Test][]string
+	byModel   map[proof.Test]modelTest
 }
 
 func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []string) (*testChoice, error) {
@@ -38,7 +39,7 @@ func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []
 	if err != nil {
 		return nil, err
 	}
-	t := &testChoice{settings: w.config.Run, scenarios: map[proof.Test][]string{}}
+	t := &testChoice{settings: w.config.Run, scenarios: map[proof.Test][]string{}, byModel: map[proof.Test]modelTest{}}
 	t.change, err = w.openTrees(ctx, choice.Range)
 	if err != nil {
 		return nil, err
@@ -81,6 +82,15 @@ func (t *testChoice) firstScenario(test proof.Test) string {
 	return ""
 }
 
+// headFile returns a chosen test's file as the change's side will have it.
+func (t *testChoice) headFile(path string) proof.File {
+	text, laid := t.request.Overlay(proof.Head)[path]
+	if !laid {
+		text, _ = t.change.Head.Read(path) // it was read when the test was chosen
+	}
+	return proof.File{Path: path, Content: text}
+}
+
 // addFile takes one --test. A path on its own is read from the work tree.
 func (t *testChoice) addFile(ctx context.Context, spec string) error {
 	target, from, paired := strings.Cut(spec, "=")
@@ -89,7 +99,7 @@ func (t *testChoice) addFile(ctx context.Context, spec string) error {
 		from = onDisk(t.change.Repo, target)
 	}
 	switch _, repeated := t.request.Overlay(proof.Head)[target]; {
-	case !fs.ValidPath(target) || target == "." || slices.Contains(strings.Split(target, "/"), ".git"):
+	case !proof.IsTreePath(target):
 		return fmt.Errorf("%q is not a path inside the repository, such as wal/crash_test.go", target)
 	case repeated:
 		return fmt.Errorf("%s is given twice", target)
@@ -137,7 +147,8 @@ func (t *testChoice) lay(ctx context.Context, file proof.File) error {
 
 // giveBaseTheTests adds the change's test code, wherever no file from disk takes its place.
 func (t *testChoice) giveBaseTheTests(ctx context.Context) error {
-	files, err := pick.BaseFiles(ctx, t.change.Pair)
+	t.borrowed = pick.Borrowed(t.change.Pair, t.settings)
+	files, err := pick.BaseFiles(ctx, t.change.Pair, t.settings)
 	fromDisk := t.request.Overlay(proof.Head)
 	for _, file := range files {
 		if _, taken := fromDisk[file.Path]; !taken {

@@ -71,7 +71,7 @@ func (s *runSession) describe(request proof.Request, commands []string) {
 		}
 	}
 	commits := map[proof.Side]string{
-		proof.Head: fmt.Sprintf("the change (%.7s)", s.change.Range.Head),
+		proof.Head: fmt.Sprintf("the change as committed (%.7s)", s.change.Range.Head),
 		proof.Base: fmt.Sprintf("its base (%.7s)", s.change.Range.Base),
 	}
 	var sides []string

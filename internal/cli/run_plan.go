@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -42,6 +41,7 @@ func (t *testChoice) addPlan(ctx context.Context, file string, checkedOut bool, 
 			}
 			tests = append(tests, found...)
 		}
+		tests = t.noteModelTests(ctx, scenario, tests)
 		if len(tests) == 0 && len(scenario.Arms) == 0 {
 			fmt.Fprintln(notes, printable(scenario.ID), "has no written test.")
 		}
@@ -96,7 +96,7 @@ func (t *testChoice) writtenTests(
 
 // testFile returns a file as the change's side will have it, and lays it there if it comes from the work tree.
 func (t *testChoice) testFile(ctx context.Context, path string, checkedOut bool) (proof.File, bool, error) {
-	if text, laid := t.request.Overlay(proof.Head)[path]; laid || !fs.ValidPath(path) {
+	if text, laid := t.request.Overlay(proof.Head)[path]; laid || !proof.IsTreePath(path) {
 		return proof.File{Path: path, Content: text}, laid, nil
 	}
 	text, err := t.change.Head.Read(path)
@@ -119,21 +119,19 @@ func (t *testChoice) testFile(ctx context.Context, path string, checkedOut bool)
 }
 
 // record writes the results into the plan as it is on disk, which may have been edited while the tests ran.
-func (t *testChoice) record(cmd *cobra.Command, results []proof.Result) error {
+func (t *testChoice) record(cmd *cobra.Command, results map[proof.Test]proof.Result) error {
 	t.change.VerdictOnly = true
 	if err := t.change.Analyze(cmd.Context()); err != nil {
 		return err
 	}
 	seen := record.Seen{Range: t.change.Range, Fingerprint: t.change.Scope.Fingerprint}
 	byScenario := map[string][]plan.Result{}
-	for _, result := range results {
-		text, laid := t.request.Overlay(proof.Head)[result.Test.Path]
-		if !laid {
-			text, _ = t.change.Head.Read(result.Test.Path) // it was read when the test was chosen
-		}
-		outcome, message := proof.Decide(result)
-		for _, id := range t.scenarios[result.Test] {
-			byScenario[id] = append(byScenario[id], seen.Result(result, outcome, message, text))
+	for _, test := range t.request.Tests {
+		outcome, message := t.decide(test, results)
+		result := seen.Result(results[test], outcome, message, t.headFile(test.Path).Content)
+		result.Control = t.byModel[test].control.Name
+		for _, id := range t.scenarios[test] {
+			byScenario[id] = append(byScenario[id], result)
 		}
 	}
 	if len(byScenario) == 0 {

@@ -37,11 +37,10 @@ type runResult struct {
 	head, base proof.Runs
 }
 
-// newRunResult decides the outcome as for a test that a person wrote.
+// newRunResult leaves the outcome and its message to the caller, who knows how the test is judged.
 func newRunResult(scenario string, result proof.Result) runResult {
-	outcome, message := proof.Decide(result)
 	return runResult{
-		Scenario: scenario, Path: result.Test.Path, Test: result.Test.Name, Outcome: outcome, Message: message,
+		Scenario: scenario, Path: result.Test.Path, Test: result.Test.Name,
 		Command: result.Command, head: result.Head, base: result.Base,
 	}
 }

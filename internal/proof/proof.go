@@ -5,6 +5,9 @@ package proof
 import (
 	"cmp"
 	"context"
+	"io/fs"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -53,6 +56,13 @@ func (t Test) String() string {
 type File struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`
+}
+
+// IsTreePath reports whether a file may be laid at a path: one inside the repository, and outside any .git folder.
+func IsTreePath(path string) bool {
+	path = strings.ToValidUTF8(path, "_") // Git allows names that io/fs does not.
+	inGit := slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
+	return fs.ValidPath(path) && path != "." && !inGit && !strings.Contains(path, "\x00")
 }
 
 // Request asks for tests to be run. Nothing that it lays over a commit is there for the next request.

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/sandbox"
 	"github.com/testplan/testplan/internal/proof/tool"
@@ -85,13 +86,26 @@ func Open(ctx context.Context, change *source.Pair, options Options) (*Runner, e
 	return r, nil
 }
 
+// Borrow has the base take paths as the change's commit has them, or lack them where that does. It is for what a
+// request cannot lay, such as a link, and must come before the first Run.
+func (r *Runner) Borrow(paths []string) {
+	borrowed := map[string]bool{}
+	for _, path := range paths {
+		borrowed[path] = true
+	}
+	head, base := r.sites[proof.Head].tree, r.sites[proof.Base].tree
+	base.entries = slices.DeleteFunc(slices.Clone(base.entries), func(e git.Entry) bool { return borrowed[e.Path] })
+	taken := slices.DeleteFunc(slices.Clone(head.entries), func(e git.Entry) bool { return !borrowed[e.Path] })
+	base.entries, base.variant = append(base.entries, taken...), digest(fmt.Sprint(paths, taken))
+}
+
 // Run implements proof.Runner.
 func (r *Runner) Run(ctx context.Context, request proof.Request) ([]proof.Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	request = request.WithDefaults()
 	for _, file := range slices.Concat(request.Files, request.Fix, request.BaseFiles) {
-		if !fs.ValidPath(file.Path) || file.Path == "." {
+		if !proof.IsTreePath(file.Path) {
 			return nil, fmt.Errorf("%q is not a path inside the repository", file.Path)
 		}
 	}

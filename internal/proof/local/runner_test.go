@@ -176,3 +176,12 @@ func TestA(*testing.T) { n, done := 0, make(chan int); go func() { n++; done <- 
 		t.Errorf("got %+v", run)
 	}
 }
+
+func TestWhatTheChangeWritesNeverReachesTheBase(t *testing.T) {
+	options := Options{Sandbox: sandboxed(t), CacheDir: t.TempDir(), Settings: likeMake}
+	runner := open(t, regression(t, gittest.Files{"size": "SIZE"}), options)
+	defer runner.Close()
+	wantOutcome(t, runner, shellTest(`for dir in . "$HOME" "$TESTPLAN_CACHE" "$GOCACHE" "$GOMODCACHE"; do
+  mkdir -p "$dir" && mkdir "$dir/planted" || exit
+done`), proof.Passes)
+}

@@ -22,6 +22,9 @@ import (
 type tree struct {
 	commit
 	dir, keptDir, stateFile string
+	// entries is what gets written, and variant tells apart the ways in which that differs from the commit.
+	entries []git.Entry
+	variant string
 	// root is nil until the tree is written.
 	root *os.Root
 	// tracked holds the commit's files, and folders its folders.
@@ -54,7 +57,7 @@ func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 
 func newTree(dir string, at commit) *tree {
 	return &tree{
-		commit: at, dir: filepath.Join(dir, "tree"),
+		commit: at, entries: at.files.Entries(), dir: filepath.Join(dir, "tree"),
 		keptDir: filepath.Join(dir, "kept"), stateFile: filepath.Join(dir, "state.json"),
 	}
 }
@@ -72,7 +75,7 @@ func (t *tree) open(ctx context.Context, settings string, overlay map[string]str
 	if err != nil {
 		return err
 	}
-	if key := t.id + settings; t.state.Key != key {
+	if key := t.id + t.variant + settings; t.state.Key != key {
 		now := t.tick()
 		t.state = state{
 			Key: key, Epoch: now, Latest: now,
@@ -87,7 +90,7 @@ func (t *tree) open(ctx context.Context, settings string, overlay map[string]str
 		return err
 	}
 	t.tracked, t.folders = map[string]trackedFile{}, map[string]bool{".": true}
-	err = t.checkOut(ctx, t.repo, t.files.Entries(), "")
+	err = t.checkOut(ctx, t.repo, t.entries, "")
 	if err == nil {
 		t.restoreProducts()
 		t.restamp(overlay)

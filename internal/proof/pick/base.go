@@ -3,6 +3,9 @@ package pick
 import (
 	"context"
 	"errors"
+	"maps"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/language"
@@ -16,20 +19,17 @@ import (
 const leftOut = "//go:build ignore\n\npackage removed\n"
 
 // BaseFiles returns what gives the base the change's tests, helpers and test data, and none of its other code.
-func BaseFiles(ctx context.Context, change *source.Pair) ([]proof.File, error) {
+func BaseFiles(ctx context.Context, change *source.Pair, with proof.Settings) ([]proof.File, error) {
 	var files []proof.File
-	for _, path := range changedPaths(change.Head, change.Base) {
-		if !mayHoldTests(change.Head, path) {
-			continue
-		}
-		text, err := change.Head.Read(path)
+	for _, name := range changedTestCode(change.Head, change.Base, with) {
+		text, err := change.Head.Read(name)
 		if errors.Is(err, git.ErrTooLarge) {
-			continue
+			continue // It is borrowed.
 		}
 		if err != nil {
 			return nil, err
 		}
-		file, needed, err := ForBase(ctx, change, proof.File{Path: path, Content: text})
+		file, needed, err := ForBase(ctx, change, proof.File{Path: name, Content: text})
 		if err != nil {
 			return nil, err
 		}
@@ -37,12 +37,50 @@ func BaseFiles(ctx context.Context, change *source.Pair) ([]proof.File, error) {
 			files = append(files, file)
 		}
 	}
-	for _, path := range changedPaths(change.Base, change.Head) {
-		if strings.HasSuffix(path, "_test.go") && !change.Head.Has(path) {
-			files = append(files, proof.File{Path: path, Content: leftOut})
+	for _, name := range changedPaths(change.Base, change.Head) {
+		if strings.HasSuffix(name, "_test.go") && !change.Head.Has(name) {
+			files = append(files, proof.File{Path: name, Content: leftOut})
 		}
 	}
 	return files, nil
+}
+
+// Borrowed lists the paths of tests and their data that the base must take straight from the change's commit, since
+// BaseFiles cannot say it: links, programs, large files, and data that the change removes.
+func Borrowed(change *source.Pair, with proof.Settings) []string {
+	isTests := func(tree *source.Tree, file string) bool {
+		return tree.Role(file) == source.RoleTest || isTestByName(file, with)
+	}
+	before := map[string]git.Entry{}
+	for _, entry := range change.Base.Entries() {
+		before[entry.Path] = entry
+	}
+	var paths []string
+	for _, entry := range change.Head.Entries() {
+		old, existed := before[entry.Path]
+		delete(before, entry.Path)
+		if entry == old || !isTests(change.Head, entry.Path) {
+			continue
+		}
+		_, err := change.Head.Read(entry.Path)
+		if err != nil || entry.Mode != git.ModeFile || existed && old.Mode != entry.Mode {
+			paths = append(paths, entry.Path)
+		}
+	}
+	// Removed code and manifests stay, since the base's own build may name them.
+	for _, file := range slices.Sorted(maps.Keys(before)) {
+		role := source.RoleOf(path.Base(file))
+		isData := language.Of(file) == "" && role != source.RoleBuild && role != source.RoleDependency
+		if (isData || liesUnderAFile(change.Head, file)) && isTests(change.Base, file) {
+			paths = append(paths, file)
+		}
+	}
+	return paths
+}
+
+func liesUnderAFile(tree *source.Tree, file string) bool {
+	dir := path.Dir(file)
+	return dir != "." && (tree.Has(dir) || liesUnderAFile(tree, dir))
 }
 
 // ForBase returns the base's version of a file with tests. That is the file itself, unless it is Rust code that

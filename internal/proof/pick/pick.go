@@ -31,18 +31,30 @@ func changedPaths(tree, other *source.Tree) []string {
 	return paths
 }
 
-func mayHoldTests(tree *source.Tree, path string) bool {
-	role := tree.Role(path)
-	return role == source.RoleTest || role == source.RoleSource && language.Of(path) == language.Rust
+// isTestByName finds tests that lie among examples or benchmarks, and those of a language that has no custom for their
+// names, where the config gives a command for them.
+func isTestByName(path string, with proof.Settings) bool {
+	role := source.RoleOf(path)
+	if len(language.Of(path).Facts().Tests.Files) > 0 {
+		return role != source.RoleVendored && language.IsTestFile(path)
+	}
+	command, _ := with.CommandFor(path)
+	return role == source.RoleSource && len(command.Paths) > 0 && isCalledTest(path)
+}
+
+func isCalledTest(path string) bool { return slices.Contains(words.Split(filepath.Base(path)), "test") }
+
+// changedTestCode lists the files of one tree that may hold tests or serve them, and that differ in the other.
+func changedTestCode(tree, other *source.Tree, with proof.Settings) []string {
+	return slices.DeleteFunc(changedPaths(tree, other), func(path string) bool {
+		return !source.MayHoldTests(path, tree.Role(path)) && !isTestByName(path, with)
+	})
 }
 
 // Changed returns the tests that a change adds or edits. One that is only moved or reformatted is left out.
 func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]proof.Test, error) {
 	before := map[string]bool{}
-	for _, path := range changedPaths(change.Base, change.Head) {
-		if !mayHoldTests(change.Base, path) {
-			continue
-		}
+	for _, path := range changedTestCode(change.Base, change.Head, with) {
 		if file, err := change.Base.Parse(ctx, path); err == nil {
 			for _, symbol := range file.Symbols {
 				before[identity(symbol)] = true
@@ -53,12 +65,11 @@ func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]p
 		}
 	}
 	var tests []proof.Test
-	for _, path := range changedPaths(change.Head, change.Base) {
-		if !mayHoldTests(change.Head, path) {
-			continue
-		}
+	for _, path := range changedTestCode(change.Head, change.Base, with) {
 		file, err := change.Head.Parse(ctx, path)
 		switch {
+		case err == nil && language.IsTestFile(path):
+			tests = append(tests, changedIn(path, file, source.RoleTest, before)...)
 		case err == nil:
 			tests = append(tests, changedIn(path, file, change.Head.Role(path), before)...)
 		case errors.Is(err, syntax.ErrNoParser):
@@ -76,7 +87,7 @@ func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]p
 // matches both, so there the file's name has to say.
 func isForCommand(path string, with proof.Settings) bool {
 	command, ok := with.CommandFor(path)
-	return ok && (len(command.Paths) > 0 || slices.Contains(words.Split(filepath.Base(path)), "test"))
+	return ok && (len(command.Paths) > 0 || isCalledTest(path))
 }
 
 var testCall = regexp.MustCompile(`(^|[^.\w])((it|test)\(|(it|test|describe)\.)`)
@@ -120,6 +131,15 @@ func In(ctx context.Context, tree *source.Tree, file proof.File) ([]proof.Test, 
 		return []proof.Test{{Path: file.Path}}, nil
 	}
 	return tests, nil
+}
+
+// Named returns the test of a file that has a name, with its class or suite where the file shows one.
+func Named(ctx context.Context, tree *source.Tree, file proof.File, name string) proof.Test {
+	tests, _ := In(ctx, tree, file) // the tool will say what is wrong with the file
+	if at := slices.IndexFunc(tests, func(test proof.Test) bool { return test.Name == name }); at >= 0 {
+		return tests[at]
+	}
+	return proof.Test{Path: file.Path, Name: name}
 }
 
 // placeholder matches a title that is filled in at run time.

@@ -12,6 +12,8 @@ import (
 	"github.com/testplan/testplan/internal/testkit/gittest"
 )
 
+var withScripts = proof.Settings{Commands: []proof.Command{{Paths: []string{"checks"}}}}
+
 // picked returns the tests of a change, and what it lays over the base.
 func picked(t *testing.T, before, after gittest.Files, removed ...string) ([]proof.Test, map[string]string) {
 	t.Helper()
@@ -25,11 +27,11 @@ func picked(t *testing.T, before, after gittest.Files, removed ...string) ([]pro
 		t.Fatal(err)
 	}
 	defer change.Close()
-	tests, err := Changed(t.Context(), change, proof.Settings{})
+	tests, err := Changed(t.Context(), change, withScripts)
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := BaseFiles(t.Context(), change)
+	files, err := BaseFiles(t.Context(), change, withScripts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,6 +95,21 @@ func TestGeneratedTitlesRunTheWholeFile(t *testing.T) {
 		"a.test.js": plain + "it.each([1, 2])('size %d', (n) => {})\n", "b.test.js": plain + "it('two', () => {})\n",
 	})
 	if diff := cmp.Diff([]proof.Test{{Path: "a.test.js"}, {Path: "b.test.js", Name: "two"}}, tests); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTestsAreFoundOutsideTestFolders(t *testing.T) {
+	const test = "package a\nimport \"testing\"\nfunc TestA(t *testing.T) {}\n"
+	tests, laid := picked(t, gittest.Files{"go.mod": ""}, gittest.Files{
+		"bench/a_test.go": test, "bench/a.go": "package a", "vendor/a/a_test.go": test,
+		"checks/size_test.sh": "true", "checks/size.sh": "true", "scripts/load_test.sh": "true",
+	})
+	want := []proof.Test{{Path: "bench/a_test.go", Name: "TestA"}, {Path: "checks/size_test.sh"}}
+	if diff := cmp.Diff(want, tests); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff(gittest.Files{"bench/a_test.go": test, "checks/size_test.sh": "true"}, laid); diff != "" {
 		t.Error(diff)
 	}
 }
