@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/planid"
@@ -137,6 +139,6 @@ func checkNamePromise(p *pass, s *plan.Scenario) {
 		p.reportIf(keyword != "", s.Line, s.ID,
 			"The name of %s says %q, but its §7.M.S lists %s. "+
 				"List the surfaces on which that boundary must hold, or rename the scenario.",
-			s.ID, found, plural(surfaces, "one surface", "no surface"))
+			s.ID, found, english.PluralWord(surfaces, "one surface", "no surface"))
 	}
 }

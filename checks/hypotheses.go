@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
@@ -151,6 +153,6 @@ func checkCategories(p *pass) {
 	if len(open) > 0 {
 		p.reportIf(!onlyExceptions, line, "",
 			`§4 does not say how it covers %s. Name the hypotheses for %s, or write "N/A because" and the reason.`,
-			series(open), plural(len(open), "it", "each"))
+			series(open), english.PluralWord(len(open), "it", "each"))
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
@@ -64,7 +66,7 @@ func checkModelBlocks(p *pass, s *plan.Scenario) {
 		edit = `or write "§7.M: as ` + s.ID + `" under each`
 	}
 	p.reportIf(!shared, line, without[0], "%s %s no §7.M of %s own, which every arm needs. Add the block, %s.",
-		series(without), plural(len(without), "has", "have"), plural(len(without), "its", "their"), edit)
+		series(without), english.PluralWord(len(without), "has", "have"), english.PluralWord(len(without), "its", "their"), edit)
 }
 
 var modelTopic = regexp.MustCompile(`\b(?:model|histor|record|check|nemes|evidence|ambig|unknown|reduc|shrink|classif)`)
@@ -130,7 +132,7 @@ func checkModelFields(p *pass, s *plan.Scenario, parent *plan.ModelBlock) {
 	lacksEvidence := !saysNothing(nemesis) && wordCount(nemesis) <= nemesisAlone && len(planid.Find(nemesis)) == 0
 	if names, line := describeAbsent(s.Model.Place, absent); names != "" {
 		p.reportIf(sure, line, s.ID, "The §7.M of %s lacks %s. Fill %s in.",
-			s.ID, names, plural(len(absent), "it", "them"))
+			s.ID, names, english.PluralWord(len(absent), "it", "them"))
 	} else if lacksEvidence {
 		p.warn(s.Model.LineOf(plan.LabelNemesis), s.ID,
 			"The nemesis of %s has no landing evidence. Add what the system shows once the fault has landed.", s.ID)

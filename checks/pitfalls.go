@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/plan"
 )
 
@@ -82,7 +84,7 @@ func checkPitfallWalk(p *pass) {
 		// Verdicts under names that the catalog does not know may be these very ones.
 		p.reportIf(unknownNames < len(absent), line, "",
 			"The pitfall walk leaves out %s. Add %s by that id, with y, n or maybe and a reason.",
-			series(absent), plural(len(absent), "it", "each"))
+			series(absent), english.PluralWord(len(absent), "it", "each"))
 	}
 }
 

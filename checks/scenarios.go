@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/planning/planid"
 	"github.com/testplan/testplan/plan"
 )
@@ -89,7 +91,7 @@ func checkScenarioFields(p *pass, s *plan.Scenario, ownsCloses bool) {
 			"%s closes no hypothesis. List the ones that it tests under %s.", s.ID, names)
 	case len(absent) > 0:
 		p.report(line, s.ID, "%s lacks %s. Fill %s in, as in \"- **%s:** …\".",
-			s.ID, names, plural(len(absent), "it", "them"), absent[0])
+			s.ID, names, english.PluralWord(len(absent), "it", "them"), absent[0])
 	case len(s.Falsifies) == 0:
 		p.warn(s.LineOf(plan.LabelFalsifies), s.ID, "Only the arms of %s name claims. List them all under its own %q.",
 			s.ID, plan.LabelFalsifies)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 )
@@ -54,12 +56,12 @@ func checkSurfaceBlock(p *pass, s *plan.Scenario) {
 		// Arms that are written out show well enough which there are.
 		onlyTheList := len(absent) == 1 && absent[0] == plan.LabelArms && len(s.Arms) > 0
 		p.reportIf(!onlyTheList, line, s.ID, "The §7.M.S of %s lacks %s. Fill %s in.",
-			s.ID, names, plural(len(absent), "it", "them"))
+			s.ID, names, english.PluralWord(len(absent), "it", "them"))
 	case list.atMost < fewestSurfaces && !list.reasoned:
 		const tooShortForAReason = 10 // words
 		p.reportIf(wordCount(b.Surfaces) <= tooShortForAReason, b.LineOf(plan.LabelSurfaces), s.ID,
 			`%s has only %d %s. List at least three, or add "because" and the reason that there are no more.`,
-			s.ID, list.atMost, plural(list.atMost, "surface", "surfaces"))
+			s.ID, list.atMost, english.PluralWord(list.atMost, "surface", "surfaces"))
 	}
 }
 

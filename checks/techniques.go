@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 )
@@ -68,7 +70,7 @@ var techniqueCount = Rule{
 		}
 		if !p.lacking[plan.SectionTechniques] && (count < fewest && !p.oneTechniqueServes() || count > most) {
 			p.report(p.lineOf(plan.SectionTechniques), "", "§6 has %d %s, where a %s plan usually has %d to %d. %s.",
-				count, plural(count, "technique", "techniques"), p.Mode, fewest, most, edit)
+				count, english.PluralWord(count, "technique", "techniques"), p.Mode, fewest, most, edit)
 		}
 	},
 }

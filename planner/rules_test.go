@@ -125,3 +125,14 @@ func TestTwoChangesToOneFunctionGetTargetsOfTheirOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestPromiseOnTheChangedFunctionIsQuoted(t *testing.T) {
+	const promise = "// Append guarantees that an entry is durable before it returns.\n"
+	before := function("Append", "l.file.Write(record)\n\tl.file.Sync()")
+	before = strings.Replace(before, "func ", promise+"func ", 1)
+	after := strings.Replace(before, "\n\tl.file.Sync()", "", 1)
+	c := draft(t, gittest.Files{"wal/log.go": before}, gittest.Files{"wal/log.go": after}, planner.Request{}).Plan.Claims[0]
+	if c.Inferred || !strings.Contains(c.Text, "durable before it returns") {
+		t.Errorf("got %+v", c)
+	}
+}

@@ -184,7 +184,7 @@ func (d *Dossier) Related() []Piece {
 			path: related.Path, span: syntax.Lines{Line: related.Line, EndLine: related.EndLine}, most: linesEach,
 			focus: func(_ int, text string) bool { return mentionsAny(text, links) },
 		}
-		why := qualified(related.Owner, related.Name) + ": " + related.Why
+		why := strings.TrimPrefix(related.Owner+"."+related.Name, ".") + ": " + related.Why
 		pieces = append(pieces, d.piece(SectionRelated, code(related.Name), why, e))
 	}
 	return pieces
@@ -198,13 +198,6 @@ var (
 
 func codeNames(why string) []string {
 	return slices.DeleteFunc(identifier.FindAllString(why, -1), commonWord.MatchString)
-}
-
-func qualified(owner, name string) string {
-	if owner == "" {
-		return name
-	}
-	return owner + "." + name
 }
 
 func code(name string) string { return "`" + oneLine(strings.ReplaceAll(name, "`", "")) + "`" }

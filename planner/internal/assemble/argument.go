@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testplan/testplan/internal/code/syntax"
-	"github.com/testplan/testplan/internal/planning/dossier"
-	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -104,38 +101,6 @@ func (a *assembly) writeResidual() {
 		a.Plan.Residual = []string{fmt.Sprintf("Any way to break %s other than %s is untried. The drafter named none.",
 			commas(ids(a.claims)), commas(ids(a.hypotheses)))}
 	}
-}
-
-// untested is what the drafter says that its scenarios leave out, or else the changed functions that they are not about.
-func (a *assembly) untested() []string {
-	const mostNamed = 5
-	if len(sentences(a.outline.Untested)) > 0 {
-		return a.outline.Untested
-	}
-	var aimed, others []string
-	for _, symbol := range where(a.changedSymbols(), a.isAimedAt) {
-		aimed = union(aimed, append([]string{symbol.Name}, symbol.ReachedFrom...))
-	}
-	for _, symbol := range a.changedSymbols() {
-		isFunction := symbol.Kind == string(syntax.Function) || symbol.Kind == string(syntax.Method)
-		if isFunction && symbol.Status != "deleted" && !slices.Contains(aimed, symbol.Name) {
-			others = union(others, []string{markdown.Code(symbol.Name)})
-		}
-	}
-	if len(others) > 0 {
-		return []string{"No scenario is aimed at the change to " + dossier.Enumerate(others, mostNamed)}
-	}
-	var callers []string
-	for _, related := range a.scope().Related {
-		if !slices.Contains(aimed, related.Name) {
-			callers = union(callers, []string{markdown.Code(related.Name)})
-		}
-	}
-	if len(callers) == 0 {
-		return nil
-	}
-	linked := commas(callers[:min(len(callers), mostNamed)])
-	return []string{"No scenario is aimed at the unchanged code that is linked to the change, such as " + linked}
 }
 
 // writeConfidence writes §7d: what a pass would show, and what each serious verdict rests on.

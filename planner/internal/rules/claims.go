@@ -27,7 +27,9 @@ func (in Input) claimFor(key string, s suspicion) outline.Claim {
 		kept := c.Origin == evidence.OriginMaintainers || c.Origin == evidence.OriginProjectPlan
 		counts := kept || bears && !c.Inferred && promising.MatchString(c.Text)
 		shared := sharedWords(c.Text, pitfall, s.shape)
-		if counts && slices.Contains(c.Categories, category[0]) && (shared > 1 || shared == 1 && kept) {
+		// Safety is the category of most promises, so it says too little by itself.
+		isOwn := c.Origin == evidence.OriginComment && c.Symbol == first.name && category[0] != catalog.Safety
+		if counts && slices.Contains(c.Categories, category[0]) && (shared > 1 || shared == 1 && kept || isOwn) {
 			return stated(c, category)
 		}
 	}
