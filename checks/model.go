@@ -66,7 +66,8 @@ func checkModelBlocks(p *pass, s *plan.Scenario) {
 		edit = `or write "§7.M: as ` + s.ID + `" under each`
 	}
 	p.reportIf(!shared, line, without[0], "%s %s no §7.M of %s own, which every arm needs. Add the block, %s.",
-		series(without), english.PluralWord(len(without), "has", "have"), english.PluralWord(len(without), "its", "their"), edit)
+		series(without), english.PluralWord(len(without), "has", "have"),
+		english.PluralWord(len(without), "its", "their"), edit)
 }
 
 var modelTopic = regexp.MustCompile(`\b(?:model|histor|record|check|nemes|evidence|ambig|unknown|reduc|shrink|classif)`)

@@ -6,8 +6,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/ledger"
-	"github.com/testplan/testplan/internal/planning/markdown"
-	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/evidence"
@@ -55,7 +54,7 @@ func (d *changeDraft) write(v version) (*attempt, error) {
 		SystemLinked: d.reviewed != nil,
 		Anchor:       d.anchor(),
 		OwnTests:     d.coveringTests(),
-		Suspected:    first(d.Scope.Pitfalls, mostSuspected),
+		Suspected:    take.First(d.Scope.Pitfalls, mostSuspected),
 	}
 	for o := v.outline; ; {
 		built, err := assemble.Plan(input, o)
@@ -91,16 +90,13 @@ func (d *changeDraft) allowsLighter() bool {
 	return !asked && d.previous == nil && len(d.request.Warnings) == 0
 }
 
-// inline makes a drafter's plain text safe to show as Markdown.
-func inline(text string) string { return markdown.Inline(secret.Mask(text)) }
-
 // byRules drafts without a model. fallback is why the request's model is not used, if it has one.
 func (d *changeDraft) byRules(ctx context.Context, fallback error) (*Result, error) {
 	d.progress("drafting by rules")
 	if d.allowsLighter() {
 		if reason := rules.Lighter(d.rulesInput(d.Scope)); reason != "" {
-			radius := inline(rules.BlastRadius(d.Scope))
-			return &Result{Drafter: DrafterRules, Fallback: fallback, Lighter: inline(reason), BlastRadius: radius}, nil
+			reason, radius := assemble.Prose(reason), assemble.Prose(rules.BlastRadius(d.Scope))
+			return &Result{Drafter: DrafterRules, Fallback: fallback, Lighter: reason, BlastRadius: radius}, nil
 		}
 	}
 	drafted := version{d.rulesOutline(d.Scope), author{drafter: DrafterRules, fallback: fallback}}

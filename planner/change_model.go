@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/take"
+	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/memo"
 	"github.com/testplan/testplan/planner/internal/model"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -25,7 +27,7 @@ func (d *changeDraft) byModel(ctx context.Context) (*Result, error) {
 	case err != nil:
 		return d.fallBack(ctx, err)
 	case lighter != nil:
-		reason, radius := inline(lighter.Reason), inline(lighter.BlastRadius)
+		reason, radius := assemble.Prose(lighter.Reason), assemble.Prose(lighter.BlastRadius)
 		return &Result{Drafter: DrafterModel, Lighter: reason, BlastRadius: radius}, nil
 	}
 	d.fixed = drafter.Fixed()
@@ -78,7 +80,7 @@ func (d *changeDraft) substitute(draft *attempt) *version {
 		mended.Architecture, mended.Aspects, mended.BlastRadius = spare.Architecture, spare.Aspects, spare.BlastRadius
 		mended.Missing, mended.Questions = spare.Missing, spare.Questions
 	}
-	for _, s := range first(spare.Scenarios, len(draft.outline.Scenarios)-len(mended.Scenarios)) {
+	for _, s := range take.First(spare.Scenarios, len(draft.outline.Scenarios)-len(mended.Scenarios)) {
 		if s.Key != rules.Unaimed {
 			s.Substitute = true
 			mended.Borrow(spare, s)

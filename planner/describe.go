@@ -10,7 +10,9 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -52,10 +54,10 @@ func (d *changeDraft) describe(p *plan.Plan, o *outline.Outline) {
 	}
 	p.Origin.Fingerprint = d.Scope.Fingerprint
 
-	p.Scope = strings.TrimSpace(markdown.Inline(secret.Mask(o.BlastRadius)) + " " + d.surfaces())
+	p.Scope = strings.TrimSpace(assemble.Prose(o.BlastRadius) + " " + d.surfaces())
 	const mostFiles = 12
 	files := d.changedFiles()
-	for _, file := range first(files, mostFiles) {
+	for _, file := range take.First(files, mostFiles) {
 		p.ScopeRows = append(p.ScopeRows, plan.ScopeRow{Subject: markdown.Code(file.Path), Detail: d.changeOf(file)})
 	}
 	if len(files) > mostFiles {
@@ -63,8 +65,8 @@ func (d *changeDraft) describe(p *plan.Plan, o *outline.Outline) {
 			Subject: fmt.Sprintf("%d more", len(files)-mostFiles), Detail: "`testplan scope --json` lists them",
 		})
 	}
-	for _, limit := range first(d.Scope.Limits, 3) {
-		p.NotCovered = append(p.NotCovered, markdown.Inline(secret.Mask(limit)))
+	for _, limit := range take.First(d.Scope.Limits, 3) {
+		p.NotCovered = append(p.NotCovered, assemble.Prose(limit))
 	}
 }
 

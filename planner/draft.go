@@ -31,6 +31,13 @@ func Draft(ctx context.Context, request Request) (*Result, error) {
 	case request.Scope.Verdict == diffscope.VerdictSkip && !request.Force:
 		return &Result{}, nil
 	}
+	return withDrafting(ctx, request, (*drafting).run)
+}
+
+// withDrafting opens the change for a caller that gave a folder, and keeps it open while work runs.
+func withDrafting(
+	ctx context.Context, request Request, work func(*drafting, context.Context) (*Result, error),
+) (*Result, error) {
 	if request.Change == nil {
 		opened, err := openChange(ctx, request)
 		if err != nil {
@@ -43,7 +50,7 @@ func Draft(ctx context.Context, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.run(ctx)
+	return work(d, ctx)
 }
 
 // openChange serves a caller that gives a folder.
@@ -148,5 +155,3 @@ func (d *drafting) previousOutranksRules() bool {
 func (d *drafting) previousIsModels() bool {
 	return d.previous != nil && d.previous.Origin.Drafter == DrafterModel
 }
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testplan/testplan/checks"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/memo"
 	"github.com/testplan/testplan/planner/internal/rules"
 )
@@ -53,7 +54,7 @@ func (d *changeDraft) carryOver(ctx context.Context, earlier memo.Memo, why erro
 		"The model drafted for an earlier version of this change, and has not seen what was pushed since.")
 	if unseen := earlier.Unseen(d.Scope); len(unseen.Files) > 0 {
 		spare := d.rulesOutline(unseen)
-		for _, s := range first(spare.Scenarios, mostAdded) {
+		for _, s := range take.First(spare.Scenarios, mostAdded) {
 			if s.Key != rules.Unaimed {
 				o.Borrow(spare, s)
 			}

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -49,11 +50,11 @@ func (d *changeDraft) shortened(o *outline.Outline, size int) *outline.Outline {
 func withOneOfEach(o *outline.Outline) *outline.Outline {
 	shorter := *o
 	cut := len(o.Architecture) > 1 || len(o.Missing) > 1 || len(o.Questions) > 1
-	shorter.Architecture = first(o.Architecture, 1)
-	shorter.Missing, shorter.Questions = first(o.Missing, 1), first(o.Questions, 1)
+	shorter.Architecture = take.First(o.Architecture, 1)
+	shorter.Missing, shorter.Questions = take.First(o.Missing, 1), take.First(o.Questions, 1)
 	shorter.Hypotheses = slices.Clone(o.Hypotheses)
 	for i, h := range o.Hypotheses {
-		shorter.Hypotheses[i].Where, cut = first(h.Where, 1), cut || len(h.Where) > 1
+		shorter.Hypotheses[i].Where, cut = take.First(h.Where, 1), cut || len(h.Where) > 1
 	}
 	if !cut {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/assemble"
 )
@@ -38,7 +39,7 @@ func (d *changeDraft) isOwnSlug(slug string) bool {
 
 func (d *changeDraft) newSlug(topic string) string {
 	topics := []string{topic, titlePrefix.ReplaceAllString(d.request.Title, "")}
-	for _, symbol := range first(d.Scope.Symbols, 1) {
+	for _, symbol := range take.First(d.Scope.Symbols, 1) {
 		topics = append(topics, symbol.Owner+" "+symbol.Name+" change")
 	}
 	topics = append(topics, path.Base(d.anchor())+" change")

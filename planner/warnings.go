@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/assemble"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -55,7 +56,7 @@ func (d *changeDraft) continueWarnings(p *plan.Plan) {
 			drafted = slices.Delete(drafted, i, i+1)
 		case d.fixed[w.ID] != "":
 			// The lines that led to the failure are gone.
-			w.State, w.Note, w.At = plan.Fixed, inline(d.fixed[w.ID]), nil
+			w.State, w.Note, w.At = plan.Fixed, assemble.Prose(d.fixed[w.ID]), nil
 		}
 		continued = append(continued, w)
 	}
@@ -103,7 +104,7 @@ func withWarningIDs(o *outline.Outline, written []plan.Warning) *outline.Outline
 	numbered.Warnings = slices.Clone(o.Warnings)
 	for i, w := range o.Warnings {
 		for _, in := range written {
-			if w.ID == "" && markdown.SameWords(in.Text, inline(w.Text)) {
+			if w.ID == "" && markdown.SameWords(in.Text, assemble.Prose(w.Text)) {
 				numbered.Warnings[i].ID = in.ID
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // Diff is a change's hunks, by the part that they play.
@@ -174,17 +175,17 @@ func (d *Dossier) Functions() []Piece {
 func (d *Dossier) Related() []Piece {
 	const most, linesEach = 14, 36
 	var changed []string
-	for _, symbol := range first(d.scope.Symbols, most) {
+	for _, symbol := range take.First(d.scope.Symbols, most) {
 		changed = append(changed, symbol.Name)
 	}
 	var pieces []Piece
-	for _, related := range first(d.scope.Related, most) {
+	for _, related := range take.First(d.scope.Related, most) {
 		links := append(codeNames(related.Why), changed...)
 		e := excerpt{
 			path: related.Path, span: syntax.Lines{Line: related.Line, EndLine: related.EndLine}, most: linesEach,
 			focus: func(_ int, text string) bool { return mentionsAny(text, links) },
 		}
-		why := strings.TrimPrefix(related.Owner+"."+related.Name, ".") + ": " + related.Why
+		why := syntax.FullName(related.Owner, related.Name) + ": " + related.Why
 		pieces = append(pieces, d.piece(SectionRelated, code(related.Name), why, e))
 	}
 	return pieces

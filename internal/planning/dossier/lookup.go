@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/internal/code/graph"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -44,7 +45,7 @@ const (
 func (d *Dossier) LookUp(ctx context.Context, lookups []Lookup) []Piece {
 	var answers [][]Piece
 	longest := 0
-	for _, lookup := range first(lookups, MaxLookups) {
+	for _, lookup := range take.First(lookups, MaxLookups) {
 		target, _, _ := strings.Cut(strings.Trim(lookup.Target, " \t\n`"), "\n")
 		if target == "" || len(target) > maxTarget || strings.Contains(target, "\x00") {
 			continue
@@ -91,7 +92,7 @@ func (d *Dossier) answer(ctx context.Context, kind, target string) []Piece {
 // changedPaths is where a look-up starts from: the files of the riskiest symbols.
 func (d *Dossier) changedPaths() []string {
 	var paths []string
-	for _, symbol := range first(d.scope.Symbols, 5) {
+	for _, symbol := range take.First(d.scope.Symbols, 5) {
 		paths = append(paths, symbol.Path)
 	}
 	return paths
@@ -128,7 +129,7 @@ func (d *Dossier) declarations(ctx context.Context, name string, qualifiers []st
 	if len(found) > 0 && rank(found[0]) == 0 {
 		found = slices.DeleteFunc(found, func(decl graph.Decl) bool { return rank(decl) > 0 })
 	}
-	return first(found, 3)
+	return take.First(found, 3)
 }
 
 // named looks in production code, and failing that in tests.
@@ -170,10 +171,10 @@ func (d *Dossier) whole(label, why string, e excerpt) Piece {
 func (d *Dossier) changedNames() []string {
 	const most = 8
 	var names []string
-	for _, symbol := range first(d.scope.Symbols, most) {
+	for _, symbol := range take.First(d.scope.Symbols, most) {
 		names = append(names, symbol.Name)
 	}
-	for _, related := range first(d.scope.Related, most) {
+	for _, related := range take.First(d.scope.Related, most) {
 		names = append(names, related.Name)
 	}
 	return names
@@ -199,7 +200,7 @@ func (d *Dossier) callers(ctx context.Context, name string, qualifiers []string)
 			pieces = append(pieces, Item(SectionLookups, "%s is used by %s", target.FullName(), Enumerate(users, 15)))
 		}
 	}
-	for _, link := range first(links, 4) {
+	for _, link := range take.First(links, 4) {
 		why := link.From.Name + " uses " + link.To.FullName()
 		if link.Through != "" {
 			why += " through " + link.Through
@@ -237,14 +238,14 @@ func (d *Dossier) search(ctx context.Context, text string) []Piece {
 	}
 	slices.SortStableFunc(hits, func(a, b source.Hit) int { return cmp.Compare(remoteness(a), remoteness(b)) })
 	piece := Item(SectionLookups, "search %s: %d of %d lines found", text, min(len(hits), shown), len(hits))
-	for i, hit := range first(hits, shown) {
+	for i, hit := range take.First(hits, shown) {
 		found := shorten(strings.TrimSpace(hit.Text), maxCodeLine)
 		line := fmt.Sprintf("  - %s:%d %s", oneLine(hit.Path), hit.Line, found)
 		piece.Lines = append(piece.Lines, Line{Text: line})
 		// What is done with a value often shows only in the next lines.
 		if i < followed && source.RoleOf(hit.Path).Ships() {
 			lines := d.lines(hit.Path, false)
-			for _, next := range first(lines[min(hit.Line, len(lines)):], 2) {
+			for _, next := range take.First(lines[min(hit.Line, len(lines)):], 2) {
 				piece.Lines = append(piece.Lines, Line{Text: "    > " + shorten(strings.TrimSpace(next), maxCodeLine)})
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 )
 
 var (
@@ -64,6 +65,7 @@ func (d *Dossier) ground(ctx context.Context, texts []*string) [][]string {
 		}
 	}
 	missing := d.missingNames(ctx, slices.Sorted(maps.Keys(names)))
+	isFound := func(name string) bool { return !slices.Contains(missing, name) }
 	unfound := make([][]string, len(texts))
 	for i, text := range texts {
 		*text = mention.ReplaceAllStringFunc(*text, func(found string) string {
@@ -76,7 +78,7 @@ func (d *Dossier) ground(ctx context.Context, texts []*string) [][]string {
 				unfound[i] = addLabel(unfound[i], path)
 				return path
 			}
-			absent := slices.DeleteFunc(namesIn(bare), func(name string) bool { return !slices.Contains(missing, name) })
+			absent := slices.DeleteFunc(namesIn(bare), isFound)
 			if found == bare || len(absent) == 0 {
 				return found
 			}
@@ -130,7 +132,7 @@ func (d *Dossier) missingNames(ctx context.Context, names []string) []string {
 		names = slices.DeleteFunc(names, func(name string) bool { return counts[name] > 0 })
 	}
 	const maxSearches = 20
-	searched := first(names, maxSearches)
+	searched := take.First(names, maxSearches)
 	rest := slices.Clone(names[len(searched):])
 	return append(slices.DeleteFunc(searched, func(name string) bool {
 		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: IsOwn})

@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -84,9 +85,9 @@ func (d *Dossier) Around(ctx context.Context, cited []plan.Citation) []Piece {
 func (d *Dossier) Documents(paths []string) []Piece {
 	const documents, linesEach = 6, 250
 	var pieces []Piece
-	for _, path := range first(paths, documents) {
+	for _, path := range take.First(paths, documents) {
 		piece := Piece{Section: SectionDocuments, Path: path, Divisible: true}
-		for i, text := range first(d.lines(path, false), linesEach) {
+		for i, text := range take.First(d.lines(path, false), linesEach) {
 			text = strings.TrimSpace(text)
 			if !decoration.MatchString(text) {
 				piece.Lines = append(piece.Lines, Line{Number: i + 1, Text: shorten(text, maxProseLine)})
@@ -99,5 +100,3 @@ func (d *Dossier) Documents(paths []string) []Piece {
 
 // decoration matches the lines of a document that say nothing: blanks, badges, images, markup, link targets.
 var decoration = regexp.MustCompile(`^(\W*$|\[?!\[|<|\[[^\]]+\]: )`)
-
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }

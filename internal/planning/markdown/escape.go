@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 var (
@@ -110,7 +112,7 @@ func escape(text string, keepMarkup bool) string {
 	spans := newSpanFinder(text)
 	i := 0
 	if opener := strings.TrimRight(blockOpener.FindString(text), " "); opener != "" {
-		if isDigit(opener[0]) {
+		if words.IsDigit(opener[0]) {
 			i = len(opener) - 1
 		}
 		out = append(append(out, text[:i]...), '\\', text[i])
@@ -203,7 +205,7 @@ func escapeAt(text string, i int, startsWord bool) (string, int) {
 	case '_':
 		before, _ := utf8.DecodeLastRuneInString(text[:i])
 		after, _ := utf8.DecodeRuneInString(rest[1:])
-		special = !isWordRune(before) || !isWordRune(after) || webAddress.MatchString(rest[1:])
+		special = !words.IsWordRune(before) || !words.IsWordRune(after) || webAddress.MatchString(rest[1:])
 	}
 	if special {
 		return `\` + rest[:1], 1
@@ -224,7 +226,5 @@ func escapePipes(prose string) string {
 	return out.String()
 }
 
-func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
-func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isAlphanumeric(c byte) bool { return words.IsDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isPunctuation(c byte) bool  { return c > ' ' && c < 0x7f && !isAlphanumeric(c) }
-func isWordRune(r rune) bool     { return unicode.IsLetter(r) || unicode.IsDigit(r) }

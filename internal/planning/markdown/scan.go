@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/testplan/testplan/internal/code/words"
 )
 
 // Kind is what a Node is.
@@ -234,7 +236,7 @@ func (s *scanner) interrupts(open Node, text string, indent int) bool {
 		return true // a label after a list, with the blank line forgotten
 	}
 	// Wrapping can put a sentence's closing number, or a dash, at the start of a line.
-	isLaterNumber := isDigit(text[0]) && !strings.HasPrefix(text, "1.") && !strings.HasPrefix(text, "1)")
+	isLaterNumber := words.IsDigit(text[0]) && !strings.HasPrefix(text, "1.") && !strings.HasPrefix(text, "1)")
 	mayBeWrapped := open.Kind == Paragraph || indent > open.Indent
 	if kind == Item && mayBeWrapped && (isLaterNumber || strings.HasPrefix(text, "–")) {
 		return false
@@ -297,7 +299,7 @@ func hasTextAfterComment(text string) bool {
 }
 
 func markerLength(text string) int {
-	if text == "" || isAlphanumeric(text[0]) && !isDigit(text[0]) {
+	if text == "" || isAlphanumeric(text[0]) && !words.IsDigit(text[0]) {
 		return 0
 	}
 	return len(itemMarker.FindString(text[:min(len(text), 32)]))

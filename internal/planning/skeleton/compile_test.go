@@ -96,7 +96,7 @@ func TestSkeletonsCompileAndSkip(t *testing.T) {
 					testenv.Missing(t, file)
 				}
 			}
-			target := placerOf(c.tree).Place(c.anchor, "acks_survive")
+			target := placerOf(c.tree).Place(c.anchor, "", "acks_survive")
 			code := codeOf(t, target)
 			if language, _, _ := strings.Cut(name, " "); target.Language != language || strings.Count(code, "TODO") != 3 {
 				t.Errorf("want %s with three TODO regions, got %s:\n%s", language, target.Language, code)

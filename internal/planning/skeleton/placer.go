@@ -54,12 +54,9 @@ func NewPlacer(head Tree, basePaths []string) *Placer {
 }
 
 // Place returns a new target for the scenario of that name, whose subject lies in the file anchor.
-// A scenario that continues an earlier one gets that one's target back in plan.Merge.
-func (p *Placer) Place(anchor, name string) Target { return p.PlaceNear(anchor, "", name) }
-
-// PlaceNear is Place for a scenario that borrows the set-up of a test in the file start. Its target
-// lies in that test's folder, where the same helpers and code are within reach.
-func (p *Placer) PlaceNear(anchor, start, name string) Target {
+// If it borrows the set-up of a test in the file start, the target lies in that test's folder, where the same
+// helpers and code are within reach. A scenario that continues an earlier one gets its target back in plan.Merge.
+func (p *Placer) Place(anchor, start, name string) Target {
 	anchor = p.codeNear(anchor)
 	if start != "" && hasSkeleton(start) && !isForeign(start) {
 		anchor = start

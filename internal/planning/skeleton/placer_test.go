@@ -88,7 +88,7 @@ func TestPlaceFollowsTheRepositorysConventions(t *testing.T) {
 		"no code at all": {files{"001.sql": ""}, "001.sql", "tests/test_acks_survive.py", "unittest.skip"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			target := placerOf(c.tree).Place(c.anchor, "acks_survive")
+			target := placerOf(c.tree).Place(c.anchor, "", "acks_survive")
 			if code := codeOf(t, target); target.Path != c.want || !strings.Contains(code, c.inCode) {
 				t.Errorf("got %s, want %s with %q in:\n%s", target.Path, c.want, c.inCode, code)
 			}
@@ -97,7 +97,7 @@ func TestPlaceFollowsTheRepositorysConventions(t *testing.T) {
 }
 
 func TestGoNameIsNoBuildConstraint(t *testing.T) {
-	if got := placerOf(files{"a.go": "package a"}).Place("a.go", "survives_on_windows").Path; got != "survives_on_windows_scenario_test.go" {
+	if got := placerOf(files{"a.go": "package a"}).Place("a.go", "", "survives_on_windows").Path; got != "survives_on_windows_scenario_test.go" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -112,7 +112,7 @@ func TestPlaceGivesOnlyFreePaths(t *testing.T) {
 		{"our_own", "our_own_test.go"}, {"our_own", "our_own_2_test.go"},
 		{"on_base", "on_base_2_test.go"}, {"by_hand", "by_hand_2_test.go"},
 	} {
-		if got := placer.Place("a.go", c.name).Path; got != c.want {
+		if got := placer.Place("a.go", "", c.name).Path; got != c.want {
 			t.Errorf("%s is placed at %s, want %s", c.name, got, c.want)
 		}
 	}
@@ -124,7 +124,7 @@ func TestEachLanguagesSkeletonIsATestOfTheGivenName(t *testing.T) {
 	defer parser.Close()
 	for _, lang := range language.All() {
 		anchor := "src/log" + lang.Facts().Extensions[0]
-		target := placerOf(files{anchor: ""}).Place(anchor, "acks_survive")
+		target := placerOf(files{anchor: ""}).Place(anchor, "", "acks_survive")
 		code := codeOf(t, target)
 		if err := CheckTarget(target.Path); err != nil || target.Test.Path != target.Path {
 			t.Errorf("%s: the test %v at %s: %v", lang, target.Test, target.Path, err)
@@ -146,14 +146,14 @@ func TestEachLanguagesSkeletonIsATestOfTheGivenName(t *testing.T) {
 }
 
 func TestHeaderStaysInItsComment(t *testing.T) {
-	code, err := placerOf(files{"a.c": ""}).Place("a.c", "acks_survive").Code("from a*/b\n#error \\")
+	code, err := placerOf(files{"a.c": ""}).Place("a.c", "", "acks_survive").Code("from a*/b\n#error \\")
 	if first, _, _ := strings.Cut(code, "\n"); err != nil || first != "/* from a* /b #error / */" {
 		t.Errorf("got %q, %v", first, err)
 	}
 }
 
 func TestUnfinished(t *testing.T) {
-	code := codeOf(t, placerOf(files{"a.go": "package a"}).Place("a.go", "acks_survive"))
+	code := codeOf(t, placerOf(files{"a.go": "package a"}).Place("a.go", "", "acks_survive"))
 	if !Unfinished([]byte(code)) || Unfinished([]byte(strings.ReplaceAll(code, "TODO", "done")+"// TODO: rename")) {
 		t.Error("only a skeleton's own regions make a test unfinished")
 	}

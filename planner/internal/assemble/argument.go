@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -26,7 +27,7 @@ func (a *assembly) writeQuestions() {
 	}
 	questions = append(questions, sentences(a.outline.Questions)...)
 	for _, h := range a.leftOpen() {
-		at := a.verifyAll(h.Where[:min(len(h.Where), 1)])
+		at := a.verifyAll(take.First(h.Where, 1))
 		questions = append(questions, "No scenario yet: "+cited(h.Title, at...))
 	}
 	texts := a.outline.Prose()
@@ -34,7 +35,8 @@ func (a *assembly) writeQuestions() {
 		return slices.ContainsFunc(texts, func(text *string) bool { return strings.Contains(*text, name) })
 	})
 	if len(unfound) > 0 {
-		questions = append(questions, "Named here, and not found in the repository: "+sentence(commas(unfound)))
+		names := sentence(strings.Join(unfound, ", "))
+		questions = append(questions, "Named here, and not found in the repository: "+names)
 	}
 	a.Plan.OpenQuestions = append(questions, a.Plan.OpenQuestions...)
 }
@@ -51,7 +53,7 @@ func sentences(texts []string) []string {
 func (a *assembly) writeAdequacy() {
 	for _, c := range a.claims {
 		testing := a.testing(c)
-		threats := commas(ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.claims, c) })))
+		threats := idList(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.claims, c) }))
 		same := slices.IndexFunc(a.Plan.Adequacy, func(row plan.Adequacy) bool { return row.Threats == threats })
 		switch {
 		case len(testing) == 0:
@@ -89,7 +91,7 @@ func (s *scenario) adequacy(labelled bool) string {
 func (a *assembly) writeResidual() {
 	untested := where(a.claims, func(c *claim) bool { return len(a.testing(c)) == 0 })
 	if len(untested) > 0 {
-		a.Plan.Residual = append(a.Plan.Residual, commas(ids(untested))+
+		a.Plan.Residual = append(a.Plan.Residual, idList(untested)+
 			": no scenario, as no hypothesis here threatens them. Revisit when the code behind them changes.")
 	}
 	for _, r := range a.outline.Residual {
@@ -99,20 +101,20 @@ func (a *assembly) writeResidual() {
 	}
 	if len(a.Plan.Residual) == 0 {
 		a.Plan.Residual = []string{fmt.Sprintf("Any way to break %s other than %s is untried. The drafter named none.",
-			commas(ids(a.claims)), commas(ids(a.hypotheses)))}
+			idList(a.claims), idList(a.hypotheses))}
 	}
 }
 
 // writeConfidence writes §7d: what a pass would show, and what each serious verdict rests on.
 func (a *assembly) writeConfidence() {
 	tested := where(a.claims, func(c *claim) bool { return len(a.testing(c)) > 0 })
-	verdict := fmt.Sprintf("A pass would support %s against %s only.", commas(ids(tested)), commas(ids(a.hypotheses)))
+	verdict := fmt.Sprintf("A pass would support %s against %s only.", idList(tested), idList(a.hypotheses))
 	if a.Mode == plan.ProjectWide {
 		verdict = "A pass at the hardening budget would give moderate confidence, for these faults only."
 	}
 	failing := where(a.scenarios, func(s *scenario) bool { return s.Expected.Change == plan.Fail })
 	if len(failing) > 0 {
-		verdict = "Confidence is low while a failure is expected of " + commas(ids(failing)) + ". " + verdict
+		verdict = "Confidence is low while a failure is expected of " + idList(failing) + ". " + verdict
 	}
 	var chains []string
 	for _, s := range a.scenarios {
@@ -126,7 +128,7 @@ func (a *assembly) writeConfidence() {
 		for _, arm := range s.arms {
 			_, surface, _ := strings.Cut(arm, "/")
 			a.Plan.Aspects = append(a.Plan.Aspects, plan.Aspect{
-				Name: commas(ids(s.claims)) + " on " + surface, Arms: arm, Confidence: confidence,
+				Name: idList(s.claims) + " on " + surface, Arms: arm, Confidence: confidence,
 			})
 		}
 	}

@@ -6,6 +6,7 @@ package assemble
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
@@ -143,6 +144,8 @@ func ids[P interface{ ident() string }](parts []P) []string {
 	}
 	return list
 }
+
+func idList[P interface{ ident() string }](parts []P) string { return strings.Join(ids(parts), ", ") }
 
 func union[T comparable](list, more []T) []T {
 	for _, item := range more {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -22,7 +23,7 @@ func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 	var given outline.Boundary
 	if len(s.Boundary) > 0 {
 		given = s.Boundary[0]
-		given.Arms = given.Arms[:min(len(given.Arms), mostArms)]
+		given.Arms = take.First(given.Arms, mostArms)
 	}
 	defaults := a.boundaryDefaults(s)
 	fair := slices.Contains(s.categories(), catalog.Fairness)
@@ -46,7 +47,7 @@ func (a *assembly) splitBySurface(s *scenario, written *plan.Scenario) {
 		written.Arms = append(written.Arms, plan.Scenario{ID: id, Oracle: oracle, Model: s.chain.block()})
 	}
 	written.Surfaces = &plan.SurfaceBlock{
-		Surfaces: commas(surfaces), Operations: strings.Join(operations, "; "),
+		Surfaces: strings.Join(surfaces, ", "), Operations: strings.Join(operations, "; "),
 		Adversarial:      sentence(cmp.Or(given.Inputs, defaults.Inputs)),
 		PositiveControls: sentence(cmp.Or(given.MustSucceed, defaults.MustSucceed)),
 		NegativeControls: sentence(cmp.Or(given.MustBeDenied, defaults.MustBeDenied)),
@@ -65,7 +66,7 @@ func (a *assembly) boundaryDefaults(s *scenario) outline.Boundary {
 		Traces:       "Logs, metrics and error replies that the other party can read",
 	}
 	if slices.Contains(s.categories(), catalog.Boundary) {
-		defaults.Inputs = "Try " + strings.Join(a.Catalog.Confusables[:min(len(a.Catalog.Confusables), 4)], "; ")
+		defaults.Inputs = "Try " + strings.Join(take.First(a.Catalog.Confusables, 4), "; ")
 		defaults.MustSucceed = "Everything that was granted still arrives"
 		defaults.MustBeDenied = "A request outside the grant is denied, " +
 			"and 0 of the owner's markers appear in its replies, logs or metrics"

@@ -3,6 +3,7 @@ package assemble
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/language"
@@ -51,10 +52,13 @@ func (a *assembly) stockChain(s *scenario) *chain {
 			c.checker = pitfall.Checker
 		}
 	}
-	c.checker = cmp.Or(c.checker, commas(a.Catalog.CheckersFor(c.model, category)))
-	// A test that fixes every step has no history to search.
+	c.checker = cmp.Or(c.checker, strings.Join(a.Catalog.CheckersFor(c.model, category), ", "))
+	// An oracle that was written for this change is its own checker, unless the test searches a history.
+	if (s.Deterministic || !s.StockName && a.Scope != nil) && len(gated) == 0 && s.technique.ID != "jepsen-and-elle" {
+		c.checker = "property-assertion"
+	}
 	if s.Deterministic && len(gated) == 0 {
-		c.checker, c.history = "property-assertion", "op_type, input, output and error of each step"
+		c.history = "op_type, input, output and error of each step"
 		c.ambiguous = "the steps are fixed, so a timeout fails the test"
 	}
 	if c.model == "other" {

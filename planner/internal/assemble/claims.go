@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
@@ -30,7 +31,7 @@ func (a *assembly) linkClaim(c outline.Claim) *claim {
 	c.Categories = union(nil, where(c.Categories, isKnown))
 	if isBlank(c.Text) || len(c.Categories) == 0 {
 		a.fault(outline.KindClaim, c.Key,
-			"It needs its text, and at least one of the categories "+commas(catalog.ClaimCategories())+".")
+			"It needs its text, and at least one of the categories "+strings.Join(catalog.ClaimCategories(), ", ")+".")
 		return nil
 	}
 	return &claim{Claim: c}

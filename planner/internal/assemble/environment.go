@@ -43,7 +43,7 @@ func (a *assembly) require(need evidence.Need, scenario string) {
 	if i < 0 {
 		i = len(*rows)
 		*rows = append(*rows, plan.Requirement{
-			Name: name, Version: cmp.Or(prose(need.Version), "any"), Install: prose(need.Install),
+			Name: name, Version: cmp.Or(Prose(need.Version), "any"), Install: Prose(need.Install),
 		})
 	}
 	(*rows)[i].Scenarios = union((*rows)[i].Scenarios, []string{scenario})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -15,8 +16,8 @@ func (a *assembly) writeHypotheses() {
 	for _, h := range a.hypotheses {
 		a.Plan.Hypotheses = append(a.Plan.Hypotheses, plan.Hypothesis{
 			ID: h.id, Title: clause(h.Title), Claims: ids(h.claims),
-			Because:   cited(h.Because, h.Where[:min(len(h.Where), mostPlaces)]...),
-			Subsystem: cmp.Or(prose(h.Subsystem), subsystemOf(a.anchorOf(h))),
+			Because:   cited(h.Because, take.First(h.Where, mostPlaces)...),
+			Subsystem: cmp.Or(Prose(h.Subsystem), subsystemOf(a.anchorOf(h))),
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -79,7 +80,7 @@ func hasWord(text, word string) bool { return word != "" && syntax.IndexWord(tex
 // writeStartHere leads with what the change's own tests miss.
 func (a *assembly) writeStartHere() {
 	const mostLeads = 3
-	for _, s := range a.scenarios[:min(len(a.scenarios), mostLeads)] {
+	for _, s := range take.First(a.scenarios, mostLeads) {
 		lead := plan.Lead{Scenario: s.id, Trigger: clause(s.trigger())}
 		if where := s.hypotheses[0].Where; len(where) > 0 {
 			lead.At = where[0]
@@ -97,7 +98,7 @@ func (a *assembly) writeWarnings() {
 		chain := a.verifyAll(w.Chain)
 		if !isBlank(w.Text) && len(shownBy) > 0 && len(chain) > 0 {
 			start.Warnings = append(start.Warnings, plan.Warning{
-				ID: w.ID, Text: sentence(w.Text), Scenarios: ids(shownBy), At: chain[:min(len(chain), longestChain)],
+				ID: w.ID, Text: sentence(w.Text), Scenarios: ids(shownBy), At: take.First(chain, longestChain),
 			})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -22,7 +23,7 @@ func (a *assembly) writeArchitecture() {
 		a.Plan.Architecture = "No path from an entry point to the code under test was found."
 		return
 	}
-	a.Plan.Architecture = "- " + strings.Join(lines[:min(len(lines), mostLines)], "\n- ")
+	a.Plan.Architecture = "- " + strings.Join(take.First(lines, mostLines), "\n- ")
 }
 
 // callPaths says how the symbols that the hypotheses cite are reached.
@@ -63,7 +64,7 @@ func (a *assembly) writeModel() {
 		needed = append(needed, aspect.Question)
 	}
 	if len(unknown) > 0 {
-		lines = append(lines, "- Unknown: "+commas(unknown)+".")
+		lines = append(lines, "- Unknown: "+strings.Join(unknown, ", ")+".")
 	}
 	if len(needed) > 0 && a.Mode == plan.ProjectWide {
 		a.Plan.OpenQuestions = append(a.Plan.OpenQuestions, "Which document says "+strings.Join(needed, "; ")+"?")

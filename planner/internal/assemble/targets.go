@@ -14,6 +14,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
@@ -26,7 +27,7 @@ func (a *assembly) placeTests(placer *skeleton.Placer, s *scenario, written *pla
 		if s.StockName && a.Scope != nil {
 			name += "_" + a.Scope.Fingerprint[:min(len(a.Scope.Fingerprint), 4)]
 		}
-		target := placer.PlaceNear(a.anchorOf(s.hypotheses[0]), s.start.Path, name)
+		target := placer.Place(a.anchorOf(s.hypotheses[0]), s.start.Path, name)
 		target.Steps = steps
 		code, err := target.Code(plan.SkeletonHeader(a.Path, test.ID))
 		s.language, s.target = target.Language, target.Path
@@ -156,7 +157,7 @@ func (a *assembly) likePlans(base *source.Tree) []string {
 		}
 	}
 	slices.SortStableFunc(plans, func(x, y string) int { return shared[y] - shared[x] })
-	return plans[:min(len(plans), most)]
+	return take.First(plans, most)
 }
 
 // targetField finds a plan's targets far sooner than parsing would.

@@ -8,24 +8,25 @@ import (
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
-// prose makes a drafter's text one safe line with no secret in it. It is escaped here, piece by
+// Prose makes a drafter's text one safe line with no secret in it. It is escaped here, piece by
 // piece, so that an open backtick cannot swallow a citation that is written after it.
-func prose(text string) string { return markdown.Inline(secret.Mask(text)) }
+func Prose(text string) string { return markdown.Inline(secret.Mask(text)) }
 
-// sentence is prose that ends in a full stop.
+// sentence is Prose that ends in a full stop.
 func sentence(text string) string {
-	text = prose(text)
+	text = Prose(text)
 	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
 		return text
 	}
 	return text + "."
 }
 
-// clause is prose that other words can follow.
-func clause(text string) string { return strings.TrimRight(prose(text), ". ") }
+// clause is Prose that other words can follow.
+func clause(text string) string { return strings.TrimRight(Prose(text), ". ") }
 
 func isBlank(text string) bool { return !strings.ContainsFunc(text, unicode.IsLetter) }
 
@@ -33,15 +34,13 @@ func join(separator string, parts ...string) string {
 	return strings.Join(where(parts, func(part string) bool { return part != "" }), separator)
 }
 
-func commas(parts []string) string { return strings.Join(parts, ", ") }
-
 // joinWords makes a name of ASCII words, fit for a file or a function.
 func joinWords(text, separator string, most int) string {
 	text = strings.NewReplacer("'", "", "’", "", secret.Masked, " ").Replace(secret.Mask(text))
 	kept := where(words.Split(text), func(word string) bool {
 		return len(word) <= 20 && !strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
 	})
-	return strings.Join(kept[:min(len(kept), most)], separator)
+	return strings.Join(take.First(kept, most), separator)
 }
 
 // Slug names a new plan after the first topic that has words. A pull request's number ends it.
@@ -53,7 +52,7 @@ func Slug(number string, topics ...string) string {
 			return !strings.Contains(filler, " "+word+" ") && !isBlank(word)
 		})
 		if len(kept) > 1 {
-			return join("-", strings.Join(kept[:min(len(kept), mostWords)], "-"), number)
+			return join("-", strings.Join(take.First(kept, mostWords), "-"), number)
 		}
 	}
 	return join("-", "change-under-test", number)

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/dossier"
@@ -25,7 +26,7 @@ func (a *assembly) untested() []string {
 		}
 	}
 	if len(open) > 0 {
-		gaps = append(gaps, "No scenario looks at what the change does to "+commas(open))
+		gaps = append(gaps, "No scenario looks at what the change does to "+strings.Join(open, ", "))
 	}
 	return gaps
 }

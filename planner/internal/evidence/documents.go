@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -43,7 +44,7 @@ func documentsOf(tree *source.Tree, claimsFile string) []string {
 	slices.SortStableFunc(documents, func(a, b string) int {
 		return cmp.Or(ranks[b]-ranks[a], strings.Count(a, "/")-strings.Count(b, "/"))
 	})
-	return documents[:min(len(documents), maxDocuments)]
+	return take.First(documents, maxDocuments)
 }
 
 // The ranks of documents, least useful first. A file of rank 0 is not read.

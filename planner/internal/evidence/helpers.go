@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 )
 
 const (
@@ -44,7 +45,7 @@ func helpersNear(request Request, files []string, parsed map[string]*syntax.File
 	}
 	helpers = slices.DeleteFunc(helpers, func(h Helper) bool { return calls[h.Name] < 2 })
 	slices.SortStableFunc(helpers, func(a, b Helper) int { return calls[b.Name] - calls[a.Name] })
-	return helpers[:min(len(helpers), maxHelpers)]
+	return take.First(helpers, maxHelpers)
 }
 
 // testsNear ranks the tests that do not reach the change by what their names share with it.
@@ -61,7 +62,8 @@ func testsNear(request Request, files []string, parsed map[string]*syntax.File) 
 		}
 		for _, test := range source.Cases(parsed[file], request.Head.Role(file)) {
 			if !reachesChange(request.Scope, file, test) {
-				others = append(others, diffscope.Test{Name: test.Name, Path: file, Line: test.Line, EndLine: test.EndLine})
+				near := diffscope.Test{Name: test.Name, Path: file, Line: test.Line, EndLine: test.EndLine}
+				others = append(others, near)
 				shared[test.Name] = countShared(wanted, test.Name)
 			}
 		}
@@ -106,7 +108,8 @@ func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
 		}
 	}
 	for _, file := range scope.Files {
-		if len(files) < maxHelperFiles/2 && tree.Role(file.Path) == source.RoleTest && !slices.Contains(files, file.Path) {
+		isTest := tree.Role(file.Path) == source.RoleTest
+		if len(files) < maxHelperFiles/2 && isTest && !slices.Contains(files, file.Path) {
 			files = append(files, file.Path)
 		}
 	}
@@ -130,5 +133,5 @@ func testFilesNear(tree *source.Tree, scope *diffscope.Scope) []string {
 		}
 	}
 	files = append(files, others...)
-	return files[:min(len(files), maxHelperFiles)]
+	return take.First(files, maxHelperFiles)
 }

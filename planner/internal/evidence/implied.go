@@ -11,6 +11,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -49,7 +50,7 @@ func errorClaims(tree *source.Tree, scope *diffscope.Scope) []candidate {
 func errorsNamed(tree *source.Tree, scope *diffscope.Scope) []string {
 	const maxSymbols, maxErrors = 5, 12
 	var names []string
-	for _, symbol := range scope.Symbols[:min(len(scope.Symbols), maxSymbols)] {
+	for _, symbol := range take.First(scope.Symbols, maxSymbols) {
 		text, err := tree.Read(symbol.Path)
 		lines := strings.Split(text, "\n")
 		inFile := symbol.Line >= 1 && symbol.Line <= symbol.EndLine && symbol.EndLine <= len(lines)
@@ -63,7 +64,7 @@ func errorsNamed(tree *source.Tree, scope *diffscope.Scope) []string {
 			}
 		}
 	}
-	return names[:min(len(names), maxErrors)]
+	return take.First(names, maxErrors)
 }
 
 func declarationOf(name, text string) (line, bool) {

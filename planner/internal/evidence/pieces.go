@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -20,7 +21,7 @@ func quotations(source plan.Citation) []dossier.Piece {
 // ClaimPieces shows a model the first n of the claims.
 func ClaimPieces(claims []Claim, n int) []dossier.Piece {
 	var pieces []dossier.Piece
-	for _, c := range claims[:min(n, len(claims))] {
+	for _, c := range take.First(claims, n) {
 		text := c.Text
 		if !strings.Contains(text, c.Source.Quote) {
 			text += ` The line has: "` + c.Source.Quote + `"`

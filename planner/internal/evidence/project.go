@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -130,7 +131,7 @@ var isA = words.Phrases(`is a, is an`)
 // openingOf takes a README's first definition where it runs on into a list, as far as its last comma.
 func openingOf(documents []string, prose []sentence) plan.Citation {
 	const opening = 12
-	for _, s := range prose[:min(len(prose), opening)] {
+	for _, s := range take.First(prose, opening) {
 		text := s.text()
 		comma := strings.LastIndex(text, ",")
 		leadsIntoList := comma > 0 && strings.HasSuffix(text, ":")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 )
 
 var (
@@ -111,5 +112,5 @@ func categoriesOf(wording words.Text) []string {
 		}
 	}
 	slices.SortStableFunc(fitting, func(a, b string) int { return counts[b] - counts[a] })
-	return fitting[:min(len(fitting), 2)]
+	return take.First(fitting, 2)
 }

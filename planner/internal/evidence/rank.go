@@ -10,6 +10,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // Near is the Nearness from which a claim is taken to be about the changed code.
@@ -46,7 +47,7 @@ func rank(kept []Claim, found []candidate, scope *diffscope.Scope, title string)
 	nearestFirst := func(a, b Claim) int { return cmp.Compare(b.Nearness, a.Nearness) }
 	slices.SortStableFunc(kept, nearestFirst)
 	slices.SortStableFunc(claims, nearestFirst)
-	return append(kept, claims[:min(len(claims), maxClaims)]...)
+	return append(kept, take.First(claims, maxClaims)...)
 }
 
 func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string) {

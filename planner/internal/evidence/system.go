@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -103,7 +104,7 @@ func summaryOf(documents []string, prose []sentence) plan.Citation {
 		return plan.Citation{}
 	}
 	const opening = 12
-	for _, s := range prose[:min(len(prose), opening)] {
+	for _, s := range take.First(prose, opening) {
 		text := s.text()
 		// A sentence that leads into a list still says what the system is, up to its last clause.
 		if comma := strings.LastIndex(text, ","); strings.HasSuffix(text, ":") && comma > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/evidence"
 )
 
@@ -28,7 +29,7 @@ const (
 // showChange gives the model the change: its hunks and the author's tests before all else, then the
 // functions around them, then the code that they are linked to.
 func (d *Drafter) showChange() {
-	riskiest, said := first(d.diff.Core, 1), d.said()
+	riskiest, said := take.First(d.diff.Core, 1), d.said()
 	tests := min(dossier.Tokens(d.diff.Tests), testTokens)
 	functions, _ := dossier.Within(d.dossier.Functions(), d.diff.CoreTokens+functionTokens)
 	rest, _ := dossier.Within(d.diff.Rest, descriptionTokens/3)
@@ -73,8 +74,8 @@ func (d *Drafter) tools() []dossier.Piece {
 	})
 	return slices.Concat(
 		dossier.OwnPitfalls(d.Change.Catalog), evidence.ClaimPieces(bearing, mostClaims), d.dossier.Testing(),
-		first(d.Evidence.NearbyTestPieces(), max(mostTests-len(d.Change.Scope.Tests), leastNearby)),
-		first(d.Evidence.HelperPieces(), mostHelpers),
+		take.First(d.Evidence.NearbyTestPieces(), max(mostTests-len(d.Change.Scope.Tests), leastNearby)),
+		take.First(d.Evidence.HelperPieces(), mostHelpers),
 	)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // investigate reads the whole change. The model may first ask for code, and is then given its own notes back.
@@ -64,8 +65,10 @@ func (s *proposal) isTest() bool {
 func (d *Drafter) accept(ctx context.Context, answer *design, size prompt.Limits) {
 	// One scenario over the limit is kept: a trigger that is lost costs more than its lines.
 	answer.Scenarios = limited(answer.Scenarios, size.Scenarios+1)
-	answer.Missing, answer.Questions = first(answer.Missing, size.Extras), first(answer.Questions, size.Extras)
-	answer.Residual, answer.Untested = first(answer.Residual, size.Extras), first(answer.Untested, size.Extras+1)
+	answer.Missing = take.First(answer.Missing, size.Extras)
+	answer.Questions = take.First(answer.Questions, size.Extras)
+	answer.Residual = take.First(answer.Residual, size.Extras)
+	answer.Untested = take.First(answer.Untested, size.Extras+1)
 	d.design = answer
 	d.markFixed(ctx, answer.Fixed)
 }

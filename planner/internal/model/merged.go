@@ -4,6 +4,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -12,7 +13,7 @@ import (
 func mergedPieces(scenarios []*ledger.Scenario) []dossier.Piece {
 	const most = 10
 	var pieces []dossier.Piece
-	for _, s := range first(scenarios, most) {
+	for _, s := range take.First(scenarios, most) {
 		text := s.Name
 		switch s.State {
 		case ledger.Written:
@@ -24,7 +25,7 @@ func mergedPieces(scenarios []*ledger.Scenario) []dossier.Piece {
 		}
 		for _, c := range s.Claims {
 			text += " Claim: " + c.Text
-			for _, source := range first(c.Sources, 1) {
+			for _, source := range take.First(c.Sources, 1) {
 				text += " (" + source.Location() + " “" + source.Quote + "”)"
 			}
 		}

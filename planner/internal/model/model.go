@@ -100,5 +100,3 @@ func (d *Drafter) progress(step string) {
 		d.Progress(step)
 	}
 }
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

@@ -10,6 +10,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/planid"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -18,7 +19,7 @@ import (
 func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 	o := &outline.Outline{
 		Topic:        d.design.Topic,
-		Architecture: slices.Clone(first(d.design.Architecture, 4)),
+		Architecture: slices.Clone(take.First(d.design.Architecture, 4)),
 		Aspects:      d.design.OutlineAspects(d.dossier),
 		BlastRadius:  d.design.BlastRadius,
 		NotCovered:   slices.Clone(d.caveats),
@@ -45,7 +46,7 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		key := scenarioKey(i)
 		o.Hypotheses = append(o.Hypotheses, outline.Hypothesis{
 			Key: key, Title: s.Hypothesis, Claims: s.Claims, Because: s.Because,
-			Where: d.dossier.Citations(first(s.Where, maxCitations)), Pitfalls: s.Pitfalls, Categories: s.Areas,
+			Where: d.dossier.Citations(take.First(s.Where, maxCitations)), Pitfalls: s.Pitfalls, Categories: s.Areas,
 		})
 		o.Scenarios = append(o.Scenarios, s.scenario(key))
 		if w := s.warning; w != nil {

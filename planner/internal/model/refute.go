@@ -9,6 +9,7 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/internal/take"
 )
 
 const noSecondReading = "Some predicted failures got no second reading from the model, so they are not warnings."
@@ -20,7 +21,7 @@ func (d *Drafter) refute(ctx context.Context) {
 	var cited []dossier.Cited
 	for i := range d.design.Scenarios {
 		if s := &d.design.Scenarios[i]; s.needsRefuting() {
-			predicted, cited = append(predicted, s), append(cited, first(s.Where, maxCitations)...)
+			predicted, cited = append(predicted, s), append(cited, take.First(s.Where, maxCitations)...)
 		}
 	}
 	if len(predicted) > 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
 
@@ -81,7 +82,7 @@ func (d *Drafter) mendClaims(mended []claim, faulty map[string]bool) {
 }
 
 func (d *Drafter) mendScenarios(mended []proposal, broken []int) {
-	for n, s := range first(mended, len(broken)) {
+	for n, s := range take.First(mended, len(broken)) {
 		// A name finds its scenario where the reply left another out. A new name goes by position.
 		named := slices.IndexFunc(broken, func(i int) bool { return d.design.Scenarios[i].Name == s.Name })
 		if named >= 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -26,7 +27,7 @@ const unquoted = "A second reading upheld this. It is no warning, since the line
 
 // revise makes a scenario agree with the second reading, whose warning may be nil.
 func (s *proposal) revise(v verdict, warning *outline.Warning) {
-	for _, c := range first(v.Corrected, 1) {
+	for _, c := range take.First(v.Corrected, 1) {
 		s.correct(c)
 	}
 	if len(s.Where) == 0 {
@@ -72,13 +73,13 @@ func (s *proposal) correct(c correction) {
 // warningOf keeps the links of a verdict's chain whose words are in the repository. It returns nil for a
 // verdict that is no warning, and for a chain that is mostly invented or not tied to a changed file.
 func (d *Drafter) warningOf(v verdict, s *proposal) *outline.Warning {
-	given := first(v.Chain, maxCitations)
+	given := take.First(v.Chain, maxCitations)
 	chain := d.dossier.Quotations(given)
 	if !v.warns() || len(chain) == 0 || 2*len(chain) < len(given) || strings.TrimSpace(v.Reason) == "" {
 		return nil
 	}
 	if !slices.ContainsFunc(chain, d.isInChange) {
-		where := d.dossier.Quotations(first(s.Where, maxCitations))
+		where := d.dossier.Quotations(take.First(s.Where, maxCitations))
 		i := slices.IndexFunc(where, d.isInChange)
 		if i < 0 {
 			return nil

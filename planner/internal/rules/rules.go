@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/planner/internal/evidence"
 	"github.com/testplan/testplan/planner/internal/outline"
 )
@@ -53,7 +54,7 @@ func Draft(in Input) *outline.Outline {
 		in.add(o, key, in.claimFor(key, s), s, i < min(mostScenarios, len(varied)))
 	}
 	reviewed := in.borneClaims(evidence.OriginProjectPlan)
-	for _, b := range append(in.borneClaims(evidence.OriginMaintainers), reviewed[:min(len(reviewed), 1)]...) {
+	for _, b := range append(in.borneClaims(evidence.OriginMaintainers), take.First(reviewed, 1)...) {
 		claim := stated(b.claim, b.claim.Categories)
 		if !slices.ContainsFunc(o.Claims, func(c outline.Claim) bool { return c.Key == claim.Key }) {
 			in.add(o, claim.Key, claim, b.suspicion(), true)
