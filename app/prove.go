@@ -80,7 +80,7 @@ func (p *pass) advance(ctx context.Context, v *view, of *record.Proof) error {
 	}
 	// A writer asked for the proof or wrote the change, so it has a writer's allowance.
 	prover := &prove.Prover{
-		Change: v.change, Model: p.modelFor(true), Budget: p.budget(), Fresh: attempt.Fresh, Setup: p.config.Run.Setup,
+		Change: v.change, Model: p.modelFor(true), Budget: p.budget(), Fresh: attempt.Fresh, Settings: p.config.Run,
 	}
 	if attempt.State == nil {
 		subjects, err := prove.Subjects(v.planToProve(), []string{attempt.Subject})

@@ -50,7 +50,8 @@ func formatAs(base *source.Tree) func(ctx context.Context, file, code string) st
 			if f.family != language.Of(file).Family() {
 				continue
 			}
-			name, settings := f.settingsFor(base, file)
+			name := base.Nearest(file, f.settings...)
+			settings, _ := base.Read(name) // With no settings, the formatter has its defaults.
 			if f.chosen != nil && !f.chosen.MatchString(settings) {
 				continue
 			}
@@ -62,19 +63,6 @@ func formatAs(base *source.Tree) func(ctx context.Context, file, code string) st
 	}
 }
 
-func (f formatter) settingsFor(tree *source.Tree, file string) (name, text string) {
-	for folder := path.Dir(file); ; folder = path.Dir(folder) {
-		for _, name := range f.settings {
-			if text, err := tree.Read(path.Join(folder, name)); err == nil {
-				return name, text
-			}
-		}
-		if folder == path.Dir(folder) {
-			return "", ""
-		}
-	}
-}
-
 // run works in a folder that holds the settings and nothing else.
 func (f formatter) run(ctx context.Context, file, code, settingsName, settings string) (string, error) {
 	dir, err := os.MkdirTemp("", "testplan-format-")
@@ -82,8 +70,8 @@ func (f formatter) run(ctx context.Context, file, code, settingsName, settings s
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	if settingsName != "" {
-		if err := os.WriteFile(filepath.Join(dir, settingsName), []byte(settings), 0o600); err != nil {
+	if settings != "" {
+		if err := os.WriteFile(filepath.Join(dir, path.Base(settingsName)), []byte(settings), 0o600); err != nil {
 			return "", err
 		}
 	}

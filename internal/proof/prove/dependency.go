@@ -13,6 +13,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // kindDependency is the look-up that reaches a library's source.
@@ -108,7 +109,7 @@ func libraryDeclarations(files fs.FS, paths []string, library string, words []st
 			break
 		}
 	}
-	return first(append(ofOwner, others...), most)
+	return take.First(append(ofOwner, others...), most)
 }
 
 func readLibraryFile(files fs.FS, file string) string {

@@ -59,7 +59,7 @@ func (e *evidence) candidates(folder fs.FS, name string) []string {
 }
 
 func (e *evidence) goPackage(importPath string) []string {
-	text, _ := e.head.Read(nearestAbove(e.head, e.anchor, "go.mod")) // Without one, nothing is required.
+	text, _ := e.head.Read(e.head.Nearest(e.anchor, "go.mod")) // Without one, nothing is required.
 	parsed, err := modfile.ParseLax("go.mod", []byte(text), nil)
 	if err != nil {
 		return nil
@@ -86,7 +86,7 @@ func (e *evidence) crate(folder fs.FS, name string) []string {
 	// Code spells a crate's hyphens as underscores.
 	anySpelling := strings.NewReplacer("_", `[_\-]`, "-", `[_\-]`)
 	found, _ := fs.Glob(folder, anySpelling.Replace(name)+"-[0-9]*")
-	lock, _ := e.head.Read(nearestAbove(e.head, e.anchor, "Cargo.lock")) // Libraries often have none.
+	lock, _ := e.head.Read(e.head.Nearest(e.anchor, "Cargo.lock")) // Libraries often have none.
 	version := func(dir string) string { return dir[len(name)+1:] }
 	slices.SortFunc(found, func(a, b string) int { return semver.Compare("v"+version(b), "v"+version(a)) })
 	for _, dir := range found {

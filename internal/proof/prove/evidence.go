@@ -17,6 +17,7 @@ import (
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -178,8 +179,8 @@ func (e *evidence) definitions(ctx context.Context) []dossier.Piece {
 	const mostNames, linesEach = 25, 30
 	var pieces []dossier.Piece
 	query := source.Query{Language: e.language, Near: []string{e.atFault}, MaxFiles: 5}
-	for _, name := range first(e.names, mostNames) {
-		for _, decl := range first(graph.Of(e.head).Definitions(ctx, name, query), 1) {
+	for _, name := range take.First(e.names, mostNames) {
+		for _, decl := range take.First(graph.Of(e.head).Definitions(ctx, name, query), 1) {
 			pieces = append(pieces, e.Code(dossier.SectionRelated, decl.FullName(), decl.Path, decl.Lines, linesEach))
 		}
 	}
@@ -227,11 +228,11 @@ func (e *evidence) manifests() []dossier.Piece {
 	var governing []string
 	for _, file := range files {
 		name := path.Base(file)
-		if file == nearestAbove(e.head, e.anchor, name) || file == nearestAbove(e.head, e.atFault, name) {
+		if file == e.head.Nearest(e.anchor, name) || file == e.head.Nearest(e.atFault, name) {
 			governing = append(governing, file)
 		}
 	}
-	for _, file := range first(governing, most) {
+	for _, file := range take.First(governing, most) {
 		pieces = append(pieces, e.Code(dossier.SectionManifest, "", file, syntax.Lines{Line: 1, EndLine: linesEach},
 			linesEach))
 	}
@@ -250,10 +251,10 @@ var rustExport = regexp.MustCompile(`^\s*(pub\b|mod\b|extern crate\b|#\[(cfg|mac
 // crateRoot shows which of a Rust crate's modules and names a test outside it can see.
 func (e *evidence) crateRoot() dossier.Piece {
 	const whole, most = 2000, 70
-	root := nearestAbove(e.head, e.atFault, "lib.rs")
+	root := e.head.Nearest(e.atFault, "lib.rs")
 	span := syntax.Lines{Line: 1, EndLine: whole}
 	piece := e.Code(dossier.SectionManifest, "what the crate exports", root, span, whole)
-	piece.Lines = first(slices.DeleteFunc(piece.Lines, func(line dossier.Line) bool {
+	piece.Lines = take.First(slices.DeleteFunc(piece.Lines, func(line dossier.Line) bool {
 		return !rustExport.MatchString(line.Text)
 	}), most)
 	return piece

@@ -28,7 +28,7 @@ func checkWriterSees(t *testing.T, p *Prover, subject Subject, shown, hidden []s
 }
 
 func TestTheWriterSeesOnlyHelpersThatBearOnTheWarning(t *testing.T) {
-	c := openChange(t, gittest.Files{"go.mod": storeFiles["go.mod"], "store.go": storeAtBase, "store_test.go": `package kv
+	c := openChange(t, gittest.Files{"store.go": storeAtBase, "store_test.go": `package kv
 
 import "testing"
 
@@ -86,7 +86,8 @@ func TestTheWriterIsToldHowItsTestIsRun(t *testing.T) {
 		Setup: []string{"make generate"}, Services: []proof.Service{{Start: "cache-server --port 7000"}},
 		Env: map[string]string{"STORE_URL": "a private value"},
 		Commands: []proof.Command{
-			{Paths: []string{"e2e"}, Test: "run-e2e"}, {Paths: []string{"*_test.go"}, Build: "build-one", Test: "run-one"},
+			{Paths: []string{"e2e"}, Test: "run-e2e"},
+			{Paths: []string{"*_test.go"}, Build: "build-one", Test: "run-one"},
 		},
 	}}
 	checkWriterSees(t, p, staleRead,

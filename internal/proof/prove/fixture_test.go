@@ -220,9 +220,9 @@ func reloaded(t *testing.T, s *State) *State {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err = Load(data)
-	if err != nil {
+	var stored State
+	if err := json.Unmarshal(data, &stored); err != nil {
 		t.Fatal(err)
 	}
-	return s
+	return &stored
 }

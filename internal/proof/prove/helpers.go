@@ -11,6 +11,7 @@ import (
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // helpers returns the test code that the subject names or the tests use, and the first lines of
@@ -137,5 +138,5 @@ func (e *evidence) helperFiles(ctx context.Context, tests []graph.Decl) []string
 			add(declarers[0].Path)
 		}
 	}
-	return first(files, most)
+	return take.First(files, most)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/dossier"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // neighbours returns the existing tests from which the new one can best take its set-up, best first.
@@ -36,7 +37,7 @@ func (e *evidence) neighbours(ctx context.Context) []graph.Decl {
 	}
 	slices.SortStableFunc(all, func(a, b scored) int { return b.score - a.score })
 	var best []graph.Decl
-	for _, test := range first(all, most) {
+	for _, test := range take.First(all, most) {
 		best = append(best, test.Decl)
 	}
 	return best
@@ -59,7 +60,7 @@ func (e *evidence) testFiles() []string {
 		return distance
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return remoteness(a) - remoteness(b) })
-	files = first(files, nearest)
+	files = take.First(files, nearest)
 	for _, test := range e.scope.Tests {
 		if language.Of(test.Path).Family() == e.language.Family() && !slices.Contains(files, test.Path) {
 			files = append(files, test.Path)
@@ -115,7 +116,8 @@ func (e *evidence) showTest(test graph.Decl) []dossier.Piece {
 // echo is the share of a name's words that a text has too, from 0 to 1.
 func echo(name string, text []string) float64 {
 	const shortest = 4 // Shorter words are in any text.
-	own := slices.DeleteFunc(words.Split(name), func(word string) bool { return word == "test" || len(word) < shortest })
+	isCommon := func(word string) bool { return word == "test" || len(word) < shortest }
+	own := slices.DeleteFunc(words.Split(name), isCommon)
 	shared := 0
 	for _, word := range own {
 		if slices.Contains(text, word) {
@@ -124,5 +126,3 @@ func echo(name string, text []string) float64 {
 	}
 	return float64(shared) / float64(max(len(own), 1))
 }
-
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }

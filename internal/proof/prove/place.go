@@ -58,12 +58,12 @@ func checkRustPlace(head *source.Tree, file string) error {
 // checkGoModule refuses a module that takes the changed one from a registry, since its tests run
 // the same published code on both commits.
 func checkGoModule(head *source.Tree, file, atFault string) error {
-	own, changed := nearestAbove(head, file, "go.mod"), nearestAbove(head, atFault, "go.mod")
+	own, changed := head.Nearest(file, "go.mod"), head.Nearest(atFault, "go.mod")
 	if own == changed || changed == "" {
 		return nil
 	}
 	local := localModules(head, own)
-	if work := nearestAbove(head, file, "go.work"); work != "" {
+	if work := head.Nearest(file, "go.work"); work != "" {
 		local = append(local, localModules(head, work)...)
 	}
 	if slices.Contains(local, path.Dir(changed)) {
@@ -90,16 +90,4 @@ func localModules(head *source.Tree, file string) []string {
 		folders = append(folders, path.Join(path.Dir(file), replace.New.Path))
 	}
 	return folders
-}
-
-// nearestAbove returns the file of that name in the folder of file or the nearest above it, if there is one.
-func nearestAbove(tree *source.Tree, file, name string) string {
-	for folder := path.Dir(file); ; folder = path.Dir(folder) {
-		if candidate := path.Join(folder, name); tree.Has(candidate) {
-			return candidate
-		}
-		if folder == path.Dir(folder) {
-			return ""
-		}
-	}
 }

@@ -35,8 +35,6 @@ type Prover struct {
 	Fresh  bool
 	// Settings tells the writer how its test will be set up, built and run.
 	Settings proof.Settings
-	// Setup is not read. Give Settings.
-	Setup []string
 
 	// The rest is optional. Libraries lists the folders in which package managers keep source: a Go module
 	// cache, a registry of cargo's, site-packages or node_modules. It is asked anew, since a run fetches more.
@@ -50,8 +48,7 @@ type Prover struct {
 // Start returns the first state for a subject. The intent is the change's title and description.
 func (p *Prover) Start(subject Subject, intent string) *State {
 	return &State{
-		Version: stateVersion, Base: p.Change.Range.Base, Head: p.Change.Range.Head,
-		Subject: subject, Intent: intent, Step: StepWrite,
+		Base: p.Change.Range.Base, Head: p.Change.Range.Head, Subject: subject, Intent: intent, Step: StepWrite,
 	}
 }
 

@@ -229,18 +229,11 @@ func TestTheBudgetSpansAllSteps(t *testing.T) {
 	}
 }
 
-func TestAStateIsBoundToItsCommitsAndVersion(t *testing.T) {
+func TestAStateIsBoundToItsCommits(t *testing.T) {
 	p := &Prover{Change: openStoreChange(t)}
 	s := p.Start(staleRead, "")
 	s.Head = "other"
 	if _, err := p.Advance(t.Context(), s); !errors.Is(err, ErrOtherChange) {
 		t.Errorf("got %v for another head", err)
-	}
-	for _, stored := range []string{
-		``, `{"version":2,"step":"write"}`, `{"version":1,"step":"run"}`, `{"version":1,"step":"other"}`,
-	} {
-		if _, err := Load([]byte(stored)); err == nil {
-			t.Errorf("%q was loaded", stored)
-		}
 	}
 }

@@ -51,6 +51,7 @@ func ForPlan(p *plan.Plan, seen record.Seen, states []*State) plan.Record {
 			earlier = slices.Clone(scenario.Results)
 		}
 		result := seen.Result(r.Runs, r.Outcome, r.Message, r.File.Content)
+		result.Control = r.Control.Name
 		// A test that caught nothing takes nothing away from an earlier one that did.
 		earlier = slices.DeleteFunc(earlier, func(old plan.Result) bool {
 			return old.Test.Path == r.File.Path && (r.Outcome.IsCatch() || !proof.Outcome(old.Outcome).IsCatch())

@@ -26,8 +26,11 @@ func TestWhatAResultMakesOfItsWarning(t *testing.T) {
 		p.StartHere.Warnings = []plan.Warning{
 			{ID: "W1", Scenarios: []string{"S1"}, State: c.before}, {ID: "W2", Scenarios: []string{"S1"}},
 		}
-		c.result.File.Path = staleRead.Target
+		c.result.File.Path, c.result.Control.Name = staleRead.Target, "TestControl"
 		recorded := ForPlan(p, record.Seen{}, []*State{{Subject: staleRead, Result: c.result}})
+		if control := recorded.Results["S1"][0].Control; control != "TestControl" {
+			t.Errorf("the plan records the control %q", control)
+		}
 		got := map[string]plan.WarningState{"W1": c.before}
 		for _, w := range recorded.Warnings {
 			got[w.ID] = w.State

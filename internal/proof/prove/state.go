@@ -1,17 +1,10 @@
 package prove
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
-
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/proof"
 )
-
-const stateVersion = 1
 
 // Step is what a state waits for.
 type Step string
@@ -25,9 +18,8 @@ const (
 	StepDone   Step = "done"
 )
 
-// State is the proof of one subject, as far as it has come. Store it with encoding/json, and read it with [Load].
+// State is the proof of one subject, as far as it has come. It can be stored as JSON.
 type State struct {
-	Version int `json:"version"`
 	// Base and Head are the ids of the change's commits.
 	Base    string  `json:"base"`
 	Head    string  `json:"head"`
@@ -70,22 +62,6 @@ type attempt struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Load reads a stored state.
-func Load(data []byte) (*State, error) {
-	var s State
-	if err := json.Unmarshal(data, &s); err != nil {
-		return nil, fmt.Errorf("reading a proof's state: %w", err)
-	}
-	if s.Version != stateVersion {
-		return nil, fmt.Errorf("a proof's state has version %d, and this release reads %d", s.Version, stateVersion)
-	}
-	needsAttempt := slices.Contains([]Step{StepRun, StepTryFix, StepReview}, s.Step)
-	if needsAttempt && s.Attempt == nil || !needsAttempt && s.Step != StepWrite && s.Step != StepDone {
-		return nil, errors.New("a proof's state is damaged")
-	}
-	return &s, nil
-}
-
 // Done reports whether the Result is final.
 func (s *State) Done() bool { return s.Step == StepDone }
 
@@ -103,14 +79,6 @@ func (s *State) Abandon(reason string) {
 		s.Result.Message = reason + "\n" + s.Result.Message
 	}
 	s.finish()
-}
-
-// PendingFix is the fix that the pending request lays over the change, if it does.
-func (s *State) PendingFix() Fix {
-	if s.Step != StepTryFix {
-		return nil
-	}
-	return s.Attempt.Fix
 }
 
 func (s *State) finish() { s.Step, s.Attempt, s.Lookups = StepDone, nil, nil }

@@ -10,12 +10,12 @@ import (
 	"unicode"
 
 	"github.com/testplan/testplan/internal/code/language"
-	"github.com/testplan/testplan/internal/code/source"
-	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/planning/prompt"
 	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/pick"
 	"github.com/testplan/testplan/internal/secret"
+	"github.com/testplan/testplan/internal/take"
 )
 
 // What the writer may expect of its test.
@@ -63,7 +63,7 @@ func (p *Prover) write(ctx context.Context, asker *prompt.Asker, s *State) error
 		return err
 	}
 	// The latest look-ups come first, and so are the last to be left out.
-	s.Lookups = first(slices.Concat(first(reply.Lookups, limits.Lookups), s.Lookups), 2*dossier.MaxLookups)
+	s.Lookups = take.First(slices.Concat(take.First(reply.Lookups, limits.Lookups), s.Lookups), 2*dossier.MaxLookups)
 	switch {
 	case reply.hasTest():
 		s.Step, s.Rounds, s.Attempt = StepRun, s.Rounds+1, p.newAttempt(ctx, reply)
@@ -109,7 +109,8 @@ func (p *Prover) checkReply(r *writeReply, atFault string, mayLookUp bool) error
 func (p *Prover) newAttempt(ctx context.Context, r *writeReply) *attempt {
 	file := proof.File{Path: r.Path, Content: p.formatted(ctx, r.Path, strings.TrimSpace(r.Code)+"\n")}
 	a := &attempt{File: file, Race: r.Race, Expected: r.Expect}
-	a.Test.Test, a.Control.Test = p.testIn(ctx, file, r.Test), p.testIn(ctx, file, r.Control)
+	a.Test.Test = pick.Named(ctx, p.Change.Head, file, r.Test)
+	a.Control.Test = pick.Named(ctx, p.Change.Head, file, r.Control)
 	fix, err := locateFix(p.Change.Head, r.Fix)
 	if err != nil {
 		// The test is worth running all the same.
@@ -129,20 +130,6 @@ func (p *Prover) formatted(ctx context.Context, path, code string) string {
 		return p.Format(ctx, path, code)
 	}
 	return code
-}
-
-// testIn adds the class that holds a test, where the file can be parsed.
-func (p *Prover) testIn(ctx context.Context, file proof.File, name string) proof.Test {
-	test := proof.Test{Path: file.Path, Name: name}
-	parsed, err := p.Change.Head.Parser().Parse(ctx, file.Path, file.Content)
-	if err != nil {
-		return test
-	}
-	cases := source.Cases(parsed, source.RoleTest)
-	if at := slices.IndexFunc(cases, func(c *syntax.Symbol) bool { return c.Name == name }); at >= 0 {
-		test.Owner = cases[at].Owner
-	}
-	return test
 }
 
 // modelText makes one bounded line of a model's sentences.
