@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/local"
 	"github.com/testplan/testplan/internal/proof/tool"
@@ -78,7 +80,8 @@ func (s *runSession) describe(request proof.Request, commands []string) {
 	for _, side := range request.Sides() {
 		sides = append(sides, commits[side])
 	}
-	fmt.Fprintf(s.stderr, "To run %s on %s:\n", counted(request.Times, "time"), strings.Join(sides, " and on "))
+	times := english.Plural(request.Times, "time", "")
+	fmt.Fprintf(s.stderr, "To run %s on %s:\n", times, strings.Join(sides, " and on "))
 	list("", commands...)
 	list("with the file ", slices.Sorted(maps.Keys(request.Overlay(proof.Head)))...)
 	list("after the set-up ", s.settings.Setup...)

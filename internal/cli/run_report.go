@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/proof"
@@ -89,7 +90,8 @@ func printResults(w io.Writer, results []runResult) {
 		}
 		if lines := strings.Split(r.Message, "\n"); r.Message != "" {
 			if more := len(lines) - maxLines; more > 0 {
-				lines = append(lines[:maxLines], "… and "+counted(more, "more line")+", which --json shows")
+				rest := english.Plural(more, "more line", "")
+				lines = append(lines[:maxLines], "… and "+rest+", which --json shows")
 			}
 			fmt.Fprintln(w, indented(strings.Join(lines, "\n"), "    "))
 		}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/testplan/testplan/internal/digest"
 )
 
 // Some tools build inside the tree: node_modules, Maven's target, generated code. These products are put aside when
@@ -45,10 +47,11 @@ func (t *tree) keepProducts() {
 	present := t.untracked() // It follows no link, so each of these is really in the tree.
 	err := os.MkdirAll(t.keptDir, 0o700)
 	for name := range t.state.Products {
+		from, to := filepath.Join(t.dir, name), filepath.Join(t.keptDir, digest.Of(name))
 		if !present[name] {
 			delete(t.state.Products, name)
 			clear(t.state.Fetched)
-		} else if err != nil || os.Rename(filepath.Join(t.dir, name), filepath.Join(t.keptDir, digest(name))) != nil {
+		} else if err != nil || os.Rename(from, to) != nil {
 			t.state.Key = ""
 		}
 	}
@@ -60,7 +63,7 @@ func (t *tree) restoreProducts() {
 		defer site.Close()
 	}
 	for name := range t.state.Products {
-		from, to := path.Join(filepath.Base(t.keptDir), digest(name)), path.Join(filepath.Base(t.dir), name)
+		from, to := path.Join(filepath.Base(t.keptDir), digest.Of(name)), path.Join(filepath.Base(t.dir), name)
 		if err != nil || !t.folders[path.Dir(name)] || site.Rename(from, to) != nil {
 			delete(t.state.Products, name)
 			clear(t.state.Fetched)

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/digest"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/sandbox"
@@ -96,7 +97,7 @@ func (r *Runner) Borrow(paths []string) {
 	head, base := r.sites[proof.Head].tree, r.sites[proof.Base].tree
 	base.entries = slices.DeleteFunc(slices.Clone(base.entries), func(e git.Entry) bool { return borrowed[e.Path] })
 	taken := slices.DeleteFunc(slices.Clone(head.entries), func(e git.Entry) bool { return !borrowed[e.Path] })
-	base.entries, base.variant = append(base.entries, taken...), digest(fmt.Sprint(paths, taken))
+	base.entries, base.variant = append(base.entries, taken...), digest.Of(fmt.Sprint(paths, taken))
 }
 
 // Run implements proof.Runner.

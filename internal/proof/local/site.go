@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/testplan/testplan/internal/digest"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/sandbox"
 	"github.com/testplan/testplan/internal/proof/tool"
@@ -105,7 +106,7 @@ func (s *site) lay(ctx context.Context, request proof.Request) error {
 	if len(s.Settings.Setup)+len(s.Settings.Commands)+len(s.Settings.Services) > 0 {
 		s.Sandbox.NeedAll(ctx)
 	}
-	return s.tree.open(ctx, digest(fmt.Sprint(s.Settings)), overlay)
+	return s.tree.open(ctx, digest.Of(fmt.Sprint(s.Settings)), overlay)
 }
 
 // prepare takes the steps before the test that are not yet taken. It returns the run of a test that cannot go on.
@@ -113,7 +114,7 @@ func (s *site) prepare(ctx context.Context, recipe tool.Recipe) (*proof.Run, err
 	s.badFetch = nil
 	for _, step := range []tool.Step{tool.Fetch, tool.Setup, tool.Build} {
 		script := recipe.Scripts[step]
-		if script == "" || step == tool.Fetch && s.tree.state.Fetched[digest(script)] {
+		if script == "" || step == tool.Fetch && s.tree.state.Fetched[digest.Of(script)] {
 			continue
 		}
 		raw, done := s.prepared[script]
@@ -149,7 +150,7 @@ func (s *site) prepareAnew(ctx context.Context, recipe tool.Recipe, step tool.St
 	}
 	s.tree.noteProducts(before)
 	if step == tool.Fetch && raw.ExitCode == 0 {
-		s.tree.state.Fetched[digest(recipe.Scripts[step])] = true
+		s.tree.state.Fetched[digest.Of(recipe.Scripts[step])] = true
 	}
 	return raw, nil
 }

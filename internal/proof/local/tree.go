@@ -2,16 +2,15 @@ package local
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"time"
 
+	"github.com/testplan/testplan/internal/digest"
 	"github.com/testplan/testplan/internal/git"
 )
 
@@ -53,8 +52,6 @@ type stamp struct {
 	Time   time.Time
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-
 func newTree(dir string, at commit) *tree {
 	return &tree{
 		commit: at, entries: at.files.Entries(), dir: filepath.Join(dir, "tree"),
@@ -82,7 +79,7 @@ func (t *tree) open(ctx context.Context, settings string, overlay map[string]str
 			Laid: map[string]stamp{}, Products: map[string]bool{}, Fetched: map[string]bool{},
 		}
 		for file, text := range overlay {
-			t.state.Laid[file] = stamp{digest(text), now}
+			t.state.Laid[file] = stamp{digest.Of(text), now}
 		}
 	}
 	t.root, err = os.OpenRoot(t.dir)
@@ -126,8 +123,8 @@ func (t *tree) restamp(overlay map[string]string) bool {
 		}
 	}
 	for file, text := range overlay {
-		if t.state.Laid[file].Digest != digest(text) {
-			changed[file] = digest(text)
+		if t.state.Laid[file].Digest != digest.Of(text) {
+			changed[file] = digest.Of(text)
 		}
 	}
 	if len(changed) == 0 {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 )
@@ -79,7 +78,10 @@ func (s *Sandbox) Run(ctx context.Context, command Command) (Exit, error) {
 	cmd := exec.Command("/bin/sh", "-c", command.Script)
 	cmd.Dir = command.Dir
 	if s.Confined() {
-		cmd = exec.Command(s.bwrap, append(s.arguments(command), cmd.Args...)...)
+		settings, copied := showSystemSettings()
+		defer closeAll(copied)
+		cmd = exec.Command(s.bwrap, append(s.arguments(command, settings), cmd.Args...)...)
+		cmd.ExtraFiles = copied
 	}
 	cmd.Env = slices.Concat(s.tools.environment(), inherited(os.Environ(), command.Network), command.Env)
 	return supervise(ctx, cmd, command.Timeout, !s.Confined())
@@ -88,18 +90,10 @@ func (s *Sandbox) Run(ctx context.Context, command Command) (Exit, error) {
 // systemFolders hold programs and libraries. On many systems all but the first are links into it.
 var systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
 
-// systemSettings is the part of /etc that builds need. The rest may hold secrets that the user can read.
-var systemSettings = []string{
-	"alternatives", "ld.so.*", "passwd", "group", "hosts", "host.conf", "nsswitch.conf", "resolv.conf", "gai.conf",
-	"services", "protocols", "localtime", "timezone", "os-release", "debian_version", "mime.types", "fonts",
-	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs", "pki/java",
-	"pki/tls/cert.pem", "crypto-policies", "java", "java-*", "maven/m2.conf", "maven/logging", "m2.conf", "python3*",
-}
-
 // privateFolders lie among the system's, and are where people keep their own work and settings.
 var privateFolders = []string{"/usr/src", "/usr/local/src", "/usr/local/etc"}
 
-func (s *Sandbox) arguments(command Command) []string {
+func (s *Sandbox) arguments(command Command, settings []string) []string {
 	args := []string{
 		"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session",
 		"--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--chdir", command.Dir,
@@ -122,11 +116,5 @@ func (s *Sandbox) arguments(command Command) []string {
 			args = append(args, "--tmpfs", folder)
 		}
 	}
-	for _, pattern := range systemSettings {
-		matches, _ := filepath.Glob("/etc/" + pattern) // the patterns are well formed
-		for _, match := range matches {
-			args = append(args, "--ro-bind-try", match, match)
-		}
-	}
-	return append(append(args, s.tools.arguments()...), "--remount-ro", "/", "--")
+	return slices.Concat(args, settings, s.tools.arguments(), []string{"--remount-ro", "/", "--"})
 }

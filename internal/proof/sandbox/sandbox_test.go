@@ -55,6 +55,19 @@ func TestAToolchainInTheHomeWorksAndItsNeighboursAreHidden(t *testing.T) {
 	}
 }
 
+func TestSystemSettingsCanBeReadAndNotWritten(t *testing.T) {
+	want, err := os.ReadFile("/etc/passwd")
+	if err != nil {
+		t.Skip(err)
+	}
+	exit, err := confined(t).Run(t.Context(), Command{
+		Script: "cat /etc/passwd; [ ! -w /etc/passwd ] && [ ! -e /proc/$$/fd/3 ]", Dir: "/", Timeout: time.Minute,
+	})
+	if err != nil || exit.Code != 0 || string(exit.Output) != string(want) {
+		t.Errorf("got %v, status %d\n%s", err, exit.Code, exit.Output)
+	}
+}
+
 func TestOutputAndTimeAreBounded(t *testing.T) {
 	if testing.Short() {
 		t.Skip("waits for a timeout")

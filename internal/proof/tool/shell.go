@@ -46,7 +46,7 @@ func scratchFile(command, extension string) string {
 // prelude opens every script. It is the same for all tools, so that set-up works in the environment of any test.
 func prelude(env map[string]string) string {
 	script := lines(
-		"mkdir -p "+scratch,
+		"[ -d "+scratch+" ] || mkdir -p "+scratch,
 		"export PATH="+venv+"/bin:"+nodeTools+`/bin:"$PATH" CARGO_TARGET_DIR=`+cache+"/target",
 		"export PYTHONPYCACHEPREFIX="+cache+"/pyc",
 	)
