@@ -17,6 +17,8 @@ type identity struct {
 	words map[string]bool
 	// anchors are its quotations, the hypotheses that it closes, or the scenarios that show it.
 	anchors []string
+	// edited is set for a scenario whose text is a person's, and so stands whatever the draft says.
+	edited bool
 }
 
 // identities works on a settled draft as on a parsed one, so it takes text as Render writes it.
@@ -24,7 +26,9 @@ func (p *Plan) identities() []identity {
 	var all []identity
 	add := func(id, title, detail string, anchors []string) {
 		if id != "" {
-			all = append(all, identity{id, shortHash(canonical(title)), wordSet(title + " " + detail), anchors})
+			all = append(all, identity{
+				id: id, name: shortHash(canonical(title)), words: wordSet(title + " " + detail), anchors: anchors,
+			})
 		}
 	}
 	for _, c := range p.Claims {
@@ -85,6 +89,11 @@ const (
 // stableIDs maps each of a draft's ids to the one that the same thing had before, or to an unused one.
 func stableIDs(previous, draft *Plan) map[string]string {
 	before, highest := previous.identities(), map[byte]int{'W': previous.file.state.lastWarning}
+	for _, u := range previous.file.unitsOf(SectionScenarios) {
+		if i := slices.IndexFunc(before, func(old identity) bool { return old.id == u.id }); i >= 0 {
+			before[i].edited = !previous.file.state.isGenerated(u)
+		}
+	}
 	for _, section := range layout {
 		for _, r := range previous.file.state.base(section.id) {
 			if number(r.id) > 0 {
@@ -125,10 +134,13 @@ func matchIDs(ids map[string]string, before, now []identity) {
 				score++
 			}
 			isShared := func(anchor string) bool { return slices.Contains(old.anchors, cmp.Or(ids[anchor], anchor)) }
-			if slices.ContainsFunc(fresh.anchors, isShared) {
+			sharesAnchor := slices.ContainsFunc(fresh.anchors, isShared)
+			if sharesAnchor {
 				score += anchorScore
 			}
-			if score >= sameThing {
+			// Two scenarios can have the same steps for different code, and an edited one would displace the other.
+			isAnother := old.edited && len(old.anchors) > 0 && !sharesAnchor && old.name != fresh.name
+			if score >= sameThing && !isAnother {
 				pairs = append(pairs, pair{old.id, fresh.id, score})
 			}
 		}

@@ -23,7 +23,8 @@ type Collision struct {
 // so, and the rest becomes the draft's. Warnings, claims, hypotheses and scenarios keep their ids, and
 // scenarios their target files and test names: the draft may number its own from 1. Recorded results
 // and warnings' states stay, and so does a scenario or warning that has one. A state in the draft
-// replaces the old one. With no previous text, Merge is Render.
+// replaces the old one. An edited scenario gains the claims and hypotheses that only the draft's
+// version of it would test. With no previous text, Merge is Render.
 func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 	if len(bytes.TrimSpace(previous)) == 0 {
 		return Render(draft), nil, nil
@@ -59,7 +60,11 @@ func Merge(previous []byte, draft *Plan) ([]byte, []Collision, error) {
 		history := state{origin: draft.Origin, deleted: deletions(sections), lastWarning: old.highestWarning()}
 		out.WriteString(out.newline + stateComment(next, history) + out.newline)
 	}
-	return old.file.encode(out.String()), slices.Compact(collisions), nil
+	merged, err := withDraftsLinks(old.file.encode(out.String()), next, collisions)
+	if err != nil {
+		return nil, nil, fmt.Errorf("linking the edited scenarios: %w", err)
+	}
+	return merged, slices.Compact(collisions), nil
 }
 
 // withSharedRecords gives both plans the same results and states, so that those are no difference between them.

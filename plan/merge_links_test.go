@@ -1,0 +1,52 @@
+package plan_test
+
+import (
+	"testing"
+
+	"github.com/testplan/testplan/internal/testkit/plantest"
+	"github.com/testplan/testplan/plan"
+)
+
+func TestAnEditedScenarioLeavesNoNewHypothesisOrClaimUntested(t *testing.T) {
+	reworded := []string{
+		"A failed sync leaves the batch waiting for ever", "Publishers hang once the disk reports EIO",
+		"the error path never wakes the waiters", "nobody is told of it",
+	}
+	edit := []string{"fills a batch", "fills my batch"}
+	for _, c := range []struct {
+		name          string
+		person, draft []string
+		// want has the claims and then the hypotheses of some scenarios.
+		want map[string][]string
+	}{
+		{"its hypothesis is reworded", edit, reworded, map[string][]string{"S2": ids("C2 H2 H5")}},
+		{
+			"it gains a claim", edit,
+			[]string{"\n## 1c.", "| C7 | Exports finish | Liveness | | no |\n\n## 1c.", "FAILs:** C2\n", "FAILs:** C2, C7\n"},
+			map[string][]string{"S2": ids("C2 C7 H2")},
+		},
+		{
+			"another scenario has the same steps", edit,
+			append([]string{"S2: cancelled_sync_still_answers_publishers", "S2: disk_error_ends_waits"}, reworded...),
+			map[string][]string{"S2": ids("C2 H2"), "S5": ids("C2 H5")},
+		},
+		{
+			"a link that a person took out stays out", []string{"FAILs:** C1, C3", "FAILs:** C1"}, nil,
+			map[string][]string{"S1": ids("C1 H1")},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			draft := drafted(t, c.draft...)
+			got, _ := merge(t, plantest.Edit(t, string(plan.Render(drafted(t))), c.person...), draft)
+			for id, want := range c.want {
+				s := parse(t, got).Scenario(id)
+				if s == nil {
+					t.Fatalf("the plan has no %s", id)
+				}
+				same(t, append(s.Falsifies, s.Closes...), want)
+			}
+			again, _ := merge(t, got, draft)
+			same(t, again, got)
+		})
+	}
+}
