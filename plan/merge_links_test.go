@@ -1,6 +1,8 @@
 package plan_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/testplan/testplan/internal/testkit/plantest"
@@ -48,5 +50,20 @@ func TestAnEditedScenarioLeavesNoNewHypothesisOrClaimUntested(t *testing.T) {
 			again, _ := merge(t, got, draft)
 			same(t, again, got)
 		})
+	}
+}
+
+func TestAListIsRenumberedBeyondItsTenthItem(t *testing.T) {
+	withQuestions := func(from int) *plan.Plan {
+		p := drafted(t)
+		p.OpenQuestions = nil
+		for n := from; n < 15; n++ {
+			p.OpenQuestions = append(p.OpenQuestions, fmt.Sprintf("What about case %d?", n))
+		}
+		return p
+	}
+	got, _ := merge(t, string(plan.Render(withQuestions(2))), withQuestions(0))
+	if want := "\n15. What about case 14?"; !strings.Contains(got, want) {
+		t.Errorf("want %q in:\n%s", want, got)
 	}
 }

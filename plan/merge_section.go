@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/planning/markdown"
 )
@@ -140,8 +141,11 @@ func (s *sectionMerge) merged() []*unit {
 
 // sameNumber is false for an item of a numbered list that has moved.
 func sameNumber(a, b *unit) bool {
-	first := func(u *unit) byte { return u.file.lines[u.file.nodes[u.first].Start][0] }
-	return a.kind() != markdown.Item || first(a) == first(b) || first(b) == '-'
+	marker := func(u *unit) string {
+		marker, _, _ := strings.Cut(strings.TrimSpace(u.file.lines[u.file.nodes[u.first].Start]), " ")
+		return strings.TrimRight(marker, ".)")
+	}
+	return a.kind() != markdown.Item || marker(a) == marker(b) || marker(b) == "-"
 }
 
 // goesBefore keeps a person's addition from splitting a table, or from getting ahead of new text.
