@@ -15,11 +15,13 @@ import (
 
 // statusReport is the JSON of `testplan status`, from which its text and its page are written too.
 type statusReport struct {
-	Head       string            `json:"head"`
-	Plans      int               `json:"plans"`
-	Scenarios  []*scenarioStatus `json:"scenarios"`
-	Claims     []claimStatus     `json:"claims"`
-	Unreadable []unreadablePlan  `json:"unreadable,omitempty"`
+	Head      string            `json:"head"`
+	Plans     int               `json:"plans"`
+	Scenarios []*scenarioStatus `json:"scenarios"`
+	Claims    []claimStatus     `json:"claims"`
+	// Warnings are those that name no scenario.
+	Warnings   []warningStatus  `json:"warnings,omitempty"`
+	Unreadable []unreadablePlan `json:"unreadable,omitempty"`
 }
 
 type claimStatus struct {
@@ -48,7 +50,8 @@ type scenarioStatus struct {
 }
 
 type warningStatus struct {
-	ID string `json:"id"`
+	Plan string `json:"plan"`
+	ID   string `json:"id"`
 	// State is "dismissed", "not confirmed", "open" or "reproduced".
 	State string `json:"state"`
 	Text  string `json:"text"`
@@ -77,6 +80,9 @@ func newStatusReport(sum *ledger.Ledger, head string) *statusReport {
 		}
 		report.Claims = append(report.Claims, claim)
 	}
+	for _, p := range sum.Plans {
+		report.Warnings = append(report.Warnings, describeWarnings(p, p.LooseWarnings())...)
+	}
 	for _, file := range sum.Unreadable {
 		report.Unreadable = append(report.Unreadable, unreadablePlan{file.Path, file.Err.Error()})
 	}
@@ -87,7 +93,7 @@ func describeScenario(s *ledger.Scenario) *scenarioStatus {
 	status := &scenarioStatus{
 		Plan: s.Plan.Path, ID: s.ID, Name: s.Name, Claims: []string{},
 		Test: cmp.Or(s.Test.Path, s.Test.Name), TestName: s.Test.Name,
-		State: s.State, Note: markdown.Plain(s.Note),
+		State: s.State, Note: markdown.Plain(s.Note), Warnings: describeWarnings(s.Plan, s.Warnings),
 	}
 	if s.Result != nil {
 		status.Outcome, status.SeenOn = s.Result.Outcome, s.Result.Head
@@ -95,14 +101,21 @@ func describeScenario(s *ledger.Scenario) *scenarioStatus {
 	for _, claim := range s.Claims {
 		status.Claims = append(status.Claims, claim.ID)
 	}
-	for _, w := range s.Warnings {
+	return status
+}
+
+// describeWarnings leaves out those that were fixed.
+func describeWarnings(p ledger.Plan, warnings []plan.Warning) []warningStatus {
+	var described []warningStatus
+	for _, w := range warnings {
 		if w.State != plan.Fixed {
-			state := cmp.Or(string(w.State), "open")
-			status.Warnings = append(status.Warnings,
-				warningStatus{w.ID, state, markdown.Plain(w.Text), markdown.Plain(w.Note)})
+			described = append(described, warningStatus{
+				Plan: p.Path, ID: w.ID, State: cmp.Or(string(w.State), "open"),
+				Text: markdown.Plain(w.Text), Note: markdown.Plain(w.Note),
+			})
 		}
 	}
-	return status
+	return described
 }
 
 // Totals is the report in two sentences.
@@ -185,6 +198,13 @@ func (r *statusReport) print(w io.Writer) {
 			for _, warning := range s.Warnings {
 				detail("", warning.Summary())
 			}
+		}
+		fmt.Fprintln(w)
+	}
+	if len(r.Warnings) > 0 {
+		fmt.Fprintln(w, colours.bold("Warnings that name no scenario"))
+		for _, warning := range r.Warnings {
+			fmt.Fprintf(w, "  %s %s\n", printable(warning.Summary()), colours.dim("("+printable(warning.Plan)+")"))
 		}
 		fmt.Fprintln(w)
 	}

@@ -76,6 +76,13 @@ func Read(ctx context.Context, trees *source.Pair) (*Ledger, error) {
 	return l, l.findRemoved(ctx, trees)
 }
 
+// LooseWarnings returns the plan's warnings that name none of its scenarios.
+func (p Plan) LooseWarnings() []plan.Warning {
+	return slices.DeleteFunc(slices.Clone(p.StartHere.Warnings), func(w plan.Warning) bool {
+		return slices.ContainsFunc(w.Scenarios, func(id string) bool { return p.Scenario(id) != nil })
+	})
+}
+
 // LeaveOut drops some plans, and their scenarios.
 func (l *Ledger) LeaveOut(unwanted func(Plan) bool) {
 	l.Plans = slices.DeleteFunc(l.Plans, unwanted)
