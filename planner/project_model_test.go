@@ -167,3 +167,34 @@ func TestProjectFindingMayCiteInBackticksOrByRange(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultInTheCodeOutranksOneThatALaterChangeCouldBring(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	request, server := modelRequest(t, nil)
+	server.Respond(func(call llmtest.Call) llmtest.Response {
+		if strings.Contains(call.Prompt, "under review: lease\n") {
+			return auditLedger(llmtest.Values{"standing": "shown"})(call)
+		}
+		return auditLedger(llmtest.Values{"standing": "regression"})(call)
+	})
+	p := draftSound(t, request).Plan
+	// No test reaches dedup, so its gap is the widest.
+	if first, worst := p.Scenarios[0], rowAbout(t, p, "doubts lease"); first.Name != "lease_state_survives" || p.Coverage[0].Hypotheses[0] != worst.Hypotheses[0] {
+		t.Errorf("the plan starts with %s, and its matrix with %+v", first.Name, p.Coverage[0])
+	}
+	if workload := p.Scenarios[0].Workload; strings.Contains(workload, "set-up") {
+		t.Errorf("the model named no test to start from, but the workload is %q", workload)
+	}
+}
+
+func TestAClaimThatWasWordedForAHypothesisIsInferred(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	request, _ := modelRequest(t, llmtest.Values{"promise.at": "README.md:1", "promise.quote": "Ledger"})
+	for _, claim := range draftSound(t, request).Plan.Claims {
+		if want := strings.HasPrefix(claim.Text, "The state of"); claim.Inferred != want {
+			t.Errorf("%q: inferred is %v", claim.Text, claim.Inferred)
+		}
+	}
+}

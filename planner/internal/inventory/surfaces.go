@@ -102,7 +102,7 @@ func surfaceOf(f *Function) SurfaceKind {
 		return SurfaceJob
 	case f.Body.Has(diskWords):
 		return SurfaceDisk
-	case f.Title.Has(controlNames):
+	case f.Public && f.Title.Has(controlNames):
 		return SurfaceSettings
 	case f.Public && f.Callers() == 0 && f.Lines() > 3 && !strings.Contains("/"+f.Path, "/internal/"):
 		// What is exported and has no caller here is there for users.

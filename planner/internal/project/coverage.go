@@ -39,9 +39,14 @@ func (g gap) verdict() string {
 type coverage struct {
 	gap   gap
 	tests []match
+	// chosen is set where a model named the tests. Otherwise they are only the nearest by their calls and names.
+	chosen bool
 }
 
 const mostCited = 2
+
+// standings say how near a failure is: the code shows it, unseen code may allow it, or it takes a later change.
+var standings = []string{"shown", "unseen", "regression"}
 
 // severity weighs a claim by what its failure costs: wrong or lost data most.
 func severity(categories []string) int {
@@ -67,12 +72,13 @@ func (r *risk) severity() int {
 	return most
 }
 
-// worstFirst orders risks by severity times gap.
+// urgency is severity times gap, and counts for more where the code may be at fault already.
+func (r *risk) urgency() int { return r.severity() * int(r.gap) * (len(standings) - r.remoteness) }
+
 func (a *Analysis) worstFirst() []*risk {
 	risks := slices.Clone(a.risks)
 	slices.SortStableFunc(risks, func(x, y *risk) int {
-		worse := y.severity()*int(y.gap) - x.severity()*int(x.gap)
-		return cmp.Or(worse, y.severity()-x.severity())
+		return cmp.Or(y.urgency()-x.urgency(), y.severity()-x.severity())
 	})
 	return risks
 }

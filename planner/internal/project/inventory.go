@@ -91,17 +91,19 @@ func (a *Analysis) groupRow(tests []*inventory.Test) plan.InventoryRow {
 	return row
 }
 
-// pinnedBy gives the promises that most of the tests are about, by their names and their bodies.
+// pinnedBy gives the promises that many of the tests are named for. Their bodies speak of too much to tell.
 func (a *Analysis) pinnedBy(tests []*inventory.Test) string {
 	counts := map[string]int{}
 	for _, test := range tests {
-		if pitfall, ok := a.topicOf(test.Title+test.Checks, test.Body); ok {
+		if pitfall, ok := a.topicOf(test.Title+test.Checks, ""); ok {
 			counts[pitfall.Promise]++
 		}
 	}
-	// One test in ten is no chance likeness of words.
-	maps.DeleteFunc(counts, func(_ string, n int) bool { return 10*n < len(tests) })
-	return cmp.Or(strings.Join(take.First(commonest(counts), 2), ". "), "The results of single calls")
+	maps.DeleteFunc(counts, func(_ string, n int) bool { return 3*n < len(tests) })
+	if len(counts) == 0 {
+		return "Unknown"
+	}
+	return "Going by names: " + lowerFirst(commonest(counts)[0])
 }
 
 func (a *Analysis) topicOf(title, body words.Text) (best catalog.Pitfall, ok bool) {

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,18 +24,14 @@ const deferred = "later (§9)"
 
 type matrixRow struct {
 	plan.CoverageRow
-	severity int
-	gap      gap
+	urgency int
+	gap     gap
 }
 
 // writeMatrix writes §5, and sends the gaps that no scenario fills to §9.
 func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
-	severities := map[string]int{}
-	for _, claim := range p.Claims {
-		severities[claim.ID] = severity(claim.Categories)
-	}
 	var rows []matrixRow
-	var questions []string
+	var waiting []string
 	for _, r := range a.worstFirst() {
 		id := ids[outline.Part{Kind: outline.KindHypothesis, Key: r.key()}]
 		i := slices.IndexFunc(p.Hypotheses, func(h plan.Hypothesis) bool { return h.ID == id })
@@ -45,15 +40,13 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 		}
 		recommended := ids[outline.Part{Kind: outline.KindScenario, Key: r.key()}]
 		if recommended == "" && r.gap != noGap {
-			recommended = deferred
-			questions = append(questions, fmt.Sprintf("%s has no scenario yet (%s): %s in %s.",
-				id, gapKinds[r.gap], lowerFirst(r.pitfall.Name), markdown.Code(r.site.FullName())))
+			recommended, waiting = deferred, append(waiting, id)
 		}
 		for _, claim := range p.Hypotheses[i].Claims {
 			rows = append(rows, matrixRow{plan.CoverageRow{
 				Claims: []string{claim}, Hypotheses: []string{id}, Tests: r.cell(),
 				Verdict: r.gap.verdict(), Gap: gapKinds[r.gap], Recommended: cmp.Or(recommended, "none needed"),
-			}, severities[claim], r.gap})
+			}, r.urgency(), r.gap})
 		}
 	}
 	for _, claim := range p.Claims {
@@ -63,19 +56,22 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 			rows = append(rows, row)
 		}
 	}
-	slices.SortStableFunc(rows, func(x, y matrixRow) int { return y.severity*int(y.gap) - x.severity*int(x.gap) })
+	slices.SortStableFunc(rows, func(x, y matrixRow) int { return y.urgency - x.urgency })
 	for _, row := range rows {
 		p.Coverage = append(p.Coverage, row.CoverageRow)
 	}
 	if len(p.Claims) >= splitClaims || len(p.Hypotheses) >= splitHypotheses {
 		p.ClaimCoverage = rollUp(p.Coverage)
 	}
-	p.OpenQuestions = append(p.OpenQuestions, questions...)
+	if len(waiting) > 0 {
+		p.OpenQuestions = append(p.OpenQuestions,
+			"These gaps have no scenario yet, and the worst comes first: "+strings.Join(waiting, ", ")+".")
+	}
 }
 
 // rowOfClaim says what the merged plans know of a claim's tests, which may be nothing.
 func (a *Analysis) rowOfClaim(claim plan.Claim) matrixRow {
-	row := matrixRow{severity: severity(claim.Categories), gap: unknown}
+	row := matrixRow{gap: unknown}
 	row.Claims, row.Tests, row.Recommended = []string{claim.ID}, "unknown", "see §9"
 	var source plan.Citation
 	if len(claim.Sources) > 0 {
@@ -98,6 +94,7 @@ func (a *Analysis) rowOfClaim(claim plan.Claim) matrixRow {
 		}
 	}
 	row.Verdict, row.Gap = row.gap.verdict(), gapKinds[row.gap]
+	row.urgency = severity(claim.Categories) * int(row.gap)
 	return row
 }
 

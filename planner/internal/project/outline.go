@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner/internal/outline"
@@ -45,7 +46,7 @@ func (a *Analysis) Outline() *outline.Outline {
 			if claim.Inferred && severity(claim.Categories) >= 3 && len(o.Missing) < mostMissing {
 				o.Missing = append(o.Missing, outline.MissingClaim{
 					Behaviour: claim.Text, Source: claim.Source,
-					Action: "No sentence that promises it for " + r.site.Subsystem.Name + " was found. " +
+					Action: "No document was found that promises it. " +
 						"State it in the claims file, or say that it does not hold",
 				})
 			}
@@ -91,11 +92,16 @@ func (r *risk) closingScenario() outline.Scenario {
 	} else if len(r.pitfall.Nemeses) > 0 {
 		s.Nemesis = r.pitfall.Nemeses[0]
 	}
-	if len(r.tests) > 0 {
-		s.Workload += " Start from the set-up of " + nameAt(r.tests[0].Name, r.tests[0].Place()) + "."
+	if i := slices.IndexFunc(r.tests, r.canBorrowFrom); r.chosen && i >= 0 {
+		s.Workload += " Start from the set-up of " + nameAt(r.tests[i].Name, r.tests[i].Place()) + "."
 	}
 	s.Key, s.Hypotheses = r.key(), []string{r.key()}
 	return s
+}
+
+// canBorrowFrom is false for a test of another package, whose helpers the scenario's test could not call.
+func (r *risk) canBorrowFrom(test match) bool {
+	return !language.Of(test.Path).Facts().Tests.BesideCode || path.Dir(test.Path) == path.Dir(r.site.Path)
 }
 
 // namePrefix is one word for the place, which tells two scenarios of a pitfall apart.

@@ -20,6 +20,7 @@ type subsystemReply struct {
 type finding struct {
 	Where    dossier.Cited     `json:"where"`
 	Because  string            `json:"because"`
+	Standing string            `json:"standing" enum:"standing"`
 	Title    string            `json:"title"`
 	Pitfall  string            `json:"pitfall" enum:"pitfall"`
 	Claim    string            `json:"claim"`
@@ -68,7 +69,7 @@ func (a *review) riskOf(f finding, subsystem *inventory.Subsystem) *risk {
 	}
 	r := &risk{
 		pitfall: pitfall, site: site, line: where.Line, title: f.Title, because: f.Because,
-		claims: []outline.Claim{a.claimOf(f, site)},
+		claims: []outline.Claim{a.claimOf(f, site)}, remoteness: slices.Index(standings, f.Standing),
 	}
 	r.coverage = a.confirm(r, f)
 	if s := f.Scenario; strings.TrimSpace(s.Workload) != "" && strings.TrimSpace(s.Oracle) != "" {
@@ -90,8 +91,8 @@ func (a *review) claimOf(f finding, site *inventory.Function) outline.Claim {
 			return documented(known)
 		}
 	}
-	// Code implies a promise. Only a document or a comment makes one.
-	claim.Source, claim.Inferred = source, a.Inventory.FunctionAt(source.Path, source.Line) != nil
+	// The model worded this one to fit its hypothesis, so it may say more than its source does.
+	claim.Source, claim.Inferred = source, true
 	return claim
 }
 
@@ -103,13 +104,13 @@ func (a *Analysis) confirm(r *risk, f finding) coverage {
 	})
 	said := gap(slices.Index(gapKinds, f.Gap))
 	if len(cited) > 0 {
-		return coverage{min(said, shallow), take.First(cited, mostCited)}
+		return coverage{gap: min(said, shallow), tests: take.First(cited, mostCited), chosen: true}
 	}
 	nearest := take.First(a.matches(r.pitfall, r.site), mostCited)
 	if len(nearest) == 0 {
 		return coverage{gap: noTest}
 	}
-	return coverage{shallow, nearest}
+	return coverage{gap: shallow, tests: nearest}
 }
 
 // GiveUp drops the parts that failed the self-check. A model's scenario gives way to the pitfall's

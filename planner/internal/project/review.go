@@ -93,6 +93,7 @@ type review struct {
 
 func (a *Analysis) newReview(session *llm.Session) *review {
 	enums := model.Enums(a.Catalog)
+	enums["standing"] = standings
 	enums["gap"] = slices.Delete(slices.Clone(gapKinds), int(unknown), int(unknown)+1)
 	return &review{
 		Analysis: a, dossier: dossier.New(a.Change),

@@ -47,6 +47,8 @@ type risk struct {
 	site           *inventory.Function
 	claims         []outline.Claim
 	title, because string
+	// remoteness is the place in standings that a model gave it.
+	remoteness int
 	coverage
 	// scenario is a model's. Without it the pitfall's own is used.
 	scenario *outline.Scenario

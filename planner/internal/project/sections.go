@@ -78,10 +78,14 @@ func (a *Analysis) writeScope(p *plan.Plan) {
 
 // writeLimits replaces what assembly says of a change in §7c, §7d and §8.
 func (a *Analysis) writeLimits(p *plan.Plan) {
-	var covered, open []string
+	var covered, open, partly []string
 	for _, claim := range p.Claims {
 		testsIt := func(row plan.Adequacy) bool { return slices.Contains(row.Claims, claim.ID) }
 		if slices.ContainsFunc(p.Adequacy, testsIt) {
+			waits := func(row plan.CoverageRow) bool { return row.Claims[0] == claim.ID && row.Recommended == deferred }
+			if slices.ContainsFunc(p.Coverage, waits) {
+				partly = append(partly, claim.ID)
+			}
 			continue
 		}
 		hasGap := func(row plan.CoverageRow) bool { return row.Claims[0] == claim.ID && row.Verdict != noGap.verdict() }
@@ -95,6 +99,10 @@ func (a *Analysis) writeLimits(p *plan.Plan) {
 	if len(covered) > 0 {
 		p.Residual = append(p.Residual, strings.Join(covered, ", ")+
 			": no new scenario, as the tests in §5 cover them. Revisit when those tests are changed or skipped.")
+	}
+	if len(partly) > 0 {
+		p.Residual = append(p.Residual, strings.Join(partly, ", ")+
+			": the scenarios test only some of the threats in §7b. Revisit with the gaps that §9 lists.")
 	}
 	if len(open) > 0 {
 		p.Residual = append(p.Residual, strings.Join(open, ", ")+
