@@ -63,3 +63,15 @@ func TestTestToStartFromIsChosenOrRelated(t *testing.T) {
 		}
 	}
 }
+
+func TestNeedsThatTheRepositoryHasArePointedTo(t *testing.T) {
+	skipIfShort(t)
+	result := draftSaying(t, gittest.Files{
+		"tests/rig/rig.go":      "package rig\n\nfunc MakeCluster() {}\n",
+		"tests/e2e/put_test.go": "package e2e\n\nfunc TestPutEndToEnd(t *testing.T) {}\n",
+	}, llmtest.Values{"needs": []string{"MakeCluster", "e2e", "strace"}, "start_from": "TestPutEndToEnd"})
+	wantText(t, string(result.Markdown),
+		"| `MakeCluster` | this repository's | S1 | see `tests/rig/rig.go` |",
+		"| `e2e` | this repository's | S1 | see `tests/e2e` |", "| strace | any | S1 |",
+		"Start from TestPutEndToEnd in tests/e2e/put_test.go", "1 test on existing set-up")
+}

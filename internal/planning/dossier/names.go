@@ -139,3 +139,23 @@ func (d *Dossier) missingNames(ctx context.Context, names []string) []string {
 		return len(hits) > 0
 	}), rest...)
 }
+
+// Home returns the file that declares a name, or the folder that it names. It returns "" for any other
+// text. A plain word counts only as a folder, since a class may be named after the server that it talks to.
+func (d *Dossier) Home(ctx context.Context, name string) string {
+	name = strings.Trim(name, "`/ ")
+	if reference.MatchString(name) && compound.MatchString(name) {
+		for _, decl := range d.named(ctx, name, d.changedPaths()) {
+			return decl.Path
+		}
+	}
+	home := ""
+	for _, file := range d.head.Paths() {
+		before, _, found := strings.Cut("/"+file, "/"+name+"/")
+		folder := strings.TrimPrefix(before+"/"+name, "/")
+		if found && name != "" && (home == "" || len(folder) < len(home)) {
+			home = folder
+		}
+	}
+	return home
+}

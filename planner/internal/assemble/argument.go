@@ -119,7 +119,7 @@ func (a *assembly) writeConfidence() {
 	var chains []string
 	for _, s := range a.scenarios {
 		if c := s.chain; c != nil {
-			chains = append(chains, s.id+" ("+c.checker+"; "+c.nemesis+")")
+			chains = append(chains, s.id+" (checker: "+c.checker+"; fault: "+c.nemesis+")")
 		}
 		confidence := "moderate once it passes"
 		if s.Expected.Change == plan.Fail {

@@ -36,7 +36,7 @@ func (a *assembly) stockChain(s *scenario) *chain {
 	pitfall := s.pitfall()
 	c := &chain{
 		model: s.Model, history: "all default fields",
-		nemesis: "no fault", landing: "coverage shows that the code under test ran",
+		nemesis: "none", landing: "coverage shows that the code under test ran",
 		ambiguous: "a timeout is unknown; each retry is its own op",
 		reduction: "drop ops, then faults; class as SUT, harness, checker or environment",
 	}

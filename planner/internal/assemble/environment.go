@@ -28,12 +28,23 @@ func (a *assembly) writeEnvironment() {
 		for _, name := range s.Needs {
 			isListed := func(n evidence.Need) bool { return n.Covers(name) }
 			if !isBlank(name) && !slices.ContainsFunc(needs, isListed) {
-				needs = append(needs, evidence.Need{Name: name})
+				needs = append(needs, a.namedNeed(name))
 			}
 		}
 		for _, need := range needs {
 			a.require(need, s.id)
 		}
+	}
+}
+
+// namedNeed points to a need's place in the repository, where it has one.
+func (a *assembly) namedNeed(name string) evidence.Need {
+	home := a.outline.Homes[name]
+	if home == "" {
+		return evidence.Need{Name: name}
+	}
+	return evidence.Need{
+		Name: markdown.Code(strings.Trim(name, "` ")), Version: "this repository's", Install: "see " + markdown.Code(home),
 	}
 }
 

@@ -73,6 +73,9 @@ func (a *assembly) startOf(s *scenario) diffscope.Test {
 	if chosen, ok := a.findTest(strings.Trim(s.StartFrom, "` "), tests); ok {
 		return chosen
 	}
+	if home := a.outline.Homes[s.StartFrom]; a.Head.Has(home) && a.Head.Role(home) == source.RoleTest {
+		return diffscope.Test{Name: strings.Trim(s.StartFrom, "` "), Path: home}
+	}
 	aimed := where(a.changedSymbols(), func(symbol diffscope.Symbol) bool { return a.aimsAt(s, symbol) })
 	subject := s.trigger()
 	for _, symbol := range aimed {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/plan"
 )
@@ -47,8 +49,17 @@ func (a *assembly) addTechnique(technique catalog.Technique, users []*scenario, 
 	}
 	a.Plan.Techniques = append(a.Plan.Techniques, plan.Technique{
 		Name: technique.Name, Hypotheses: ids(hypothesesOf(users)),
-		Catches: catches, Reference: technique.Reference(), Cost: technique.Cost,
+		Catches: catches, Reference: technique.Reference(), Cost: costOf(technique, users),
 	})
+}
+
+// costOf is the catalog's, which assumes a new harness, unless each test can copy the set-up of another.
+func costOf(technique catalog.Technique, users []*scenario) string {
+	needsMore := func(s *scenario) bool { return s.start.Name == "" || s.technique.ID != technique.ID }
+	if slices.ContainsFunc(users, needsMore) {
+		return technique.Cost
+	}
+	return english.Plural(len(users), "test", "") + " on existing set-up"
 }
 
 func hypothesesOf(scenarios []*scenario) []*hypothesis {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,6 +54,7 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 			o.Warnings = append(o.Warnings, outline.Warning{ID: w.ID, Scenario: key, Text: w.Text, Chain: w.Chain})
 		}
 	}
+	o.Homes = d.homes(ctx)
 	o.Unfound = slices.Concat(d.unfound, d.dossier.Ground(ctx, o.Prose()))
 	slices.Sort(o.Unfound)
 	o.Unfound = slices.Compact(o.Unfound)
@@ -65,6 +67,21 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		o.NotCovered = slices.Compact(o.NotCovered)
 	}
 	return o
+}
+
+// homes finds the helpers, harnesses and tests that the scenarios name.
+func (d *Drafter) homes(ctx context.Context) map[string]string {
+	const mostNeeds = 6
+	homes := map[string]string{}
+	for _, s := range d.design.Scenarios {
+		for _, name := range append([]string{s.StartFrom}, take.First(s.Needs, mostNeeds)...) {
+			if _, asked := homes[name]; !asked {
+				homes[name] = d.dossier.Home(ctx, name)
+			}
+		}
+	}
+	maps.DeleteFunc(homes, func(_, home string) bool { return home == "" })
+	return homes
 }
 
 // quoteIDs keeps a model's S3, a store or a server, from being checked and renumbered as a scenario's id.

@@ -43,6 +43,8 @@ type Outline struct {
 	Untested []string `json:"untested,omitempty"`
 	// Suspected are serious defects that were neither refuted nor given a scenario.
 	Suspected []string `json:"suspected,omitempty"`
+	// Homes gives the file or folder of each scenario's Needs and StartFrom that the repository has.
+	Homes map[string]string `json:"homes,omitempty"`
 	// Unfound are the names and paths that the text has and the repository does not.
 	Unfound []string `json:"unfound,omitempty"`
 }
