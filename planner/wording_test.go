@@ -75,3 +75,11 @@ func TestNeedsThatTheRepositoryHasArePointedTo(t *testing.T) {
 		"| `e2e` | this repository's | S1 | see `tests/e2e` |", "| strace | any | S1 |",
 		"Start from TestPutEndToEnd in tests/e2e/put_test.go", "1 test on existing set-up")
 }
+
+func TestFailureThatTheBaseHasTooIsNotHeldAgainstTheChange(t *testing.T) {
+	skipIfShort(t)
+	confidence := draftSaying(t, nil, llmtest.Values{"on_change": "fail", "verdict": "preexisting"}).Plan.Confidence
+	if strings.Contains(confidence, "Confidence is low") || !strings.Contains(confidence, "expected on the base") {
+		t.Errorf("§7d says: %s", confidence)
+	}
+}

@@ -140,13 +140,19 @@ func (d *Dossier) missingNames(ctx context.Context, names []string) []string {
 	}), rest...)
 }
 
-// Home returns the file that declares a name, or the folder that it names. It returns "" for any other
-// text. A plain word counts only as a folder, since a class may be named after the server that it talks to.
+// Home returns the file that declares a name, a test file that has it, or the folder that it names, and
+// otherwise "". A plain word counts only as a folder, since a class may be named after the server that it talks to.
 func (d *Dossier) Home(ctx context.Context, name string) string {
 	name = strings.Trim(name, "`/ ")
 	if reference.MatchString(name) && compound.MatchString(name) {
 		for _, decl := range d.named(ctx, name, d.changedPaths()) {
 			return decl.Path
+		}
+		// The tests may be in a language that has no parser.
+		isTest := func(path string) bool { return source.RoleOf(path) == source.RoleTest }
+		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: isTest})
+		if len(hits) > 0 {
+			return hits[0].Path
 		}
 	}
 	home := ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -18,7 +19,11 @@ type Steps struct {
 func (s Steps) comments() []string {
 	var lines []string
 	if s.StartFrom.Name != "" {
-		lines = wrap("Start from " + s.StartFrom.Name + " in " + s.StartFrom.Path + ".")
+		start := "Start from " + s.StartFrom.Name + " in " + s.StartFrom.Path + "."
+		if source.RoleOf(s.StartFrom.Path) == source.RoleSource {
+			start += " If this test needs private items, put it beside that one."
+		}
+		lines = wrap(start)
 	}
 	lines = append(lines, wrap("TODO workload: "+s.Workload)...)
 	lines = append(lines, wrap("TODO faults: "+cmp.Or(s.Faults, "None."))...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner/internal/outline"
 )
 
 // writeArgument writes §7b to §9.
@@ -112,14 +113,11 @@ func (a *assembly) writeConfidence() {
 	if a.Mode == plan.ProjectWide {
 		verdict = "A pass at the hardening budget would give moderate confidence, for these faults only."
 	}
-	failing := where(a.scenarios, func(s *scenario) bool { return s.Expected.Change == plan.Fail })
-	if len(failing) > 0 {
-		verdict = "Confidence is low while a failure is expected of " + idList(failing) + ". " + verdict
-	}
+	verdict = join(" ", "Nothing has been run.", a.expectedFailures(), verdict)
 	var chains []string
 	for _, s := range a.scenarios {
 		if c := s.chain; c != nil {
-			chains = append(chains, s.id+" (checker: "+c.checker+"; fault: "+c.nemesis+")")
+			chains = append(chains, "- "+s.id+". Checker: "+c.checker+". Fault: "+c.nemesis+".")
 		}
 		confidence := "moderate once it passes"
 		if s.Expected.Change == plan.Fail {
@@ -138,7 +136,30 @@ func (a *assembly) writeConfidence() {
 		})
 	}
 	if len(chains) > 0 {
-		verdict += " A pass of " + strings.Join(chains, " or ") + " counts only with the landing evidence of its §7.M."
+		verdict += " These count only with the landing evidence of their §7.M:\n\n" + strings.Join(chains, "\n")
 	}
-	a.Plan.Confidence = "Nothing has been run. " + verdict
+	a.Plan.Confidence = verdict
+}
+
+// expectedFailures does not hold against a change what its base does too.
+func (a *assembly) expectedFailures() string {
+	var own, inherited []*scenario
+	for _, s := range a.scenarios {
+		warns := slices.ContainsFunc(a.outline.Warnings, func(w outline.Warning) bool { return w.Scenario == s.Key })
+		switch {
+		case s.Expected.Change != plan.Fail:
+		case s.Expected.Base == plan.Fail && !warns:
+			inherited = append(inherited, s)
+		default:
+			own = append(own, s)
+		}
+	}
+	var said []string
+	if len(own) > 0 {
+		said = append(said, "Confidence is low while a failure is expected of "+idList(own)+".")
+	}
+	if len(inherited) > 0 {
+		said = append(said, "A failure of "+idList(inherited)+" is expected on the base as much as on this change.")
+	}
+	return strings.Join(said, " ")
 }

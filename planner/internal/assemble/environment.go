@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -121,6 +122,11 @@ func (a *assembly) ownNeeds(s *scenario) []evidence.Need {
 	}
 	setUp, offered := a.bodyOf(s.start), 0
 	for _, helper := range a.Evidence.Helpers {
+		// Only where tests share a package can one call a helper that stands in another's file.
+		isShared := language.Of(helper.Path).Facts().Tests.BesideCode || !language.IsTestFile(helper.Path)
+		if !isShared && s.start.Path != "" && helper.Path != s.start.Path {
+			continue
+		}
 		startsCluster := clusterWords.In(helper.Name) && hasWord(setUp, helper.Name) && offered < mostHelpers
 		if s.names(helper.Name) || startsCluster {
 			add(helper.Name, "test helper", helper.Path)

@@ -73,7 +73,8 @@ func (a *assembly) writeModel() {
 }
 
 // settled returns what the repository says of an aspect. A drafter's words need a true quotation.
-// A sentence that was found by its words alone is shown only where a claim rests on the aspect.
+// A sentence that was found by its words alone is shown only where a claim rests on the aspect, and the
+// drafter of a change has not chosen the facts itself.
 func (a *assembly) settled(aspect evidence.Aspect) string {
 	if i := slices.IndexFunc(a.outline.Aspects, func(o outline.Aspect) bool { return o.Name == aspect.Name }); i >= 0 {
 		said := a.outline.Aspects[i]
@@ -82,7 +83,8 @@ func (a *assembly) settled(aspect evidence.Aspect) string {
 		}
 		return ""
 	}
-	if aspect.Source.Quote == "" || !a.restsOn(aspect.Name) {
+	hasChosen := len(a.outline.Aspects) > 0 && a.Mode != plan.ProjectWide
+	if aspect.Source.Quote == "" || hasChosen || !a.restsOn(aspect.Name) {
 		return ""
 	}
 	return cited(aspect.Source.Quote, aspect.Source)

@@ -47,6 +47,8 @@ func (s *proposal) urgency() int {
 		return 0
 	case s.OnChange != passes && s.OnBase != fails:
 		return 1
+	case s.OnChange == fails:
+		return 3 // the base fails too, so it says least about the change
 	}
 	return 2
 }
