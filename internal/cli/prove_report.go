@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/llm"
@@ -123,7 +124,7 @@ func (r proveReport) print(cmd *cobra.Command, asJSON bool) error {
 		}
 		if r.Usage.Calls > 0 {
 			fmt.Fprintf(stdout, "\nThe model took %s, with %d tokens in and %d out.\n",
-				counted(r.Usage.Calls, "call"), r.Usage.InputTokens, r.Usage.OutputTokens)
+				english.Plural(r.Usage.Calls, "call", ""), r.Usage.InputTokens, r.Usage.OutputTokens)
 		}
 	}
 	if slices.ContainsFunc(r.Results, func(result proveResult) bool { return result.Outcome.IsCatch() }) {
