@@ -18,26 +18,18 @@ import (
 // and Usage are set. Markdown is empty where no claim was found.
 func ProposeClaims(ctx context.Context, request Request) (*Result, error) {
 	request.Mode = plan.ProjectWide
-	if request.Change == nil {
-		opened, err := openChange(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		defer opened.Close()
-		request.Change = opened
-	}
-	shared, err := newDrafting(request)
+	return withDrafting(ctx, request, (*drafting).proposeClaims)
+}
+
+func (d *drafting) proposeClaims(ctx context.Context) (*Result, error) {
+	analysis, err := d.analyseProject(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d := &projectDraft{drafting: shared}
-	if err := d.analyse(ctx); err != nil {
-		return nil, err
-	}
-	result, claims := &Result{Drafter: DrafterRules}, d.analysis.Evidence.Claims
+	result, claims := &Result{Drafter: DrafterRules}, analysis.Evidence.Claims
 	if d.session != nil {
 		d.progress("asking the model what the project promises")
-		read, err := d.analysis.ReadClaims(ctx, d.session)
+		read, err := analysis.ReadClaims(ctx, d.session)
 		result.Fallback, result.Usage = err, d.session.Usage()
 		if err == nil {
 			result.Drafter, claims = DrafterModel, read

@@ -43,10 +43,11 @@ type projectDraft struct {
 }
 
 func draftProject(ctx context.Context, shared *drafting) (*Result, error) {
-	d := &projectDraft{drafting: shared, path: cmp.Or(shared.request.Path, ProjectPath)}
-	if err := d.analyse(ctx); err != nil {
+	analysis, err := shared.analyseProject(ctx)
+	if err != nil {
 		return nil, err
 	}
+	d := &projectDraft{drafting: shared, path: cmp.Or(shared.request.Path, ProjectPath), analysis: analysis}
 	d.progress("matching claims with tests")
 	merged, err := ledger.Read(ctx, d.Pair)
 	if err != nil {
@@ -65,20 +66,19 @@ func draftProject(ctx context.Context, shared *drafting) (*Result, error) {
 	return result, nil
 }
 
-func (d *projectDraft) analyse(ctx context.Context) error {
+func (d *drafting) analyseProject(ctx context.Context) (*project.Analysis, error) {
 	chosen := d.request.Project
 	found, err := inventory.Read(ctx, inventory.Request{
 		Tree: d.Head, Include: chosen.Include, Exclude: chosen.Exclude, Ignore: chosen.Ignore,
 		Progress: func(done, total int) { d.progressOf("reading code and tests", done, total) },
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d.analysis = project.ByRules(project.Input{
+	return project.ByRules(project.Input{
 		Change: d.Change, Inventory: found, Notes: d.request.Notes,
 		Evidence: evidence.GatherProject(d.Head, found.Files, d.ClaimsFile, project.InBody(found)),
-	})
-	return nil
+	}), nil
 }
 
 func (d *projectDraft) draft(ctx context.Context) (*Result, error) {

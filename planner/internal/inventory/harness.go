@@ -22,7 +22,8 @@ func (inv *Inventory) setHarnessesApart(ctx context.Context, request Request, fi
 	for _, f := range production {
 		folder := path.Dir(f.path)
 		if _, judged := isHarness[folder]; f.takesHandle && !judged {
-			isHarness[folder] = !slices.ContainsFunc(production, func(other *file) bool { return other.importsFolder(folder) })
+			importsIt := func(other *file) bool { return other.importsFolder(folder) }
+			isHarness[folder] = !slices.ContainsFunc(production, importsIt)
 		}
 	}
 	for i, f := range files {
