@@ -20,6 +20,7 @@ import (
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -53,6 +54,7 @@ type localGate struct {
 	scope    *diffscope.Scope
 	settings gate.Settings
 	problems []config.Problem
+	losses   []ledger.Loss
 	path     string
 }
 
@@ -79,6 +81,10 @@ func judgeLocally(ctx context.Context, flags *repoFlags, named []string) (*local
 		if err := g.choosePlan(ctx, opened, named); err != nil {
 			return nil, err
 		}
+	}
+	g.losses, err = ledger.LostCover(ctx, opened)
+	if err != nil {
+		return nil, fmt.Errorf("reading the merged plans: %w", err)
 	}
 	g.Grants = gate.Grants{{Kind: gate.Approval, For: g.Binding}}
 	g.verdict = gate.Judge(g.Case)
@@ -225,6 +231,10 @@ func (g *localGate) lines() []string {
 	}
 	for _, test := range g.verdict.MissingTests {
 		lines = append(lines, "  "+test.Scenario+": "+test.Lack(test.Target)+".")
+	}
+	for _, loss := range g.losses {
+		lines = append(lines, fmt.Sprintf("A promise loses its test: “%s” (%s of %s). %s %s.",
+			loss.Claim, loss.Scenario, loss.Plan, cmp.Or(loss.Test, loss.Path), loss.Harm))
 	}
 	if len(g.settings.Paths) > 0 {
 		lines = append(lines, "It changes testplan's own settings: "+strings.Join(g.settings.Paths, ", ")+".")

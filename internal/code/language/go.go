@@ -31,7 +31,9 @@ var golang = Facts{
 		SetUp:        pattern(`^Setup(Test|Suite)$`),
 		PackageSetUp: pattern(`^(init|TestMain)$`),
 
-		Skip: pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),
+		Skip:           pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),
+		BuildCondition: pattern(`(?m)^//go:build `),
+
 		Assertion: pattern(
 			`\b(t|tt|tb|b|f|T \( \)) \. (Fatalf?|Errorf?|Fail|FailNow) \(`,
 			`\b(assert|require|should|Assert \( \)|Require \( \)) \. \w+ \(`,

@@ -40,6 +40,8 @@ type Tests struct {
 	SkipGroup, SkipFile Pattern
 	// MaySkip matches what turns tests off only on some condition.
 	MaySkip Pattern
+	// BuildCondition matches, in text that has not been parsed, what keeps a file out of some builds.
+	BuildCondition Pattern
 	// Assertion matches an assertion, and Failure other code that fails a test on a wrong result.
 	Assertion, Failure Pattern
 	// Handle matches the type of a test's argument through which any function that is given it can fail the test.

@@ -115,7 +115,9 @@ func read(
 		}
 		for i := range p.Scenarios {
 			for _, test := range gate.TestsOf(p.Scenarios[i], testFiles) {
-				l.Scenarios = append(l.Scenarios, describe(p, &p.Scenarios[i], test))
+				s := describe(p, &p.Scenarios[i], test)
+				s.followRename(ctx, tree)
+				l.Scenarios = append(l.Scenarios, s)
 			}
 		}
 	}
@@ -196,4 +198,27 @@ func describe(p Plan, whole *plan.Scenario, test gate.Test) *Scenario {
 		s.Result = &results[len(results)-1]
 	}
 	return s
+}
+
+// isNamed reports whether the scenario's test has that name. A plan may put the test's class before it.
+func (s *Scenario) isNamed(test string) bool {
+	before, found := strings.CutSuffix(s.Test.Name, test)
+	return test != "" && found && (before == "" || strings.ContainsAny(before[len(before)-1:], ".:#"))
+}
+
+// followRename gives the test the name that its author chose in place of the skeleton's. That is known
+// where the file has one test, or still says that it comes from this plan.
+func (s *Scenario) followRename(ctx context.Context, tree *source.Tree) {
+	if s.State != Written || s.Test.Name == "" || s.whole.CoveredBy != "" {
+		return
+	}
+	tests, _ := tree.Tests(ctx, s.Test.Path) // a file with no parser keeps the plan's name
+	if slices.ContainsFunc(tests, func(test source.Test) bool { return s.isNamed(test.Name) }) {
+		return
+	}
+	text, _ := tree.Read(s.Test.Path)
+	isOwnFile := len(tests) == 1 || strings.Contains(text, s.Plan.Path)
+	if i := slices.IndexFunc(tests, isWritten); i >= 0 && isOwnFile {
+		s.Test.Name = tests[i].Name
+	}
 }

@@ -138,6 +138,14 @@ func TestLostCover(t *testing.T) {
 		"renamed":               {write: gittest.Files{file: goTest("TestBetterName", checks)}},
 		"strengthened":          {write: gittest.Files{file: goTest("Test_guard", checks+oneCheck)}},
 		"another test deleted":  {remove: []string{"wal/plain_test.go"}},
+		"skipped on a condition": {
+			write: gittest.Files{file: goTest("Test_guard", "\tif testing.Short() {\n\t\tt.Skip()\n\t}\n"+checks)},
+			harm:  "is left out of some runs",
+		},
+		"put behind a build tag": {
+			write: gittest.Files{file: "//go:build slow\n\n" + goTest("Test_guard", checks)}, harm: "is left out of some runs",
+		},
+		"renamed and half gutted": {write: gittest.Files{file: goTest("TestBetterName", oneCheck)}, harm: "loses 1 of its 2 checks"},
 		"checks moved to a helper": {write: gittest.Files{
 			file: goTest("Test_guard", "\trun(t)\n") + "\nfunc run(t *testing.T) {\n" + checks + "}\n",
 		}},
@@ -163,6 +171,25 @@ func TestLostCover(t *testing.T) {
 				t.Errorf("error %v; losses (-want +got):\n%s", err, diff)
 			}
 		})
+	}
+}
+
+func TestLostCoverFollowsATestThatLeftItsSkeletonBehind(t *testing.T) {
+	const file, neighbour = "wal/guard_test.go", "\nfunc TestOther(t *testing.T) { t.Fail() }\n"
+	const oneCheck = "\tif Append() != nil {\n\t\tt.Fatal(1)\n\t}\n"
+	for name, test := range map[string]struct{ path, base, head, want string }{
+		"it has a neighbour": {file, goTest("Test_guard", checks) + neighbour, "package wal\n" + neighbour, "Test_guard is deleted"},
+		"it was renamed":     {file, goTest("TestMine", checks), goTest("TestMine", oneCheck), "TestMine loses 1 of its 2 checks"},
+		"it was moved":       {"wal/all_test.go", goTest("Test_guard", checks), goTest("Test_guard", "\tt.Skip()\n"), "Test_guard is skipped"},
+	} {
+		repo := gittest.New(t)
+		base := repo.Commit("Start", gittest.Files{
+			test.path: test.base, plan.Dir + "/wal-1.md": planOf(durable, "`wal/wal.go`", scenario("S1", "guard")),
+		})
+		got, err := ledger.LostCover(t.Context(), open(t, repo, base, repo.Commit("Change", gittest.Files{test.path: test.head})))
+		if err != nil || len(got) != 1 || got[0].Test+" "+got[0].Harm != test.want || got[0].Path != test.path {
+			t.Errorf("%s: got %+v (%v), want %q", name, got, err, test.want)
+		}
 	}
 }
 
