@@ -13,7 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testplan/testplan/deploy"
+	"github.com/testplan/testplan/internal/service/names"
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
+	"github.com/testplan/testplan/internal/testkit/harness"
 )
 
 // startWithoutSweeps leaves what the server has stored as its only way to know of a pull request.
@@ -117,6 +120,31 @@ func TestKilledWhileTheModelDrafts(t *testing.T) {
 	release()
 	s.start().settle()
 	w.wantPlanned(pr)
+}
+
+func TestKilledAsARunIsDispatched(t *testing.T) {
+	t.Parallel()
+	w := emptyWorld(t)
+	installation, files := w.github.Install("acme"), harness.Base()
+	installation.EnableActions()
+	files[names.ProveWorkflow], files[names.ConfigPath] = deploy.ProveWorkflow, "prove: auto"+harness.ScriptedTests
+	w.repo = installation.CreateRepo("store", files)
+	w.flush()
+	s := w.newServer()
+	s.withModel().Respond(harness.Prove)
+	s.startWithoutSweeps()
+	dispatch := w.github.HoldReply(hub.OpDispatch)
+	pr, _ := w.open()
+	w.await("the run is dispatched", dispatch.Arrived)
+	s.kill()
+	dispatch.Release()
+	s.start().eventually("the warning is proved", func() bool {
+		w.flush()
+		return strings.Contains(pr.Check().Summary, "fails 3 of 3 here, passes 3 of 3 on the base")
+	})
+	if runs := w.repo.WorkflowRuns(); len(runs) != 2 || runs[0].Title == runs[1].Title {
+		t.Errorf("want one run of the test and one under its fix, and there are %+v", runs)
+	}
 }
 
 func TestSIGTERMFinishesTheWorkInHand(t *testing.T) {

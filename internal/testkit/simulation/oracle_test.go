@@ -28,6 +28,10 @@ func (w *world) wantGuarantees() {
 	if w.mover != nil {
 		w.mover.wantOnlyApprovedPasses()
 	}
+	if w.prover != nil {
+		w.prover.wantTrueResults()
+		w.prover.wantNothingUnasked()
+	}
 	w.wantIsolation()
 }
 

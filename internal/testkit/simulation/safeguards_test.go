@@ -38,6 +38,7 @@ var safeguards = []safeguard{
 	},
 	{name: "a draft is merged with edits", dir: "app", function: "previousDraft", guarantee: 3, seed: 3},
 	{name: "an approval is for one change", dir: "internal/planning/gate", function: "Covers", removal: "return true", guarantee: 5, seed: 4},
+	{name: "a run is saved before its dispatch", dir: "app", function: "saveAndHold", guarantee: 6, seed: 1},
 }
 
 // A seed does not fix how goroutines interleave, so the known one gets several runs. After that the

@@ -28,13 +28,17 @@ type step struct {
 const rounds = 4
 
 // newScript makes rounds in which something breaks, a person acts, and the bot is then left to
-// finish, left behind, or stopped at one of its requests while more happens. Every fourth seed
-// is the mover's.
+// finish, left behind, or stopped at one of its requests while more happens. One seed in four
+// is the mover's, and one the prover's.
 func newScript(seed uint64) *script {
 	s := &script{seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 	s.needsApproval, s.model = s.oneIn(2), s.oneIn(2)
-	if seed%4 == 0 {
+	switch seed % 4 {
+	case 0:
 		s.addMover()
+		return s
+	case 1:
+		s.addProver()
 		return s
 	}
 	for range rounds {

@@ -37,12 +37,16 @@ type world struct {
 	installations map[int64]string
 	pulls         []*pull
 	mover         *mover
+	prover        *prover
 
 	story   []string
 	logPath string
 	repairs []func()
 	stopped bool
 	outages int
+	// respond is the model while it is up, and elapsed how far the service's clock is ahead.
+	respond func(llmtest.Call) llmtest.Response
+	elapsed atomic.Int64
 	// dropped is set while a delivery is owed a sweep. Without it, the service has to manage with none.
 	dropped atomic.Bool
 }
@@ -64,8 +68,9 @@ func newWorld(t *testing.T, s *script) *world {
 	options := &w.rig.Options
 	options.Settings.LogFormat, options.Settings.DrainTimeout = "text", time.Millisecond
 	options.Log = service.NewLog(log, options.Settings)
+	options.Now = func() time.Time { return time.Now().Add(time.Duration(w.elapsed.Load())) }
 	if s.model {
-		w.model = llmtest.New(t)
+		w.model, w.respond = llmtest.New(t), llmtest.Answer
 		options.Model = w.model.Model()
 	}
 	t.Cleanup(func() { w.end(); log.Close() })
@@ -116,7 +121,7 @@ func (w *world) breakModel() {
 	if w.model != nil {
 		w.outages++
 		w.model.Fail(http.StatusServiceUnavailable)
-		w.repairs = append(w.repairs, func() { w.model.Fail(0) })
+		w.repairs = append(w.repairs, func() { w.model.Respond(w.respond) })
 	}
 }
 
