@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/service/actions"
 )
 
@@ -29,6 +30,8 @@ type Job struct {
 	Commands []Command
 	// Actions runs tests in the repository's own Actions. Where it is nil, none are run.
 	Actions *actions.Client
+	// OnTest hears what came of each test that was run. It may be nil.
+	OnTest func(proof.Report)
 	// Lineage may be nil. A merge then wakes no other pull request.
 	Lineage Lineage
 	// Backlog is set for a pull request that is older than the installation or the

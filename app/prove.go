@@ -55,6 +55,7 @@ func (p *pass) rerun(ctx context.Context, v *view, of *record.Proof) error {
 		return p.prepareRun(v, attempt, prover.Request(ctx, result))
 	}
 	result = result.RunAgain(v.change.Head, attempt.Results)
+	p.reportTest(of.Scenario, result, 0)
 	switch result.Outcome {
 	case proof.NotRun:
 		setback := setbackOf(result, attempt)
@@ -142,6 +143,7 @@ func (p *pass) prepareRun(v *view, attempt *record.Attempt, request proof.Reques
 func (p *pass) finish(ctx context.Context, v *view, of *record.Proof) error {
 	attempt := of.Attempt
 	result, subject := attempt.State.Result, attempt.State.Subject
+	p.reportTest(subject.Scenario, result, attempt.State.Rounds)
 	state := result.WarningState()
 	if state == plan.NotTried {
 		p.rec.SetBack(of, setbackOf(result, attempt))
@@ -169,6 +171,15 @@ func (p *pass) finish(ctx context.Context, v *view, of *record.Proof) error {
 	of.Scenario = subject.Scenario
 	p.rec.KeepTest(of, result, outcome)
 	return nil
+}
+
+func (p *pass) reportTest(scenario string, result prove.Result, rounds int) {
+	if p.OnTest != nil && result.File.Path != "" {
+		p.OnTest(proof.Report{
+			Scenario: scenario, Path: result.File.Path, Test: result.Runs.Test.Name, Outcome: result.Outcome,
+			Message: result.Message, Command: result.Runs.Command, Rounds: rounds,
+		})
+	}
 }
 
 // setbackOf describes a result that shows nothing.

@@ -56,7 +56,7 @@ func (s *Service) passOnPullRequest(ctx context.Context, lease *store.Lease, rep
 	job := app.Job{
 		Number: lease.Number, GitHub: repo, Fetch: s.fetcher(lease, repo), Store: lease, Lineage: lease,
 		Record: lease.Record, Backlog: lease.Inherited, Quiet: s.settings.Quiet, Now: s.options.Now,
-		Actions: s.actionsFor(lease, repo),
+		Actions: s.actionsFor(lease, repo), OnTest: s.noteTests(lease),
 	}
 	for _, command := range commands {
 		job.Commands = append(job.Commands, app.Command(command))

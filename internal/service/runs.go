@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/service/actions"
 	"github.com/testplan/testplan/internal/service/store"
 )
@@ -24,5 +25,15 @@ func (s *Service) actionsFor(lease *store.Lease, repo *github.Repo) *actions.Cli
 			}
 			return err
 		},
+	}
+}
+
+// noteTests logs each test's outcome, and none of what it printed.
+func (s *Service) noteTests(lease *store.Lease) func(proof.Report) {
+	return func(report proof.Report) {
+		s.log.With(describe(lease)...).Info("test", "outcome", report.Outcome, "rounds", report.Rounds)
+		if s.options.OnTest != nil {
+			s.options.OnTest(report)
+		}
 	}
 }

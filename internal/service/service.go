@@ -16,6 +16,7 @@ import (
 
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/service/gitcache"
 	"github.com/testplan/testplan/internal/service/settings"
 	"github.com/testplan/testplan/internal/service/store"
@@ -27,6 +28,8 @@ type Options struct {
 	// Model is nil where rules draft.
 	Model *llm.Model
 	Log   *slog.Logger
+	// OnTest hears what came of each test that was run in Actions. It may be nil.
+	OnTest func(proof.Report)
 	// Transport carries the requests to GitHub's API.
 	Transport http.RoundTripper
 	// Tick is how often waits and leases are looked at.

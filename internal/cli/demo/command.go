@@ -44,7 +44,10 @@ func newCommand() *cobra.Command {
 		Short: "Watch testplan deal with a pull request, on a stand-in for GitHub",
 		Long: `The demo starts a stand-in for GitHub and the real bot on this machine, opens a pull request
 and prints what the bot did. It needs no key, account or network, and never changes your clone.
-Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
+
+In the built-in example, a warning is proved by a test and then fixed. The model's replies there
+are recorded. For a change of your own, rules draft the plan. If TESTPLAN_MODEL names a model,
+that one answers in either case.`,
 		Args:          cobra.NoArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -52,6 +55,9 @@ Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
 			opts.Model, err = llm.FromEnv(os.Getenv)
 			if err != nil {
 				return err
+			}
+			if opts.Prove && opts.Model == nil && opts.Repo+opts.Base+opts.Head != "" {
+				return errors.New("--prove needs a model to write the tests: set TESTPLAN_MODEL")
 			}
 			opts.Progress = cmd.ErrOrStderr()
 			result, err := runOnNewStandIn(cmd.Context(), opts)
@@ -70,6 +76,9 @@ Rules draft the plan, unless TESTPLAN_MODEL names a model.`,
 	flags.StringVar(&opts.Base, "base", "",
 		"the `REV` to merge into (default: the default branch, or the parent of --head)")
 	flags.StringVar(&opts.Head, "head", "", "the `REV` that holds the change (default: HEAD)")
+	flags.StringVar(&opts.Fix, "fix", "", "push the files of the later commit `REV` to the pull request at the end")
+	flags.BoolVar(&opts.Prove, "prove", false,
+		"have your model prove its warnings; its tests and the change's code run on this machine, with no sandbox")
 	flags.BoolVar(&opts.Fork, "fork", false, "open the pull request from a fork, to which the bot cannot push")
 	flags.BoolVar(&asJSON, "json", false, "print the pull request's last state as JSON")
 	return cmd
@@ -103,20 +112,22 @@ func runOnNewStandIn(ctx context.Context, opts Options) (result Result, err erro
 	return Run(ctx, gh, filepath.Join(dir, "data"), opts)
 }
 
-// saveAndTell leaves the plan in a temporary folder, since the stand-in's repository is gone.
+// saveAndTell leaves the plan and the comment in a temporary folder, since the stand-in's repository is gone.
 func saveAndTell(w io.Writer, result Result) error {
-	var savedAt string
+	var saved []string
 	if result.Plan != "" {
 		dir, err := os.MkdirTemp("", "testplan-demo-")
 		if err != nil {
 			return err
 		}
-		savedAt = filepath.Join(dir, path.Base(result.PlanPath))
-		if err := os.WriteFile(savedAt, []byte(result.Plan), 0o600); err != nil {
-			return err
+		saved = []string{filepath.Join(dir, path.Base(result.PlanPath)), filepath.Join(dir, "comment.md")}
+		for i, text := range []string{result.Plan, result.story.scenes[result.story.fullest()].comment} {
+			if err := os.WriteFile(saved[i], []byte(text), 0o600); err != nil {
+				return err
+			}
 		}
 	}
 	file, isFile := w.(*os.File)
-	result.Tell(w, savedAt, isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "")
+	result.Tell(w, saved, isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "")
 	return nil
 }

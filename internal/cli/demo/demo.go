@@ -8,25 +8,31 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
-	"path"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/testplan/testplan/deploy"
+	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/service"
 	"github.com/testplan/testplan/internal/service/gitcache"
 	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness/rig"
-	"github.com/testplan/testplan/plan"
 )
 
 // Options choose the pull request. With no Repo, Base or Head, it is the built-in example.
 type Options struct {
 	Repo, Base, Head string
-	Fork             bool
-	// Model is nil where rules draft.
+	// Fix is a later commit of Repo, which is pushed to the pull request at the end.
+	Fix  string
+	Fork bool
+	// Prove lets the tests that Model writes run on this machine.
+	Prove bool
+	// Model is nil where the recording plays the example, and rules draft for any other change.
 	Model *llm.Model
 	// Progress takes a line before the wait, and the service's warnings.
 	Progress io.Writer
@@ -40,7 +46,10 @@ type Result struct {
 	// Plan is the whole Markdown, from either branch, or empty.
 	Plan string `json:"plan"`
 	// Commits counts the bot's on the pull request's own branch.
-	Commits int `json:"commits"`
+	Commits int    `json:"commits"`
+	Comment string `json:"comment"`
+	// Results lists what came of each test that was sent to the workflow, oldest first.
+	Results []proof.Report `json:"results"`
 
 	story story
 }
@@ -56,61 +65,89 @@ type Check struct {
 // Run plays the pull request on a stand-in. The service keeps its data in dataDir.
 func Run(ctx context.Context, gh *fakegithub.Server, dataDir string, opts Options) (result Result, err error) {
 	var replayed *replay
-	if opts.Repo+opts.Base+opts.Head != "" {
+	if opts.Repo+opts.Base+opts.Head+opts.Fix != "" {
 		replayed, err = readReplay(ctx, opts)
 		if err != nil {
 			return Result{}, err
 		}
 	}
-	bot := rig.New(gh, dataDir)
-	defer func() { err = errors.Join(err, bot.Close()) }()
-	bot.Options.Model = opts.Model
-	bot.Options.Settings.LogFormat, bot.Options.Settings.LogLevel = "text", slog.LevelWarn
-	bot.Options.Log = service.NewLog(opts.Progress, bot.Options.Settings)
+	s := &stage{bot: rig.New(gh, dataDir)}
+	defer func() { err = errors.Join(err, s.bot.Close()) }()
+	s.isExample, s.isRecorded = replayed == nil, replayed == nil && opts.Model == nil
+	if s.isRecorded {
+		opts.Model, opts.Prove = recordedModel(), true
+	} else if opts.Prove {
+		gh.SetRunnerEnv(ownToolchains()...)
+	}
+	options := &s.bot.Options
+	options.Model, options.OnTest = opts.Model, s.noteResult
+	options.Settings.LogFormat, options.Settings.LogLevel = "text", slog.LevelWarn
+	options.Log = service.NewLog(opts.Progress, options.Settings)
 
-	repo, change, err := install(ctx, bot, replayed)
+	var script script
+	s.repo, script, err = install(ctx, s.bot, replayed, opts.Prove)
 	if err != nil {
 		return Result{}, err
 	}
-	change.Fork = opts.Fork
-	if opts.Model != nil {
+	script.change.Fork = opts.Fork
+	if opts.Model != nil && !s.isRecorded {
 		fmt.Fprintf(opts.Progress, "Waiting for testplan and %s, which may take some minutes…\n", opts.Model.Name)
 	} else {
 		fmt.Fprintln(opts.Progress, "Waiting for testplan…")
 	}
-	pull := repo.Open(change)
-	if err := bot.Settle(ctx); err != nil {
+	if err := s.play(ctx, script, opts.Prove); err != nil {
 		return Result{}, err
 	}
-	if !pull.Check().Completed() {
-		return Result{}, errors.New("the bot could not complete its check; its warnings are above")
-	}
-	result = lastState(repo, pull)
-	result.story.change, result.story.isExample = change, replayed == nil
-	return result, nil
+	return s.lastState(), nil
 }
 
-// install gives the App a repository and starts the service. It returns the pull request to open.
-func install(ctx context.Context, bot *rig.Rig, replayed *replay) (*fakegithub.Repo, fakegithub.PullOptions, error) {
+// ownToolchains lets the workflow find this machine's toolchains and registries, and keeps the model's key from it.
+func ownToolchains() []string {
+	return slices.DeleteFunc(append([]string{"GOPROXY="}, os.Environ()...), func(variable string) bool {
+		return strings.HasPrefix(variable, "OPENAI_") || strings.HasPrefix(variable, "TESTPLAN_")
+	})
+}
+
+// install gives the App a repository and starts the service.
+func install(ctx context.Context, bot *rig.Rig, replayed *replay, proves bool) (*fakegithub.Repo, script, error) {
 	installation := bot.GitHub.Install("demo")
+	installation.EnableActions()
 	if replayed == nil {
-		base, changed := exampleFiles()
-		change := fakegithub.PullOptions{
-			Title: exampleTitle, Body: exampleBody, Branch: "sync-outside-lock", Files: changed,
+		repo := installation.CreateRepo("tally", exampleFiles("store"))
+		example := script{
+			change: fakegithub.PullOptions{
+				Title: exampleTitle, Body: exampleBody, Branch: "sync-outside-lock", Files: exampleFiles("pull"),
+			},
 		}
-		return installation.CreateRepo("tally", base), change, bot.Start(ctx)
+		if proves {
+			turnOnProofs(repo)
+			example.fix = &fakegithub.Commit{Message: exampleFix, Files: exampleFiles("fix")}
+		}
+		return repo, example, bot.Start(ctx)
 	}
 	repo := installation.ImportRepo(replayed.name, replayed.Base, replayed.lendTo)
-	change := fakegithub.PullOptions{Title: replayed.title, Body: replayed.body, Branch: "replay", From: replayed.Head}
+	if proves {
+		turnOnProofs(repo)
+	}
 	// The service deletes copies of repositories that it does not know, so it meets this one first.
 	if err := errors.Join(bot.Start(ctx), bot.Settle(ctx), bot.Stop()); err != nil {
-		return nil, change, err
+		return nil, script{}, err
 	}
 	key := gitcache.Key{Installation: installation.ID, Repository: repo.ID}
 	if err := warmCache(ctx, bot, key, replayed); err != nil {
-		return nil, change, err
+		return nil, script{}, err
 	}
-	return repo, change, bot.Start(ctx)
+	change := fakegithub.PullOptions{Title: replayed.title, Body: replayed.body, Branch: "replay", From: replayed.Head}
+	return repo, script{change: change, fix: replayed.fix}, bot.Start(ctx)
+}
+
+// turnOnProofs commits the workflow and, where the repository has no config, one that blocks on warnings.
+func turnOnProofs(repo *fakegithub.Repo) {
+	files := fakegithub.Files{names.ProveWorkflow: deploy.ProveWorkflow}
+	if !slices.ContainsFunc(repo.Paths(fakegithub.DefaultBranch, ".github"), config.IsPath) {
+		files[config.Path] = "gate: warnings\n"
+	}
+	repo.Push(fakegithub.DefaultBranch, fakegithub.Commit{Message: "Turn on testplan's proofs", Files: files})
 }
 
 // warmCache lends the clone's objects to the service's copy, so that no history is transferred.
@@ -135,40 +172,4 @@ func warmCache(ctx context.Context, bot *rig.Rig, key gitcache.Key, replayed *re
 	}
 	_, err = empty.Run(ctx, "update-ref", "refs/lent", replayed.Head)
 	return err
-}
-
-func lastState(repo *fakegithub.Repo, pull *fakegithub.Pull) Result {
-	run, commits := pull.Check(), pull.BotCommits()
-	result := Result{
-		Check:   Check{Name: run.Name, Conclusion: run.Conclusion, HeadSHA: run.HeadSHA, Title: run.Title},
-		HeadSHA: pull.Head(), Commits: len(commits),
-		story: story{repo: repo.FullName(), run: run, branch: pull.Branch, commits: commits},
-	}
-	if summaries := rig.Summaries(pull); len(summaries) > 0 {
-		result.story.comment = summaries[0].Body
-	}
-	if len(commits) == 0 && repo.Branches()[names.SideBranch] != "" {
-		result.story.branch, result.story.commits = names.SideBranch, repo.Log(names.SideBranch)
-		found := rig.PlanAt(repo, names.SideBranch, pull.Number)
-		result.PlanPath, result.Plan = found.Path, found.Text
-		return result
-	}
-	result.PlanPath, result.Plan = planInPull(pull)
-	return result
-}
-
-// planInPull returns the plan that the pull request wrote last: the bot's, or else its author's.
-func planInPull(pull *fakegithub.Pull) (planPath, text string) {
-	for _, commit := range slices.Backward(pull.Commits()) {
-		for _, changed := range slices.Sorted(maps.Keys(commit.Changes)) {
-			if path.Dir(changed) != plan.Dir {
-				continue
-			}
-			text, _ := pull.File(changed)
-			if _, err := plan.Parse([]byte(text)); err == nil {
-				return changed, text
-			}
-		}
-	}
-	return "", ""
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,27 +74,32 @@ func wantText(t *testing.T, text string, phrases ...string) {
 	}
 }
 
-func TestExampleIsToldAndItsPlanCanBeRead(t *testing.T) {
+func TestTheExampleGoesFromRedToGreen(t *testing.T) {
+	skipIfShort(t)
 	out, err := demo(t, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, out, exampleTitle, "committed a plan to that branch", "✓ success: Plan ready", "1. S1 ", "replica.go:")
-	savedAt := regexp.MustCompile(`(?m)^ +(/.*\.md)$`).FindStringSubmatch(out)
-	if savedAt == nil || strings.Contains(out, "\x1b") {
-		t.Fatalf("no path to the plan, or colours in a pipe:\n%q", out)
+	red, green, _ := strings.Cut(strings.Join(strings.Fields(out), " "), "The author pushes a fix")
+	wantText(t, red, exampleTitle, "✗ The testplan check", "fails 3 of 3 here, passes 3 of 3 on the base", "▸ The test of W1")
+	wantText(t, green, "✓ The testplan check", "No open warning", "recorded from a strong model")
+	saved := regexp.MustCompile(`(?m)^ +(/.*\.md)$`).FindAllStringSubmatch(out, -1)
+	if len(saved) != 2 || strings.Contains(out, "\x1b") {
+		t.Fatalf("no paths to the plan and the comment, or colours in a pipe:\n%q", out)
 	}
-	plan, err := os.ReadFile(savedAt[1])
-	if err != nil {
-		t.Fatal(err)
+	for i, want := range []string{"# Test Plan:", "func Test"} {
+		text, err := os.ReadFile(saved[i][1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, string(text), want)
 	}
-	wantText(t, string(plan), "# Test Plan:", "`Append`", "README.md:")
 	if left, _ := os.ReadDir(os.TempDir()); len(left) != 1 {
-		t.Errorf("more than the plan is left behind: %v", left)
+		t.Errorf("more than one folder is left behind: %v", left)
 	}
 }
 
-func TestForkGetsItsPlanOnTheSideBranch(t *testing.T) {
+func TestAForkIsProvedTooAndGetsItsPlanOnTheSideBranch(t *testing.T) {
 	skipIfShort(t)
 	result, err := Run(t.Context(), contract.Start(t), t.TempDir(), Options{Fork: true, Progress: io.Discard})
 	if err != nil {
@@ -104,10 +108,30 @@ func TestForkGetsItsPlanOnTheSideBranch(t *testing.T) {
 	if result.Commits != 0 || result.Check.Conclusion != "success" {
 		t.Errorf("%d commits, and the check is %+v", result.Commits, result.Check)
 	}
+	if all := result.Results; len(all) < 2 || all[0].Outcome != "reproduced" || all[len(all)-1].Outcome != "passes" {
+		t.Errorf("the results are %+v", all)
+	}
 	var told strings.Builder
-	result.Tell(&told, "plan.md", false)
-	wantText(t, told.String(), "from a fork", "committed a plan to testplan-plans", "git checkout FETCH_HEAD -- "+result.PlanPath)
+	result.Tell(&told, nil, false)
+	wantText(t, told.String(), "from a fork", "to testplan-plans: Add", "git checkout FETCH_HEAD -- "+result.PlanPath)
 	wantText(t, result.Plan, "# Test Plan:")
+	wantText(t, result.Comment, "Fixed")
+}
+
+func TestAReplayIsProvedAndFixed(t *testing.T) {
+	skipIfShort(t)
+	clone, model := gittest.New(t), llmtest.New(t)
+	model.Respond(harness.Prove)
+	files := harness.Base()
+	files[".github/testplan.yml"] = "gate: warnings" + harness.ScriptedTests
+	base := clone.Commit("Start", files)
+	risky := clone.Commit("Sync less often", harness.Risky(1))
+	clone.Commit("Sync again", harness.Mended(1))
+	out, err := demo(t, model.Env(), "--repo", clone.Dir, "--base", base, "--head", risky, "--fix", "HEAD", "--prove")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, out, ": reproduced", "Sync again", ": passes", "No open warning")
 }
 
 func TestModelDraftsWhereOneIsSet(t *testing.T) {
@@ -152,6 +176,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	for want, args := range map[string][]string{
 		"not a git repository":    {"--repo", t.TempDir()},
 		`unknown revision "nope"`: {"--repo", clone.Dir, "--head", "nope"},
+		"--prove needs a model":   {"--repo", clone.Dir, "--prove"},
 		"no pull request to open": {"--repo", clone.Dir, "--base", "HEAD", "--head", "HEAD"},
 	} {
 		out, err := demo(t, nil, args...)
@@ -169,46 +194,16 @@ func TestTextFromARepositoryCannotSteerTheTerminal(t *testing.T) {
 	}
 }
 
-// lostWrite fails where a write is acknowledged though no disk has ever synced.
-const lostWrite = `package tally
-
-import (
-	"bytes"
-	"errors"
-	"testing"
-)
-
-type failingDisk struct{ bytes.Buffer }
-
-func (*failingDisk) Sync() error { return errors.New("EIO") }
-
-func TestLostWrite(t *testing.T) {
-	var leader Leader
-	for range 3 {
-		r, _ := Recover(&failingDisk{})
-		leader.Replicas = append(leader.Replicas, r)
-	}
-	if leader.Put("k", "v") == nil {
-		t.Fatal("acknowledged with nothing on disk")
-	}
-}
-`
-
-func TestTheBugIsReal(t *testing.T) {
+func TestTheExamplesOwnTestsPassThroughout(t *testing.T) {
 	skipIfShort(t)
-	store, changed := exampleFiles()
-	store["lost_test.go"] = lostWrite
 	checkout := gittest.New(t)
-	goTest := func() string {
-		checkout.Write(store)
+	for _, folder := range []string{"store", "pull", "fix"} {
+		checkout.Write(exampleFiles(folder))
 		cmd := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "test", "-v", "-vet=off", ".")
 		cmd.Dir, cmd.Env = checkout.Dir, append(os.Environ(), "GOWORK=off", "GOPROXY=off")
 		out, _ := cmd.CombinedOutput()
-		return string(out)
+		wantText(t, string(out), "--- PASS: TestAppendSurvivesRestartAndRetry")
 	}
-	wantText(t, goTest(), "--- PASS: TestLostWrite", "--- PASS: TestAppendSurvivesRestartAndRetry")
-	maps.Copy(store, changed)
-	wantText(t, goTest(), "--- FAIL: TestLostWrite", "--- PASS: TestAppendSurvivesRestartAndRetry")
 }
 
 func TestStandInIsNotLinkedIntoTheProduct(t *testing.T) {

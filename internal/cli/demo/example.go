@@ -4,7 +4,7 @@ import (
 	_ "embed"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/tools/txtar"
 
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )
@@ -16,20 +16,16 @@ const (
 	exampleTitle = "Sync the log outside the replica's lock"
 	exampleBody  = "Reads stall behind every fsync, because Append holds the mutex across it. " +
 		"Append still waits for the sync before it returns, and the tests pass."
-	exampleBug = "The tests pass, and the pull request loses data. Append now advances lastIndex before its sync. " +
-		"When a disk is slow or fails, the leader retries, and the retry is acknowledged as a duplicate " +
-		"with nothing on disk. A power loss then takes a write that the client was promised."
+	exampleFix = "Apply an entry only after its sync"
 )
 
-// exampleFiles returns the store, and the files that the pull request changes.
-func exampleFiles() (base, changed fakegithub.Files) {
-	base, changed = fakegithub.Files{}, fakegithub.Files{}
+// exampleFiles returns the files of one folder of the archive: the store, the pull request or its fix.
+func exampleFiles(folder string) fakegithub.Files {
+	files := fakegithub.Files{}
 	for _, file := range txtar.Parse(storeArchive).Files {
-		if path, isChanged := strings.CutPrefix(file.Name, "pull/"); isChanged {
-			changed[path] = string(file.Data)
-		} else {
-			base[path] = string(file.Data)
+		if path, ok := strings.CutPrefix(file.Name, folder+"/"); ok {
+			files[path] = string(file.Data)
 		}
 	}
-	return base, changed
+	return files
 }

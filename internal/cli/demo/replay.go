@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )
 
 // replay is a change in a local clone, which is only ever read.
@@ -21,6 +22,8 @@ type replay struct {
 	title, body string
 	// objects is the clone's folder of that name.
 	objects string
+	// fix is nil where none was given.
+	fix *fakegithub.Commit
 }
 
 func readReplay(ctx context.Context, opts Options) (*replay, error) {
@@ -46,7 +49,24 @@ func readReplay(ctx context.Context, opts Options) (*replay, error) {
 	}
 	r.objects = strings.TrimSuffix(string(objects), "\n")
 	r.title, r.body, err = repo.Describe(ctx, r.Range)
+	if err == nil && opts.Fix != "" {
+		r.fix, err = readFix(ctx, repo, r.Head, opts.Fix)
+	}
 	return r, err
+}
+
+// readFix returns a commit that takes the pull request to the files of a later one.
+func readFix(ctx context.Context, repo *git.Repo, head, rev string) (*fakegithub.Commit, error) {
+	later, err := repo.ResolveRange(ctx, head, rev)
+	if err != nil {
+		return nil, err
+	}
+	if later.Base != head || later.Head == head {
+		return nil, fmt.Errorf("the fix, %.12s, must come after the head, %.12s", later.Head, head)
+	}
+	out, err := repo.Run(ctx, "log", "-1", "--format=%T %s", later.Head)
+	tree, subject, _ := strings.Cut(strings.TrimSpace(string(out)), " ")
+	return &fakegithub.Commit{Message: subject, Tree: tree}, err
 }
 
 var notInName = regexp.MustCompile(`[^\w.-]+`)
