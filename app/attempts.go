@@ -3,10 +3,10 @@ package app
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/config"
@@ -207,11 +207,11 @@ func (v *view) code(warning string) record.Code {
 
 // filesDigest is the same for two heads that differ only in their plans.
 func (v *view) filesDigest() string {
-	hash := sha256.New()
+	var listing strings.Builder
 	for _, entry := range v.change.Head.Entries() {
 		if gate.PullNumberOf(entry.Path) == 0 {
-			fmt.Fprintf(hash, "%q %s %s\n", entry.Path, entry.Mode, entry.ID)
+			fmt.Fprintf(&listing, "%q %s %s\n", entry.Path, entry.Mode, entry.ID)
 		}
 	}
-	return fmt.Sprintf("%.12x", hash.Sum(nil))
+	return record.Digest(listing.String())
 }

@@ -92,6 +92,18 @@ func TestARedraftClosesAWarningUntilTheFixIsTakenBack(t *testing.T) {
 	pr.WantCheck("failure", "1 open warning")
 }
 
+func TestAFixThatWasPushedDuringAnOutageIsReadAfterIt(t *testing.T) {
+	w, pr := warned(t, "gate: warnings")
+	w.Model.Fail(http.StatusServiceUnavailable)
+	pr.Commit(harness.Mended(1))
+	pr.WantCheck("failure", "1 open warning", "**Not examined:**")
+	w.Model.Respond(func(call llmtest.Call) llmtest.Response {
+		return llmtest.Fill(call, llmtest.Values{"fixed": 1, "warning": "W1", "how": "It syncs again."})
+	})
+	w.sweepUntil(func() bool { return !strings.Contains(pr.Check().Summary, "Not examined") })
+	pr.WantCheck("success", "Fixed", "It syncs again.")
+}
+
 func TestADismissalEndsNoApproval(t *testing.T) {
 	w, pr := warned(t, "gate: reviewed")
 	pr.Say(hub.Maintainer, "/testplan approve")

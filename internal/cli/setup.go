@@ -13,6 +13,7 @@ import (
 
 	"github.com/testplan/testplan/internal/cli/setup"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/service/names"
 	"github.com/testplan/testplan/internal/shell"
 )
 
@@ -45,7 +46,7 @@ permissions and events that testplan needs, and setup saves its credentials.`,
 		"the `ADDRESS` of the setup page; fix the port to forward it over SSH")
 	cmd.Flags().BoolVar(&flags.public, "public", false, "let other accounts install the App")
 	cmd.Flags().BoolVar(&flags.actions, "actions", false,
-		"also ask for Actions: write, which the App does not use yet")
+		"also ask for Actions: write, so that the App can prove warnings in Actions")
 	return cmd
 }
 
@@ -101,6 +102,10 @@ func runSetup(cmd *cobra.Command, flags setupFlags) error {
 		return err
 	}
 	printNextSteps(cmd.OutOrStdout(), app.Registration, flags.out)
+	if flags.actions {
+		fmt.Fprintf(cmd.OutOrStdout(), "5. To have warnings proved, copy deploy/actions/testplan-prove.yml from testplan's\n"+
+			"   source to %s, and add your toolchain to it.\n", names.ProveWorkflow)
+	}
 	return nil
 }
 
@@ -117,7 +122,7 @@ func printNextSteps(w io.Writer, app github.Registration, file string) {
      %[4]s
 3. Try it without blocking anyone. The starter config sets the gate to advisory:
      mkdir -p .github && testplan config > .github/testplan.yml
-4. When you trust it, set "gate: plan" and require the "testplan" check in the branch's
+4. When you trust it, set "gate: warnings" and require the "testplan" check in the branch's
    rules. Choose %[1]s as its source, or anyone with write access can post a passing
    status of that name. GitHub offers the check once it has passed in the last 7 days.
 `, printable(app.Name), file, shell.Quote(file), setup.InstallURL(app))

@@ -40,7 +40,7 @@ func (c Config) ChangeOptions() change.Options {
 	}
 }
 
-// Level is what the check asks of a pull request. Each level includes those before it.
+// Level is what the check asks of a pull request. Each is stricter than those before it.
 type Level string
 
 // The levels, from the most lenient.
@@ -54,7 +54,7 @@ const (
 
 func levels() []Level { return []Level{Advisory, Plan, Warnings, Reviewed, Tests} }
 
-// AtLeast reports whether l asks for all that other does.
+// AtLeast reports whether l is as strict as other.
 func (l Level) AtLeast(other Level) bool {
 	return slices.Index(levels(), l) >= slices.Index(levels(), other)
 }

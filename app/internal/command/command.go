@@ -10,6 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/testplan/testplan/internal/code/words"
 	"github.com/testplan/testplan/internal/service/names"
 )
 
@@ -115,7 +116,7 @@ func parseWaiver(arguments string, following []line) Command {
 		waiver.Scenario, arguments = "S"+id[1]+id[2], rest
 	}
 	waiver.Text = continued(arguments, following, true)
-	if !strings.ContainsFunc(waiver.Text, isWordRune) {
+	if !strings.ContainsFunc(waiver.Text, words.IsWordRune) {
 		return Command{Mistake: "A waiver needs a reason: `/testplan waive [S2] <reason>`."}
 	}
 	return bounded(waiver)
@@ -126,7 +127,7 @@ var warningID = regexp.MustCompile(`^\[?[Ww](\d{1,6})\]?[:,.]?$`)
 func parseDismissal(arguments string, following []line) Command {
 	word, rest := firstWord(arguments)
 	id, reason := warningID.FindStringSubmatch(word), continued(rest, following, true)
-	if id == nil || !strings.ContainsFunc(reason, isWordRune) {
+	if id == nil || !strings.ContainsFunc(reason, words.IsWordRune) {
 		return Command{Mistake: "A dismissal names one warning and gives a reason: `/testplan dismiss W1 <reason>`."}
 	}
 	return bounded(Command{Verb: Dismiss, Warning: "W" + id[1], Text: reason})
@@ -187,5 +188,3 @@ func firstWord(text string) (word, rest string) {
 	}
 	return text[:end], strings.TrimSpace(text[end:])
 }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

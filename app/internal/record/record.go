@@ -4,13 +4,12 @@ package record
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/testplan/testplan/internal/digest"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/service/actions"
 )
@@ -195,8 +194,7 @@ func Digest(text string) string {
 	if text == "" {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:12])
+	return digest.Of(text)[:24]
 }
 
 // lastOf bounds a list that only grows.

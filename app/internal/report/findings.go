@@ -8,6 +8,7 @@ import (
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -110,7 +111,7 @@ func (f Facts) notices() []github.Annotation {
 	for _, symbol := range f.Scope.Symbols {
 		if len(notices) == 0 && symbol.Status != "deleted" {
 			add(symbol.Path, cmp.Or(symbol.ChangedLine, symbol.Line), "Riskiest changed line",
-				"Of all that this change touches, "+qualified(symbol.Owner, symbol.Name)+" ranks as the riskiest.")
+				"Of all that this change touches, "+syntax.FullName(symbol.Owner, symbol.Name)+" ranks as the riskiest.")
 		}
 	}
 	return notices

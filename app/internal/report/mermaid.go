@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/testplan/testplan/diffscope"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/markdown"
 )
 
@@ -28,7 +29,7 @@ func blastRadius(scope *diffscope.Scope) string {
 	}
 	var related, surfaces []string
 	for _, r := range scope.Related {
-		name := qualified(r.Owner, r.Name)
+		name := syntax.FullName(r.Owner, r.Name)
 		if !slices.Contains(entries, name) && !slices.Contains(entries, r.Name) {
 			related = append(related, name)
 		}
@@ -53,7 +54,7 @@ func blastRadius(scope *diffscope.Scope) string {
 // changedCode names the changed symbols, or the files where there are none, and their entry points.
 func changedCode(scope *diffscope.Scope) (changed, entries []string) {
 	for _, symbol := range scope.Symbols {
-		changed = append(changed, qualified(symbol.Owner, symbol.Name))
+		changed = append(changed, syntax.FullName(symbol.Owner, symbol.Name))
 		if len(symbol.ReachedFrom) > 1 {
 			entries = append(entries, symbol.ReachedFrom[0])
 		}
@@ -90,11 +91,4 @@ func label(name string) string {
 		}
 	}
 	return out.String()
-}
-
-func qualified(owner, name string) string {
-	if owner == "" {
-		return name
-	}
-	return owner + "." + name
 }

@@ -110,7 +110,7 @@ func (f Facts) tests(room int) string {
 	}
 	if len(tooLong) > 0 {
 		ids := markdown.Text(clip(strings.Join(tooLong, ", "), 100))
-		folds = append(folds, "This comment has no room for the test of "+ids+".")
+		folds = append(folds, folded("The test of "+ids, "This comment has no room for it."))
 	}
 	return paragraphs(folds...)
 }

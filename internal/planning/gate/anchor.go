@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/digest"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -66,7 +66,7 @@ func Locate(ctx context.Context, opened *change.Change, w Warning) (Standing, er
 		cited = append(cited, code)
 	}
 	if len(cited) > 0 {
-		s.Now.Cited = digest(fmt.Sprintf("%q", cited))
+		s.Now.Cited = shortDigest(fmt.Sprintf("%q", cited))
 	}
 	return s, nil
 }
@@ -90,7 +90,7 @@ func readCited(ctx context.Context, tree *source.Tree, path string) (citedFile, 
 }
 
 func (f citedFile) anchor(path string, line int) Anchor {
-	a := Anchor{Path: path, Line: line, Text: digest(strings.TrimSpace(f.lines[line-1]))}
+	a := Anchor{Path: path, Line: line, Text: shortDigest(strings.TrimSpace(f.lines[line-1]))}
 	if f.syntax != nil {
 		if symbol := f.syntax.SymbolAt(line); symbol != nil {
 			a.Symbol = symbol.FullName()
@@ -113,7 +113,7 @@ func (f citedFile) find(a Anchor) (line int, code string) {
 	distance := func(n int) int { return max(n-a.Line, a.Line-n) }
 	for n := within.Line; n <= min(within.EndLine, len(f.lines)); n++ {
 		isNearer := line == 0 || distance(n) < distance(line)
-		if isNearer && digest(strings.TrimSpace(f.lines[n-1])) == a.Text {
+		if isNearer && shortDigest(strings.TrimSpace(f.lines[n-1])) == a.Text {
 			line = n
 		}
 	}
@@ -137,4 +137,4 @@ func (f citedFile) spell(tokens syntax.Tokens) string {
 	return text.String()
 }
 
-func digest(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
+func shortDigest(text string) string { return digest.Of(text)[:24] }

@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -49,8 +48,7 @@ func textName(index int) string { return fmt.Sprint("texts/", index) }
 // lay has a side's job put files over its commit, which holds the old ones.
 func (b *bundle) lay(side proof.Side, files map[string]string, old tool.Files) error {
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		inGit := slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
-		if !fs.ValidPath(path) || path == "." || inGit || strings.ContainsAny(path, "\x00\n") {
+		if !proof.IsTreePath(path) || strings.Contains(path, "\n") {
 			return noResult("%q is not the path of a file in the repository.", path)
 		}
 		before, _ := old.Read(path) // A new file is sent whole.
