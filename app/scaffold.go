@@ -23,7 +23,9 @@ func (p *pass) scaffold(ctx context.Context, v *view) error {
 		commit.remark = "Some skeletons were left out, because their targets are not test files."
 	}
 	for _, file := range files {
-		commit.files[file.Path] = file.Content
+		if skeleton.WhyNotOwed(v.judged.parsed, file) == "" {
+			commit.files[file.Path] = file.Content
+		}
 	}
 	return p.commitAsked(ctx, v, &p.rec.Scaffold, commit)
 }

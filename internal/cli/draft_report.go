@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/checks"
@@ -146,13 +147,17 @@ func planDigest(d drafted, colors palette) string {
 			heading := colors.bold(s.ID + " " + printable(s.Name))
 			fmt.Fprintf(&out, "\n%s  %s\n", heading, colors.dim(printable(lead.At.Location())))
 			fmt.Fprintf(&out, "   %s\n", printable(markdown.Plain(lead.Trigger)))
+			if s.CoveredBy != "" {
+				fmt.Fprintf(&out, "   Covered by %s\n", printable(markdown.Plain(s.CoveredBy)))
+			}
 		}
 	}
 	if d.Usage.Calls > 0 {
 		fmt.Fprintf(&out, "\nModel use: %d calls, %d tokens in, %d out.\n",
 			d.Usage.Calls, d.Usage.InputTokens, d.Usage.OutputTokens)
 	}
-	if len(d.Plan.Scenarios) > 0 {
+	isOwed := func(s plan.Scenario) bool { return s.CoveredBy == "" && s.Declined == "" }
+	if slices.ContainsFunc(d.Plan.Scenarios, isOwed) {
 		fmt.Fprintln(&out, "\nNext: `testplan scaffold` with the plan's path writes its test files.")
 	}
 	return out.String()

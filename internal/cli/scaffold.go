@@ -22,7 +22,8 @@ func newScaffoldCommand() *cobra.Command {
 		Use:   "scaffold FILE",
 		Short: "Write a plan's skeletons to their target test files",
 		Long: `Write each skeleton of the plan in FILE to its target test file. A skeleton skips until
-its TODO regions are filled in.
+its TODO regions are filled in. A scenario that is declined, or that another test covers,
+gets no file.
 
 A file that exists is left as it is. A target is refused if it is not a test file, lies
 outside the repository, is hidden, or is behind a symbolic link. The other targets are still
@@ -70,7 +71,12 @@ func scaffold(p *plan.Plan, root string, stdout, stderr io.Writer) error {
 		return errors.New("the plan has no skeleton")
 	}
 	for _, file := range files {
-		switch err := skeleton.Write(root, file); {
+		if why := skeleton.WhyNotOwed(p, file); why != "" {
+			fmt.Fprintf(stdout, "left  %s (%s): %s\n", file.Path, printable(file.Scenario), why)
+			continue
+		}
+		err := skeleton.Write(root, file)
+		switch {
 		case err == nil:
 			fmt.Fprintf(stdout, "wrote %s (%s)\n", file.Path, printable(file.Scenario))
 		case errors.Is(err, fs.ErrExist):
