@@ -105,6 +105,9 @@ func (t *testChoice) addFile(ctx context.Context, spec string) error {
 		return fmt.Errorf("%s is given twice", target)
 	}
 	opened, err := os.Open(from)
+	if err != nil && !paired {
+		return fmt.Errorf("%w; give the path from the top of the repository", err)
+	}
 	if err != nil {
 		return err
 	}
