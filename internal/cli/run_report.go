@@ -109,10 +109,3 @@ func indented(text, margin string) string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
