@@ -26,24 +26,14 @@ type runUsage struct {
 }
 
 type runResult struct {
-	Scenario string        `json:"scenario"`
-	Path     string        `json:"path"`
-	Test     string        `json:"test"`
-	Outcome  proof.Outcome `json:"outcome"`
-	Message  string        `json:"message"`
-	Command  string        `json:"command"`
-	// Rounds is how often a model wrote the test.
-	Rounds int `json:"rounds"`
-
+	proof.Report
 	head, base proof.Runs
 }
 
 // newRunResult leaves the outcome and its message to the caller, who knows how the test is judged.
 func newRunResult(scenario string, result proof.Result) runResult {
-	return runResult{
-		Scenario: scenario, Path: result.Test.Path, Test: result.Test.Name,
-		Command: result.Command, head: result.Head, base: result.Base,
-	}
+	report := proof.Report{Scenario: scenario, Path: result.Test.Path, Test: result.Test.Name, Command: result.Command}
+	return runResult{Report: report, head: result.Head, base: result.Base}
 }
 
 // report prints the results, and returns errFindings if any is a catch.
