@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"github.com/testplan/testplan/internal/code/source"
 )
 
@@ -34,16 +36,18 @@ type proposedEdit struct {
 // locateFix finds the model's edits in the change. Its errors are for the model to read.
 func locateFix(head *source.Tree, proposed []proposedEdit) (Fix, error) {
 	var fix Fix
-	added, deleted := 0, 0
+	marks := map[byte]int{}
 	for _, p := range proposed {
 		edit, err := locateEdit(head, p)
 		if err != nil {
 			return nil, err
 		}
-		_, old, replacement, _ := edit.parts()
-		fix, added, deleted = append(fix, edit), added+len(replacement), deleted+len(old)
+		fix = append(fix, edit)
+		for _, line := range edit.hunks() {
+			marks[line[0]]++
+		}
 	}
-	if size := max(added, deleted); size > maxFixLines {
+	if size := max(marks['+'], marks['-']); size > maxFixLines {
 		return nil, fmt.Errorf("it changes %d lines, and may change %d", size, maxFixLines)
 	}
 	slices.SortFunc(fix, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
@@ -114,42 +118,26 @@ func (f Fix) Diff() string {
 			fmt.Fprintf(&out, "--- a/%s\n+++ b/%s\n", edit.Path, edit.Path)
 			shift = 0
 		}
-		oldCount, newCount := len(lines(edit.Old)), len(lines(edit.New))
-		newLine := edit.Line + shift
-		if newCount == 0 {
-			newLine--
+		for _, line := range edit.hunks() {
+			// The hunks count lines from the start of the edit.
+			var oldAt, oldCount, newAt, newCount int
+			if _, err := fmt.Sscanf(line, hunkHeader, &oldAt, &oldCount, &newAt, &newCount); err == nil {
+				line = fmt.Sprintf(hunkHeader, oldAt+edit.Line-1, oldCount, newAt+edit.Line-1+shift, newCount)
+			}
+			out.WriteString(line)
 		}
-		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n", edit.Line, oldCount, newLine, newCount)
-		shift += newCount - oldCount
-		above, old, replacement, below := edit.parts()
-		writeMarked(&out, " ", above)
-		writeMarked(&out, "-", old)
-		writeMarked(&out, "+", replacement)
-		writeMarked(&out, " ", below)
+		shift += len(lines(edit.New)) - len(lines(edit.Old))
 	}
 	return out.String()
 }
 
-func writeMarked(out *strings.Builder, mark string, lines []string) {
-	for _, line := range lines {
-		out.WriteString(mark + line)
-		if !strings.HasSuffix(line, "\n") {
-			out.WriteString("\n\\ No newline at end of file\n")
-		}
-	}
-}
+const hunkHeader = "@@ -%d,%d +%d,%d @@\n"
 
-// parts sets the lines that an edit changes apart from those that it only repeats above and below them.
-func (e Edit) parts() (above, old, replacement, below []string) {
-	old, replacement = lines(e.Old), lines(e.New)
-	shortest, start, end := min(len(old), len(replacement)), 0, 0
-	for start < shortest && old[start] == replacement[start] {
-		start++
-	}
-	for start+end < shortest && old[len(old)-1-end] == replacement[len(replacement)-1-end] {
-		end++
-	}
-	return old[:start], old[start : len(old)-end], replacement[start : len(replacement)-end], old[len(old)-end:]
+// hunks returns the lines of a unified diff from Old to New, without those that name the files.
+func (e Edit) hunks() []string {
+	const naming = 3
+	all := lines(string(diff.Diff("old", []byte(e.Old), "new", []byte(e.New))))
+	return all[min(naming, len(all)):]
 }
 
 func lines(text string) []string { return slices.Collect(strings.Lines(text)) }

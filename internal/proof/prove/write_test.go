@@ -95,6 +95,14 @@ func TestAFixAndItsDiffAgree(t *testing.T) {
 	}
 }
 
+func TestAFixShowsOnlyTheLinesThatItChanges(t *testing.T) {
+	moved := Fix{{Path: "a.py", Line: 10, Old: "one\ntwo\nthree\n", New: "two\nthree\none\n"}}
+	want := "--- a/a.py\n+++ b/a.py\n@@ -10,3 +10,3 @@\n-one\n two\n three\n+one\n"
+	if got := moved.Diff(); got != want {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestAFixIsSmallAndInProductionCode(t *testing.T) {
 	head := openStoreChange(t).Head
 	for want, edits := range map[string][]proposedEdit{
