@@ -37,6 +37,8 @@ type proveResult struct {
 	Fix   string    `json:"fix,omitempty"`
 	Usage llm.Usage `json:"usage"`
 
+	// warned is the warning's text, which a user who had no plan has not seen.
+	warned string
 	// placed is set where the test is where it was asked for.
 	placed bool
 }
@@ -50,6 +52,7 @@ func (j *proveJob) save() (proveReport, error) {
 		row := proveResult{
 			runResult: newRunResult(s.Subject.Scenario, r.Runs),
 			Warning:   s.Subject.Warning, Shows: r.Shows, Fix: r.Fix.Diff(), Usage: s.Usage,
+			warned: s.Subject.WarningText(),
 		}
 		row.Outcome, row.Message, row.Rounds = r.Outcome, r.Message, s.Rounds
 		if r.File.Path != "" {
@@ -139,6 +142,9 @@ func (r proveResult) print(w io.Writer) {
 	// The line with the counts says as much.
 	row.Message = strings.TrimSpace(strings.TrimPrefix(row.Message, prove.NotConfirmed))
 	printResults(w, []runResult{row})
+	if r.warned != "" {
+		fmt.Fprintln(w, indented("The warning: "+r.warned, "  "))
+	}
 	if r.Shows != "" {
 		fmt.Fprintln(w, indented("The model's review: "+r.Shows, "  "))
 	}

@@ -171,6 +171,9 @@ func TestProveClaimsNothingThatDidNotRun(t *testing.T) {
 	if !errors.Is(err, errDeclined) || !strings.Contains(stdout, "not-run") {
 		t.Errorf("with no yes, got %v and:\n%s", err, stdout)
 	}
+	if warning := s.plan().StartHere.Warnings[0].Text; !strings.Contains(stdout, "The warning: "+warning) {
+		t.Errorf("the warning %q is not in:\n%s", warning, stdout)
+	}
 	if _, _, err := s.prove("--scenario", "S9"); err == nil || !strings.Contains(err.Error(), "it has W1, S1") {
 		t.Errorf("got %v for an unknown scenario", err)
 	}

@@ -52,7 +52,7 @@ func TestLookUpsReachLibraries(t *testing.T) {
 		{"test_a.py", "../private connect", "not at hand"},
 	} {
 		e := p.gather(p.Start(Subject{Target: c.from}, ""))
-		got := dossier.Pack(5_000, e.library(libraries, c.target)).Text
+		got := dossier.Packed{}.Then(5_000, e.library(libraries, c.target)).Text
 		if !strings.Contains(got, c.want) || strings.Contains(got, "hidden()") || strings.Contains(got, "newer()") {
 			t.Errorf("%s: got %s, want %q", c.target, got, c.want)
 		}

@@ -34,6 +34,15 @@ func (s Subject) Name() string {
 	return s.Warning + s.Scenario
 }
 
+// WarningText is what the warning says. It is empty for a scenario that no warning names.
+func (s Subject) WarningText() string {
+	line, _, _ := strings.Cut(s.Harm, "\n")
+	if text, isWarning := strings.CutPrefix(line, "Warning: "); isWarning {
+		return text
+	}
+	return ""
+}
+
 func (s Subject) citations() []plan.Citation {
 	cited := make([]plan.Citation, len(s.At))
 	for i, at := range s.At {
