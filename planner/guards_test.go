@@ -18,6 +18,7 @@ func TestTestOfAMergedPlanIsRunAndNotPlannedAgain(t *testing.T) {
 		Slug: "sync-3", Mode: plan.ChangeScoped, Scope: "It changes `Append` in `wal/log.go`.",
 		StartHere: plan.StartHere{Warnings: []plan.Warning{
 			{Text: "A full disk is ignored.", Scenarios: []string{"S1"}, State: plan.Dismissed, Note: "Writes are reserved."},
+			{Text: "A torn record is read back.", State: plan.Reproduced},
 		}},
 		Claims: []plan.Claim{{ID: "C1", Text: promise, Categories: []string{"durability"}}},
 		Scenarios: []plan.Scenario{{
@@ -32,7 +33,8 @@ func TestTestOfAMergedPlanIsRunAndNotPlannedAgain(t *testing.T) {
 	server := llmtest.New(t)
 	byModel := draft(t, merged, unsynced, planner.Request{Model: server.Model()}).Plan
 	wantText(t, byModel.ScenarioNotes, "TestPowerLoss")
-	wantText(t, server.Received()[0].Prompt, "guarded by TestPowerLoss", promise, "dismissed: A full disk", "Writes are reserved.")
+	wantText(t, server.Received()[0].Prompt, "guarded by TestPowerLoss", promise, "dismissed: A full disk", "Writes are reserved.",
+		"reproduced: A torn record")
 
 	gutting := gittest.Files{"wal/log.go": unsynced["wal/log.go"], "wal/power_test.go": "package wal\n"}
 	if notes := draft(t, merged, gutting, planner.Request{}).Plan.ScenarioNotes; strings.Contains(notes, "TestPowerLoss") {

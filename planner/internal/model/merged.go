@@ -13,7 +13,7 @@ import (
 func mergedPieces(scenarios []*ledger.Scenario) []dossier.Piece {
 	const most = 10
 	var pieces []dossier.Piece
-	for _, s := range take.First(scenarios, most) {
+	for i, s := range take.First(scenarios, most) {
 		text := s.Name
 		switch s.State {
 		case ledger.Written:
@@ -29,12 +29,22 @@ func mergedPieces(scenarios []*ledger.Scenario) []dossier.Piece {
 				text += " (" + source.Location() + " “" + source.Quote + "”)"
 			}
 		}
-		for _, w := range s.Warnings {
-			if w.State == plan.Reproduced || w.State == plan.Dismissed || w.State == plan.Fixed {
-				text += " Warning, " + w.State.String() + ": " + w.Text + " " + w.Note
-			}
+		text += settled(s.Warnings)
+		if i == 0 || scenarios[i-1].Plan.Path != s.Plan.Path {
+			text += settled(s.Plan.LooseWarnings())
 		}
 		pieces = append(pieces, dossier.Item(dossier.SectionLedger, "%s", markdown.Plain(text)))
 	}
 	return pieces
+}
+
+// settled says what became of the warnings that were borne out, dismissed or fixed.
+func settled(warnings []plan.Warning) string {
+	text := ""
+	for _, w := range warnings {
+		if w.State == plan.Reproduced || w.State == plan.Dismissed || w.State == plan.Fixed {
+			text += " Warning, " + w.State.String() + ": " + w.Text + " " + w.Note
+		}
+	}
+	return text
 }
