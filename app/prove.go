@@ -20,24 +20,20 @@ import (
 const askAgain = "`/testplan prove` tries again."
 
 // prove follows a completed check, so that nobody waits for a model or a run to learn of a warning. It takes
-// each attempt that waits for no run to its next run, or to its end.
+// one attempt that waits for no run to its next run or its end, so that each test runs while the next is written.
 func (p *pass) prove(ctx context.Context, v *view) (done bool, err error) {
-	if p.proofErr != nil || !slices.ContainsFunc(p.rec.Proofs, record.Proof.AwaitsProver) {
-		return p.followRuns(ctx)
+	done, err = p.followRuns(ctx)
+	i := slices.IndexFunc(p.rec.Proofs, record.Proof.AwaitsProver)
+	if i < 0 || err != nil || p.proofErr != nil {
+		return done, err
 	}
-	for i := range p.rec.Proofs {
-		switch proof := &p.rec.Proofs[i]; {
-		case !proof.AwaitsProver():
-			continue
-		case proof.Attempt.Rerun:
-			err = p.rerun(ctx, v, proof)
-		default:
-			err = p.advance(ctx, v, proof)
-		}
-		p.proofErr = errors.Join(p.proofErr, err)
-		if err := p.save(ctx); err != nil {
-			return true, err
-		}
+	if next := &p.rec.Proofs[i]; next.Attempt.Rerun {
+		p.proofErr = p.rerun(ctx, v, next)
+	} else {
+		p.proofErr = p.advance(ctx, v, next)
+	}
+	if err := p.save(ctx); err != nil {
+		return true, err
 	}
 	// The model takes long enough for a push or the skip label to have come, and then nothing may be dispatched.
 	return false, p.readPullRequest(ctx)

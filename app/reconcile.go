@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// maxSteps is reached only by losing one race for a branch after another.
+	// maxSteps is reached by many proofs at once, or by losing one race for a branch after another.
 	maxSteps       = 12
-	waitAfterRaces = time.Second
+	waitAfterSteps = time.Second
 )
 
 // errHeadDisputed leaves the check as it is, and has the pass retried until the two agree.
@@ -104,7 +104,7 @@ func (p *pass) run(ctx context.Context) error {
 			return err
 		}
 	}
-	p.outcome.Again = waitAfterRaces
+	p.outcome.Again = waitAfterSteps
 	return p.save(ctx)
 }
 
