@@ -23,9 +23,21 @@ func continuing(previous, draft *Plan) (*Plan, error) {
 		}
 	}
 	keepTests(previous, next, ids)
+	next.Claims = keptInOrder(next.Claims, func(c Claim) string { return c.ID }, ids)
+	next.Hypotheses = keptInOrder(next.Hypotheses, func(h Hypothesis) string { return h.ID }, ids)
 	// Ids also stand in prose and in skeletons, so they are replaced in the text and not field by field.
 	title, body, _ := strings.Cut(string(render(next)), "\n## ")
 	return parse(withState([]byte(title+"\n## "+renamed(body, ids)), draft.Origin))
+}
+
+// keptInOrder sorts parts by the ids that they are about to get, if the draft had them in the order of its own.
+func keptInOrder[T any](parts []T, id func(T) string, ids map[string]string) []T {
+	if !slices.IsSortedFunc(parts, func(a, b T) int { return number(id(a)) - number(id(b)) }) {
+		return parts
+	}
+	return slices.SortedStableFunc(slices.Values(parts), func(a, b T) int {
+		return number(renamedID(id(a), ids)) - number(renamedID(id(b), ids))
+	})
 }
 
 // keepTests gives each scenario the file and the test name that it had, since a test may already stand
@@ -134,12 +146,31 @@ func renamed(text string, ids map[string]string) string {
 func renameIn(text string, ids map[string]string) string {
 	var out strings.Builder
 	done := 0
-	for _, mention := range planid.Find(text) {
-		now := mapped(mention.IDs, func(id string) string { return renamedID(id, ids) })
+	for _, mention := range lists(text) {
+		// A list of scenarios is in order of value. Claims and hypotheses read best by number.
+		listed := mention.IDs
+		if listed[0][0] != 'S' {
+			listed = keptInOrder(listed, spelled, ids)
+		}
+		now := mapped(listed, func(id string) string { return renamedID(id, ids) })
 		if !slices.Equal(now, mention.IDs) {
 			out.WriteString(text[done:mention.Start] + commas(now))
 			done = mention.End
 		}
 	}
 	return out.String() + text[done:]
+}
+
+// lists returns the mentions in text, with those of one kind that only a comma parts as one.
+func lists(text string) []planid.Mention {
+	var joined []planid.Mention
+	for _, m := range planid.Find(text) {
+		last := len(joined) - 1
+		if last >= 0 && text[joined[last].End:m.Start] == ", " && joined[last].IDs[0][0] == m.IDs[0][0] {
+			joined[last].End, joined[last].IDs = m.End, append(joined[last].IDs, m.IDs...)
+		} else {
+			joined = append(joined, m)
+		}
+	}
+	return joined
 }

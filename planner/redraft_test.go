@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -198,6 +199,7 @@ func TestNewFailureInAPushGetsTheNextID(t *testing.T) {
 	if states(result.Warnings) != "W1 not tried, W2 not tried" || !slices.Equal(result.Warnings[1].Scenarios, []string{"S2"}) {
 		t.Errorf("got:\n%s", result.Markdown)
 	}
+	wantText(t, result.Plan.Hypotheses[0].ID+" "+result.Plan.Adequacy[0].Threats, "H1 H1, H2")
 }
 
 func TestWarningThatWasEditedOutStillCounts(t *testing.T) {
@@ -243,5 +245,62 @@ func TestModelMayAnswerLighterForAnyChangeUnlessForced(t *testing.T) {
 	request.Force = true
 	if result := draftSound(t, request); result.Drafter != planner.DrafterModel {
 		t.Errorf("drafted by %s", result.Drafter)
+	}
+}
+
+// twoScenarios answers with two scenarios that have one cause.
+func twoScenarios(call llmtest.Call) llmtest.Response {
+	values := llmtest.Values{
+		"on_change": "fail", "verdict": "stands", "at": "wal/log.go:5", "quote": "l.file.Write(record)",
+		"architecture": []string{"Nothing syncs the log.", "The log is one file."},
+	}
+	one := llmtest.Fill(call, values)
+	values["name"], values["hypothesis"], values["workload"] = "reads_are_durable", "A read is undone", "Read each key."
+	values["prediction"], values["verdict"] = 2, "repeated"
+	var replies [2]map[string]any
+	for i, reply := range []llmtest.Response{one, llmtest.Fill(call, values)} {
+		_ = json.Unmarshal([]byte(reply.Text), &replies[i])
+	}
+	list := map[string]string{"investigate": "scenarios", "refute": "verdicts"}[call.Step]
+	replies[0][list] = append(replies[0][list].([]any), replies[1][list].([]any)...)
+	text, _ := json.Marshal(replies[0])
+	return llmtest.Response{Text: string(text)}
+}
+
+func TestFixLeavesNothingUntrueOfTheOldCode(t *testing.T) {
+	b := warnedBranch(t)
+	b.next.Previous, b.next.Memo, b.next.Fresh = nil, nil, true
+	b.server.Respond(twoScenarios)
+	p := b.draft().Plan
+	if got := p.StartHere.Warnings[0].Scenarios; !slices.Equal(got, []string{"S1", "S2"}) {
+		t.Fatalf("W1 is shown by %v", got)
+	}
+
+	b.next.Fresh = false
+	b.push("l.file.Flush()")
+	values := fixing("l.file.Flush()")
+	values["restated"] = []llmtest.Values{{"statement": 1, "text": "Only the flush guards it."}, {"statement": 3, "text": ""}}
+	b.answer(values)
+	p = b.draft().Plan
+	wantText(t, b.lastPrompt(), "Statement 3. Architecture: Nothing syncs the log.", "Blast radius: The write path")
+	wantText(t, p.Hypotheses[0].Because, "Only the flush guards it")
+	wantText(t, p.Hypotheses[1].Because, "Before W1 was fixed: ")
+	if p.Scenarios[1].Prediction.Change != plan.Pass || p.Architecture != "- The log is one file." {
+		t.Errorf("got:\n%s", b.next.Previous)
+	}
+}
+
+func TestFailureThatAPushNewlyExpectsIsExamined(t *testing.T) {
+	b := warnedBranch(t)
+	b.push("l.file.Flush()")
+	b.answer(fixing("l.file.Flush()"))
+	b.draft()
+	b.push("l.count++")
+	b.answer(llmtest.Values{
+		"scenarios": 0, "claims": 0, "expected": 1, "on_change": "fail", "verdict": "stands",
+		"reason": "The flush is gone again.",
+	})
+	if result := b.draft(); states(result.Warnings) != "W2 not tried, W1 fixed" {
+		t.Errorf("got %s in:\n%s", states(result.Warnings), result.Markdown)
 	}
 }

@@ -145,7 +145,9 @@ func (a *assembly) writeConfidence() {
 func (a *assembly) expectedFailures() string {
 	var own, inherited []*scenario
 	for _, s := range a.scenarios {
-		warns := slices.ContainsFunc(a.outline.Warnings, func(w outline.Warning) bool { return w.Scenario == s.Key })
+		warns := slices.ContainsFunc(a.outline.Warnings, func(w outline.Warning) bool {
+			return w.Scenario == s.Key || slices.Contains(w.Also, s.Key)
+		})
 		switch {
 		case s.Expected.Change != plan.Fail:
 		case s.Expected.Base == plan.Fail && !warns:

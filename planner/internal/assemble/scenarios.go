@@ -97,6 +97,8 @@ func (a *assembly) writeWarnings() {
 		shownBy := where(a.scenarios, func(s *scenario) bool { return s.Key == w.Scenario })
 		chain := a.verifyAll(w.Chain)
 		if !isBlank(w.Text) && len(shownBy) > 0 && len(chain) > 0 {
+			also := where(a.scenarios, func(s *scenario) bool { return slices.Contains(w.Also, s.Key) })
+			shownBy = union(shownBy, also)
 			start.Warnings = append(start.Warnings, plan.Warning{
 				ID: w.ID, Text: sentence(w.Text), Scenarios: ids(shownBy), At: take.First(chain, longestChain),
 			})

@@ -51,7 +51,9 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		})
 		o.Scenarios = append(o.Scenarios, s.scenario(key))
 		if w := s.warning; w != nil {
-			o.Warnings = append(o.Warnings, outline.Warning{ID: w.ID, Scenario: key, Text: w.Text, Chain: w.Chain})
+			o.Warnings = append(o.Warnings, outline.Warning{
+				ID: w.ID, Scenario: key, Also: d.repeating(w), Text: w.Text, Chain: w.Chain,
+			})
 		}
 	}
 	o.Homes = d.homes(ctx)
@@ -67,6 +69,17 @@ func (d *Drafter) outline(ctx context.Context) *outline.Outline {
 		o.NotCovered = slices.Compact(o.NotCovered)
 	}
 	return o
+}
+
+// repeating returns the keys of the other scenarios that show a warning.
+func (d *Drafter) repeating(w *outline.Warning) []string {
+	var keys []string
+	for i, s := range d.design.Scenarios {
+		if s.repeats == w {
+			keys = append(keys, scenarioKey(i))
+		}
+	}
+	return keys
 }
 
 // homes finds the helpers, harnesses and tests that the scenarios name.

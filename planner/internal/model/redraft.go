@@ -39,7 +39,7 @@ func (d *Drafter) redraft(ctx context.Context, push []dossier.Piece) error {
 	}
 	opening := slices.Concat(push, d.said())
 	d.seen = []prompt.Layer{{Pieces: opening, Tokens: dossier.Tokens(opening) + descriptionTokens}}
-	present, notes := d.Earlier.planPieces(d.design.Claims), ""
+	present, notes := append(d.Earlier.planPieces(d.design.Claims), d.statementPieces()...), ""
 	for round := 1; ; round++ {
 		limits := d.proportion()
 		limits.AskAgain = d.mayAskAgain(round, 1)
@@ -81,12 +81,9 @@ func (d *Drafter) revise(answer *revision, mostAdded int) {
 			held.Claims = append(held.Claims, c)
 		}
 	}
-	for i := range held.Scenarios {
-		s := &held.Scenarios[i]
-		if s.warning != nil && d.fixed[s.warning.ID] != "" {
-			s.OnChange, s.Why, s.warning = passes, d.fixed[s.warning.ID], nil
-		}
-	}
+	d.closeFixed()
+	d.restate(answer.Restated)
+	d.expectAnew(answer.Expected)
 	// A scenario whose warning is open stays, since nothing else would show the failure.
 	held.Scenarios = slices.DeleteFunc(held.Scenarios, func(s proposal) bool {
 		return slices.Contains(answer.Dropped, s.Name) && s.warning == nil

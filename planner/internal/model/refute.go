@@ -28,6 +28,7 @@ func (d *Drafter) refute(ctx context.Context) {
 		d.progress("trying to refute the predicted failures")
 		d.lookUp(ctx, d.design.Lookups, d.dossier.Around(ctx, d.dossier.Citations(cited))...)
 		d.adopt(d.judge(ctx, predicted))
+		d.joinRepeats()
 	}
 	isIdle := func(s proposal) bool { return s.beyondLimit && s.OnChange == passes }
 	d.design.Scenarios = slices.DeleteFunc(d.design.Scenarios, isIdle)

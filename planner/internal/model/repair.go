@@ -91,7 +91,7 @@ func (d *Drafter) mendScenarios(mended []proposal, broken []int) {
 		old := &d.design.Scenarios[broken[n]]
 		// The expectation may have been through refutation, which a repair must not undo.
 		s.OnChange, s.OnBase, s.Why = old.OnChange, old.OnBase, cmp.Or(old.Why, s.Why)
-		s.warning = old.warning
+		s.warning, s.repeats = old.warning, old.repeats
 		*old = s
 	}
 }

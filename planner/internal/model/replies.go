@@ -37,11 +37,26 @@ type revision struct {
 	Analysis    string           `json:"analysis"`
 	Unsure      bool             `json:"unsure"`
 	Fixed       []fix            `json:"fixed"`
+	Expected    []expectation    `json:"expected"`
+	Restated    []restatement    `json:"restated"`
 	Dropped     []string         `json:"dropped"`
 	Claims      []claim          `json:"claims"`
 	Scenarios   []proposal       `json:"scenarios"`
 	BlastRadius string           `json:"blast_radius"`
 	Lookups     []dossier.Lookup `json:"lookups"`
+}
+
+type expectation struct {
+	// Name is a scenario's.
+	Name     string `json:"name"`
+	Why      string `json:"why"`
+	OnChange string `json:"on_change" enum:"outcome"`
+}
+
+type restatement struct {
+	// Statement counts from 1.
+	Statement int    `json:"statement"`
+	Text      string `json:"text"`
 }
 
 type fix struct {
@@ -97,6 +112,8 @@ type proposal struct {
 	// verdict is that of the second reading, and warning is set where the predicted failure has survived it.
 	verdict string
 	warning *outline.Warning
+	// repeats is another scenario's warning, whose cause makes this one fail too.
+	repeats *outline.Warning
 	// restored is set on a scenario of an earlier draft, whose prediction has had its second reading.
 	restored bool
 }

@@ -37,8 +37,12 @@ func restore(o *outline.Outline) *design {
 			continue
 		}
 		p := restoreScenario(s, o.Hypotheses[h])
-		if w := slices.IndexFunc(o.Warnings, func(w outline.Warning) bool { return w.Scenario == s.Key }); w >= 0 {
-			p.warning = &o.Warnings[w]
+		for i, w := range o.Warnings {
+			if w.Scenario == s.Key {
+				p.warning = &o.Warnings[i]
+			} else if slices.Contains(w.Also, s.Key) {
+				p.repeats = &o.Warnings[i]
+			}
 		}
 		d.Scenarios = append(d.Scenarios, p)
 	}

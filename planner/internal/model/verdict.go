@@ -70,6 +70,45 @@ func (s *proposal) correct(c correction) {
 	s.Discipline = cmp.Or(c.Discipline, s.Discipline)
 }
 
+// joinRepeats makes a scenario that has a warning's cause one of that warning's. The verdict does not
+// name the warning, so it is the one that cites the most of the same lines, if one does.
+func (d *Drafter) joinRepeats() {
+	scenarios := d.design.Scenarios
+	for i, s := range scenarios {
+		if s.verdict != repeated {
+			continue
+		}
+		own := d.dossier.Quotations(s.Where)
+		var best *outline.Warning
+		most := 0
+		for _, other := range scenarios {
+			if other.warning == nil {
+				continue
+			}
+			shared := sharedLines(own, slices.Concat(other.warning.Chain, d.dossier.Quotations(other.Where)))
+			if shared > most {
+				best, most = other.warning, shared
+			} else if shared == most {
+				best = nil
+			}
+		}
+		if best != nil {
+			why := strings.TrimSpace(strings.TrimPrefix(s.Why, excuses[repeated]))
+			scenarios[i].repeats, scenarios[i].OnChange, scenarios[i].Why = best, fails, why
+		}
+	}
+}
+
+func sharedLines(own, others []plan.Citation) int {
+	shared := 0
+	for _, c := range own {
+		if slices.ContainsFunc(others, func(other plan.Citation) bool { return other.Location() == c.Location() }) {
+			shared++
+		}
+	}
+	return shared
+}
+
 // warningOf keeps the links of a verdict's chain whose words are in the repository. It returns nil for a
 // verdict that is no warning, and for a chain that is mostly invented or not tied to a changed file.
 func (d *Drafter) warningOf(v verdict, s *proposal) *outline.Warning {

@@ -185,9 +185,11 @@ type Warning struct {
 	// ID is that of an earlier draft's warning which this one continues. Optional.
 	ID string `json:"id,omitempty"`
 	// Scenario is a key.
-	Scenario string          `json:"scenario"`
-	Text     string          `json:"text"`
-	Chain    []plan.Citation `json:"chain"`
+	Scenario string `json:"scenario"`
+	// Also holds the keys of other scenarios that fail for the same cause.
+	Also  []string        `json:"also,omitempty"`
+	Text  string          `json:"text"`
+	Chain []plan.Citation `json:"chain"`
 }
 
 // Residual is something that the plan leaves uncertain.
