@@ -53,7 +53,7 @@ var (
 		`checksums?|hash(?:es)?|model|invariants?|assert\w*|lineari[sz]ab\w+|seriali[sz]ab\w+|monotonic\w*`,
 		`porcupine|knossos|elle|checker|detector|sanitizer|goleak|baseline`,
 		`no lost ack|exactly|(?:only|arrives?|appears?|applied|delivered) once|read back|zero|empty|counts?`,
-		`at (?:most|least)|(?:within|under|below|above|than|exceeds?|is|returns?) \d\w*|p\d\d+`,
+		`returns? ok|at (?:most|least)|(?:within|under|below|above|than|exceeds?|is|returns?) \d\w*|p\d\d+`,
 	)
 )
 

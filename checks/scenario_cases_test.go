@@ -57,6 +57,7 @@ func TestOracles(t *testing.T) {
 		"goleak reports no leaked goroutine", "no race report and no panic", "every acknowledged id is read back after the restart",
 		"the open descriptors return to their count before the run", "I1-I4 hold", "p99 < 20 ms",
 		"no data loss: every acknowledged id is read back after the restart",
+		"both ticks return Ok, and no job starts",
 	)
 	oracles("warning vague-oracle", "the broker recovers properly", "the cluster stays healthy", "correct results")
 	oracles("error vague-oracle",

@@ -14,7 +14,6 @@ const (
 	labelArm      Label = "arm"
 	labelBudgets  Label = "budgets"
 	labelControls Label = "controls"
-	labelID       Label = "id"
 	labelText     Label = "text"
 	labelDetail   Label = "detail"
 	labelAction   Label = "action"

@@ -67,7 +67,7 @@ func lazySync(t *testing.T) *Dossier {
 	})
 }
 
-func text(pieces []Piece) string { return Pack(100_000, pieces).Text }
+func text(pieces []Piece) string { return pack(100_000, pieces).Text }
 
 func TestDiffIsSplitByRoleWithTheRiskiestFirst(t *testing.T) {
 	d := lazySync(t)
@@ -164,7 +164,7 @@ func TestDefinitionIsWholeOrSaysHowToGetTheRest(t *testing.T) {
 	if got := text(long); !strings.Contains(got, "lastLong()") || strings.Contains(got, "…") {
 		t.Errorf("got:\n%s", got)
 	}
-	if got := Pack(400, long).Text; !regexp.MustCompile(`look up the lines "wal/long.go:\d+-304"`).MatchString(got) {
+	if got := pack(400, long).Text; !regexp.MustCompile(`look up the lines "wal/long.go:\d+-304"`).MatchString(got) {
 		t.Errorf("got:\n%s", got)
 	}
 	if got := text(d.LookUp(t.Context(), []Lookup{{"definition", "Longer"}})); !strings.Contains(got, `"wal/long.go:705-907"`) {
@@ -180,7 +180,7 @@ func TestDefinitionThatIsCutKeepsWhereItMeetsTheChange(t *testing.T) {
 		gittest.Files{"wal/log.go": strings.Replace(logBefore, "l.sync()", "go l.sync()", 1)})
 	gaps := regexp.MustCompile(`(?s)func Loop.*"wal/loop.go:\d+-[34]\d\d".*l.Append.*acknowledge.*"wal/loop.go:\d+-1005"`)
 	for _, room := range []int{600, 100_000} {
-		if got := Pack(room, d.LookUp(t.Context(), []Lookup{{"definition", "Loop"}})).Text; !gaps.MatchString(got) {
+		if got := pack(room, d.LookUp(t.Context(), []Lookup{{"definition", "Loop"}})).Text; !gaps.MatchString(got) {
 			t.Errorf("in %d tokens, got:\n%s", room, got)
 		}
 	}
@@ -204,7 +204,7 @@ func TestCommonNameIsFoundByItsOwner(t *testing.T) {
 func TestNoLineIsShownTwice(t *testing.T) {
 	skipIfShort(t)
 	d := lazySync(t)
-	opening := Pack(10_000, d.Diff(t.Context()).Core, d.Functions())
+	opening := pack(10_000, d.Diff(t.Context()).Core, d.Functions())
 	got := opening.Then(10_000, d.LookUp(t.Context(), []Lookup{{"definition", "Append"}})).Text
 	for _, line := range []string{"- \tl.sync()", "go l.sync()", "l.write(entry)", "shown in another place"} {
 		if strings.Count(got, line) != 1 || !strings.HasPrefix(got, opening.Text) {

@@ -62,10 +62,8 @@ type Packed struct {
 	lines map[place]bool
 }
 
-// Pack takes pieces in order of rank while they fit in tokens. No line of code is shown twice.
-func Pack(tokens int, ranked ...[]Piece) Packed { return Packed{}.Then(tokens, ranked...) }
-
-// Then packs more evidence after p's, whose text stays as it is, so that a provider can cache it.
+// Then takes pieces in order of rank while they fit in tokens, and shows no line of code twice. They
+// follow p's text, which stays as it is, so that a provider can cache it.
 func (p Packed) Then(tokens int, ranked ...[]Piece) Packed {
 	// smallestCut is the least room in which part of a piece is worth showing.
 	const smallestCut = 150

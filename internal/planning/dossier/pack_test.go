@@ -10,6 +10,8 @@ import (
 	"github.com/testplan/testplan/internal/llm"
 )
 
+func pack(tokens int, ranked ...[]Piece) Packed { return Packed{}.Then(tokens, ranked...) }
+
 func filePiece(section Section, path string, from, lines int) Piece {
 	piece := Piece{Section: section, Label: path, Path: path}
 	for i := range lines {
@@ -19,7 +21,7 @@ func filePiece(section Section, path string, from, lines int) Piece {
 }
 
 func TestPackGoesByRankAndSaysWhatDidNotFit(t *testing.T) {
-	packed := Pack(1000, []Piece{
+	packed := pack(1000, []Piece{
 		filePiece(SectionRelated, "best", 1, 50), filePiece(SectionDiff, "large", 1, 80), filePiece(SectionDiff, "small", 1, 5),
 	})
 	if !slices.Equal(packed.Shown, []string{"best", "small"}) || !slices.Equal(packed.Omitted, []string{"large"}) {
@@ -33,7 +35,7 @@ func TestPackGoesByRankAndSaysWhatDidNotFit(t *testing.T) {
 func TestPackCutsADivisiblePieceAndSkipsWhatIsShown(t *testing.T) {
 	long := filePiece(SectionDiff, "long", 1, 500)
 	long.Divisible = true
-	packed := Pack(1000, []Piece{long, filePiece(SectionRelated, "long", 2, 3)})
+	packed := pack(1000, []Piece{long, filePiece(SectionRelated, "long", 2, 3)})
 	if strings.Count(packed.Text, "=== long") != 1 || !strings.Contains(packed.Text, "did not fit") || !slices.Contains(packed.Omitted, "long") {
 		t.Errorf("omitted %v:\n%s", packed.Omitted, packed.Text)
 	}
@@ -52,7 +54,7 @@ func TestPackStaysWithinItsBudget(t *testing.T) {
 	budgets := rapid.IntRange(300, 8000)
 	for seed := range 300 {
 		tokens := budgets.Example(seed)
-		if got := llm.EstimateTokens(Pack(tokens, rapid.SliceOfN(pieces, 1, 40).Example(seed)).Text); got > tokens {
+		if got := llm.EstimateTokens(pack(tokens, rapid.SliceOfN(pieces, 1, 40).Example(seed)).Text); got > tokens {
 			t.Errorf("seed %d: packed %d tokens into %d", seed, got, tokens)
 		}
 	}
