@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, strin
 	if !test.Head.Telling().Ran() {
 		return proof.Decide(test)
 	}
+	test.Head, test.Base = withOracles(test.Head), withOracles(test.Base)
 	if !control.Head.All(proof.Passed) {
 		return proof.NotRun, "The control must pass on the change, and it " + control.Head.Summary() + ".\n" +
 			control.Head.Telling().Message
@@ -38,6 +40,18 @@ func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, strin
 		message = strings.TrimSpace(message[at+len(oracleMark):])
 	}
 	return outcome, message
+}
+
+// withOracles gives a failure the oracle's line as its message, where the tool's report has that only among what
+// the test printed. The line must start with the mark, as no quoted line of source does.
+func withOracles(runs proof.Runs) proof.Runs {
+	runs = slices.Clone(runs)
+	for i, run := range runs {
+		if run.Status == proof.Failed && oracleAt(run.Message) < 0 {
+			runs[i].Message = cmp.Or(oracleLine.FindString(run.Trace), oracleLine.FindString(run.Output), run.Message)
+		}
+	}
+	return runs
 }
 
 // lacksWhatItNeeds recognises a base that builds the test and cannot take its steps, as where names or settings
@@ -73,6 +87,7 @@ func oracleAt(message string) int {
 }
 
 var (
+	oracleLine   = regexp.MustCompile("(?m)^" + oracleMark + ".*")
 	quotedSource = regexp.MustCompile("[(,=]\\s*\\w?[\"'`]$|^\\s*\\w?[\"'`]$")
 	// frame captures the file of a stack's frame, as "file:12" or as `"file", line 12`.
 	frame = regexp.MustCompile(`([\w./@!+~-]+\.\w+)(?::\d|", line \d)`)

@@ -32,6 +32,17 @@ func (a *attempt) show() []dossier.Piece {
 		dossier.Quoted(dossier.SectionFix, "", a.Fix.Diff()), dossier.Quoted(dossier.SectionFix, "", note))
 }
 
+// unshown leaves a run's message out of a reason, if show has it. That has one run of each side, and the reason
+// may be about another.
+func (a *attempt) unshown(reason string) string {
+	for _, seen := range a.sides() {
+		if message := seen.runs.Telling().Message; message != "" {
+			reason = strings.TrimSuffix(reason, message)
+		}
+	}
+	return clip(strings.TrimSpace(reason))
+}
+
 // logs returns what the first test to fail printed, which often says why its set-up went wrong.
 func (a *attempt) logs() []dossier.Piece {
 	for _, seen := range a.sides() {

@@ -166,6 +166,8 @@ func runs(letters string) proof.Runs {
 		't': failed(proof.Crash, "panic: nil map", "\t/tree/stale_read_test.go:5\n\t/usr/local/go/src/x/store.go:1"),
 		'h': failed(proof.Hang, "panic: test timed out", "\t/tree/store.go:12"),
 		'r': failed(proof.Race, "data race\nORACLE: raced", "Previous write at store.go:7"),
+		'l': failed(proof.Assertion, "Failed", "starting\nORACLE: read old\n1 test failed"),
+		'q': failed(proof.Assertion, "no leader", "    # ORACLE: is checked below\n    ORACLE: in a docstring"),
 		'b': {Status: proof.Unbuilt, Message: "undefined: openStor"},
 		's': {Status: proof.Skipped},
 		'u': {Status: proof.Unready, Message: "go is not installed"},

@@ -62,6 +62,18 @@ func TestLoop(t *testing.T) {
 			replies: replies{plain, plain, sound}, trials: []trial{unbuilt, caught},
 			outcome: proof.Reproduced, rounds: 2, told: "undefined: openStor",
 		},
+		"the one run that missed its oracle is sent back": {
+			replies: replies{plain, givesUp}, trials: []trial{{"oao", "ppp", "ppp", "ppp"}},
+			outcome: proof.NotRun, rounds: 1, told: "no leader",
+		},
+		"an oracle that is only printed counts": {
+			replies: replies{plain, sound}, trials: []trial{{"lll", "ppp", "ppp", "ppp"}},
+			outcome: proof.Reproduced, says: "read old", rounds: 1,
+		},
+		"an oracle that is only quoted does not": {
+			replies: replies{plain, givesUp}, trials: []trial{{"qqq", "ppp", "ppp", "ppp"}},
+			outcome: proof.NotRun, says: "not at its oracle", rounds: 1,
+		},
 		"a look-up is no round": {
 			replies: replies{looksUp, plain, sound}, trials: []trial{caught},
 			outcome: proof.Reproduced, rounds: 1, told: "clear(s.cache)",

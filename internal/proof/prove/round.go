@@ -34,8 +34,8 @@ func (s *State) afterRun(head *source.Tree) {
 		s.finish()
 		return
 	}
-	a.Outcome, a.Message = Decide(head, a.Test, a.Control)
-	a.Message = clip(a.Message)
+	outcome, message := Decide(head, a.Test, a.Control)
+	a.Outcome, a.Message = outcome, clip(message)
 	if a.Outcome.IsCatch() {
 		s.Step = StepTryFix
 		if len(a.Fix) == 0 {
@@ -46,8 +46,7 @@ func (s *State) afterRun(head *source.Tree) {
 	s.keep(a.result(a.Outcome, a.Message))
 	switch {
 	case a.Outcome == proof.NotRun:
-		reason, _, _ := strings.Cut(a.Message, "\n")
-		s.again("The test shows nothing yet. " + reason)
+		s.again("The test shows nothing yet. " + a.unshown(message))
 	case a.Outcome == proof.Flaky:
 		s.again("The test's result differs between runs. Force the order of events, so that nothing is left to luck.")
 	case a.Outcome == proof.Preexisting && a.Expected != expectFailOnBoth && s.doubts(doubtPreexisting):
