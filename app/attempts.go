@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testplan/testplan/app/internal/record"
+	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
@@ -42,17 +43,17 @@ func (p *pass) reviewAttempts(ctx context.Context, v *view) error {
 
 func (p *pass) stopIfOvertaken(v *view, proof *record.Proof) {
 	attempt, now := *proof.Attempt, v.code(proof.Warning)
-	w, hasWarning := v.warning(proof.Warning)
-	// The bot's own commit of a plan is no push. A fork's run is bound to the very commit that a writer saw.
-	pushed := now.Base != attempt.On.Base ||
-		now.Head != attempt.On.Head && (v.Fork || v.filesDigest() != attempt.Files)
-	closed := proof.Warning != "" && (!hasWarning || !gate.Blocks(w.State()) && (pushed || !attempt.Asked))
+	// A fork's run is bound to the very commit that a writer saw.
+	pushed := now.Files != attempt.On.Files || v.Fork && now.Head != attempt.On.Head
+	w, stands := v.warning(proof.Warning)
+	// A writer may ask for the test of a warning that is closed.
+	wanted := proof.Warning == "" || stands && (gate.Blocks(w.State()) || attempt.Asked && !pushed)
 	switch {
-	case closed || v.CheckOnly || p.conditions.Labelled:
+	case !wanted || v.CheckOnly || p.conditions.Labelled:
 		p.rec.StopAttempt(proof)
 	case pushed && v.Fork:
 		proof.Attempt.On = now
-		p.rec.SetBack(proof, record.Setback{Reason: "A push stopped the test. " + forkNeedsCommand})
+		p.rec.SetBack(proof, record.Setback{Reason: "A push stopped the test.", Next: forkNeedsCommand})
 	case pushed:
 		p.rec.StopAttempt(proof)
 		p.start(v, proof, record.Attempt{Subject: attempt.Subject, Rerun: attempt.Rerun})
@@ -63,7 +64,8 @@ const forkNeedsCommand = "A fork's code runs only after someone with write acces
 	"`/testplan prove`."
 
 func (p *pass) start(v *view, proof *record.Proof, attempt record.Attempt) {
-	attempt.On, attempt.Files = v.code(proof.Warning), v.filesDigest()
+	v.identifyFiles(p.rec.Proofs)
+	attempt.On = v.code(proof.Warning)
 	proof.Attempt, p.rec.Recheck = &attempt, true
 }
 
@@ -88,7 +90,7 @@ func (p *pass) startFor(v *view, request record.ProofRequest) (refusal string) {
 	case p.conditions.Labelled:
 		return "Nothing is run while the `" + names.SkipLabel + "` label is on."
 	case v.Fork && request.Head != p.rec.Head:
-		return "This fork has had a push since the last check that you could have read. Read it, then comment again."
+		return "This fork had a push after your comment, or in the minute before it. Read it, then comment again."
 	case len(ids) == 0:
 		return "There is no open warning to prove. `/testplan prove S1` has a scenario's test written."
 	}
@@ -103,11 +105,14 @@ func (p *pass) startFor(v *view, request record.ProofRequest) (refusal string) {
 		}
 		if proof.Attempt == nil {
 			w, _ := v.warning(proof.Warning)
-			rerun := w.HasReproducingTest() && !proof.Setback.OfTest
-			// The same question would get the same test from the cache.
-			fresh := proof.Setback.OfTest || proof.Setback.Reason == "" && proof.Test.Digest() != ""
-			id := cmp.Or(request.Subject, subject.Warning)
-			p.start(v, proof, record.Attempt{Subject: id, Rerun: rerun, Fresh: fresh})
+			triedHere := proof.Tried.Files != "" && proof.Tried.Files == v.files
+			testFailed := triedHere && proof.Setback.OfTest
+			runFailed := proof.Setback.Reason != "" && !proof.Setback.OfTest
+			p.start(v, proof, record.Attempt{
+				Subject: cmp.Or(request.Subject, subject.Warning), Rerun: w.HasReproducingTest() && !testFailed,
+				// The same question would get the same test from the cache, which is right only after a failed run.
+				Fresh: triedHere && !runFailed,
+			})
 		}
 		proof.Attempt.Asked = true
 	}
@@ -126,8 +131,7 @@ func (p *pass) startUnasked(ctx context.Context, v *view) error {
 			before = *proof
 		}
 		now := v.code(w.ID)
-		isNewCode := before.Tried.Fingerprint != now.Fingerprint || before.Tried.Base != now.Base
-		rerun := w.State() == plan.Reproduced && isNewCode
+		rerun := w.State() == plan.Reproduced && before.Tried.Files != now.Files && !w.TestIsCurrent()
 		write := w.State() == plan.NotTried && p.config.Prove == config.ProveAuto && before.Tried.Cited != now.Cited
 		if before.Attempt != nil || !rerun && !write {
 			continue
@@ -159,8 +163,8 @@ func (p *pass) setBackUnrunnable(ctx context.Context) {
 	for i := range p.rec.Proofs {
 		switch proof := &p.rec.Proofs[i]; {
 		case !isNew(*proof):
-		case lack != "":
-			p.rec.SetBack(proof, record.Setback{Reason: lack + " " + askAgain})
+		case lack != nil:
+			p.rec.SetBack(proof, setbackFor(lack))
 		case p.Model == nil && !proof.Attempt.Rerun:
 			p.rec.SetBack(proof, record.Setback{Reason: "This server has no model to write the test."})
 		}
@@ -168,14 +172,12 @@ func (p *pass) setBackUnrunnable(ctx context.Context) {
 }
 
 // whatActionsLack passes over an error that may not last, since each dispatch asks again.
-func (p *pass) whatActionsLack(ctx context.Context) string {
+func (p *pass) whatActionsLack(ctx context.Context) *actions.NoResult {
 	if p.Actions == nil {
-		return "This server runs no tests."
+		return &actions.NoResult{Reason: "This server runs no tests.", Lasting: true}
 	}
-	if lack, ok := errors.AsType[*actions.NoResult](p.Actions.Ready(ctx)); ok {
-		return lack.Reason
-	}
-	return ""
+	lack, _ := errors.AsType[*actions.NoResult](p.Actions.Ready(ctx))
+	return lack
 }
 
 // planToProve is the judged plan with the record's warnings, which no edit can water down.
@@ -202,16 +204,23 @@ func (v *view) code(warning string) record.Code {
 	if w, ok := v.warning(warning); ok {
 		code.Version = w.Now
 	}
+	code.Files = v.files
 	return code
 }
 
-// filesDigest is the same for two heads that differ only in their plans.
-func (v *view) filesDigest() string {
+// identifyFiles takes a digest of the base, and of the head without its plans, its docs and the bot's own tests.
+// A commit of any of those then neither stops a run nor calls for another.
+func (v *view) identifyFiles(proofs []record.Proof) {
+	if v.files != "" {
+		return
+	}
 	var listing strings.Builder
+	listing.WriteString(v.change.Range.Base)
 	for _, entry := range v.change.Head.Entries() {
-		if gate.PullNumberOf(entry.Path) == 0 {
-			fmt.Fprintf(&listing, "%q %s %s\n", entry.Path, entry.Mode, entry.ID)
+		isOwnTest := func(proof record.Proof) bool { return proof.Test.File.Path == entry.Path && v.holds(proof.Test) }
+		if source.RoleOf(entry.Path) != source.RoleDocs && !slices.ContainsFunc(proofs, isOwnTest) {
+			fmt.Fprintf(&listing, "\n%q %s %s", entry.Path, entry.Mode, entry.ID)
 		}
 	}
-	return record.Digest(listing.String())
+	v.files = record.Digest(listing.String())
 }

@@ -47,17 +47,20 @@ func (c *conversation) sendAnswer(ctx context.Context, a record.Answer) error {
 	return c.keepComment(ctx, report.AnswerMarker(a.Key), report.Answer(a.Key, a.To, a.Text))
 }
 
-// showSummary makes body the pull request's one comment, or removes that if body is empty.
-func (c *conversation) showSummary(ctx context.Context, body string) {
+// showSummary makes body the pull request's one comment, or removes that if body is empty. It reports whether
+// people can now read body.
+func (c *conversation) showSummary(ctx context.Context, body string) (isUp bool) {
 	c.rec.CommentDigest = record.Digest(body)
 	// A plan may be older than the record, and then so may a comment.
 	c.rec.Commented = c.rec.Commented || body != "" || c.rec.Plan.Path != ""
 	if !c.rec.Commented {
-		return
+		return false
 	}
-	if err := c.keepComment(ctx, report.CommentMarker, body); err != nil && !isRefusal(err) {
+	err := c.keepComment(ctx, report.CommentMarker, body)
+	if err != nil && !isRefusal(err) {
 		c.err = errors.Join(c.err, err)
 	}
+	return err == nil && body != ""
 }
 
 func (c *conversation) summaryIsShown(ctx context.Context) (bool, error) {

@@ -41,7 +41,7 @@ func (v *view) isAskedFor(proof record.Proof, asked record.TestCommit) bool {
 	w, _ := v.warning(proof.Warning)
 	isNamed := func(id string) bool {
 		if id == "" {
-			return w.HasReproducingTest()
+			return w.HasReproducingTest() || proof.Test.Outcome.IsCatch()
 		}
 		return id == proof.Warning || id == proof.Scenario
 	}

@@ -23,6 +23,9 @@ type view struct {
 	// warnings are the record's, as they stand at this head.
 	warnings []gate.Standing
 
+	// files identifies the code for tests. It is empty until a proof needs it.
+	files string
+
 	// newest is the bot's plan, and onBranch its copy in the pull request. Either may be empty.
 	newest, onBranch planFile
 	// others are the other plans in the pull request.

@@ -24,13 +24,13 @@ const askAgain = "`/testplan prove` tries again."
 func (p *pass) prove(ctx context.Context, v *view) (done bool, err error) {
 	done, err = p.followRuns(ctx)
 	i := slices.IndexFunc(p.rec.Proofs, record.Proof.AwaitsProver)
-	if i < 0 || err != nil || p.proofErr != nil {
+	if i < 0 || err != nil || p.proverErr != nil {
 		return done, err
 	}
 	if next := &p.rec.Proofs[i]; next.Attempt.Rerun {
-		p.proofErr = p.rerun(ctx, v, next)
+		p.proverErr = p.rerun(ctx, v, next)
 	} else {
-		p.proofErr = p.advance(ctx, v, next)
+		p.proverErr = p.advance(ctx, v, next)
 	}
 	if err := p.save(ctx); err != nil {
 		return true, err
@@ -40,10 +40,10 @@ func (p *pass) prove(ctx context.Context, v *view) (done bool, err error) {
 }
 
 // rerun sends a reproducing test to run on the present head, or takes in what it did there.
-func (p *pass) rerun(ctx context.Context, v *view, of *record.Proof) error {
-	attempt, result := of.Attempt, of.Test.Result
+func (p *pass) rerun(ctx context.Context, v *view, proving *record.Proof) error {
+	attempt, result := proving.Attempt, proving.Test.Result
 	if attempt.Setback.Reason != "" {
-		p.rec.SetBack(of, attempt.Setback)
+		p.rec.SetBack(proving, attempt.Setback)
 		return nil
 	}
 	if attempt.Results == nil {
@@ -51,28 +51,33 @@ func (p *pass) rerun(ctx context.Context, v *view, of *record.Proof) error {
 		return p.prepareRun(v, attempt, prover.Request(ctx, result))
 	}
 	result = result.RunAgain(v.change.Head, attempt.Results)
-	p.reportTest(of.Scenario, result, 0)
-	switch result.Outcome {
-	case proof.NotRun:
+	p.reportTest(proving.Scenario, result, 0)
+	w, _ := v.warning(proving.Warning)
+	switch passes := result.Runs.Head.All(proof.Passed); {
+	case result.Outcome == proof.NotRun:
 		setback := setbackOf(result, attempt)
 		if setback.OfTest {
-			setback.Reason = "The test does not run on this code, and `/testplan prove` has another written. " +
-				setback.Reason
+			setback.Next = "The test does not run on this code, and `/testplan prove` has another written."
 		}
-		p.rec.SetBack(of, setback)
-	case proof.Passes, proof.Fixed:
-		p.rec.KeepTest(of, result, gate.TestPasses)
+		p.rec.SetBack(proving, setback)
+	case passes && w.Proof.Outcome == gate.Reproduced && w.TestIsCurrent():
+		p.rec.SetBack(proving, record.Setback{
+			Reason: "The test has now passed on the very code on which it failed. That is luck, and no fix.",
+			RunURL: attempt.RunURLs[proving.Test.Digest()],
+		})
+	case passes:
+		p.rec.KeepTest(proving, result, gate.TestPasses)
 	default:
-		p.rec.KeepTest(of, result, gate.Reproduced)
+		p.rec.KeepTest(proving, result, gate.Reproduced)
 	}
 	return nil
 }
 
 // advance gives the prover the outcome of the last run, and has it ask the model until it needs another.
-func (p *pass) advance(ctx context.Context, v *view, of *record.Proof) error {
-	attempt := of.Attempt
+func (p *pass) advance(ctx context.Context, v *view, proving *record.Proof) error {
+	attempt := proving.Attempt
 	if setback := attempt.Setback; setback.Reason != "" && attempt.State.Step != prove.StepTryFix {
-		p.rec.SetBack(of, setback)
+		p.rec.SetBack(proving, setback)
 		return nil
 	}
 	// A writer asked for the proof or wrote the change, so it has a writer's allowance.
@@ -82,28 +87,33 @@ func (p *pass) advance(ctx context.Context, v *view, of *record.Proof) error {
 	if attempt.State == nil {
 		subjects, err := prove.Subjects(v.planToProve(), []string{attempt.Subject})
 		if err != nil {
-			p.rec.SetBack(of, record.Setback{Reason: "The plan no longer has this scenario."})
+			p.rec.SetBack(proving, record.Setback{Reason: "The plan no longer has this scenario."})
 			return nil
+		}
+		if p.rec.IsTargetTaken(proving, subjects[0].Target) {
+			subjects[0].Target = ""
 		}
 		attempt.State = prover.Start(subjects[0], p.pr.Title+"\n\n"+p.pr.Body)
 	}
 	state := attempt.State
-	state.Head = v.change.Range.Head // Only the plan can have changed, or the attempt would have been stopped.
+	state.Head = v.change.Range.Head // Only plans or docs can have changed, or the attempt would have been stopped.
 	if err := takeRun(prover, attempt); err != nil {
 		return err
 	}
 	request, err := prover.Advance(ctx, state)
 	switch {
 	case errors.Is(err, llm.ErrUnavailable) && ctx.Err() == nil:
-		p.rec.SetBack(of, record.Setback{Reason: "The model was unavailable. " + askAgain})
+		p.rec.SetBack(proving, record.Setback{Reason: "The model was unavailable.", Next: askAgain})
 	case errors.Is(err, llm.ErrRejected):
-		p.rec.SetBack(of, record.Setback{Reason: "The model's server refused the request. `testplan doctor` says why."})
+		p.rec.SetBack(proving, record.Setback{
+			Reason: "The model's server refused the request.", Next: "`testplan doctor` tells its operator why.",
+		})
 	case err != nil:
-		return fmt.Errorf("proving %s: %w", of.ID(), err)
+		return fmt.Errorf("proving %s: %w", proving.ID(), err)
 	case request != nil:
 		return p.prepareRun(v, attempt, *request)
 	default:
-		return p.finish(ctx, v, of)
+		return p.finish(ctx, v, proving)
 	}
 	return nil
 }
@@ -136,20 +146,28 @@ func (p *pass) prepareRun(v *view, attempt *record.Attempt, request proof.Reques
 }
 
 // finish takes in the result of an attempt whose state is done.
-func (p *pass) finish(ctx context.Context, v *view, of *record.Proof) error {
-	attempt := of.Attempt
+func (p *pass) finish(ctx context.Context, v *view, proving *record.Proof) error {
+	attempt := proving.Attempt
 	result, subject := attempt.State.Result, attempt.State.Subject
 	p.reportTest(subject.Scenario, result, attempt.State.Rounds)
 	state := result.WarningState()
 	if state == plan.NotTried {
-		p.rec.SetBack(of, setbackOf(result, attempt))
+		p.rec.SetBack(proving, setbackOf(result, attempt))
+		return nil
+	}
+	if w, _ := v.warning(proving.Warning); w.HasReproducingTest() && state != plan.Reproduced {
+		p.rec.SetBack(proving, record.Setback{
+			Reason: "A new test did not reproduce the warning, and only the one that did can close it.",
+			Next:   "If the code is fixed, dismiss the warning.", OfTest: true,
+			RunURL: attempt.RunURLs[record.Digest(result.File.Content)],
+		})
 		return nil
 	}
 	outcome := gate.NotConfirmed
 	if state == plan.Reproduced {
 		outcome = gate.Reproduced
 	}
-	if state == plan.Reproduced && of.Warning == "" {
+	if state == plan.Reproduced && proving.Warning == "" && v.NeedsPlan {
 		// The plan did not predict this failure, and it must block no less for that.
 		found := plan.Warning{
 			ID: p.rec.NextWarningID(), Text: markdown.Inline(result.Shows), Scenarios: []string{subject.Scenario},
@@ -162,10 +180,10 @@ func (p *pass) finish(ctx context.Context, v *view, of *record.Proof) error {
 			return err
 		}
 		p.rec.Warnings = append(p.rec.Warnings, raised)
-		of.Warning, attempt.On.Version = raised.ID, raised.Raised
+		proving.Warning, attempt.On.Cited = raised.ID, raised.Raised.Cited
 	}
-	of.Scenario = subject.Scenario
-	p.rec.KeepTest(of, result, outcome)
+	proving.Scenario = subject.Scenario
+	p.rec.KeepTest(proving, result, outcome)
 	return nil
 }
 
@@ -176,6 +194,14 @@ func (p *pass) reportTest(scenario string, result prove.Result, rounds int) {
 			Message: result.Message, Command: result.Runs.Command, Rounds: rounds,
 		})
 	}
+}
+
+// setbackFor describes a run that could not be made, or that showed nothing.
+func setbackFor(lack *actions.NoResult) record.Setback {
+	if lack.Lasting {
+		return record.Setback{Reason: lack.Reason}
+	}
+	return record.Setback{Reason: lack.Reason, Next: askAgain}
 }
 
 // setbackOf describes a result that shows nothing.

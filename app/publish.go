@@ -35,16 +35,7 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 	for _, w := range v.warnings {
 		subject.Warnings[w.ID] = w.Now.Cited
 	}
-	for _, proof := range p.rec.Proofs {
-		if _, isShown := v.warning(proof.Warning); !isShown && (proof.Warning != "" || facts.Plan == nil) {
-			continue
-		}
-		facts.Proofs = append(facts.Proofs,
-			report.Proof{Proof: proof, Committed: v.holds(proof.Test), CanCommit: v.takesCode()})
-		if digest := proof.Test.Digest(); digest != "" {
-			subject.Tests = append(subject.Tests, digest)
-		}
-	}
+	facts.Proofs = v.describeProofs(p.rec.Proofs)
 	if facts.Plan != nil {
 		if err := p.locatePlan(ctx, facts.Plan); err != nil {
 			return err
@@ -55,7 +46,10 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 	}
 	if !v.CheckOnly {
 		p.rec.Request = record.Request{}
-		p.comments.showSummary(ctx, summaryFor(facts, p.rec.CommentDigest != ""))
+		isUp := p.comments.showSummary(ctx, summaryFor(facts, p.rec.CommentDigest != ""))
+		if isUp && len(facts.Proofs) > 0 {
+			subject.Tests = report.TestsInComment(facts)
+		}
 	}
 	p.outcome.Revisit = v.AwaitsModel()
 	if !p.outcome.Revisit {
@@ -120,6 +114,20 @@ func (v *view) describe(facts *report.Facts) {
 		Plan: cmp.Or(file.parsed, &plan.Plan{}), Path: file.path, Text: file.text, Findings: file.findings,
 		Own: file.own, Edited: file.edited(), Place: file.place, WhyOffBranch: v.WhyOffBranch(),
 	}
+}
+
+// describeProofs leaves out those whose warning or plan has gone.
+func (v *view) describeProofs(proofs []record.Proof) (shown []report.Proof) {
+	for _, proof := range proofs {
+		if _, stands := v.warning(proof.Warning); stands || proof.Warning == "" && v.judged != nil {
+			shown = append(shown, report.Proof{
+				Proof: proof, Committed: v.holds(proof.Test), CanCommit: v.takesCode(),
+				TestIsCurrent:    proof.Test.On.Files == v.files,
+				SetbackIsCurrent: proof.Setback.Reason != "" && proof.Tried.Files == v.files,
+			})
+		}
+	}
+	return shown
 }
 
 // locatePlan fills in what is needed to link to the plan, and to take it off the side branch.

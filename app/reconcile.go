@@ -32,8 +32,8 @@ type pass struct {
 	config     repoConfig
 	conditions record.Conditions
 	outcome    Outcome
-	// proofErr is what kept a proof from going on. It has the pass retried, but must not fail the check.
-	proofErr error
+	// proverErr and runErr kept a proof from going on. They have the pass retried, but must not fail the check.
+	proverErr, runErr error
 }
 
 // Reconcile brings one pull request up to date. Where it fails, it has tried to complete
@@ -55,10 +55,10 @@ func Reconcile(ctx context.Context, job Job) (Outcome, error) {
 	p.outcome.Conclusion = string(p.check.runs.lastConclusion)
 	p.outcome.Seen, p.outcome.ConfigID = p.pr.Digest(), p.config.blobID
 	p.outcome.OnSideBranch = p.rec.Plan.Place() == record.OnSide
-	if p.rec.IsProving() && p.outcome.Again == 0 {
+	if awaitsRuns := p.rec.IsProving() || len(p.rec.UnwantedRuns) > 0; awaitsRuns && p.outcome.Again == 0 {
 		p.outcome.Again = p.Actions.Poll
 	}
-	return p.outcome, errors.Join(err, p.comments.err, p.proofErr)
+	return p.outcome, errors.Join(err, p.comments.err, p.proverErr, p.runErr)
 }
 
 func newPass(job Job) (*pass, error) {
@@ -71,6 +71,7 @@ func newPass(job Job) (*pass, error) {
 	}
 	if job.Actions == nil {
 		rec.StopAttempts()
+		rec.UnwantedRuns = nil
 	}
 	j := &journal{store: job.Store, rec: rec, saved: job.Record}
 	return &pass{

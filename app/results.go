@@ -15,7 +15,7 @@ import (
 func (v *view) writeResults(rec *record.Record) {
 	for i := range rec.Proofs {
 		proof := &rec.Proofs[i]
-		if v.newest.parsed == nil || proof.Test.Digest() == "" {
+		if v.newest.parsed == nil || !proof.Test.Exists() {
 			continue
 		}
 		test, on, committed := &proof.Test, proof.Test.On, v.holds(proof.Test)

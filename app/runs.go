@@ -15,7 +15,7 @@ func (p *pass) followRuns(ctx context.Context) (done bool, err error) {
 	done = true
 	for i := range p.rec.Proofs {
 		proof := &p.rec.Proofs[i]
-		if proof.Attempt == nil || proof.Attempt.Run == nil || p.proofErr != nil {
+		if proof.Attempt == nil || proof.Attempt.Run == nil {
 			continue
 		}
 		results, err := p.Actions.Advance(ctx, proof.Attempt.Run, p.saveAndHold)
@@ -23,9 +23,9 @@ func (p *pass) followRuns(ctx context.Context) (done bool, err error) {
 		switch {
 		case isFinal:
 			done = false
-			proof.NoteNoResult(lack.Reason + " " + askAgain)
+			proof.NoteNoResult(setbackFor(lack))
 		case err != nil:
-			p.proofErr = fmt.Errorf("running the test of %s: %w", proof.ID(), err)
+			p.runErr = fmt.Errorf("running the test of %s: %w", proof.ID(), err)
 		case results != nil:
 			done = false
 			proof.NoteResults(results)
@@ -34,16 +34,23 @@ func (p *pass) followRuns(ctx context.Context) (done bool, err error) {
 	return done, p.save(ctx)
 }
 
-// cancelUnwantedRuns keeps those that it fails to cancel for the next pass.
+// cancelUnwantedRuns keeps for the next pass those that it fails to cancel, and those that GitHub has yet to list.
 func (p *pass) cancelUnwantedRuns(ctx context.Context) {
-	for len(p.rec.UnwantedRuns) > 0 && p.Actions != nil && p.proofErr == nil {
-		err := p.write(ctx, func() error { return p.Actions.Cancel(ctx, &p.rec.UnwantedRuns[0]) })
+	var left []actions.Run
+	for _, run := range p.rec.UnwantedRuns {
+		var gone bool
+		err := p.write(ctx, func() (err error) {
+			gone, err = p.Actions.Cancel(ctx, &run)
+			return err
+		})
 		if err != nil {
-			p.proofErr = fmt.Errorf("cancelling a run: %w", err)
-			return
+			p.runErr = fmt.Errorf("cancelling a run: %w", err)
 		}
-		p.rec.UnwantedRuns = p.rec.UnwantedRuns[1:]
+		if err != nil || !gone {
+			left = append(left, run)
+		}
 	}
+	p.rec.UnwantedRuns = left
 }
 
 // stopProving is for a pull request that is closed, or has the skip label.

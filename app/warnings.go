@@ -15,12 +15,21 @@ const maxWarnings = 50
 
 // reviewWarnings works out how the record's warnings stand at this head. A change that needs no plan has none.
 func (v *view) reviewWarnings(ctx context.Context, rec *record.Record) error {
+	if len(rec.Proofs) > 0 {
+		v.identifyFiles(rec.Proofs)
+	}
 	if !v.NeedsPlan {
 		return nil
 	}
 	if v.newest.parsed != nil {
 		// The plan may be older than the record's warnings, or than the record.
-		if err := v.raiseNew(ctx, rec, v.newest.parsed.StartHere.Warnings); err != nil {
+		inPlan := slices.Clone(v.newest.parsed.StartHere.Warnings)
+		for i := range inPlan {
+			if rec.Examined.Fingerprint == "" {
+				inPlan[i].State = plan.NotTried // The record was lost, and anyone could have typed the state.
+			}
+		}
+		if err := v.raiseNew(ctx, rec, inPlan); err != nil {
 			return err
 		}
 	}
@@ -29,6 +38,7 @@ func (v *view) reviewWarnings(ctx context.Context, rec *record.Record) error {
 		if err != nil {
 			return err
 		}
+		standing.Now.Files = v.files
 		v.warnings = append(v.warnings, standing)
 	}
 	return nil

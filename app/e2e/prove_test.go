@@ -40,6 +40,14 @@ func (w *world) testAt(rev string) string {
 	return text
 }
 
+// proveAfterReading lets enough time pass for a push to a fork to have been read.
+func (w *world) proveAfterReading(pr harness.Pull) {
+	w.t.Helper()
+	w.Settle()
+	w.GitHub.Advance(2 * time.Minute)
+	pr.Say(hub.Maintainer, "/testplan prove")
+}
+
 // askAndHold comments /testplan prove, and returns while its first run is queued.
 func (w *world) askAndHold(pr harness.Pull) {
 	w.t.Helper()
@@ -132,10 +140,10 @@ func TestAForkRunsOnlyTheCommitThatAWriterSaw(t *testing.T) {
 	pr.Comment(hub.Maintainer, "/testplan prove")
 	pr.Push(docs("unread"))
 	w.Start()
-	w.wantText(strings.Join(pr.Answers(), "\n"), "has had a push")
+	w.wantText(strings.Join(pr.Answers(), "\n"), "had a push")
 	w.wantRuns(0)
 
-	pr.Say(hub.Maintainer, "/testplan prove")
+	w.proveAfterReading(pr)
 	pr.WantCheck("failure", caught)
 	pr.Say(hub.Maintainer, "/testplan commit W1")
 	w.wantText(strings.Join(pr.Answers(), "\n"), "does not commit to this branch")
@@ -150,7 +158,7 @@ func TestAForkRunsOnlyTheCommitThatAWriterSaw(t *testing.T) {
 	pr.WantCheck("failure", "has not run on the code as it is now", "then comments `/testplan prove`")
 	w.wantRuns(runsOfACatch)
 	calls := w.Model.Calls()
-	pr.Say(hub.Maintainer, "/testplan prove")
+	w.proveAfterReading(pr)
 	pr.WantCheck("success", "Fixed")
 	if w.Model.Calls() != calls {
 		t.Error("running the test again took a model call")

@@ -35,7 +35,6 @@ func TestOneShortCommentIsEditedInPlace(t *testing.T) {
 	if lines := strings.Count(shown, "\n"); lines >= 25 {
 		t.Errorf("%d lines before the fold", lines)
 	}
-	w.wantText(shown, "Open questions")
 	w.wantText(folded, "```mermaid", "Log.Append")
 	path, text := w.wantPlan(pr.Plan())
 	for i := range min(len(w.scenarios(pr)), 3) {

@@ -21,7 +21,9 @@ func (s *Service) actionsFor(lease *store.Lease, repo *github.Repo) *actions.Cli
 		Count: func(ctx context.Context, nonce string) error {
 			err := lease.CountRun(ctx, nonce, caps)
 			if reached, ok := errors.AsType[*store.CapError](err); ok {
-				return &actions.NoResult{Reason: "This server's cap of " + reached.Error() + " has been reached."}
+				return &actions.NoResult{
+					Reason: "This server's cap of " + reached.Error() + " has been reached.", Lasting: true,
+				}
 			}
 			return err
 		},

@@ -167,7 +167,12 @@ func (r *Record) askForTests(c command.Command, from Sender) (refusal string) {
 			Subjects:    lastOf(append(r.TestCommit.Subjects, c.Subject), maxProofs), Seen: seen.Tests,
 		}
 	default:
-		request := ProofRequest{Key: from.Key, By: from.Author, Subject: c.Subject, Head: seen.Binding.Head}
+		// A push to a fork can be timed to slip in just before the comment.
+		read, ok := r.shownAt(from.Written.Add(-noticeOfPush), false)
+		if !ok {
+			read = r.ShownChecks[0]
+		}
+		request := ProofRequest{Key: from.Key, By: from.Author, Subject: c.Subject, Head: read.Binding.Head}
 		r.ProofRequests = lastOf(append(r.ProofRequests, request), maxProofs)
 	}
 	return ""
@@ -228,7 +233,8 @@ func (r *Record) shownAt(when time.Time, orDrafting bool) (ShownCheck, bool) {
 // NoteShown remembers that the verdict could be read from that time on.
 func (r *Record) NoteShown(at time.Time) { r.noteShown(r.Verdict.Subject, at) }
 
-// noticeOfPush is how long a push must have been showing before a waiver that awaits no verdict covers it.
+// noticeOfPush is how long a push must have been showing before a waiver that awaits no verdict covers it,
+// or a command runs it.
 const noticeOfPush = time.Minute
 
 // NoteDrafting remembers that a check has been waiting for a draft since that time, so that a waiver

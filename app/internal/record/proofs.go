@@ -53,14 +53,16 @@ type Test struct {
 
 // Setback says why an attempt showed nothing.
 type Setback struct {
-	// Reason is plain text with code spans. It may quote what the code under test printed.
+	// Reason is plain text, which may quote what the code under test printed. Next is the bot's own Markdown.
 	Reason string `json:"reason"`
+	Next   string `json:"next,omitempty"`
 	RunURL string `json:"run_url,omitempty"`
 	// OfTest is set where the test is at fault, and not its surroundings. The next attempt writes another.
 	OfTest bool `json:"of_test,omitempty"`
 }
 
-// Attempt is one try at a proof, which lasts for many passes. It takes turns between the prover and a run.
+// Attempt is one try at a proof, which lasts for many passes. The prover and a run take turns: the prover
+// sets Run, the run's end puts Results or a Setback in its place, and the prover takes those.
 type Attempt struct {
 	// Subject is the id that was asked for, and Asked is set where a command did that.
 	Subject string `json:"subject"`
@@ -69,12 +71,9 @@ type Attempt struct {
 	Rerun bool `json:"rerun,omitempty"`
 	Fresh bool `json:"fresh,omitempty"`
 	On    Code `json:"on"`
-	// Files is a digest of the head's files, but for the plans.
-	Files string `json:"files"`
 
 	// State is nil for a rerun, and until the model is first asked.
-	State *prove.State `json:"state,omitempty"`
-	// Run is the one that is awaited. It ends with Results or a Setback, which wait for the prover.
+	State   *prove.State   `json:"state,omitempty"`
 	Run     *actions.Run   `json:"run,omitempty"`
 	Results []proof.Result `json:"results,omitempty"`
 	Setback Setback        `json:"setback,omitzero"`
@@ -84,6 +83,9 @@ type Attempt struct {
 
 // ID is that of the warning or, where there is none, of the scenario.
 func (p Proof) ID() string { return cmp.Or(p.Warning, p.Scenario) }
+
+// Exists reports whether a test has been run.
+func (t Test) Exists() bool { return t.File.Path != "" }
 
 // Digest identifies the test's file. It is empty where there is no test.
 func (t Test) Digest() string { return Digest(t.File.Content) }
@@ -172,7 +174,16 @@ func (p *Proof) NoteResults(results []proof.Result) {
 }
 
 // NoteNoResult ends an awaited run that showed nothing.
-func (p *Proof) NoteNoResult(reason string) {
+func (p *Proof) NoteNoResult(setback Setback) {
 	a := p.Attempt
-	a.Run, a.Setback = nil, Setback{Reason: reason, RunURL: a.Run.URL}
+	setback.RunURL = a.Run.URL
+	a.Run, a.Setback = nil, setback
+}
+
+// IsTargetTaken reports whether the test of a proof other than p lies at that path, or is to.
+func (r *Record) IsTargetTaken(p *Proof, path string) bool {
+	return slices.ContainsFunc(r.Proofs, func(other Proof) bool {
+		isWriting := other.Attempt != nil && other.Attempt.State != nil && other.Attempt.State.Subject.Target == path
+		return other.ID() != p.ID() && (isWriting || other.Test.File.Path == path)
+	})
 }

@@ -19,6 +19,8 @@ type Proof struct {
 	record.Proof
 	// Committed is set where the head has the test, and CanCommit where the bot would add it.
 	Committed, CanCommit bool
+	// TestIsCurrent and SetbackIsCurrent are set for those that are about the code as it is.
+	TestIsCurrent, SetbackIsCurrent bool
 }
 
 func (f Facts) proofOf(id string) Proof {
@@ -30,7 +32,7 @@ func (f Facts) proofOf(id string) Proof {
 
 // evidence follows the sentence on what a test did with a link to its run, and the failure's message.
 func (f Facts) evidence(p Proof) string {
-	if p.Test.Digest() == "" {
+	if !p.Test.Exists() {
 		return ""
 	}
 	text := runLink(p.Test.RunURL)
@@ -55,9 +57,9 @@ func (f Facts) progress(p Proof) string {
 		return "The test is running again in " + workflow + "."
 	case p.Attempt != nil:
 		return "A test is being written, and then runs in " + workflow + "."
-	case p.Setback.Reason != "" && p.Tried.Fingerprint == f.Scope.Fingerprint:
-		return "**No result from a test.** " + markdown.Inline(clip(secret.Mask(p.Setback.Reason), 500)) +
-			runLink(p.Setback.RunURL)
+	case p.SetbackIsCurrent:
+		reason := markdown.Text(clip(secret.Mask(p.Setback.Reason), 500))
+		return strings.TrimSpace("**No result from a test.** "+reason+" "+p.Setback.Next) + runLink(p.Setback.RunURL)
 	default:
 		return ""
 	}
@@ -69,7 +71,7 @@ func (f Facts) scenarioTests() string {
 	var lines []string
 	for _, p := range slices.Backward(f.Proofs) {
 		var parts []string
-		if p.Test.Digest() != "" && p.Test.On.Fingerprint == f.Scope.Fingerprint {
+		if p.TestIsCurrent {
 			parts = append(parts, "Its test "+p.Test.Summary()+"."+f.evidence(p))
 		}
 		if progress := f.progress(p); progress != "" {
@@ -83,15 +85,16 @@ func (f Facts) scenarioTests() string {
 	return strings.Join(lines, "<br><br>")
 }
 
-// tests folds away each test with its command and its fix, in at most room bytes. Those of open warnings come first.
-func (f Facts) tests(room int) string {
+// tests folds away each test with its command and its fix, in at most room bytes. Those of open warnings come
+// first. It also returns the digests of those that it shows.
+func (f Facts) tests(room int) (text string, shown []string) {
 	open, _ := f.splitWarnings()
 	var ordered []Proof
 	for _, w := range open {
 		ordered = append(ordered, f.proofOf(w.ID))
 	}
 	for _, p := range f.Proofs {
-		if !slices.ContainsFunc(ordered, func(shown Proof) bool { return shown.ID() == p.ID() }) {
+		if !slices.ContainsFunc(ordered, func(listed Proof) bool { return listed.ID() == p.ID() }) {
 			ordered = append(ordered, p)
 		}
 	}
@@ -99,11 +102,12 @@ func (f Facts) tests(room int) string {
 	room -= forTheLastSentence
 	var folds, tooLong []string
 	for _, p := range ordered {
-		if p.Test.Digest() == "" {
+		if !p.Test.Exists() {
 			continue
 		}
 		if fold := f.foldedTest(p); len(fold) < room {
 			folds, room = append(folds, fold), room-len(fold+"\n\n")
+			shown = append(shown, p.Test.Digest())
 		} else {
 			tooLong = append(tooLong, p.ID())
 		}
@@ -112,7 +116,7 @@ func (f Facts) tests(room int) string {
 		ids := markdown.Text(clip(strings.Join(tooLong, ", "), 100))
 		folds = append(folds, folded("The test of "+ids, "This comment has no room for it."))
 	}
-	return paragraphs(folds...)
+	return paragraphs(folds...), shown
 }
 
 func (f Facts) foldedTest(p Proof) string {
@@ -121,7 +125,7 @@ func (f Facts) foldedTest(p Proof) string {
 	if test.Runs.Command != "" {
 		command = markdown.Fence("sh", test.Runs.Command)
 	}
-	if len(test.Fix) > 0 && test.On.Fingerprint == f.Scope.Fingerprint {
+	if len(test.Fix) > 0 && p.TestIsCurrent {
 		title = "The test of " + markdown.Text(p.ID()) + ", its command and a suggested fix"
 		fix = paragraphs("The test and its control pass under this fix. No other test was run with it.",
 			markdown.Fence("diff", test.Fix.Diff()))
@@ -138,7 +142,7 @@ func (p Proof) howToKeep() string {
 	case p.CanCommit:
 		return "Someone with write access can commit it with " + markdown.Code("/testplan commit "+clip(p.ID(), 60)) + "."
 	default:
-		return "testplan does not commit to this branch."
+		return "testplan does not commit to this branch. To keep the test, save it under that name."
 	}
 }
 

@@ -55,8 +55,8 @@ func filled(reason gate.Reason, place record.Place, n int, text string) Facts {
 		}}
 		setback := record.Setback{Reason: text}
 		if i < 6 {
-			f.Proofs = append(f.Proofs, Proof{Proof: record.Proof{Warning: warning.ID, Test: test, Setback: setback}},
-				Proof{Proof: record.Proof{Scenario: id, Test: test, Setback: setback}})
+			f.Proofs = append(f.Proofs, Proof{Proof: record.Proof{Warning: warning.ID, Test: test, Setback: setback}, TestIsCurrent: true, SetbackIsCurrent: true},
+				Proof{Proof: record.Proof{Scenario: id, Test: test, Setback: setback}, TestIsCurrent: true, SetbackIsCurrent: true})
 		}
 		f.Plan.OpenQuestions = append(f.Plan.OpenQuestions, text)
 		f.Plan.Findings = append(f.Plan.Findings, checks.Finding{Rule: "adequacy", Severity: checks.Error, Path: planPath, Line: i + 1, Message: text})
@@ -104,6 +104,7 @@ func TestEverythingFitsGitHubsLimits(t *testing.T) {
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {
 	t.Parallel()
+	wantText(t, Comment(filled(gate.Ready, record.OnBranch, 5, "text")), "**Open questions** (3 of 5)")
 	for findings, want := range map[int]string{
 		51:  "All 51 findings are annotated",
 		197: "… and 147 more.",

@@ -56,7 +56,7 @@ that one answers in either case.`,
 			if err != nil {
 				return err
 			}
-			if opts.Prove && opts.Model == nil && opts.Repo+opts.Base+opts.Head != "" {
+			if opts.Prove && opts.Model == nil && opts.replays() {
 				return errors.New("--prove needs a model to write the tests: set TESTPLAN_MODEL")
 			}
 			opts.Progress = cmd.ErrOrStderr()

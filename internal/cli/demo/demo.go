@@ -11,12 +11,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/testplan/testplan/deploy"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/sandbox"
 	"github.com/testplan/testplan/internal/service"
 	"github.com/testplan/testplan/internal/service/gitcache"
 	"github.com/testplan/testplan/internal/service/names"
@@ -37,6 +37,8 @@ type Options struct {
 	// Progress takes a line before the wait, and the service's warnings.
 	Progress io.Writer
 }
+
+func (o Options) replays() bool { return o.Repo+o.Base+o.Head+o.Fix != "" }
 
 // Result is the pull request's last state. Its JSON form is a promise to scripts.
 type Result struct {
@@ -65,7 +67,7 @@ type Check struct {
 // Run plays the pull request on a stand-in. The service keeps its data in dataDir.
 func Run(ctx context.Context, gh *fakegithub.Server, dataDir string, opts Options) (result Result, err error) {
 	var replayed *replay
-	if opts.Repo+opts.Base+opts.Head+opts.Fix != "" {
+	if opts.replays() {
 		replayed, err = readReplay(ctx, opts)
 		if err != nil {
 			return Result{}, err
@@ -101,11 +103,9 @@ func Run(ctx context.Context, gh *fakegithub.Server, dataDir string, opts Option
 	return s.lastState(), nil
 }
 
-// ownToolchains lets the workflow find this machine's toolchains and registries, and keeps the model's key from it.
+// ownToolchains lets the workflow find this machine's toolchains and registries, and passes it no other variable.
 func ownToolchains() []string {
-	return slices.DeleteFunc(append([]string{"GOPROXY="}, os.Environ()...), func(variable string) bool {
-		return strings.HasPrefix(variable, "OPENAI_") || strings.HasPrefix(variable, "TESTPLAN_")
-	})
+	return append([]string{"GOPROXY=", "HOME=" + os.Getenv("HOME")}, sandbox.Inherited(os.Environ(), true)...)
 }
 
 // install gives the App a repository and starts the service.

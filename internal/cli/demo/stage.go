@@ -74,7 +74,7 @@ func (s *stage) askForProof(ctx context.Context, why string) error {
 	if !strings.Contains(s.scenes[len(s.scenes)-1].comment, "[!WARNING]") {
 		return nil
 	}
-	s.bot.GitHub.Advance(time.Second) // A command must come after the check that it answers.
+	s.bot.GitHub.Advance(5 * time.Minute) // A maintainer takes a while to read the check.
 	s.pull.Comment(fakegithub.Maintainer, "/testplan prove")
 	return s.watch(ctx, "A maintainer comments /testplan prove", why)
 }

@@ -27,6 +27,8 @@ type Version struct {
 	// Fingerprint is that of the whole change, and Cited the digest of the code that the warning cites.
 	Fingerprint string `json:"fingerprint"`
 	Cited       string `json:"cited"`
+	// Files is a digest of all that a test's result can depend on. It is set only where tests are run.
+	Files string `json:"files,omitempty"`
 }
 
 // Fix is a later draft's finding, from the code, that a push fixed the warning.
@@ -76,7 +78,7 @@ type Standing struct {
 // code that it was about.
 func (s Standing) State() plan.WarningState {
 	switch proof := s.Proof; {
-	case proof.Outcome == TestPasses && proof.For.Fingerprint == s.Now.Fingerprint:
+	case proof.Outcome == TestPasses && s.TestIsCurrent():
 		return plan.Fixed
 	case !s.HasReproducingTest() && s.fixHolds():
 		return plan.Fixed
@@ -89,6 +91,11 @@ func (s Standing) State() plan.WarningState {
 	default:
 		return plan.NotTried
 	}
+}
+
+// TestIsCurrent reports whether the warning's test last ran on the code as it is.
+func (s Standing) TestIsCurrent() bool {
+	return s.Proof.Outcome != "" && s.Proof.For.Files == s.Now.Files
 }
 
 // HasReproducingTest reports whether a test has shown the failure. Only that test can then show the fix.

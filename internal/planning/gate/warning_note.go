@@ -16,7 +16,7 @@ func (s Standing) Note() string {
 		return "By " + oneLine(s.Dismissal.By) + ": “" + oneLine(s.Dismissal.Reason) + "”"
 	case state == plan.Fixed && !s.HasReproducingTest():
 		return s.Fix.Note
-	case state == plan.Reproduced && s.Proof.For.Fingerprint != s.Now.Fingerprint:
+	case state == plan.Reproduced && !s.TestIsCurrent():
 		return "Its test has not run on the code as it is now."
 	case state == plan.NotConfirmed:
 		return ran + " That does not show that the warning is false."
@@ -35,7 +35,7 @@ func (s Standing) RestsOnItsTest() bool {
 	case plan.NotConfirmed:
 		return true
 	case plan.Reproduced, plan.Fixed:
-		return s.HasReproducingTest() && s.Proof.For.Fingerprint == s.Now.Fingerprint
+		return s.HasReproducingTest() && s.TestIsCurrent()
 	default:
 		return false
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 func TestWhatClosesAWarningCountsOnlyForItsOwnCode(t *testing.T) {
-	raised, elsewhere := Version{"faulty", "cited"}, Version{"more", "cited"}
-	mended, later := Version{"mended", "new"}, Version{"later", "new"}
+	raised, elsewhere := Version{Fingerprint: "faulty", Cited: "cited", Files: "faulty"}, Version{Fingerprint: "more", Cited: "cited", Files: "more"}
+	mended, later := Version{Fingerprint: "mended", Cited: "new", Files: "mended"}, Version{Fingerprint: "later", Cited: "new", Files: "later"}
 	fix, dismissal := Fix{Note: "It syncs.", For: mended}, Dismissal{By: "m", Reason: "r", Cited: "cited"}
 	ran := func(outcome ProofOutcome, on Version) Proof { return Proof{Outcome: outcome, For: on} }
 	for name, test := range map[string]struct {

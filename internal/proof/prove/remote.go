@@ -14,10 +14,15 @@ func (s *State) SkipFix(reason string) {
 }
 
 // RunAgain returns the result of the same test on a later change, given the results of [Prover.Request].
-// The fix was for the earlier code, and is dropped.
+// The fix was for the earlier code, and is dropped. What the test shows on the change stands, whatever the base does.
 func (r Result) RunAgain(head *source.Tree, results []proof.Result) Result {
 	test, control := results[0], results[1]
 	r.Outcome, r.Message = Decide(head, test, control)
+	if r.Outcome == proof.NotRun || r.Outcome == proof.Flaky {
+		alone := test
+		alone.Base = proof.Runs{{Status: proof.Passed}}
+		r.Outcome, r.Message = Decide(head, alone, control)
+	}
 	r.Message, r.Runs, r.Fix = clip(r.Message), condensed(test), nil
 	return r
 }

@@ -22,8 +22,8 @@ var (
 // credentials matches a URL with a user, a password or a query.
 var credentials = regexp.MustCompile(`@|\?`)
 
-// inherited returns the variables that a command may have. A value that holds a secret is left out.
-func inherited(environ []string, network bool) []string {
+// Inherited returns the variables that a command may have. A value that holds a secret is left out.
+func Inherited(environ []string, network bool) []string {
 	var kept []string
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")

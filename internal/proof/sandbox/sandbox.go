@@ -83,7 +83,7 @@ func (s *Sandbox) Run(ctx context.Context, command Command) (Exit, error) {
 		cmd = exec.Command(s.bwrap, append(s.arguments(command, settings), cmd.Args...)...)
 		cmd.ExtraFiles = copied
 	}
-	cmd.Env = slices.Concat(s.tools.environment(), inherited(os.Environ(), command.Network), command.Env)
+	cmd.Env = slices.Concat(s.tools.environment(), Inherited(os.Environ(), command.Network), command.Env)
 	return supervise(ctx, cmd, command.Timeout, !s.Confined())
 }
 

@@ -95,7 +95,7 @@ func TestInherited(t *testing.T) {
 		"HTTP_PROXY=http://me:word@proxy.test", "GOPROXY=https://me:word@mirror.test", "PYTHONPATH=/checkout",
 	}
 	for network, want := range map[bool][]string{false: environ[:2], true: environ[:3]} {
-		if got := inherited(environ, network); !slices.Equal(got, want) {
+		if got := Inherited(environ, network); !slices.Equal(got, want) {
 			t.Errorf("network %t: got %q", network, got)
 		}
 	}

@@ -65,7 +65,7 @@ func findToolchains() *toolchains {
 	if java := os.Getenv("JAVA_HOME"); java != "" {
 		t.addProgram(filepath.Join(java, "bin", "java"))
 	}
-	for _, entry := range inherited(os.Environ(), false) {
+	for _, entry := range Inherited(os.Environ(), false) {
 		if name, value, _ := strings.Cut(entry, "="); slices.Contains(pathVariables, strings.ToUpper(name)) {
 			t.add(value)
 		}

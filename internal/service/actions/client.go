@@ -34,10 +34,11 @@ const (
 	Cancelled Event = "cancelled"
 )
 
-// Client runs tests for one pull request. Ready needs only Repo.
+// Client runs tests for one pull request. Ready needs only Repo, and uses Count if it is set.
 type Client struct {
 	Repo *github.Repo
-	// Count counts a run against the caps, once for each nonce. At a cap it returns a *NoResult.
+	// Count counts a run against the caps, once for each nonce. At a cap it returns a *NoResult. With no
+	// nonce it counts nothing.
 	Count   func(ctx context.Context, nonce string) error
 	Observe func(Event)
 	Now     func() time.Time
@@ -183,15 +184,21 @@ func (c *Client) stop(ctx context.Context, found github.WorkflowRun) error {
 }
 
 // Cancel stops a run that is no longer wanted, as after a push. It is safe in any state, and to repeat.
-func (c *Client) Cancel(ctx context.Context, run *Run) error {
+// gone is false while GitHub may yet list a run whose dispatch had no reply.
+func (c *Client) Cancel(ctx context.Context, run *Run) (gone bool, err error) {
 	if run.Sends == 0 {
-		return nil
+		return true, nil
 	}
 	found, err := c.find(ctx, run)
-	if err != nil && !isNoResult(err) {
-		return err
+	switch {
+	case isNoResult(err):
+		return true, nil
+	case err != nil:
+		return false, err
+	case found.ID == 0:
+		return run.ID != 0 || c.Now().Sub(run.SentAt) >= appearWithin, nil
 	}
-	return c.stop(ctx, found)
+	return true, c.stop(ctx, found)
 }
 
 func (c *Client) collect(ctx context.Context, run *Run) ([]proof.Result, error) {

@@ -331,7 +331,11 @@ func TestCancelFindsARunWhoseReplyWasLost(t *testing.T) {
 	f.setFate(hub.RunFate{Queued: true})
 	f.gh.Intercept(hub.OpDispatch, 1, hub.LoseReply)
 	f.wantPending()
-	f.check(errors.Join(f.client.Cancel(t.Context(), f.stored()), f.client.Cancel(t.Context(), f.stored())))
+	for range 2 {
+		if gone, err := f.client.Cancel(t.Context(), f.stored()); !gone || err != nil {
+			t.Fatalf("got %t, %v", gone, err)
+		}
+	}
 	f.wantCancelled()
 }
 

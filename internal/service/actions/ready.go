@@ -21,8 +21,10 @@ var errNoPermission = noResult("The App lacks the permission Actions: write in t
 // Ready returns a *NoResult that says what is missing or unsafe, unless the repository can run tests.
 // Asking first spares a model the writing of a test that cannot be run.
 func (c *Client) Ready(ctx context.Context) error {
-	_, err := c.checkDefaultBranch(ctx)
-	return err
+	if _, err := c.checkDefaultBranch(ctx); err != nil || c.Count == nil {
+		return err
+	}
+	return c.Count(ctx, "")
 }
 
 // checkDefaultBranch returns the commit whose workflow it found safe.

@@ -60,11 +60,17 @@ type Change struct {
 
 // NoResult says, in a plain sentence for the pull request's check, why a run could not be made or
 // showed nothing. Trying the same run again will not help. Any other error may pass.
-type NoResult struct{ Reason string }
+type NoResult struct {
+	Reason string
+	// Lasting is set where a new run would fare no better, and the repository can do nothing about it.
+	Lasting bool
+}
 
 func (n *NoResult) Error() string { return n.Reason }
 
-func noResult(format string, args ...any) error { return &NoResult{fmt.Sprintf(format, args...)} }
+func noResult(format string, args ...any) error {
+	return &NoResult{Reason: fmt.Sprintf(format, args...)}
+}
 
 func isNoResult(err error) bool {
 	_, ok := errors.AsType[*NoResult](err)

@@ -19,7 +19,8 @@ type CapError struct {
 
 func (e *CapError) Error() string { return fmt.Sprintf("%d runs %s", e.Limit, e.Scope) }
 
-// CountRun counts a run against the caps, or returns a *CapError. A nonce is counted once.
+// CountRun counts a run against the caps, or returns a *CapError. A nonce is counted once, and the
+// empty one never, so that it only asks.
 func (l *Lease) CountRun(ctx context.Context, nonce string, caps RunCaps) error {
 	return l.fenced(ctx, func(tx *transaction) error {
 		var counted, pull, installation int
@@ -37,6 +38,8 @@ func (l *Lease) CountRun(ctx context.Context, nonce string, caps RunCaps) error 
 			return &CapError{caps.PullRequest, "for this pull request"}
 		case installation >= caps.InstallationDay:
 			return &CapError{caps.InstallationDay, "a day for this installation"}
+		case nonce == "":
+			return nil
 		}
 		_, err = tx.ExecContext(ctx,
 			`INSERT INTO runs (installation, repository, number, nonce, day) VALUES ($1, $2, $3, $4, $5)`,

@@ -142,7 +142,7 @@ func (p *prover) ask() {
 	if p.Check().Completed() {
 		p.seen = append(p.seen, p.Head())
 	}
-	p.w.github.Advance(time.Second)
+	p.w.github.Advance(2 * time.Minute)
 	p.Comment(hub.Maintainer, "/testplan prove")
 }
 
