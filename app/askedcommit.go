@@ -71,7 +71,8 @@ func (p *pass) tryCommit(ctx context.Context, v *view, asked *record.AskedCommit
 		return "Every target test file is already there, so nothing was committed.", nil
 	}
 	if why, err := p.objectionToAnyCommit(ctx); why != "" || err != nil {
-		return "testplan does not commit to this branch, because " + report.WhyOffBranch(why) + ". " + commit.locally, err
+		because := report.WhyOffBranch(why)
+		return "testplan does not commit to this branch, because " + because + ". " + commit.locally, err
 	}
 	asked.Sent = true
 	err = p.commitOnHead(ctx, github.Change{Message: commit.message + "\n\n" + mark, Write: commit.files})

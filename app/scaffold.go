@@ -17,7 +17,8 @@ func (p *pass) scaffold(ctx context.Context, v *view) error {
 		commit.remark = "There is no plan to take skeletons from."
 		return p.commitAsked(ctx, v, &p.rec.Scaffold, commit)
 	}
-	commit.locally = "With the plan in your clone, " + markdown.Code("testplan scaffold "+v.judged.path) + " writes them."
+	command := markdown.Code("testplan scaffold " + v.judged.path)
+	commit.locally = "With the plan in your clone, " + command + " writes them."
 	files, badTargets := skeleton.Files(v.judged.parsed)
 	if badTargets != nil {
 		commit.remark = "Some skeletons were left out, because their targets are not test files."

@@ -52,7 +52,7 @@ func benchmarkCommands(b *testing.B, files map[string]string) {
 	repo.Commit("Start", files)
 	repo.Git("gc", "--quiet") // a clone is packed
 	repo.Git("switch", "--create", "topic")
-	repo.Commit("Change the log", gittest.Files(harness.Risky(1)))
+	repo.Commit("Change the log", harness.Risky(1))
 	for _, args := range [][]string{{"draft"}, {"check", filepath.Join(repo.Dir, plan.Dir)}} {
 		measureCPU(b, args[0], func(b *testing.B) {
 			root := newRootCommand()

@@ -103,8 +103,9 @@ func runSetup(cmd *cobra.Command, flags setupFlags) error {
 	}
 	printNextSteps(cmd.OutOrStdout(), app.Registration, flags.out)
 	if flags.actions {
-		fmt.Fprintf(cmd.OutOrStdout(), "5. To have warnings proved, copy deploy/actions/testplan-prove.yml from testplan's\n"+
-			"   source to %s, and add your toolchain to it.\n", names.ProveWorkflow)
+		fmt.Fprintf(cmd.OutOrStdout(),
+			"5. To have warnings proved, copy deploy/actions/testplan-prove.yml from testplan's\n"+
+				"   source to %s, and add your toolchain to it.\n", names.ProveWorkflow)
 	}
 	return nil
 }

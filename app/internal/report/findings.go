@@ -110,8 +110,9 @@ func (f Facts) notices() []github.Annotation {
 	}
 	for _, symbol := range f.Scope.Symbols {
 		if len(notices) == 0 && symbol.Status != "deleted" {
+			name := syntax.FullName(symbol.Owner, symbol.Name)
 			add(symbol.Path, cmp.Or(symbol.ChangedLine, symbol.Line), "Riskiest changed line",
-				"Of all that this change touches, "+syntax.FullName(symbol.Owner, symbol.Name)+" ranks as the riskiest.")
+				"Of all that this change touches, "+name+" ranks as the riskiest.")
 		}
 	}
 	return notices

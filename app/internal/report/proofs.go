@@ -140,7 +140,8 @@ func (p Proof) howToKeep() string {
 	case p.Committed:
 		return "It is in this pull request."
 	case p.CanCommit:
-		return "Someone with write access can commit it with " + markdown.Code("/testplan commit "+clip(p.ID(), 60)) + "."
+		command := markdown.Code("/testplan commit " + clip(p.ID(), 60))
+		return "Someone with write access can commit it with " + command + "."
 	default:
 		return "testplan does not commit to this branch. To keep the test, save it under that name."
 	}

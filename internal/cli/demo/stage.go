@@ -100,7 +100,8 @@ func (s *stage) watch(ctx context.Context, heading, detail string) error {
 	for _, earlier := range s.scenes {
 		now.results = now.results[len(earlier.results):]
 		now.commits = slices.DeleteFunc(now.commits, func(c fakegithub.CommitInfo) bool {
-			return slices.ContainsFunc(earlier.commits, func(told fakegithub.CommitInfo) bool { return told.SHA == c.SHA })
+			isSame := func(told fakegithub.CommitInfo) bool { return told.SHA == c.SHA }
+			return slices.ContainsFunc(earlier.commits, isSame)
 		})
 	}
 	s.scenes = append(s.scenes, now)
