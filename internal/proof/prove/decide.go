@@ -36,18 +36,17 @@ func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, strin
 		return proof.NotRun, "On the base it failed, but not at its oracle.\n" + test.Base[at].Message
 	}
 	outcome, message := proof.Decide(test)
-	if at := oracleAt(message); outcome.IsCatch() && at >= 0 {
-		message = strings.TrimSpace(message[at+len(oracleMark):])
-	}
-	return outcome, message
+	return outcome, strings.ReplaceAll(message, oracleMark+" ", "")
 }
 
-// withOracles gives a failure the oracle's line as its message, where the tool's report has that only among what
-// the test printed. The line must start with the mark, as no quoted line of source does.
+// withOracles starts each failure's message at its oracle, if it has one, since a test may log much before that.
+// Some reports hold the oracle only among what the test printed. There it must start a line, as no quoted source does.
 func withOracles(runs proof.Runs) proof.Runs {
 	runs = slices.Clone(runs)
 	for i, run := range runs {
-		if run.Status == proof.Failed && oracleAt(run.Message) < 0 {
+		if at := oracleAt(run.Message); at >= 0 {
+			runs[i].Message = strings.TrimSpace(run.Message[at:])
+		} else if run.Status == proof.Failed {
 			runs[i].Message = cmp.Or(oracleLine.FindString(run.Trace), oracleLine.FindString(run.Output), run.Message)
 		}
 	}

@@ -98,7 +98,7 @@ func TestLoop(t *testing.T) {
 		},
 		"an old fault stands when the writer agrees": {
 			replies: replies{plain, givesUp}, trials: []trial{onBoth},
-			outcome: proof.Preexisting, says: "On the base", rounds: 1,
+			outcome: proof.Preexisting, says: "On the base: read old", rounds: 1,
 		},
 		"an old fault that was foreseen is not sent back": {
 			replies: replies{writes(llmtest.Values{"expect": expectFailOnBoth})}, trials: []trial{onBoth},
