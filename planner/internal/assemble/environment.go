@@ -44,9 +44,8 @@ func (a *assembly) namedNeed(name string) evidence.Need {
 	if home == "" {
 		return evidence.Need{Name: name}
 	}
-	return evidence.Need{
-		Name: markdown.Code(strings.Trim(name, "` ")), Version: "this repository's", Install: "see " + markdown.Code(home),
-	}
+	name = markdown.Code(strings.Trim(name, "` "))
+	return evidence.Need{Name: name, Version: "this repository's", Install: "see " + markdown.Code(home)}
 }
 
 func (a *assembly) require(need evidence.Need, scenario string) {

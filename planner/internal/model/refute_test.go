@@ -125,6 +125,12 @@ func TestMisquotedVerdictIsAskedAgainAndThenOwnedUpTo(t *testing.T) {
 	}
 }
 
+func TestGuessIsNotKeptBesideAWarning(t *testing.T) {
+	skipIfShort(t)
+	o, _ := draft(t, lazySync(t, nil), predicting(llmtest.Values{"why": "The caller probably does not wait."}))
+	wantIn(t, o.Scenarios[0].Expected.Why, "Its warning says why")
+}
+
 func TestCorrectionLeavesNothingOfTheOldSteps(t *testing.T) {
 	skipIfShort(t)
 	corrected := correction{Hypothesis: "The sync is lost", Faults: "Hold the sync.", Landing: "The sync waits."}

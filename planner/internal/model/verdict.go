@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,10 +52,13 @@ func (s *proposal) revise(v verdict, warning *outline.Warning) {
 	switch {
 	case warning == nil:
 		s.Why = strings.TrimSpace(excuses[v.Verdict] + " " + cmp.Or(v.Reason, s.Why))
-	case len(v.Corrected) > 0 || predicted != [2]string{s.OnChange, s.OnBase}:
+	case len(v.Corrected) > 0 || predicted != [2]string{s.OnChange, s.OnBase} || guessing.MatchString(s.Why):
 		s.Why = "Its warning says why."
 	}
 }
+
+// guessing marks a reason from before the code was looked up.
+var guessing = regexp.MustCompile(`\b(probably|likely|unseen)\b`)
 
 // correct replaces the parts that the second reader has rewritten. What was said about a part that
 // is gone goes with it.
