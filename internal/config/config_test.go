@@ -41,6 +41,7 @@ func TestFormat1OpensAsEditorsSaveIt(t *testing.T) {
 			{Gate: Tests, Paths: []string{"storage/**"}, Branches: []string{"main", "release-*"}},
 		},
 		Commit:               CommitOnCommand,
+		Prove:                ProveOnCommand,
 		Ignore:               []string{"tools/**", "**/*_mock.go"},
 		CriticalDependencies: []string{"example.com/wal"},
 		ClaimsFile:           "docs/claims.md",
