@@ -109,15 +109,29 @@ func TestAProjectThatPromisesNothingGetsAnInventory(t *testing.T) {
 
 func TestAProjectPlanKnowsWhatMergedPlansGuard(t *testing.T) {
 	t.Parallel()
-	repo, _ := ledgerRepo(t)
-	repo.Commit("Merge a plan", gittest.Files{plan.Dir + "/wal-4.md": string(plan.Render(&plan.Plan{
-		Slug: "wal-4", Claims: []plan.Claim{{ID: "C1", Text: "A torn record is never replayed", Categories: []string{"durability"}}},
-		Scenarios: []plan.Scenario{{ID: "S1", Name: "torn", Falsifies: []string{"C1"}, CoveredBy: "`TestRecoverStopsAtTheTail`"}},
-	}))})
-	p := draftSound(t, projectRequest(repo)).Plan
-	row := p.Coverage[len(p.Coverage)-1]
-	if row.Verdict != "covered" || !strings.Contains(row.Tests, "TestRecoverStopsAtTheTail") {
-		t.Errorf("the merged plan's claim has the row %+v", row)
+	test := plan.Test{Name: "TestRecoverStopsAtTheTail"}
+	for _, tc := range []struct {
+		results       []plan.Result
+		verdict, says string
+	}{
+		{nil, "unknown", "no result is recorded"},
+		{[]plan.Result{{Test: test, Outcome: "not-run"}}, "unknown", "did not run"},
+		{[]plan.Result{{Test: test, Outcome: "reproduced", HeadRuns: 3, HeadFailures: 3}}, "unknown", "failed 3 of 3"},
+		{[]plan.Result{{Test: test, Outcome: "passes", HeadRuns: 3, TestHash: "0ld"}}, "unknown", "before its file changed"},
+		{[]plan.Result{{Test: test, Outcome: "passes", HeadRuns: 3}}, "covered", "result: passed"},
+	} {
+		repo, _ := ledgerRepo(t)
+		repo.Commit("Merge a plan", gittest.Files{plan.Dir + "/wal-4.md": string(plan.Render(&plan.Plan{
+			Slug: "wal-4", Claims: []plan.Claim{{ID: "C1", Text: "A torn record is never replayed", Categories: []string{"durability"}}},
+			Scenarios: []plan.Scenario{{
+				ID: "S1", Name: "torn", Falsifies: []string{"C1"}, CoveredBy: "`" + test.Name + "`", Results: tc.results,
+			}},
+		}))})
+		rows := draftSound(t, projectRequest(repo)).Plan.Coverage
+		i := slices.IndexFunc(rows, func(row plan.CoverageRow) bool { return strings.Contains(row.Tests, test.Name) })
+		if i < 0 || rows[i].Verdict != tc.verdict || !strings.Contains(rows[i].Tests, tc.says) {
+			t.Errorf("want %s and %q, got %+v", tc.verdict, tc.says, rows)
+		}
 	}
 }
 

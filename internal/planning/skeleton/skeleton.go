@@ -78,6 +78,9 @@ func comment(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
+// SkipReason is what every frame gives as its reason to skip.
+const SkipReason = "not written yet"
+
 var todoRegion = regexp.MustCompile(`(?i)\bTODO\W{0,3}(workload|faults?|oracle)\b`)
 
 // Unfinished reports whether a test still has a TODO region of its skeleton.

@@ -3,11 +3,13 @@ package inventory
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/code/graph"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/planning/skeleton"
 )
 
 // file is what one file of code adds to the inventory.
@@ -49,9 +51,10 @@ func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) 
 		f.imports = append(f.imports, imported.Path)
 	}
 	isHandle := func(p syntax.Param) bool { return parsed.Language.Facts().Tests.Handle.Matches(p.Type.Key()) }
-	cases := source.Cases(parsed, f.role)
+	cases, unfilled := source.Cases(parsed, f.role), unfilledSkeletons(ctx, tree, name, text)
 	for _, symbol := range parsed.Symbols {
 		switch {
+		case slices.Contains(unfilled, symbol.Line):
 		case symbol.Callable() && !symbol.Abstract:
 			decl := graph.Decl{Symbol: symbol, Path: name, File: parsed}
 			function := summarise(decl, f.role, graph.Of(tree).Callees(ctx, decl))
@@ -63,4 +66,19 @@ func readFile(ctx context.Context, tree *source.Tree, name string, isTest bool) 
 		}
 	}
 	return f
+}
+
+// unfilledSkeletons gives the first line of each test that is still a skeleton, and so tests nothing.
+func unfilledSkeletons(ctx context.Context, tree *source.Tree, name, text string) []int {
+	if !strings.Contains(text, skeleton.SkipReason) {
+		return nil
+	}
+	tests, _ := tree.Tests(ctx, name) // the caller has parsed the file
+	var lines []int
+	for _, test := range tests {
+		if test.Skipped || !test.Checks {
+			lines = append(lines, test.Line)
+		}
+	}
+	return lines
 }

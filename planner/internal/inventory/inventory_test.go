@@ -182,3 +182,21 @@ func TestAPackageThatOnlyServesTestsIsNoSubsystem(t *testing.T) {
 		t.Errorf("out of scope: %s, want %s", got, want)
 	}
 }
+
+func TestUnfilledSkeletonsAreNoTests(t *testing.T) {
+	var got []string
+	for _, test := range inventoryOf(t, gittest.Files{
+		"wal/wal.go": "package wal\n\nfunc Put() int { return 1 }\n",
+		"wal/wal_test.go": "package wal\n\nfunc TestSurvivesPowerLoss(t *testing.T) {\n\tt.Skip(\"not written yet\")\n}\n\n" +
+			"func TestPut(t *testing.T) {\n\tif Put() != 1 {\n\t\tt.Fatal()\n\t}\n}\n",
+		"tests/test_crash.py": "@pytest.mark.skip(reason=\"not written yet\")\ndef test_crash():\n" +
+			"    # TODO faults: Kill it.\n    raise NotImplementedError\n",
+		"tests/crash.test.js": "it.skip('crash', async () => {\n  // TODO faults: Kill it.\n" +
+			"  throw new Error('not written yet');\n});\n",
+	}).Tests {
+		got = append(got, test.Name)
+	}
+	if !slices.Equal(got, []string{"TestPut"}) {
+		t.Errorf("the tests are %q", got)
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/words"
+	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -33,7 +34,8 @@ func (inv *Inventory) findScripts(tree *source.Tree) {
 			continue
 		}
 		text, err := tree.Read(file)
-		if err != nil {
+		isSkeleton := isTest && strings.Contains(text, skeleton.SkipReason) && skeleton.Unfinished([]byte(text))
+		if err != nil || isSkeleton {
 			continue
 		}
 		if isTest {

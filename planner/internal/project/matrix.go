@@ -20,7 +20,10 @@ const (
 	splitHypotheses = 100
 )
 
-const deferred = "later (§9)"
+const (
+	deferred    = "later (§9)"
+	noTestKnown = "unknown"
+)
 
 type matrixRow struct {
 	plan.CoverageRow
@@ -52,7 +55,7 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 	for _, claim := range p.Claims {
 		row := a.rowOfClaim(claim)
 		hasRow := slices.ContainsFunc(rows, func(row matrixRow) bool { return row.Claims[0] == claim.ID })
-		if row.gap != unknown || !hasRow {
+		if row.Tests != noTestKnown || !hasRow {
 			rows = append(rows, row)
 		}
 	}
@@ -72,26 +75,14 @@ func (a *Analysis) writeMatrix(p *plan.Plan, ids map[outline.Part]string) {
 // rowOfClaim says what the merged plans know of a claim's tests, which may be nothing.
 func (a *Analysis) rowOfClaim(claim plan.Claim) matrixRow {
 	row := matrixRow{gap: unknown}
-	row.Claims, row.Tests, row.Recommended = []string{claim.ID}, "unknown", "see §9"
+	row.Claims, row.Tests, row.Recommended = []string{claim.ID}, noTestKnown, "see §9"
 	var source plan.Citation
 	if len(claim.Sources) > 0 {
 		source = claim.Sources[0]
 	}
 	i := slices.IndexFunc(a.Merged, func(merged *ledger.Claim) bool { return merged.Is(claim.Text, source) })
 	if i >= 0 && a.Merged[i].Guards() > 0 {
-		var written, owed []string
-		for _, s := range a.Merged[i].Scenarios {
-			if s.State == ledger.Written {
-				test := cmp.Or(s.Test.Name, s.Test.Path)
-				written = append(written, markdown.Code(test)+" of "+markdown.Code(s.Plan.Path))
-			} else if s.State != ledger.Declined {
-				owed = append(owed, markdown.Code(s.Name)+" of "+markdown.Code(s.Plan.Path))
-			}
-		}
-		row.Tests, row.gap, row.Recommended = strings.Join(take.First(written, mostCited), "; "), noGap, "none needed"
-		if len(owed) > 0 {
-			row.gap, row.Recommended = shallow, "write "+strings.Join(take.First(owed, mostCited), "; ")
-		}
+		row.Tests, row.Recommended, row.gap = a.judgeMerged(a.Merged[i].Scenarios)
 	}
 	row.Verdict, row.Gap = row.gap.verdict(), gapKinds[row.gap]
 	row.urgency = severity(claim.Categories) * int(row.gap)

@@ -136,7 +136,7 @@ func (a *Analysis) writeUnknowns(p *plan.Plan) {
 	var unjudged []string
 	for _, claim := range p.Claims {
 		isUnknown := func(row plan.CoverageRow) bool {
-			return row.Claims[0] == claim.ID && row.Verdict == unknown.verdict()
+			return row.Claims[0] == claim.ID && row.Verdict == unknown.verdict() && row.Tests == noTestKnown
 		}
 		if slices.ContainsFunc(p.Coverage, isUnknown) {
 			unjudged = append(unjudged, claim.ID)
