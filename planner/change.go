@@ -51,6 +51,7 @@ func (d *changeDraft) write(v version) (*attempt, error) {
 	slug, path := d.slugAndPath(v.outline.Topic)
 	input := assemble.Input{
 		Mode: plan.ChangeScoped, Path: path, Change: d.Change, Evidence: d.evidence,
+		ByRules:      v.by.drafter == DrafterRules,
 		SystemLinked: d.reviewed != nil,
 		Anchor:       d.anchor(),
 		OwnTests:     d.coveringTests(),

@@ -25,7 +25,7 @@ func TestModelsOwnWordsFillTheMethodsSections(t *testing.T) {
 	if len(p.Techniques) != 1 || len(result.Findings) > 0 || result.Usage.Calls != 1 {
 		t.Errorf("got the techniques %v and the findings %v in %d calls", p.Techniques, result.Findings, result.Usage.Calls)
 	}
-	wantText(t, p.Techniques[0].Catches, "A write is acknowledged before it is durable")
+	wantText(t, p.Techniques[0].Catches, "The failure in H1")
 	wantText(t, s.Model.History+s.Model.Reduction, "each value and its acknowledgement", "one client, one value")
 	wantText(t, s.Model.Nemesis, "power loss; landing evidence: The restarted process logs a recovery")
 	wantText(t, s.Faults, "Call cutThePower, then restart.")

@@ -64,7 +64,7 @@ pitfalls:
       breaks_linearizability: true
     probes:
       invalidation-removed: Read a key, change it through {symbol}, which used to call {subject}, and read it again.
-      leader-check-changed: Move leadership just before and just after {symbol} tests {subject}.
+      leader-check-changed: Move leadership just before and just after {symbol} tests {subject}, in states where each of its operands in turn decides the branch.
       state-write-removed: Run {symbol} twice with different inputs, then every other reader of {subject}.
 
   - id: replica-divergence
@@ -96,7 +96,7 @@ pitfalls:
       breaks_linearizability: true
     probes:
       step-made-conditional: Take {symbol} both ways at {subject}, then run what relied on the step that is now skipped.
-      epoch-check-changed: Deliver to {symbol} a message of a lower, an equal and a higher term, from a voter and a non-voter, to test {subject}.
+      epoch-check-changed: Deliver to {symbol} a message of a lower, an equal and a higher term, from a voter and a non-voter, in states where each operand of {subject} in turn decides the branch.
 
   - id: linearizability-timing
     name: Linearizability under timing
@@ -481,7 +481,7 @@ pitfalls:
     model: other
     checker: property-assertion
     scenario: shared_state_is_race_free
-    workload: Run {symbol} in a loop beside the other users of its state, under a race detector or sanitizer.
+    workload: Run {symbol} in a loop beside the other users of its state, under a race detector where there is one.
     faults: Hold it just before the access while another task writes or releases the state.
     oracle: The detector reports 0 races, nothing crashes, and the results equal those of a serial run.
     words: atomic*, volatile, concurrent*, recycl*, refcount, unref, retain, free, async

@@ -112,7 +112,7 @@ shapes:
     hypothesis: Another task changes the state of {symbol} while it is in use
     technique: deterministic-simulation
     nemesis: pause
-    workload: Run {symbol} beside the other users of its state, under a race detector if the language has one.
+    workload: Run {symbol} beside the other users of its state, under a race detector where there is one.
     oracle: There are 0 races and 0 crashes, and the final state equals that of a serial run.
     adequacy: The tasks are made to overlap at {subject}, where the change leaves them unordered.
   - signals: [ownership-changed, close-moved]
@@ -219,7 +219,7 @@ shapes:
     technique: deterministic-simulation
     deterministic: true
     oracle: What is stale makes 0 changes to the state, and what is current takes effect exactly once.
-    adequacy: "{subject} is tried with an older, the same and a newer value, which is every way that it can compare."
+    adequacy: Each operand of {subject} decides the branch in some case, so whichever of them changed is tried both ways.
   - signals: [quorum-check-changed]
     pitfall: membership-race
     scenario: counts_a_true_quorum

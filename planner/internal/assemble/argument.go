@@ -116,7 +116,7 @@ func (a *assembly) writeConfidence() {
 	verdict = join(" ", "Nothing has been run.", a.expectedFailures(), verdict)
 	var chains []string
 	for _, s := range a.scenarios {
-		if c := s.chain; c != nil {
+		if c := s.chain; c != nil && c.hasFault() {
 			chains = append(chains, "- "+s.id+". Checker: "+c.checker+". Fault: "+c.nemesis+".")
 		}
 		confidence := "moderate once it passes"

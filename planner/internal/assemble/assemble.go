@@ -25,6 +25,8 @@ type Input struct {
 	*change.Change
 	Evidence *evidence.Evidence
 
+	// ByRules is set where no model has read the code, so that nothing can be ruled out.
+	ByRules bool
 	// SystemLinked is set where the caller links §0 and §2 to another plan, which also holds their open questions.
 	SystemLinked bool
 

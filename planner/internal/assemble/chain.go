@@ -28,8 +28,21 @@ func (a *assembly) chainOf(s *scenario) *chain {
 	}
 	c.history, c.nemesis = cmp.Or(clause(said.History), c.history), cmp.Or(clause(said.Fault), c.nemesis)
 	c.ambiguous, c.reduction = cmp.Or(clause(said.Ambiguous), c.ambiguous), cmp.Or(clause(said.Reduction), c.reduction)
+	if !c.hasFault() {
+		c.landing = ""
+	}
 	c.landing = cmp.Or(clause(s.Landing), c.landing)
 	return c
+}
+
+func (c *chain) hasFault() bool { return !noFaultWords.Starts(c.nemesis) }
+
+// observability is what a run must show for its verdict to count.
+func (c *chain) observability() string {
+	if c.landing == "" {
+		return "the history of §7.M"
+	}
+	return "the history and the landing evidence of §7.M"
 }
 
 func (a *assembly) stockChain(s *scenario) *chain {
@@ -84,7 +97,8 @@ func stateOf(file string) string {
 func (c *chain) block() *plan.ModelBlock {
 	return &plan.ModelBlock{
 		Model: c.model, History: c.history, Checker: c.checker,
-		Nemesis: c.nemesis + "; landing evidence: " + c.landing, Ambiguous: c.ambiguous, Reduction: c.reduction,
+		Nemesis:   join("; landing evidence: ", c.nemesis, c.landing),
+		Ambiguous: c.ambiguous, Reduction: c.reduction,
 	}
 }
 

@@ -30,7 +30,7 @@ func (a *assembly) writeScenarios() error {
 		categories := s.categories()
 		if slices.ContainsFunc(categories, catalog.Serious) || slices.ContainsFunc(categories, catalog.NeedsSurfaces) {
 			s.chain = a.chainOf(s)
-			written.Observability = "the history and the landing evidence of §7.M"
+			written.Observability = s.chain.observability()
 		}
 		if slices.ContainsFunc(categories, catalog.NeedsSurfaces) {
 			a.splitBySurface(s, &written)

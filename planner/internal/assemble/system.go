@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
@@ -30,12 +32,31 @@ func (a *assembly) writeArchitecture() {
 func (a *assembly) callPaths() []string {
 	var paths []string
 	for _, symbol := range a.changedSymbols() {
-		if len(symbol.ReachedFrom) > 1 && a.isAimedAt(symbol) {
-			calls := markdown.Code(strings.Join(symbol.ReachedFrom, " → "))
-			paths = union(paths, []string{markdown.Code(symbol.Name) + " is reached by " + calls})
+		if how := a.wayTo(symbol); how != "" && a.isAimedAt(symbol) {
+			paths = union(paths, []string{markdown.Code(symbol.Name) + " " + how})
 		}
 	}
 	return paths
+}
+
+// wayTo is empty for a symbol that is no entry point, and that none is known to reach.
+func (a *assembly) wayTo(symbol diffscope.Symbol) string {
+	if len(symbol.ReachedFrom) > 1 {
+		return "is reached by " + markdown.Code(strings.Join(symbol.ReachedFrom, " → "))
+	}
+	for _, surface := range a.scope().Surfaces {
+		isIt := surface.Line == symbol.Line || surface.Name == syntax.FullName(symbol.Owner, symbol.Name)
+		if entry := entryPoints[surface.Kind]; entry != "" && surface.Path == symbol.Path && isIt {
+			return "is itself " + entry
+		}
+	}
+	return ""
+}
+
+// entryPoints describes the kinds of surface at which work enters the system.
+var entryPoints = map[string]string{
+	"api": "part of the public API", "rpc": "an RPC entry point", "route": "the entry point of a route",
+	"job": "a background job",
 }
 
 // aspectOf gives the aspect of the system on which a category of claim rests.

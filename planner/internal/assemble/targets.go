@@ -66,7 +66,8 @@ func (a *assembly) anchorOf(h *hypothesis) string {
 }
 
 // startOf finds the test whose set-up a scenario can copy: the drafter's choice, or else the one that has
-// most to do with the scenario. A test that only lies near the change is none.
+// most to do with the scenario. A test that only lies near the change is none. The rules cannot choose,
+// so for them any test that reaches the change will do.
 func (a *assembly) startOf(s *scenario) diffscope.Test {
 	const leastShared = 2
 	tests := slices.Concat(a.scope().Tests, a.Evidence.NearbyTests)
@@ -86,7 +87,7 @@ func (a *assembly) startOf(s *scenario) diffscope.Test {
 	// A test of another package has helpers that a test in the code's own package cannot call.
 	hasPackages := lang.Facts().Tests.BesideCode || lang == language.Java
 	var best diffscope.Test
-	bestScore := 0
+	bestScore := -1
 	for _, test := range tests {
 		isBeside := path.Base(path.Dir(test.Path)) == path.Base(path.Dir(anchor))
 		if language.Of(test.Path).Family() != lang.Family() || hasPackages && !isBeside {
@@ -97,7 +98,8 @@ func (a *assembly) startOf(s *scenario) diffscope.Test {
 		if slices.ContainsFunc(aimed, reaches) {
 			score++
 		}
-		if score > bestScore && score >= leastShared {
+		willDo := score >= leastShared || s.StockName && len(test.Reaches) > 0
+		if score > bestScore && willDo {
 			best, bestScore = test, score
 		}
 	}

@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -31,16 +30,17 @@ func (a *assembly) writeTechniques() {
 	}
 }
 
-// catches names the failures that one technique's scenarios look for. A whole project has too many.
+// catches points to the hypotheses that no other technique's scenario closes. A whole project has too many.
 func (a *assembly) catches(users []*scenario) string {
 	if a.Mode == plan.ProjectWide {
 		return users[0].technique.Catches
 	}
-	var titles []string
-	for _, h := range hypothesesOf(users) {
-		titles = append(titles, sentence(h.Title))
+	shared := hypothesesOf(where(a.scenarios, func(s *scenario) bool { return !slices.Contains(users, s) }))
+	own := where(hypothesesOf(users), func(h *hypothesis) bool { return !slices.Contains(shared, h) })
+	if len(own) == 0 {
+		return "Nothing: other techniques test " + idList(hypothesesOf(users)) + " too"
 	}
-	return strings.Join(titles, " ")
+	return "The " + english.PluralWord(len(own), "failure", "") + " in " + idList(own)
 }
 
 func (a *assembly) addTechnique(technique catalog.Technique, users []*scenario, catches string) {

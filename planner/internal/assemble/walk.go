@@ -13,7 +13,10 @@ import (
 func (a *assembly) writeWalk() {
 	open := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "raised in §9, with no scenario"}
 	named := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "the diff hints at it, and no hypothesis came of that"}
-	no := plan.PitfallVerdict{Applies: plan.No, Reason: "the drafter saw no way to it"}
+	rest := plan.PitfallVerdict{Applies: plan.No, Reason: "the drafter saw no way to it"}
+	if a.ByRules {
+		rest = plan.PitfallVerdict{Applies: plan.Maybe, Reason: "no rule matched, which is no all-clear"}
+	}
 	var rows []plan.PitfallVerdict
 	for _, pitfall := range a.Catalog.Pitfalls {
 		having := ids(where(a.hypotheses, func(h *hypothesis) bool { return slices.Contains(h.Pitfalls, pitfall.ID) }))
@@ -32,11 +35,11 @@ func (a *assembly) writeWalk() {
 		case slices.Contains(a.Suspected, pitfall.ID) && a.isSignalled(pitfall.ID):
 			named.Pitfalls = append(named.Pitfalls, pitfall.ID)
 		default:
-			no.Pitfalls = append(no.Pitfalls, pitfall.ID)
+			rest.Pitfalls = append(rest.Pitfalls, pitfall.ID)
 		}
 	}
 	isUsed := func(row plan.PitfallVerdict) bool { return len(row.Pitfalls) > 0 }
-	a.Plan.Pitfalls = where(append(rows, open, named, no), isUsed)
+	a.Plan.Pitfalls = where(append(rows, open, named, rest), isUsed)
 }
 
 // leftOpen lists the drafter's sound hypotheses that no scenario closes.

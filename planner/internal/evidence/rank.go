@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ func rank(kept []Claim, found []candidate, scope *diffscope.Scope, title string)
 	var claims []Claim
 	seen := map[string]bool{}
 	for _, c := range found {
+		c.nameSubject(scope)
 		c.Nearness, c.Symbol = nearness(c, topic, scope)
 		if c.Nearness >= Near/2 && !seen[c.Text] {
 			seen[c.Text] = true
@@ -77,28 +79,49 @@ func nearness(c candidate, topic topic, scope *diffscope.Scope) (float64, string
 	return score, cmp.Or(c.Symbol, symbol)
 }
 
+// documents reports whether a comment is the documentation of what is declared at a line.
+func (c *candidate) documents(file string, line int) bool {
+	const attributeLines, signatureLines = 3, 8
+	below := line - c.blockEnd
+	precedes := below > 0 && below <= attributeLines
+	follows := line < c.Source.Line && c.Source.Line-line <= signatureLines
+	return file == c.Source.Path && (precedes || follows && language.Of(file).Facts().Comments.DocFollows)
+}
+
+// nameSubject reads the "It" that opens a sentence of a changed symbol's documentation as that symbol.
+// Such a sentence is a promise, and no aside.
+func (c *candidate) nameSubject(scope *diffscope.Scope) {
+	rest, opensWithIt := strings.CutPrefix(c.Text, "It ")
+	if !opensWithIt || c.Origin != OriginComment || !symbolAsSubject.MatchString(rest) {
+		return
+	}
+	for _, symbol := range scope.Symbols {
+		if symbol.Status != "deleted" && c.documents(symbol.Path, symbol.Line) {
+			c.Text, c.aside = symbol.Name+" "+rest, false
+			return
+		}
+	}
+}
+
+// symbolAsSubject matches what may follow such an "It". In "It is safe to call", the word stands for nothing.
+var symbolAsSubject = regexp.MustCompile(`^(?:never|always|guarantees|ensures|only|does not)\b`)
+
 // placeBonus rewards a comment on changed code, or on code that is related to it.
 func placeBonus(c candidate, scope *diffscope.Scope) (float64, string) {
-	const attributeLines, signatureLines, closeLines = 3, 8, 15
-	documents := func(file string, line int) bool {
-		below := line - c.blockEnd
-		precedes := below > 0 && below <= attributeLines
-		follows := line < c.Source.Line && c.Source.Line-line <= signatureLines
-		return file == c.Source.Path && (precedes || follows && language.Of(file).Facts().Comments.DocFollows)
-	}
+	const closeLines = 15
 	for i, symbol := range scope.Symbols {
 		weight := 1 / (1 + float64(i)/3)
 		inside := symbol.Path == c.Source.Path && symbol.Line <= c.Source.Line && c.Source.Line <= symbol.EndLine
 		switch {
 		case symbol.Status == "deleted" || c.Origin != OriginComment:
-		case documents(symbol.Path, symbol.Line):
+		case c.documents(symbol.Path, symbol.Line):
 			return 2.5 * weight, symbol.Name
 		case inside && max(symbol.ChangedLine-c.Source.Line, c.Source.Line-symbol.ChangedLine) <= closeLines:
 			return 1.5 * weight, symbol.Name
 		}
 	}
 	for _, related := range scope.Related {
-		if c.Origin == OriginComment && documents(related.Path, related.Line) {
+		if c.Origin == OriginComment && c.documents(related.Path, related.Line) {
 			return 0.75, related.Name
 		}
 	}

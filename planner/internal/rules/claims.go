@@ -28,7 +28,7 @@ func (in Input) claimFor(key string, s suspicion) outline.Claim {
 		counts := kept || bears && !c.Inferred && promising.MatchString(c.Text)
 		shared := sharedWords(c.Text, pitfall, s.shape)
 		// Safety is the category of most promises, so it says too little by itself.
-		isOwn := c.Origin == evidence.OriginComment && c.Symbol == first.name && category[0] != catalog.Safety
+		isOwn := isAbout(c, first.name) && category[0] != catalog.Safety
 		if counts && slices.Contains(c.Categories, category[0]) && (shared > 1 || shared == 1 && kept || isOwn) {
 			return stated(c, category)
 		}
@@ -36,6 +36,20 @@ func (in Input) claimFor(key string, s suspicion) outline.Claim {
 	return outline.Claim{
 		Key: key, Text: first.fill(s.shape.Promise), Categories: category, Source: first.at, Inferred: true,
 	}
+}
+
+// isAbout reports whether a claim is a comment on the symbol, or a document's sentence that names it.
+func isAbout(c evidence.Claim, symbol string) bool {
+	if c.Origin == evidence.OriginComment {
+		return c.Symbol == symbol
+	}
+	return c.Origin == evidence.OriginDocs && names(c.Text, symbol)
+}
+
+// names is false for a name such as "write", which is also a word of the prose.
+func names(text, symbol string) bool {
+	isDistinct := symbol != strings.ToLower(symbol) || strings.Contains(symbol, "_")
+	return isDistinct && syntax.IndexWord(text, symbol) >= 0
 }
 
 func stated(c evidence.Claim, categories []string) outline.Claim {
@@ -81,9 +95,7 @@ func (in Input) borneClaims(origin evidence.Origin) []borne {
 			continue
 		}
 		named := slices.IndexFunc(symbols, func(s diffscope.Symbol) bool {
-			// A name such as "write" is also a word of the prose.
-			isDistinct := s.Name != strings.ToLower(s.Name) || strings.Contains(s.Name, "_")
-			return isDistinct && syntax.IndexWord(c.Text, s.Name) >= 0 || strings.Contains(c.Text, s.Path)
+			return names(c.Text, s.Name) || strings.Contains(c.Text, s.Path)
 		})
 		shared := func(s diffscope.Symbol) int { return evidence.SharedTerms(c.Text, s.Name) }
 		nearest := slices.MaxFunc(symbols, func(a, b diffscope.Symbol) int { return shared(a) - shared(b) })

@@ -115,7 +115,7 @@ func (in Input) scenario(key string, s suspicion) outline.Scenario {
 	if shape.Faults != "" {
 		cases = append(cases, first.fill(shape.Faults))
 	}
-	workload, faults := []string{first.fill(shape.Workload)}, lettered(cases)
+	workload, faults := []string{first.workload(shape)}, lettered(cases)
 	if shape.Nemesis == "" {
 		workload, faults = append(workload, faults), ""
 	}
@@ -128,7 +128,7 @@ func (in Input) scenario(key string, s suspicion) outline.Scenario {
 			Faults:   faults, Oracle: first.fill(shape.Oracle),
 		},
 	}
-	scenario.Trigger = append(cases, first.fill(shape.Workload))[0]
+	scenario.Trigger = append(cases, first.workload(shape))[0]
 	return scenario
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
@@ -28,7 +29,27 @@ type lead struct {
 }
 
 func (l lead) fill(template string) string {
-	return catalog.FillBoth(template, markdown.Code(l.name), l.spelt())
+	text := catalog.FillBoth(template, markdown.Code(l.name), l.spelt())
+	if strings.HasPrefix(template, "{subject}") { // it opens with a backtick or with "the"
+		return strings.ToUpper(text[:1]) + text[1:]
+	}
+	return text
+}
+
+// anyDetector is how the catalog, which serves every language, asks for a race detector.
+const anyDetector = ", under a race detector where there is one"
+
+var raceDetectors = map[language.Language]string{
+	language.Go: "the race detector", language.C: "ThreadSanitizer", language.CPP: "ThreadSanitizer",
+}
+
+// workload names the race detector of the lead's language, and asks for none where none is standard.
+func (l lead) workload(shape catalog.Shape) string {
+	under := ""
+	if detector := raceDetectors[language.Of(l.at.Path)]; detector != "" {
+		under = ", under " + detector
+	}
+	return l.fill(strings.Replace(shape.Workload, anyDetector, under, 1))
 }
 
 // spelt is the subject as a sentence shows it. One too long to read there is named by its line.
