@@ -21,7 +21,9 @@ import (
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/ledger"
+	"github.com/testplan/testplan/internal/shell"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner"
 )
 
 // addGateFlag gives the check command its --gate, which takes the place of its usual run.
@@ -56,6 +58,10 @@ type localGate struct {
 	problems []config.Problem
 	losses   []ledger.Loss
 	path     string
+	// rulesAnswer is why the rules would draft no plan. It is set with Lighter.
+	rulesAnswer string
+	// uncommitted leads from the current folder to a plan for the change that only the work tree has.
+	uncommitted string
 }
 
 func judgeLocally(ctx context.Context, flags *repoFlags, named []string) (*localGate, error) {
@@ -82,6 +88,12 @@ func judgeLocally(ctx context.Context, flags *repoFlags, named []string) (*local
 			return nil, err
 		}
 	}
+	if !g.Harmless && !g.HasPlan {
+		g.uncommitted = uncommittedPlan(opened)
+		if err := g.askRules(ctx, opened); err != nil {
+			return nil, err
+		}
+	}
 	g.losses, err = ledger.LostCover(ctx, opened)
 	if err != nil {
 		return nil, fmt.Errorf("reading the merged plans: %w", err)
@@ -103,6 +115,31 @@ func (g *localGate) readSettings(ctx context.Context, opened *change.Change) (er
 		return nil
 	}
 	return err
+}
+
+// askRules finds out, as `testplan draft` does without a model, whether lighter testing is enough.
+func (g *localGate) askRules(ctx context.Context, opened *change.Change) error {
+	if !g.Level.AcceptsLighter() {
+		return nil
+	}
+	title, _, err := opened.Repo.Describe(ctx, opened.Range)
+	if err != nil {
+		return err
+	}
+	g.rulesAnswer, err = planner.LighterByRules(ctx, opened, title)
+	g.Lighter = g.rulesAnswer != ""
+	return err
+}
+
+func uncommittedPlan(opened *change.Change) string {
+	if opened.Repo.WorkTree() == "" {
+		return ""
+	}
+	file := earlierPlan(opened)
+	if file == "" || opened.Head.Has(file) {
+		return ""
+	}
+	return fromCurrentFolder(onDisk(opened.Repo, file))
 }
 
 // choosePlan takes, of the plans that may be about the change, a current one with the fewest errors.
@@ -214,10 +251,15 @@ func (g *localGate) print(cmd *cobra.Command, format string) error {
 
 func (g *localGate) lines() []string {
 	outcome := map[gate.Conclusion]string{gate.Success: "passes", gate.Neutral: "does not block", gate.Failure: "fails"}
+	missing := "no plan is about this change. `testplan draft` writes one."
+	if g.uncommitted != "" {
+		missing = "no committed plan is about this change."
+	}
 	why := map[gate.Reason]string{
 		gate.NotNeeded:    "no plan is needed. " + g.scope.Reason,
+		gate.Lighter:      "the rules answer that no plan is needed. " + g.rulesAnswer,
 		gate.BreaksConfig: "the change makes the config invalid.",
-		gate.Missing:      "no plan is about this change. `testplan draft` writes one, or says why none is needed.",
+		gate.Missing:      missing,
 		gate.Warned:       g.path + " has open warnings: " + strings.Join(g.OpenWarnings, ", ") + ".",
 		gate.Stale:        g.path + " is out of date.",
 		gate.Faulty:       g.path + " has self-check errors.",
@@ -225,6 +267,13 @@ func (g *localGate) lines() []string {
 	}[g.verdict.Reason]
 	lines := []string{
 		fmt.Sprintf("Gate `%s` %s: %s", g.Level, outcome[g.verdict.Conclusion], cmp.Or(why, g.path+" is ready.")),
+	}
+	if g.uncommitted != "" {
+		lines = append(lines, fmt.Sprintf("%s is not committed. Commit it, or name it: `%s`.",
+			g.uncommitted, shell.Words("testplan", "check", "--gate", g.uncommitted)))
+	}
+	if g.verdict.Reason == gate.Lighter {
+		lines = append(lines, "No model was asked. If the bot has one, it may draft a plan all the same.")
 	}
 	for _, p := range g.problems {
 		lines = append(lines, fmt.Sprintf("  %s:%d: %s", p.File(), p.Line, p.Message))

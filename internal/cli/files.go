@@ -107,3 +107,14 @@ func replaceFile(file string, content []byte) error {
 	}
 	return os.Rename(temp.Name(), file)
 }
+
+// fromCurrentFolder shortens an absolute path for a command that the user will type.
+func fromCurrentFolder(file string) string {
+	here, _ := os.Getwd() // Without it, the path stays whole.
+	here, _ = filepath.EvalSymlinks(here)
+	relative, err := filepath.Rel(here, file)
+	if err != nil || !filepath.IsLocal(relative) {
+		return file
+	}
+	return relative
+}
