@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -118,26 +120,46 @@ func describeWarnings(p ledger.Plan, warnings []plan.Warning) []warningStatus {
 	return described
 }
 
-// Totals is the report in two sentences.
+// Totals is the report in a few sentences.
 func (r *statusReport) Totals() string {
 	if r.Plans == 0 {
 		return fmt.Sprintf("Commit %.12s has no plan in %s.", r.Head, plan.Dir)
-	}
-	claims, guarded := 0, 0
-	for _, claim := range r.Claims {
-		if claim.Text != "" {
-			claims++
-			guarded += min(claim.Guards, 1)
-		}
 	}
 	tests := map[ledger.State]int{}
 	for _, s := range r.Scenarios {
 		tests[s.State]++
 	}
-	return fmt.Sprintf(
-		"A written test holds %d of %s, from %s. Tests: %d written, %d missing, %d removed, %d declined.",
-		guarded, english.Plural(claims, "claim", ""), english.Plural(r.Plans, "plan", ""),
+	return fmt.Sprintf("%s Tests: %d written, %d missing, %d removed, %d declined.", r.claimTotals(),
 		tests[ledger.Written], tests[ledger.Missing], tests[ledger.Removed], tests[ledger.Declined])
+}
+
+func (r *statusReport) claimTotals() string {
+	claims, tested, failing := 0, 0, 0
+	for _, claim := range r.Claims {
+		if claim.Text == "" {
+			continue
+		}
+		claims++
+		tested += min(claim.Guards, 1)
+		if slices.ContainsFunc(claim.Scenarios, (*scenarioStatus).Failed) {
+			failing++
+		}
+	}
+	totals := fmt.Sprintf("Of %s from %s, %s a written test.", english.Plural(claims, "claim", ""),
+		english.Plural(r.Plans, "plan", ""), english.Plural(tested, "has", "have"))
+	switch {
+	case failing > 0:
+		return totals + fmt.Sprintf(" For %d of those, a test failed when last run.", failing)
+	case tested > 0:
+		return totals + " None is recorded as failing."
+	}
+	return totals
+}
+
+// Failed reports a written test that failed every time on the commit where it was last run.
+func (s *scenarioStatus) Failed() bool {
+	outcome := proof.Outcome(s.Outcome)
+	return s.State == ledger.Written && (outcome.IsCatch() || outcome == proof.Preexisting)
 }
 
 // Title names the claim, or the scenarios that have none.
