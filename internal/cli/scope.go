@@ -21,12 +21,12 @@ func newScopeCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "scope",
-		Short: "Show what a change puts at risk, and whether it needs a plan",
-		Long: `Show what a change puts at risk, and whether it needs a plan.
+		Short: "Show what a change puts at risk, and whether it may need a plan",
+		Long: `Show what a change puts at risk, and whether it may need a plan.
 
 The change runs from the merge base to --head. Only commits are read, so work that is
 not committed does not count. No model is called. The exit status is 0 whether or not
-the change needs a plan.`,
+the change may need a plan. If it may, "testplan draft" decides.`,
 		Example: `  testplan scope                            this branch against the default branch
   testplan scope --base v1.4.0 --head main
   testplan scope --json | jq -r .verdict`,
@@ -80,7 +80,7 @@ func scopeReport(scope *diffscope.Scope, base baseFields, losses []ledger.Loss, 
 		fmt.Fprintln(report, colors.green("No plan is needed."), printable(scope.Reason))
 		fmt.Fprintln(report, printable(scope.Advice))
 	} else {
-		fmt.Fprintln(report, colors.yellow("This change needs a plan."), printable(scope.Reason))
+		fmt.Fprintln(report, colors.yellow("This change may need a plan."), printable(scope.Reason))
 	}
 	report.WriteString(base.baseLine())
 	if len(scope.Pitfalls) > 0 {
@@ -107,7 +107,7 @@ func scopeReport(scope *diffscope.Scope, base baseFields, losses []ledger.Loss, 
 		fmt.Fprintln(report, "\n"+colors.yellow("Limit:"), printable(limit))
 	}
 	if scope.Verdict == diffscope.VerdictPlan {
-		fmt.Fprintln(report, "\nNext: `testplan draft` writes the plan.")
+		fmt.Fprintln(report, "\nNext: `testplan draft` decides. It writes the plan, or says why none is needed.")
 	}
 	return report.String()
 }
