@@ -19,7 +19,7 @@ func newBackupCommand() *cobra.Command {
 		Long: `backup writes a consistent copy of the database in TESTPLAN_DATA_DIR to a new file.
 To restore it, put it in an empty data folder as testplan.db.`,
 		Example: `  TESTPLAN_DATA_DIR=/var/lib/testplan testplan backup monday.db`,
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArg("the path of the file to write"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if os.Getenv("TESTPLAN_DATABASE_URL") != "" {
 				return errors.New("TESTPLAN_DATABASE_URL is set; back Postgres up with pg_dump")

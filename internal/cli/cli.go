@@ -71,3 +71,13 @@ error in a plan, and 2 if it cannot do its work.`,
 	)
 	return root
 }
+
+// oneArg accepts exactly one argument, and otherwise says what it should be.
+func oneArg(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s needs one argument: %s", cmd.Name(), what)
+		}
+		return nil
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/testplan/testplan/checks"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/llm"
+	"github.com/testplan/testplan/internal/shell"
 	"github.com/testplan/testplan/planner"
 )
 
@@ -134,7 +135,19 @@ func (f *draftFlags) draft(ctx context.Context, w *workspace, status *progress) 
 	}
 	written, err := draftTo(ctx, f.out, request)
 	written.scope, written.base = request.Change.Scope, baseOf(request.Change)
+	written.scaffold = f.scaffoldCommand(w.repo, written.file)
 	return written, err
+}
+
+// scaffoldCommand works from the current folder, wherever the repository and the plan are.
+func (f *draftFlags) scaffoldCommand(repo *git.Repo, file string) string {
+	switch {
+	case f.out == "":
+		return shell.Words("testplan", "scaffold", fromCurrentFolder(onDisk(repo, file)))
+	case f.dir != "":
+		return shell.Words("testplan", "scaffold", "--repo", f.dir, file)
+	}
+	return shell.Words("testplan", "scaffold", file)
 }
 
 // describeChange opens the change, and fills in what a pull request would say of it.

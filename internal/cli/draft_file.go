@@ -28,6 +28,8 @@ type drafted struct {
 	// scope is nil for a project-wide plan.
 	scope *diffscope.Scope
 	base  baseFields
+	// scaffold is the command that writes the plan's test files.
+	scaffold string
 }
 
 // draftTo drafts over the plan that is at out already, and writes the result there.

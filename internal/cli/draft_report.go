@@ -158,7 +158,7 @@ func planDigest(d drafted, colors palette) string {
 	}
 	isOwed := func(s plan.Scenario) bool { return s.CoveredBy == "" && s.Declined == "" }
 	if slices.ContainsFunc(d.Plan.Scenarios, isOwed) {
-		fmt.Fprintln(&out, "\nNext: `testplan scaffold` with the plan's path writes its test files.")
+		fmt.Fprintf(&out, "\nNext: `%s` writes the plan's test files.\n", printable(d.scaffold))
 	}
 	return out.String()
 }

@@ -29,7 +29,7 @@ A file that exists is left as it is. A target is refused if it is not a test fil
 outside the repository, is hidden, or is behind a symbolic link. The other targets are still
 written, and the exit status is then 2.`,
 		Example: `  testplan scaffold docs/testing-plans/batch-wal-syncs-412.md`,
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArg("the path of a plan, which `testplan draft` writes to " + plan.Dir),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := readPlan(args[0])
 			if err != nil {

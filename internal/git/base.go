@@ -68,7 +68,8 @@ func (r *Repo) defaultRange(ctx context.Context, blobs *Blobs, head string) (Cho
 	}
 	parent, err := blobs.resolve(head + "^")
 	if errors.Is(err, ErrUnknownRevision) {
-		err = fmt.Errorf("commit %.12s has no parent to compare with%s", head, r.shallowHint(ctx))
+		const commitFirst = "; commit your change on top of it, or run `testplan draft --uncommitted`"
+		err = fmt.Errorf("commit %.12s has no parent to compare with%s", head, cmp.Or(r.shallowHint(ctx), commitFirst))
 	}
 	reason := "the head's parent, since the head is on " + name + ", taken as the default branch; " +
 		"give --base to cover more than one commit"
