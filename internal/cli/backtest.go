@@ -3,8 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/cli/backtest"
@@ -74,10 +77,11 @@ func backtestText(r *backtest.Report, each bool, colors palette) string {
 		out.WriteString("\n")
 	}
 	share := func(n int) string { return fmt.Sprintf("%d (%.0f%%)", n, 100*float64(n)/float64(r.Total)) }
-	fmt.Fprintf(&out, "Changes replayed: %d, over %.0f days. Need a plan: %s. Skipped: %s.",
-		r.Total, r.Estimate.Days, colors.bold(share(r.Planned)), share(r.Skipped))
+	fmt.Fprintf(&out, "Changes replayed: %d, over %s. Need a plan: %s. Skipped: %s.",
+		r.Total, english.Plural(int(math.Round(r.Estimate.Days)), "day", ""), colors.bold(share(r.Planned)), share(r.Skipped))
 	if r.Lighter > 0 {
-		fmt.Fprintf(&out, " Of those, %d only show no known risk, which is no all-clear.", r.Lighter)
+		fmt.Fprintf(&out, " Of those, %s skipped because the rules see no known risk, which is no all-clear.",
+			english.Plural(r.Lighter, "is", "are"))
 	}
 	if r.Failed > 0 {
 		fmt.Fprintf(&out, " Could not be analysed: %d.", r.Failed)
@@ -99,16 +103,32 @@ func backtestText(r *backtest.Report, each bool, colors palette) string {
 	list("Commonest pitfalls", r.Pitfalls)
 	list("Hottest files", r.HotFiles)
 	list(fmt.Sprintf("Worth adding to ignore in %s (plans spared: %d)", config.Path, r.Spared), r.WorthIgnoring)
-	if e := r.Estimate; r.Planned > 0 {
-		fmt.Fprintf(&out, "\n%s\n", colors.bold("Estimated cost, at one draft a change"))
-		fmt.Fprintf(&out, "  A plan: %.1f kB by rules (mean of %d), and %d thousand tokens with a model.\n",
-			float64(e.BytesPerPlan)/1e3, e.Samples, e.TokensPerPlan/1000)
-		if e.TokensPerYear > 0 {
-			fmt.Fprintf(&out, "  A year: %d plans, %.2f MB, and %.1f million tokens.\n",
-				e.PlansPerYear, e.MegabytesPerYear, float64(e.TokensPerYear)/1e6)
-		} else {
-			out.WriteString("  A year: unknown, since these changes span less than a week.\n")
-		}
+	if r.Planned > 0 {
+		fmt.Fprintf(&out, "\n%s\n%s", colors.bold("Estimated cost, at one draft a change"), costText(r.Estimate))
 	}
 	return out.String()
+}
+
+func costText(e backtest.Estimate) string {
+	text := fmt.Sprintf("  A plan: %s by rules (mean of %d), and %s with a model.\n",
+		humanize.Bytes(uint64(e.BytesPerPlan)), e.Samples, tokensText(e.TokensPerPlan))
+	switch {
+	case e.TokensPerYear == 0:
+		return text + "  A year: unknown, since these changes span less than a week.\n"
+	case e.PlansPerYear == 0:
+		return text + "  A year: less than one plan.\n"
+	}
+	return text + fmt.Sprintf("  A year: %s, %s, and %s.\n", english.Plural(e.PlansPerYear, "plan", ""),
+		humanize.Bytes(uint64(e.PlansPerYear*e.BytesPerPlan)), tokensText(e.PlansPerYear*e.TokensPerPlan))
+}
+
+// tokensText picks the unit in which an estimate does not round to nothing.
+func tokensText(tokens int) string {
+	switch {
+	case tokens >= 999_500:
+		return fmt.Sprintf("%.1f million tokens", float64(tokens)/1e6)
+	case tokens >= 1000:
+		return fmt.Sprintf("%.0f thousand tokens", float64(tokens)/1e3)
+	}
+	return english.Plural(tokens, "token", "")
 }
