@@ -51,7 +51,8 @@ func scriptRecipe(j job) (Recipe, error) {
 		return Recipe{}, fmt.Errorf("%s uses none of vitest, jest, mocha and node:test; %s", j.Path, giveCommand)
 	}
 	file := operand(within(dir, j.Path))
-	variables, args := scriptOptions(j.packageAt(dir), name)
+	program := scriptProgram(j.packageAt(dir), name)
+	variables, args := scriptOptions(j.packageAt(dir), program)
 	filter := func(flag, start string) []string {
 		if j.Name == "" {
 			return nil
@@ -83,16 +84,16 @@ func scriptRecipe(j job) (Recipe, error) {
 	for _, folder := range slices.Backward(upwards(dir)) {
 		before += lines(`PATH="$PWD"/` + words(path.Join(folder, "node_modules/.bin")) + `:"$PATH"`)
 	}
-	shown := name
+	shown := program
 	if name != "node" {
-		shown = "npx " + name
+		shown = "npx " + program
 	}
 	recipe := Recipe{
 		Tool: name, Programs: []string{"node"}, Timeout: 3 * time.Second,
 		Command: in(dir, variables+shown+" "+words(append(args, file)...)),
 		Scripts: map[Step]string{
 			Fetch: installScript(j, dir),
-			Test:  before + in(dir, variables+name+" "+words(args...)+" "+reporting+" "+words(file)),
+			Test:  before + in(dir, variables+program+" "+words(args...)+" "+reporting+" "+words(file)),
 		},
 	}
 	if recipe.Scripts[Fetch] != "" {
@@ -112,7 +113,9 @@ func scriptTool(j job, dir string) string {
 	tools := []string{"vitest", "jest", "mocha"}
 	for _, folder := range upwards(dir) {
 		manifest := j.packageAt(folder)
-		isRun := func(name string) bool { return slices.Contains(strings.Fields(manifest.Scripts["test"]), name) }
+		isRun := func(name string) bool {
+			return slices.Contains(strings.Fields(manifest.Scripts["test"]), scriptProgram(manifest, name))
+		}
 		for _, uses := range []func(string) bool{isRun, manifest.needs} {
 			if i := slices.IndexFunc(tools, uses); i >= 0 {
 				return tools[i]
@@ -122,7 +125,21 @@ func scriptTool(j job, dir string) string {
 	return ""
 }
 
+// tsMocha starts mocha with TypeScript loaded.
+const tsMocha = "ts-mocha"
+
+// scriptProgram is the program by which a package's script starts a tool.
+func scriptProgram(manifest packageJSON, tool string) string {
+	scripts := strings.Fields(manifest.Scripts["test"] + " " + manifest.Scripts["test:unit"])
+	if tool == "mocha" && slices.Contains(scripts, tsMocha) {
+		return tsMocha
+	}
+	return tool
+}
+
 var (
+	// tsMochaOption is kept apart, since other tools give -p and --project other meanings.
+	tsMochaOption = regexp.MustCompile(` (?:(-p|--project) ['"]?([\w@./:-]+)|(--paths|--type-check))`)
 	loadingOption = regexp.MustCompile(
 		` (?:(-r|-c|-u|--require|--import|--loader|--config|--ui|--timeout)[ =]['"]?([\w@./:-]+)|` +
 			`(--experimental-(?:strip|transform)-types|--globals))`)
@@ -148,7 +165,11 @@ func scriptOptions(manifest packageJSON, tool string) (variables string, options
 			if variables == "" && strings.Contains(command[:at[0]], "--experimental-vm-modules") {
 				variables = "NODE_OPTIONS=--experimental-vm-modules "
 			}
-			for _, match := range loadingOption.FindAllStringSubmatch(command[at[0]:], -1) {
+			matches := loadingOption.FindAllStringSubmatch(command[at[0]:], -1)
+			if tool == tsMocha {
+				matches = append(tsMochaOption.FindAllStringSubmatch(command[at[0]:], -1), matches...)
+			}
+			for _, match := range matches {
 				options = append(options, strings.Fields(strings.Join(match[1:], " "))...)
 			}
 			return variables, options

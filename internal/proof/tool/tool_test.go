@@ -73,6 +73,15 @@ func TestCommands(t *testing.T) {
 			`cd p && TZ=UTC npx mocha -r tsx '--grep=(^| )a \(b\)$' a.test.ts`, "pnpm@9.1.0 && pnpm install",
 		},
 		{
+			proof.Test{Path: "a.test.ts"}, "",
+			files{"package.json": `{"scripts": {"test": "TZ=UTC ts-mocha -p cjs.json --paths --config rc.js"}}`},
+			"TZ=UTC npx ts-mocha -p cjs.json --paths --config rc.js a.test.ts", "",
+		},
+		{
+			proof.Test{Path: "a.test.js"}, "",
+			files{"package.json": `{"scripts": {"test": "mocha -p test"}}`}, "npx mocha a.test.js", "",
+		},
+		{
 			proof.Test{Path: "a/b/src/test/java/ATest.java", Name: "a", Owner: "In"},
 			"package p;\nclass ATest {\n class In {",
 			files{"pom.xml": "<module>a</module>", "a/pom.xml": "<module>b</module>", "a/b/pom.xml": ""},
