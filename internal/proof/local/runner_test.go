@@ -175,6 +175,9 @@ func TestA(*testing.T) { n, done := 0, make(chan int); go func() { n++; done <- 
 	if run.Failure != proof.Race || !strings.Contains(run.Trace, " a_test.go:3") {
 		t.Errorf("got %+v", run)
 	}
+	if strings.Count(run.Message, " at a_test.go:3") != 2 {
+		t.Errorf("the message lacks the two accesses: %s", run.Message)
+	}
 }
 
 func TestWhatTheChangeWritesNeverReachesTheBase(t *testing.T) {

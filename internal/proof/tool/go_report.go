@@ -105,7 +105,7 @@ func goRun(raw Raw, output, logged string, ends map[string]int, unfinished bool)
 		return unready("the package's TestMain ended before the test began\n%s", lastLines(output+string(raw.Output)))
 	case raced && raw.ExitCode != 0:
 		race, _, _ = strings.Cut(race, "==================")
-		return proof.Run{Status: proof.Failed, Failure: proof.Race, Message: "data race\n" + logged, Trace: race}
+		return proof.Run{Status: proof.Failed, Failure: proof.Race, Message: raceMessage(race, logged), Trace: race}
 	case strings.HasPrefix(fatal, "panic: test timed out"), strings.Contains(fatal, "all goroutines are asleep"):
 		return proof.Run{Status: proof.Failed, Failure: proof.Hang, Message: fatal, Trace: trace}
 	case fatal != "":
