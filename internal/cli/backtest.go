@@ -77,8 +77,9 @@ func backtestText(r *backtest.Report, each bool, colors palette) string {
 		out.WriteString("\n")
 	}
 	share := func(n int) string { return fmt.Sprintf("%d (%.0f%%)", n, 100*float64(n)/float64(r.Total)) }
+	days := english.Plural(int(math.Round(r.Estimate.Days)), "day", "")
 	fmt.Fprintf(&out, "Changes replayed: %d, over %s. Need a plan: %s. Skipped: %s.",
-		r.Total, english.Plural(int(math.Round(r.Estimate.Days)), "day", ""), colors.bold(share(r.Planned)), share(r.Skipped))
+		r.Total, days, colors.bold(share(r.Planned)), share(r.Skipped))
 	if r.Lighter > 0 {
 		fmt.Fprintf(&out, " Of those, %s skipped because the rules see no known risk, which is no all-clear.",
 			english.Plural(r.Lighter, "is", "are"))
