@@ -4,7 +4,7 @@ import (
 	_ "embed"
 	"strings"
 
-	"golang.org/x/tools/txtar"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )

@@ -5,7 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 
-	"golang.org/x/tools/txtar"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/testplan/testplan/planner"
 )
