@@ -63,7 +63,7 @@ func (p *pass) rerun(ctx context.Context, v *view, proving *record.Proof) error 
 	case passes && w.Proof.Outcome == gate.Reproduced && w.TestIsCurrent():
 		p.rec.SetBack(proving, record.Setback{
 			Reason: "The test has now passed on the very code on which it failed. That is luck, and no fix.",
-			RunURL: attempt.RunURLs[proving.Test.Digest()],
+			RunURL: attempt.RunURLOf(result.File),
 		})
 	case passes:
 		p.rec.KeepTest(proving, result, gate.TestPasses)
@@ -159,7 +159,7 @@ func (p *pass) finish(ctx context.Context, v *view, proving *record.Proof) error
 		p.rec.SetBack(proving, record.Setback{
 			Reason: "A new test did not reproduce the warning, and only the one that did can close it.",
 			Next:   "If the code is fixed, dismiss the warning.", OfTest: true,
-			RunURL: attempt.RunURLs[record.Digest(result.File.Content)],
+			RunURL: attempt.RunURLOf(result.File),
 		})
 		return nil
 	}
@@ -207,7 +207,7 @@ func setbackFor(lack *actions.NoResult) record.Setback {
 // setbackOf describes a result that shows nothing.
 func setbackOf(result prove.Result, attempt *record.Attempt) record.Setback {
 	return record.Setback{
-		Reason: result.Message, RunURL: attempt.RunURLs[record.Digest(result.File.Content)],
+		Reason: result.Message, RunURL: attempt.RunURLOf(result.File),
 		OfTest: !result.CouldNotBeSetUp(),
 	}
 }

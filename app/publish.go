@@ -46,9 +46,10 @@ func (p *pass) publish(ctx context.Context, v *view) error {
 	}
 	if !v.CheckOnly {
 		p.rec.Request = record.Request{}
-		isUp := p.comments.showSummary(ctx, summaryFor(facts, p.rec.CommentDigest != ""))
-		if isUp && len(facts.Proofs) > 0 {
-			subject.Tests = report.TestsInComment(facts)
+		summary, tests := summaryFor(facts, p.rec.CommentDigest != "")
+		isUp := p.comments.showSummary(ctx, summary)
+		if isUp {
+			subject.Tests = tests
 		}
 	}
 	p.outcome.Revisit = v.AwaitsModel()
@@ -147,11 +148,11 @@ func (p *pass) locatePlan(ctx context.Context, shown *report.Plan) (err error) {
 
 // summaryFor returns the pull request's comment. There is none without a plan, unless a comment
 // about one is already up and the change still needs it.
-func summaryFor(facts report.Facts, alreadyUp bool) string {
+func summaryFor(facts report.Facts, alreadyUp bool) (text string, tests []string) {
 	reason := facts.Verdict.Reason
 	needsNone := reason == gate.NotNeeded || reason == gate.Lighter || reason == gate.UnapprovedSettings
 	if facts.Plan == nil && len(facts.Warnings) == 0 && (!alreadyUp || needsNone) {
-		return ""
+		return "", nil
 	}
 	return report.Comment(facts)
 }

@@ -20,8 +20,7 @@ func (v *view) writeResults(rec *record.Record) {
 		}
 		test, on, committed := &proof.Test, proof.Test.On, v.holds(proof.Test)
 		seen := planrecord.Seen{Range: git.Range{Base: on.Base, Head: on.Head}, Fingerprint: on.Fingerprint}
-		result := seen.Result(test.Runs, test.Outcome, test.Message, test.File.Content)
-		result.Control = test.Control.Name
+		result := test.AsRecorded(seen)
 		scenario, digest := v.newest.parsed.Scenario(proof.Scenario), record.Digest(fmt.Sprint(result, committed))
 		if scenario == nil || test.InPlan == digest {
 			continue

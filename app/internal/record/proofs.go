@@ -145,7 +145,7 @@ func (r *Record) SetBack(p *Proof, setback Setback) {
 func (r *Record) KeepTest(p *Proof, result prove.Result, outcome gate.ProofOutcome) {
 	attempt := p.Attempt
 	p.Tried, p.Setback = attempt.On, Setback{}
-	p.Test = Test{Result: result, On: attempt.On, RunURL: attempt.RunURLs[Digest(result.File.Content)]}
+	p.Test = Test{Result: result, On: attempt.On, RunURL: attempt.RunURLOf(result.File)}
 	if w := r.Warning(p.Warning); w != nil {
 		w.Proof = gate.Proof{Outcome: outcome, For: attempt.On.Version, Summary: p.Test.Summary()}
 	}
@@ -157,6 +157,9 @@ func (r *Record) KeepTest(p *Proof, result prove.Result, outcome gate.ProofOutco
 
 // IsNew reports whether neither the model nor a run has had a turn.
 func (a *Attempt) IsNew() bool { return a.State == nil && a.Results == nil && a.Setback.Reason == "" }
+
+// RunURLOf links to the run that tried a test on both commits. It is empty where none did.
+func (a *Attempt) RunURLOf(test proof.File) string { return a.RunURLs[Digest(test.Content)] }
 
 // NoteResults ends the awaited run.
 func (p *Proof) NoteResults(results []proof.Result) {

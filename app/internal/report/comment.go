@@ -20,19 +20,8 @@ const CommentMarker = "<!-- testplan:summary -->"
 const maxQuestions = 3
 
 // Comment is the pull request's comment. Every part has a bound, so that it stays under
-// 25 lines before the fold.
-func Comment(f Facts) string {
-	text, _ := f.comment()
-	return text
-}
-
-// TestsInComment returns the digests of the tests that the comment has room for.
-func TestsInComment(f Facts) []string {
-	_, tests := f.comment()
-	return tests
-}
-
-func (f Facts) comment() (text string, tests []string) {
+// 25 lines before the fold. It also returns the digests of the tests that it has room for.
+func Comment(f Facts) (text string, tests []string) {
 	top, rest := paragraphs(f.warnings(warningsInComment), f.scenarioTests()), f.aboutThePlan()
 	// A comment may be as long as a check's text.
 	room := github.MaxCheckTextBytes - len(CommentMarker+"\n\n\n\n\n") - len(top) - len(rest)

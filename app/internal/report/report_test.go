@@ -75,6 +75,11 @@ var reasons = []gate.Reason{
 	gate.Deleted, gate.Missing, gate.Stale, gate.Faulty, gate.Unapproved, gate.Untested, gate.Warned, gate.UnapprovedSettings,
 }
 
+func commentOf(f Facts) string {
+	text, _ := Comment(f)
+	return text
+}
+
 func wantText(t *testing.T, text string, wanted ...string) {
 	t.Helper()
 	for _, want := range wanted {
@@ -90,7 +95,7 @@ func TestEverythingFitsGitHubsLimits(t *testing.T) {
 		for _, reason := range []gate.Reason{gate.Lighter, gate.BreaksConfig, gate.Unapproved} {
 			for _, place := range []record.Place{record.OnSide, record.InCheck} {
 				f := filled(reason, place, 60, text)
-				check, comment := WithStricter(Check(f), PullVerdict{Number: 2, Title: text}), Comment(f)
+				check, comment := WithStricter(Check(f), PullVerdict{Number: 2, Title: text}), commentOf(f)
 				if max(len(check.Summary), len(check.Text), len(comment)) > github.MaxCheckTextBytes || utf8.RuneCountInString(check.Title) > maxTitle {
 					t.Errorf("%s, %s: summary %d, text %d, comment %d, title %d", reason, place, len(check.Summary), len(check.Text), len(comment), len(check.Title))
 				}
@@ -104,7 +109,7 @@ func TestEverythingFitsGitHubsLimits(t *testing.T) {
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {
 	t.Parallel()
-	wantText(t, Comment(filled(gate.Ready, record.OnBranch, 5, "text")), "**Open questions** (3 of 5)")
+	wantText(t, commentOf(filled(gate.Ready, record.OnBranch, 5, "text")), "**Open questions** (3 of 5)")
 	for findings, want := range map[int]string{
 		51:  "All 51 findings are annotated",
 		197: "… and 147 more.",
@@ -135,7 +140,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		f.Conditions.Base = hostile
 		check := Check(f)
 		var page strings.Builder
-		if err := github.Convert([]byte(paragraphs(check.Summary, check.Text, Comment(f))), &page); err != nil {
+		if err := github.Convert([]byte(paragraphs(check.Summary, check.Text, commentOf(f))), &page); err != nil {
 			t.Fatal(err)
 		}
 		for _, markup := range []string{"<img", `href="https://evil`, "<h1"} {
@@ -205,7 +210,7 @@ func TestNoListRunsIntoTheNext(t *testing.T) {
 	joined := regexp.MustCompile(`(?m)^- .*\n\n- `)
 	for _, reason := range reasons {
 		f := filled(reason, record.OnSide, 2, "text")
-		if text := paragraphs(Check(f).Summary, Comment(f)); joined.MatchString(text) {
+		if text := paragraphs(Check(f).Summary, commentOf(f)); joined.MatchString(text) {
 			t.Errorf("%s: two lists meet in:\n%s", reason, text)
 		}
 	}

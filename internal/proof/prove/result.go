@@ -38,6 +38,13 @@ func (r Result) WarningState() plan.WarningState {
 	return plan.NotConfirmed
 }
 
+// AsRecorded is the result as a plan has it.
+func (r Result) AsRecorded(seen record.Seen) plan.Result {
+	result := seen.Result(r.Runs, r.Outcome, r.Message, r.File.Content)
+	result.Control = r.Control.Name
+	return result
+}
+
 // ForPlan returns what a plan should record of states that are done. Only a catch becomes its scenario's test.
 func ForPlan(p *plan.Plan, seen record.Seen, states []*State) plan.Record {
 	results, tests := map[string][]plan.Result{}, map[string]plan.Test{}
@@ -50,8 +57,7 @@ func ForPlan(p *plan.Plan, seen record.Seen, states []*State) plan.Record {
 		if !isShared {
 			earlier = slices.Clone(scenario.Results)
 		}
-		result := seen.Result(r.Runs, r.Outcome, r.Message, r.File.Content)
-		result.Control = r.Control.Name
+		result := r.AsRecorded(seen)
 		// A test that caught nothing takes nothing away from an earlier one that did.
 		earlier = slices.DeleteFunc(earlier, func(old plan.Result) bool {
 			return old.Test.Path == r.File.Path && (r.Outcome.IsCatch() || !proof.Outcome(old.Outcome).IsCatch())
