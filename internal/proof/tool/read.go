@@ -123,12 +123,14 @@ func missing() proof.Run {
 	return proof.Run{Status: proof.Missing, Message: "no test ran; check its name, and that its file is built"}
 }
 
+const tooSlow = "the test did not end within the timeout"
+
 // died is the run of a test whose process ended before it could report.
 func died(raw Raw) proof.Run {
 	run := proof.Run{Status: proof.Failed, Failure: proof.Crash, Trace: string(raw.Output)}
 	switch {
 	case raw.TimedOut:
-		run.Failure, run.Message = proof.Hang, "the test did not end within the timeout"
+		run.Failure, run.Message = proof.Hang, tooSlow
 	case raw.ExitCode > exitSignal:
 		run.Message = fmt.Sprintf("the test's process was ended by signal %d", raw.ExitCode-exitSignal)
 	default:
@@ -140,8 +142,8 @@ func died(raw Raw) proof.Run {
 var (
 	assertionWords = regexp.MustCompile(`(?i)assert|comparisonfailure|multiplefailures|^Failed\b`)
 	timeoutWords   = regexp.MustCompile(
-		`^(\w*Error: |thrown: ")?(Test timed out in|Exceeded timeout of|Timeout of \d+ms|test timed out after)|` +
-			`^Failed: Timeout|TestTimedOutException|TimeoutException: \S+\(.*\) timed out after`)
+		`^(\w*Error: )?(thrown: ")?((Test|Hook) timed out in|Exceeded timeout of|Timeout of \d+ms)|` +
+			`^test timed out after|^Failed: Timeout|TestTimedOutException|TimeoutException: \S+\(.*\) timed out after`)
 )
 
 // thrown is the run of a test that ended in an exception. kind starts with the exception's type.

@@ -16,10 +16,16 @@ func isTitle(test proof.Test, title string) bool { return test.Name == "" || tit
 // isFile reports whether an absolute path in a report is the test's file.
 func isFile(test proof.Test, file string) bool { return strings.HasSuffix(file, "/"+test.Path) }
 
+// vitestTimeout is all that vitest 3 reports of a timeout, having replaced the error's stack with that of the test.
+const vitestTimeout = "Error: STACK_TRACE_ERROR"
+
 // scriptFailure splits an error as JavaScript prints it into its message and its stack.
 func scriptFailure(text string) proof.Run {
 	text = colour.ReplaceAllString(text, "")
 	message, _, _ := strings.Cut(text, "\n    at ")
+	if message == vitestTimeout {
+		return proof.Run{Status: proof.Failed, Failure: proof.Hang, Message: tooSlow, Trace: text}
+	}
 	return thrown(firstLine(message), message, text)
 }
 
