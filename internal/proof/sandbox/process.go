@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -12,22 +11,19 @@ import (
 )
 
 // supervise runs cmd until it ends, runs out of time or is cancelled, and then ends all that it started.
-// Outside a sandbox, a process can leave its group, so those are marked in their environment and looked for.
-func supervise(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, markStrays bool) (Exit, error) {
+// Outside a sandbox that takes a sweeper, which is nil otherwise.
+func supervise(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, strays *sweeper) (Exit, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return Exit{}, err
 	}
 	defer reader.Close()
-	mark := "TESTPLAN_STEP=" + rand.Text()
-	if markStrays {
-		cmd.Env = append(cmd.Env, mark)
-	}
 	cmd.Stdout, cmd.Stderr = writer, writer
 	start := time.Now()
 	if err := errors.Join(startGroup(cmd), writer.Close()); err != nil {
 		return Exit{}, err
 	}
+	strays.follow(cmd.Process)
 	var output ends
 	drained := make(chan struct{})
 	go func() {
@@ -41,9 +37,7 @@ func supervise(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, markSt
 	_ = cmd.Wait() // ProcessState says how it ended
 	exit := Exit{Code: exitCode(cmd.ProcessState), TimedOut: !stop(), Took: time.Since(start)}
 	killGroup(cmd.Process)
-	if markStrays {
-		killMarked(mark)
-	}
+	strays.sweep()
 	_ = reader.SetReadDeadline(time.Now().Add(2 * time.Second))
 	<-drained
 	exit.Output = output.bytes()

@@ -14,6 +14,4 @@ func startGroup(*exec.Cmd) error {
 
 func killGroup(*os.Process) {}
 
-func killMarked(string) {}
-
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }

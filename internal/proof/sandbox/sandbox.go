@@ -75,16 +75,23 @@ type Exit struct {
 
 // Run runs a command, and leaves none of its processes behind. A command that fails is no error.
 func (s *Sandbox) Run(ctx context.Context, command Command) (Exit, error) {
-	cmd := exec.Command("/bin/sh", "-c", command.Script)
-	cmd.Dir = command.Dir
+	script := []string{"/bin/sh", "-c", command.Script}
+	env := slices.Concat(s.tools.environment(), Inherited(os.Environ(), command.Network), command.Env)
 	if s.Confined() {
 		settings, copied := showSystemSettings()
 		defer closeAll(copied)
-		cmd = exec.Command(s.bwrap, append(s.arguments(command, settings), cmd.Args...)...)
-		cmd.ExtraFiles = copied
+		cmd := exec.Command(s.bwrap, append(s.arguments(command, settings), script...)...)
+		cmd.Env, cmd.ExtraFiles = env, copied
+		return supervise(ctx, cmd, command.Timeout, nil)
 	}
-	cmd.Env = slices.Concat(s.tools.environment(), Inherited(os.Environ(), command.Network), command.Env)
-	return supervise(ctx, cmd, command.Timeout, !s.Confined())
+	strays, err := startSweeper()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer strays.sweep()
+	cmd := exec.Command(script[0], script[1:]...)
+	cmd.Env, cmd.Dir = append(env, strays.mark), command.Dir
+	return supervise(ctx, cmd, command.Timeout, strays)
 }
 
 // systemFolders hold programs and libraries. On many systems all but the first are links into it.

@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"errors"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,14 +70,60 @@ func TestSystemSettingsCanBeReadAndNotWritten(t *testing.T) {
 	}
 }
 
-func TestOutputAndTimeAreBounded(t *testing.T) {
-	if testing.Short() {
-		t.Skip("waits for a timeout")
+func TestOutputIsBounded(t *testing.T) {
+	const script = "echo first; yes | head -c 2000000; echo last"
+	exit, err := confined(t).Run(t.Context(), Command{Script: script, Dir: "/", Timeout: time.Hour})
+	output := string(exit.Output)
+	hasEnds := strings.HasPrefix(output, "first") && strings.HasSuffix(output, "last\n")
+	if err != nil || len(output) >= 4*endSize || !hasEnds {
+		t.Errorf("got %v and %d bytes", err, len(output))
 	}
-	exit, err := confined(t).Run(t.Context(), Command{Script: "echo first; yes", Dir: "/", Timeout: 2 * time.Second})
-	isCut := len(exit.Output) < 4*endSize && strings.HasPrefix(string(exit.Output), "first")
-	if err != nil || !exit.TimedOut || !isCut {
-		t.Errorf("got %v, timed out %t, %d bytes", err, exit.TimedOut, len(exit.Output))
+}
+
+func TestTimeIsBounded(t *testing.T) {
+	exit, err := confined(t).Run(t.Context(), Command{Script: "sleep 600", Dir: "/", Timeout: 200 * time.Millisecond})
+	if err != nil || !exit.TimedOut {
+		t.Errorf("got %v and %+v", err, exit)
+	}
+}
+
+// The test starts itself again, as the program that gets killed.
+func TestKillingTheProgramEndsWhatItRuns(t *testing.T) {
+	if dir := os.Getenv("KILLED_IN"); dir != "" {
+		box, work := Unconfined(), Folder{dir, "/work"}
+		if filepath.Base(dir) == "confined" {
+			box = confined(t)
+		}
+		// One process leaves its group, and another its environment. Both hold the pipe for as long as they live.
+		const script = `exec >pipe; setsid sh -c 'echo; sleep 3600' & env -i /bin/sh -c 'echo; sleep 3600' & wait`
+		command := Command{Script: script, Dir: box.Seen(work), Folders: []Folder{work}, Timeout: time.Hour}
+		t.Fatal(box.Run(t.Context(), command))
+	}
+	confined(t)
+	testenv.Program(t, "setsid")
+	for _, name := range []string{"confined", "unconfined"} {
+		dir := filepath.Join(t.TempDir(), name)
+		if err := errors.Join(os.Mkdir(dir, 0o700), exec.Command("mkfifo", dir+"/pipe").Run()); err != nil {
+			t.Fatal(err)
+		}
+		program := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		program.Env, program.Stdout = append(os.Environ(), "KILLED_IN="+dir), os.Stderr
+		if err := program.Start(); err != nil {
+			t.Fatal(err)
+		}
+		pipe, err := os.Open(dir + "/pipe")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer pipe.Close()
+		if _, err := io.ReadFull(pipe, make([]byte, 2)); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = program.Process.Kill(), program.Wait()
+		_ = pipe.SetReadDeadline(time.Now().Add(2 * time.Minute)) // Only a failure waits for it.
+		if _, err := io.ReadAll(pipe); err != nil {
+			t.Errorf("%s: a process lives on: %v", name, err)
+		}
 	}
 }
 
