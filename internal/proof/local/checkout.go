@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -73,16 +74,24 @@ func (t *tree) writeBlobs(ctx context.Context, repo *git.Repo, entries []git.Ent
 	}
 	var failure error
 	err := repo.EachBlob(ctx, ids, maxBlob, func(i int, text string, err error) bool {
-		if err == nil {
-			err = t.makeFolder(path.Dir(entries[i].Path))
+		if err != nil {
+			failure = unreadable(entries[i].Path, err)
+			return false
 		}
-		if err == nil {
-			err = t.write(entries[i].Path, entries[i].Mode, text, at)
+		failure = t.makeFolder(path.Dir(entries[i].Path))
+		if failure == nil {
+			failure = t.write(entries[i].Path, entries[i].Mode, text, at)
 		}
-		failure = err
-		return err == nil
+		return failure == nil
 	})
 	return errors.Join(failure, err)
+}
+
+func unreadable(file string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("this clone lacks the content of %s; fetch it, or use a full clone", file)
+	}
+	return fmt.Errorf("%s: %w", file, err)
 }
 
 // makeFolder makes one of the commit's folders.

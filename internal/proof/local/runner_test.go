@@ -18,7 +18,7 @@ import (
 
 // likeMake has a build that goes by the times of files, and a test that is a shell script.
 var likeMake = proof.Settings{Commands: []proof.Command{{
-	Build: `[ -e built ] && [ ! size -nt built ] || { cp size built; echo >>"$TESTPLAN_CACHE/builds"; }`,
+	Build: `[ -e built ] && [ ! size -nt built ] || { cp -p size built; echo >>"$TESTPLAN_CACHE/builds"; }`,
 	Test: `result=; sh "$TESTPLAN_FILE" || result='<failure message="wrong"/>'
 echo "<testcase name='size'>$result</testcase>" >"$TESTPLAN_REPORT"`,
 }}}
@@ -169,8 +169,14 @@ func TestRaceDetector(t *testing.T) {
 	run := runOne(t, runner, proof.Request{
 		Tests: []proof.Test{{Path: "a_test.go", Name: "TestA"}}, Race: true, Only: proof.Head,
 		Files: []proof.File{{Path: "a_test.go", Content: `package m
-import "testing"
-func TestA(*testing.T) { n, done := 0, make(chan int); go func() { n++; done <- 0 }(); n++; <-done }`}},
+import ("runtime"; "testing")
+func TestA(*testing.T) { n, done := 0, make(chan int); go func() { n++; give(); done <- 0 }(); take(); n++; <-done }
+// The accesses take turns, unseen by the detector, which can miss two that are simultaneous.
+var given bool
+//go:norace
+func give() { given = true }
+//go:norace
+func take() { for !given { runtime.Gosched() } }`}},
 	}).Head[0]
 	if run.Failure != proof.Race || !strings.Contains(run.Trace, " a_test.go:3") {
 		t.Errorf("got %+v", run)
@@ -187,4 +193,36 @@ func TestWhatTheChangeWritesNeverReachesTheBase(t *testing.T) {
 	wantOutcome(t, runner, shellTest(`for dir in . "$HOME" "$TESTPLAN_CACHE" "$GOCACHE" "$GOMODCACHE"; do
   mkdir -p "$dir" && mkdir "$dir/planted" || exit
 done`), proof.Passes)
+}
+
+func TestAFailedFetchIsNamedBeforeWhatFollowsFromIt(t *testing.T) {
+	box, change := sandboxed(t, "go"), regression(t, gittest.Files{"go.mod": "module m\nnonsense SIZE\n"})
+	request := proof.Request{Tests: []proof.Test{{Path: "a_test.go"}}, Files: []proof.File{{Path: "a_test.go"}}}
+	for setup, then := range map[string]string{"echo no protoc; false": "no protoc", "true": "go.mod"} {
+		settings := proof.Settings{Setup: []string{setup}}
+		runner := open(t, change, Options{Sandbox: box, CacheDir: t.TempDir(), Settings: settings})
+		defer runner.Close()
+		first, second, _ := strings.Cut(wantOutcome(t, runner, request, proof.NotRun), "After that: ")
+		if !strings.Contains(first, "unknown directive: nonsense") || !strings.Contains(second, then) {
+			t.Errorf("with the set-up %q, got %q and then %q", setup, first, second)
+		}
+	}
+}
+
+func TestNothingRunsInATreeThatLacksAFile(t *testing.T) {
+	change := regression(t, gittest.Files{"size": "SIZE", "testdata/big": "data"})
+	id := change.Head.Entries()[1].ID
+	if err := os.Remove(filepath.Join(change.Repo.WorkTree(), ".git/objects", id[:2], id[2:])); err != nil {
+		t.Fatal(err)
+	}
+	runner := open(t, change, Options{Sandbox: sandbox.Unconfined(), CacheDir: t.TempDir(), Settings: likeMake})
+	defer runner.Close()
+	request := shellTest("true")
+	request.Only = proof.Head
+	for range 2 {
+		_, err := runner.Run(t.Context(), request)
+		if err == nil || !strings.Contains(err.Error(), "lacks the content of testdata/big") {
+			t.Errorf("got %v", err)
+		}
+	}
 }

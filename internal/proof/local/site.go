@@ -34,6 +34,8 @@ type site struct {
 	prepared map[string]tool.Raw
 	// badFetch is set while the last test went on after a fetch that failed.
 	badFetch *proof.Run
+	// unwritten is why the tree is incomplete. No later request may run in it.
+	unwritten error
 }
 
 func newSite(repoDir string, side proof.Side, at commit, options Options) *site {
@@ -62,12 +64,15 @@ func (s *site) run(ctx context.Context, request proof.Request, result *proof.Res
 		*runs = append(*runs, tool.Refusal(err))
 		return nil
 	}
-	if err := s.lay(ctx, request); err != nil {
-		return fmt.Errorf("writing the tree of the %s: %w", s.side, err)
+	if s.unwritten == nil {
+		s.unwritten = s.lay(ctx, request)
+	}
+	if s.unwritten != nil {
+		return fmt.Errorf("writing the tree of the %s: %w", s.side, s.unwritten)
 	}
 	obstacle, err := s.prepare(ctx, recipe)
 	if obstacle != nil {
-		*runs = append(*runs, *obstacle)
+		*runs = append(*runs, s.withBadFetch(*obstacle))
 	}
 	if obstacle != nil || err != nil {
 		return err
@@ -78,7 +83,7 @@ func (s *site) run(ctx context.Context, request proof.Request, result *proof.Res
 		if err != nil {
 			return err
 		}
-		run := s.read(recipe, raw)
+		run := s.withBadFetch(s.read(recipe, raw))
 		*runs = append(*runs, run)
 		if !run.Ran() {
 			break
@@ -135,6 +140,15 @@ func (s *site) prepare(ctx context.Context, recipe tool.Recipe) (*proof.Run, err
 		}
 	}
 	return nil, nil
+}
+
+// withBadFetch starts the reason why a test could not run with the fetch that failed before, which is its likely cause.
+func (s *site) withBadFetch(run proof.Run) proof.Run {
+	isStuck := run.Status == proof.Unready || run.Status == proof.Unbuilt
+	if isStuck && s.badFetch != nil && s.badFetch.Status == proof.Unready {
+		run.Message = s.badFetch.Message + "\nAfter that: " + run.Message
+	}
+	return run
 }
 
 var doing = map[tool.Step]string{

@@ -111,7 +111,11 @@ func (t *tree) lay(ctx context.Context, overlay map[string]string) (bool, error)
 	if !t.restamp(overlay) {
 		return false, nil
 	}
-	return true, t.writeLaid(ctx, overlay)
+	err := t.writeLaid(ctx, overlay)
+	if err != nil {
+		t.state.Key = ""
+	}
+	return true, err
 }
 
 // restamp gives a new time to each path whose content the overlay changes, and reports whether there is one.
