@@ -56,6 +56,19 @@ func Decide(result Result) (Outcome, string) {
 	return Passes, ""
 }
 
+// DecideOnChange is [Decide] without a base, for a test that has been a catch before.
+func DecideOnChange(head Runs) (Outcome, string) {
+	switch message := head.Telling().Message; {
+	case differ(head):
+		return Flaky, strings.TrimSpace("On the change it " + head.Summary() + ".\n" + message)
+	case !head.Telling().Ran():
+		return NotRun, whyNot("the change", head)
+	case head.All(Failed):
+		return Reproduced, message
+	}
+	return Passes, ""
+}
+
 func differ(runs Runs) bool { return len(runs) > 0 && !runs.All(runs[0].Status) }
 
 func whyNot(side string, runs Runs) string {
@@ -66,15 +79,21 @@ func whyNot(side string, runs Runs) string {
 	return sentence + "."
 }
 
+// Tally counts the failures or, where there are none, the passes, after the verb for them: "fails 2 of 3".
+func (r Runs) Tally(failed, passed string) string {
+	if r.Count(Failed) > 0 {
+		return fmt.Sprintf("%s %d of %d", failed, r.Count(Failed), len(r))
+	}
+	return fmt.Sprintf("%s %d of %d", passed, r.Count(Passed), len(r))
+}
+
 // Summary says what a test did, in words that follow "it".
 func (r Runs) Summary() string {
 	switch {
 	case len(r) == 0:
 		return "was not tried"
-	case r.Count(Failed) > 0:
-		return fmt.Sprintf("failed %d of %d", r.Count(Failed), len(r))
-	case r.Count(Passed) > 0:
-		return fmt.Sprintf("passed %d of %d", r.Count(Passed), len(r))
+	case r.Count(Failed)+r.Count(Passed) > 0:
+		return r.Tally("failed", "passed")
 	case r[0].Status == Skipped:
 		return "was skipped"
 	case r[0].Status == Unbuilt:

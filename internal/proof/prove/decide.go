@@ -17,25 +17,51 @@ const oracleMark = "ORACLE:"
 // Decide is [proof.Decide] for a test that a model wrote. Its control must pass on the change, and
 // a failure counts only if it is the oracle's, or a crash, a hang or a race in the repository's own code.
 func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, string) {
-	if !test.Head.Telling().Ran() {
-		return proof.Decide(test)
-	}
 	test.Head, test.Base = withOracles(test.Head), withOracles(test.Base)
-	if !control.Head.All(proof.Passed) {
-		return proof.NotRun, "The control must pass on the change, and it " + control.Head.Summary() + ".\n" +
-			control.Head.Telling().Message
-	}
-	isStray := func(run proof.Run) bool { return run.Status == proof.Failed && !counts(head, run) }
-	if at := slices.IndexFunc(test.Head, isStray); at >= 0 {
-		return proof.NotRun, "On the change it failed, but not at its oracle.\n" + test.Head[at].Message
+	if why := whyUnsound(head, test.Head, control.Head); why != "" {
+		return proof.NotRun, why
 	}
 	if lacksWhatItNeeds(head, test.Base, control.Base) {
 		test.Base = proof.Runs{{Status: proof.Unbuilt, Message: test.Base.Telling().Message}}
 	}
-	if at := slices.IndexFunc(test.Base, isStray); at >= 0 {
-		return proof.NotRun, "On the base it failed, but not at its oracle.\n" + test.Base[at].Message
+	if stray := firstStray(head, test.Base); stray != nil && test.Head.Telling().Ran() {
+		return proof.NotRun, "On the base it failed, but not at its oracle.\n" + stray.Message
 	}
-	outcome, message := proof.Decide(test)
+	return withoutMark(proof.Decide(test))
+}
+
+// decideOnChange is [proof.DecideOnChange] for a test that a model wrote.
+func decideOnChange(head *source.Tree, test, control proof.Runs) (proof.Outcome, string) {
+	test = withOracles(test)
+	if why := whyUnsound(head, test, control); why != "" {
+		return proof.NotRun, why
+	}
+	return withoutMark(proof.DecideOnChange(test))
+}
+
+// whyUnsound says why a test that ran on the change shows nothing there.
+func whyUnsound(head *source.Tree, test, control proof.Runs) string {
+	switch stray := firstStray(head, test); {
+	case !test.Telling().Ran():
+	case !control.All(proof.Passed):
+		return "The control must pass on the change, and it " + control.Summary() + ".\n" + control.Telling().Message
+	case stray != nil:
+		return "On the change it failed, but not at its oracle.\n" + stray.Message
+	}
+	return ""
+}
+
+// firstStray returns the first failure that does not count, or nil.
+func firstStray(head *source.Tree, runs proof.Runs) *proof.Run {
+	for _, run := range runs {
+		if run.Status == proof.Failed && !counts(head, run) {
+			return &run
+		}
+	}
+	return nil
+}
+
+func withoutMark(outcome proof.Outcome, message string) (proof.Outcome, string) {
 	return outcome, strings.ReplaceAll(message, oracleMark+" ", "")
 }
 
@@ -44,7 +70,7 @@ func Decide(head *source.Tree, test, control proof.Result) (proof.Outcome, strin
 func withOracles(runs proof.Runs) proof.Runs {
 	runs = slices.Clone(runs)
 	for i, run := range runs {
-		if at := oracleAt(run.Message); at >= 0 {
+		if at := oracleAt(run.Message); at >= 0 && run.Ran() {
 			runs[i].Message = strings.TrimSpace(run.Message[at:])
 		} else if run.Status == proof.Failed {
 			runs[i].Message = cmp.Or(oracleLine.FindString(run.Trace), oracleLine.FindString(run.Output), run.Message)

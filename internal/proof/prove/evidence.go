@@ -144,13 +144,10 @@ func (e *evidence) intent(s *State) []dossier.Piece {
 // target says at once what is wrong with the plan's target, which saves a rejected reply.
 func (e *evidence) target(p *Prover, s *State) string {
 	target := s.Subject.Target
-	if target == "" {
-		return ""
+	if err := p.checkPlace(target, e.atFault); target != "" && err != nil {
+		target += " cannot be used, since it " + err.Error()
 	}
-	if err := p.checkPlace(target, e.atFault); err != nil {
-		return field("Target", target+" cannot be used, since it "+err.Error())
-	}
-	return field("Target", target)
+	return field("Target", target) + taken(p.Others)
 }
 
 func (e *evidence) lookUp(ctx context.Context, p *Prover, lookups []dossier.Lookup) []dossier.Piece {

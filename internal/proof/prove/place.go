@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/planning/skeleton"
+	"github.com/testplan/testplan/internal/proof"
 )
 
 // checkPlace says why a new test cannot lie at file, if it is to run the code in the file atFault.
@@ -24,6 +25,9 @@ func (p *Prover) checkPlace(file, atFault string) error {
 	isTaken := func(other string) bool { return strings.EqualFold(other, file) }
 	if slices.ContainsFunc(head.Paths(), isTaken) || slices.ContainsFunc(p.Change.Base.Paths(), isTaken) {
 		return errors.New("exists already, and the test must be a new file")
+	}
+	if Clash(proof.File{Path: file}, p.Others) != "" {
+		return errors.New("is taken by another test")
 	}
 	lang := language.Of(file)
 	if lang == language.Rust {

@@ -35,6 +35,8 @@ type Prover struct {
 	Fresh  bool
 	// Settings tells the writer how its test will be set up, built and run.
 	Settings proof.Settings
+	// Others are the tests of other subjects that the change does not hold yet. A new test must fit beside them.
+	Others []proof.File
 
 	// The rest is optional. Libraries lists the folders in which package managers keep source: a Go module
 	// cache, a registry of cargo's, site-packages or node_modules. It is asked anew, since a run fetches more.

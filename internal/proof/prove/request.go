@@ -10,8 +10,8 @@ import (
 	"github.com/testplan/testplan/internal/proof"
 )
 
-// Request runs a result's test and its control on this change, as after a push. [Decide] reads the results.
-func (p *Prover) Request(ctx context.Context, r Result) proof.Request {
+// request runs a result's test and its control. [Decide] reads the results.
+func (p *Prover) request(ctx context.Context, r Result) proof.Request {
 	return proof.Request{
 		Tests: []proof.Test{r.Runs.Test, r.Control}, Files: []proof.File{r.File}, Race: r.Race,
 		BaseFiles: p.newHelpers(ctx, r.File),
@@ -19,7 +19,7 @@ func (p *Prover) Request(ctx context.Context, r Result) proof.Request {
 }
 
 func (p *Prover) pending(ctx context.Context, s *State) (*proof.Request, error) {
-	request := p.Request(ctx, s.Attempt.result("", ""))
+	request := p.request(ctx, s.Attempt.result("", ""))
 	if s.Step == StepRun {
 		return &request, nil
 	}

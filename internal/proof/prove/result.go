@@ -58,9 +58,10 @@ func ForPlan(p *plan.Plan, seen record.Seen, states []*State) plan.Record {
 			earlier = slices.Clone(scenario.Results)
 		}
 		result := r.AsRecorded(seen)
-		// A test that caught nothing takes nothing away from an earlier one that did.
+		// A test that caught nothing takes nothing away from another that did.
 		earlier = slices.DeleteFunc(earlier, func(old plan.Result) bool {
-			return old.Test.Path == r.File.Path && (r.Outcome.IsCatch() || !proof.Outcome(old.Outcome).IsCatch())
+			stands := proof.Outcome(old.Outcome).IsCatch() && !r.Outcome.IsCatch() && old.TestHash != result.TestHash
+			return old.Test.Path == r.File.Path && !stands
 		})
 		results[scenario.ID] = append(earlier, result)
 		if r.Outcome.IsCatch() {

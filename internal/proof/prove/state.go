@@ -1,6 +1,8 @@
 package prove
 
 import (
+	"slices"
+
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/proof"
@@ -64,6 +66,17 @@ type attempt struct {
 
 // Done reports whether the Result is final.
 func (s *State) Done() bool { return s.Step == StepDone }
+
+// Files returns the tests that the proof may end with, short of writing another.
+func (s *State) Files() (files []proof.File) {
+	if s.Attempt != nil {
+		files = append(files, s.Attempt.File)
+	}
+	if kept := s.Result.File; kept.Path != "" && !slices.Contains(files, kept) {
+		files = append(files, kept)
+	}
+	return files
+}
 
 // Abandon ends a proof that cannot go on, for a reason that also gives the next step. What an earlier
 // round showed stands, unless it is a catch that has not passed its guards.

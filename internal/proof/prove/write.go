@@ -87,7 +87,9 @@ func (p *Prover) checkReply(r *writeReply, atFault string, mayLookUp bool) error
 	if err := p.checkPlace(r.Path, atFault); err != nil {
 		return fmt.Errorf("the path %q %w", r.Path, err)
 	}
-	switch {
+	switch clash := Clash(proof.File{Path: r.Path, Content: r.Code}, p.Others); {
+	case clash != "":
+		return errors.New("the code " + clash + ", which will lie beside it; use other names")
 	case len(r.Code) > maxTestBytes:
 		return fmt.Errorf("the code has %d bytes, and may have %d", len(r.Code), maxTestBytes)
 	case r.Test == r.Control:
