@@ -109,7 +109,7 @@ func (e *editor) setState(w Warning) {
 	nodes := e.file.nodesOf(w.ID)
 	whole := markdown.Node{Start: nodes[0].Start, End: nodes[len(nodes)-1].End}
 	text, _, _ := cutState(e.file.raw(whole))
-	e.replace(whole, strings.TrimRight(text, " ")+w.stateText())
+	e.replace(whole, w.reopened(strings.TrimRight(text, " "))+w.stateText())
 }
 
 // setRan writes the paragraph that opens a section, and takes back the drafter's word that nothing was run.

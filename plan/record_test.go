@@ -138,3 +138,29 @@ func TestAWarningsTextIsNotItsState(t *testing.T) {
 		t.Errorf("the state is %s", w.State)
 	}
 }
+
+func TestAFixedWarningIsSetInThePast(t *testing.T) {
+	const past = "> [!NOTE]\n> **W1** Before the fix: A crash loses records. Shown by S1. **State:** fixed.\n"
+	state := func(state plan.WarningState) plan.Record {
+		return plan.Record{Warnings: []plan.Warning{{ID: "W1", State: state}}}
+	}
+	fixedDraft := warnedDraft(t)
+	fixedDraft.StartHere.Warnings[0].State = plan.Fixed
+	open := string(plan.Render(warnedDraft(t)))
+	recorded := record(t, open, state(plan.Fixed))
+	merged, _ := merge(t, open, fixedDraft)
+	redrafted, _ := merge(t, recorded, warnedDraft(t))
+	for _, text := range []string{string(plan.Render(fixedDraft)), recorded, merged, redrafted} {
+		p := parse(t, text)
+		if !strings.Contains(text, past) || p.Edited() || p.StartHere.Warnings[0].Text != "A crash loses records." {
+			t.Errorf("got the warnings %+v in:\n%s", p.StartHere.Warnings, text)
+		}
+	}
+	if again := record(t, recorded, state(plan.NotTried)); again != open {
+		t.Errorf("the warning was not opened again:\n%s", again)
+	}
+	aside := plantest.Edit(t, open, "> [!WARNING]", "> [!NOTE]\n> Ask the storage team.\n\n> [!WARNING]")
+	if warnings := parse(t, aside).StartHere.Warnings; len(warnings) != 1 {
+		t.Errorf("a note was read as a warning: %+v", warnings)
+	}
+}

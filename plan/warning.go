@@ -30,9 +30,11 @@ type Warning struct {
 }
 
 const (
-	warningMark = "[!WARNING]"
-	follow      = " Follow "
-	shownBy     = " Shown by "
+	warningMark  = "[!WARNING]"
+	fixedMark    = "[!NOTE]"
+	beforeTheFix = "Before the fix: "
+	follow       = " Follow "
+	shownBy      = " Shown by "
 	// firstWarning is the id of a plan's only warning, whether or not it is written.
 	firstWarning = "W1"
 )
@@ -86,18 +88,43 @@ func (w *writer) warnings(all []Warning) {
 	for _, warning := range all {
 		warning.Text = withoutState(markdown.Inline(warning.Text))
 		text := warning.withChain()
-		if warning.ID != "" {
-			text = "**" + warning.ID + "** " + text
-		}
 		if len(warning.Scenarios) > 0 {
 			text += shownBy + markdown.Inline(commas(warning.Scenarios)) + "."
 		}
-		w.add("> "+warningMark, "> "+text+warning.stateText())
+		mark, opening := warning.opening()
+		w.add("> "+mark, "> "+opening+text+warning.stateText())
 	}
+}
+
+// opening returns the mark of a warning's box, and what stands before its text. A fixed warning keeps its words,
+// so they are set in the past. Only its id tells it from any other note.
+func (w Warning) opening() (mark, opening string) {
+	switch {
+	case w.ID == "":
+		return warningMark, ""
+	case w.State == Fixed:
+		return fixedMark, "**" + w.ID + "** " + beforeTheFix
+	}
+	return warningMark, "**" + w.ID + "** "
+}
+
+// reopened gives a warning's lines the opening that suits its state. One that stands in no box is left alone.
+func (w Warning) reopened(lines string) string {
+	box := boxOpening.FindStringSubmatch(lines)
+	if box == nil || w.State != Fixed && !strings.EqualFold(box[2], fixedMark) {
+		return lines
+	}
+	text := lines[len(box[0]):]
+	text = strings.TrimPrefix(text, warningName.FindString(text))
+	mark, opening := w.opening()
+	return box[1] + mark + box[3] + opening + strings.TrimPrefix(text, beforeTheFix)
 }
 
 var (
 	warningLead = regexp.MustCompile(`^(?i)(?:\\?\[!(?:warning|caution)\]|[^\pL]*warning\b[*_]*[:.][*_]*)\s*`)
+	fixedLead   = regexp.MustCompile(`^(?i)\\?\[!note\]\s*`)
+	// boxOpening captures what stands before a box's mark, the mark, and what parts it from the text.
+	boxOpening = regexp.MustCompile(`^(?i)([\s>]*)\\?(\[!(?:warning|caution|note)\])([\s>]*)`)
 	// warningName wants bold marks or a colon, since a sentence may start with a writer called W1.
 	warningName = regexp.MustCompile(
 		`^(?:\*\*(?i:warning )?W([1-9]\d{0,5})[:.]?\*\*[:.]?|(?i:warning )?W([1-9]\d{0,5}):)\s+`)
@@ -107,10 +134,14 @@ var (
 // cutWarningLead splits a warning into the id that is written, if any, and what it says.
 // The latter is empty for other text.
 func cutWarningLead(text string) (id, rest string) {
-	lead := warningLead.FindString(head(text))
-	rest = text[len(lead):]
+	lead, note := warningLead.FindString(head(text)), fixedLead.FindString(head(text))
+	rest = text[len(lead)+len(note):]
 	if name := warningName.FindStringSubmatch(head(rest)); name != nil {
-		return "W" + cmp.Or(name[1], name[2]), rest[len(name[0]):]
+		rest = rest[len(name[0]):]
+		if note != "" {
+			rest = strings.TrimPrefix(rest, beforeTheFix)
+		}
+		return "W" + cmp.Or(name[1], name[2]), rest
 	}
 	if lead == "" {
 		return "", ""
@@ -140,7 +171,7 @@ func (f *file) splitAtWarnings(entries []part) []part {
 	var split []part
 	for _, entry := range entries {
 		for i := entry.first + 1; i < entry.end; i++ {
-			if warningLead.MatchString(head(f.nodes[i].Text)) {
+			if text := head(f.nodes[i].Text); warningLead.MatchString(text) || fixedLead.MatchString(text) {
 				split, entry.first = append(split, part{first: entry.first, end: i}), i
 			}
 		}
