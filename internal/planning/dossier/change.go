@@ -11,7 +11,6 @@ import (
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
-	"github.com/testplan/testplan/internal/take"
 )
 
 // Diff is a change's hunks, by the part that they play.
@@ -168,37 +167,6 @@ func (d *Dossier) Functions() []Piece {
 		pieces = append(pieces, d.piece(SectionDiff, "the rest of "+code(symbol.Name), why, e))
 	}
 	return pieces
-}
-
-// Related returns the unchanged code that bears on the change, most relevant first. Of a long
-// function it keeps the parts that mention what links it to the change.
-func (d *Dossier) Related() []Piece {
-	const most, linesEach = 14, 36
-	var changed []string
-	for _, symbol := range take.First(d.scope.Symbols, most) {
-		changed = append(changed, symbol.Name)
-	}
-	var pieces []Piece
-	for _, related := range take.First(d.scope.Related, most) {
-		links := append(codeNames(related.Why), changed...)
-		e := excerpt{
-			path: related.Path, span: syntax.Lines{Line: related.Line, EndLine: related.EndLine}, most: linesEach,
-			focus: func(_ int, text string) bool { return mentionsAny(text, links) },
-		}
-		why := syntax.FullName(related.Owner, related.Name) + ": " + related.Why
-		pieces = append(pieces, d.piece(SectionRelated, code(related.Name), why, e))
-	}
-	return pieces
-}
-
-var (
-	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
-	// commonWord is a word that explains a link, and would match any comment.
-	commonWord = regexp.MustCompile(`^(\w{1,3}|calls?|called|which|that|with|from|same|also|this|change[sd]?|code)$`)
-)
-
-func codeNames(why string) []string {
-	return slices.DeleteFunc(identifier.FindAllString(why, -1), commonWord.MatchString)
 }
 
 func code(name string) string { return "`" + oneLine(strings.ReplaceAll(name, "`", "")) + "`" }

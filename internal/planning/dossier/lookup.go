@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,8 @@ func (d *Dossier) LookUp(ctx context.Context, lookups []Lookup) []Piece {
 	}
 	return pieces
 }
+
+var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
 func (d *Dossier) answer(ctx context.Context, kind, target string) []Piece {
 	if kind == kindLines {

@@ -14,6 +14,7 @@ const (
 	SectionDiff
 	SectionPush
 	SectionRelated
+	SectionUses
 	SectionLookups
 	SectionSignals
 	SectionSurfaces
@@ -46,6 +47,7 @@ func (s Section) heading() string {
 		SectionDiff:        "The change, in the code around it",
 		SectionPush:        "What was pushed since the plan was drafted. A line marked - here cannot be cited",
 		SectionRelated:     "Related code",
+		SectionUses:        "Other users of the changed code or its state, a line of each",
 		SectionLookups:     "Looked up",
 		SectionSignals:     "Signals",
 		SectionSurfaces:    "Surfaces that the change reaches",

@@ -18,7 +18,8 @@ const (
 	descriptionTokens = 1_200
 	testTokens        = 5_000
 	functionTokens    = 3_800
-	relatedTokens     = 2_400
+	relatedTokens     = 1_900
+	useTokens         = 600
 	toolTokens        = 1_200
 	lookupTokens      = 8_000
 	notesTokens       = 6_000
@@ -45,6 +46,7 @@ func (d *Drafter) showChange() {
 		},
 		{Pieces: mergedPieces(d.Merged), Tokens: toolTokens},
 		{Pieces: d.dossier.Related(), Tokens: related},
+		{Pieces: d.dossier.Uses(), Tokens: useTokens},
 	}
 }
 
@@ -64,7 +66,7 @@ func (d *Drafter) said() []dossier.Piece {
 
 // tools is what only the writing of scenarios needs.
 func (d *Drafter) tools() []dossier.Piece {
-	const mostClaims, mostTests, leastNearby, mostHelpers = 5, 6, 2, 6
+	const mostClaims, mostTests, leastNearby, mostHelpers = 5, 4, 2, 6
 	bearing := slices.DeleteFunc(slices.Clone(d.Evidence.Claims), func(c evidence.Claim) bool {
 		isChanged := func(s diffscope.Symbol) bool { return s.Name == c.Symbol && s.Path == c.Source.Path }
 		if c.Origin == evidence.OriginComment && slices.ContainsFunc(d.Change.Scope.Symbols, isChanged) {
