@@ -158,7 +158,7 @@ func (v *view) checkPlans(ctx context.Context) error {
 }
 
 // choosePlan returns the plan that the gate judges: a current one in the pull request, or
-// failing that the bot's, wherever it is. Among equals, one with no errors wins.
+// failing that the bot's, wherever it is.
 func (v *view) choosePlan() *planFile {
 	if !v.NeedsPlan {
 		if v.Rec.Asked && v.newest.text != "" {
@@ -184,8 +184,9 @@ func (v *view) choosePlan() *planFile {
 	inPullRequest = slices.DeleteFunc(inPullRequest, func(f *planFile) bool { return !gate.Current(f.findings) })
 	for _, candidates := range [][]*planFile{inPullRequest, byBot, byAuthor} {
 		if len(candidates) > 0 {
-			clean := slices.IndexFunc(candidates, func(f *planFile) bool { return gate.Errors(f.findings) == 0 })
-			return candidates[max(clean, 0)]
+			return slices.MinFunc(candidates, func(a, b *planFile) int {
+				return gate.ComparePlans(a.findings, b.findings)
+			})
 		}
 	}
 	return nil

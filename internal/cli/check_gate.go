@@ -142,7 +142,7 @@ func uncommittedPlan(opened *change.Change) string {
 	return fromCurrentFolder(onDisk(opened.Repo, file))
 }
 
-// choosePlan takes, of the plans that may be about the change, a current one with the fewest errors.
+// choosePlan takes the best of the plans that may be about the change.
 func (g *localGate) choosePlan(ctx context.Context, opened *change.Change, named []string) error {
 	texts, err := candidatePlans(opened, named)
 	if err != nil {
@@ -165,8 +165,7 @@ func (g *localGate) choosePlan(ctx context.Context, opened *change.Change, named
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		isBetter := !gate.Current(g.Findings) || gate.Errors(findings) < gate.Errors(g.Findings)
-		if chosen == nil || gate.Current(findings) && isBetter {
+		if chosen == nil || gate.ComparePlans(findings, g.Findings) < 0 {
 			chosen, g.path, g.HasPlan, g.Findings = parsed, file, true, findings
 		}
 	}
@@ -181,8 +180,7 @@ func (g *localGate) choosePlan(ctx context.Context, opened *change.Change, named
 	if g.Level != config.Tests {
 		return nil
 	}
-	changed, err := gate.ChangedTestFiles(ctx, opened)
-	g.Tests = gate.RequiredTests(chosen, changed)
+	g.Tests, err = ledger.RequiredTests(ctx, opened, chosen)
 	return err
 }
 

@@ -158,6 +158,18 @@ func Current(findings []checks.Finding) bool {
 	})
 }
 
+// ComparePlans orders the plans that could speak for a change, by their findings. One with no errors comes
+// first, and one that is out of date last.
+func ComparePlans(a, b []checks.Finding) int {
+	rank := func(findings []checks.Finding) int {
+		if !Current(findings) {
+			return 2
+		}
+		return min(Errors(findings), 1)
+	}
+	return rank(a) - rank(b)
+}
+
 // Errors counts the findings that block.
 func Errors(findings []checks.Finding) int {
 	count := 0

@@ -75,3 +75,15 @@ func TestCovers(t *testing.T) {
 		}
 	}
 }
+
+func TestACleanPlanComesFirstAndAStaleOneLast(t *testing.T) {
+	fault := checks.Finding{Rule: "adequacy", Severity: checks.Error}
+	ordered := [][]checks.Finding{
+		{{Rule: "adequacy", Severity: checks.Warning}}, {fault, fault}, {{Rule: "citation", Severity: checks.Error}},
+	}
+	for i, later := range ordered[1:] {
+		if ComparePlans(ordered[i], later) >= 0 || ComparePlans(later, later) != 0 {
+			t.Errorf("%v does not come before %v", ordered[i], later)
+		}
+	}
+}

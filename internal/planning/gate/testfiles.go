@@ -26,6 +26,8 @@ type TestFile struct {
 	// unparsed is set for a language with no parser. The texts are then all that is known.
 	unparsed           bool
 	headText, baseText string
+	// isGuard is set for an old test that a merged plan relies on. It can cover a scenario, and is no target.
+	isGuard bool
 }
 
 // ChangedTestFiles reads the test files that a change adds or edits, and the source files whose
@@ -48,6 +50,26 @@ func ChangedTestFiles(ctx context.Context, opened *change.Change) ([]TestFile, e
 		case role != source.RoleSource || len(file.cases) > 0:
 			files = append(files, file)
 		}
+	}
+	return files, nil
+}
+
+// GuardFiles reads, as a commit has them, the tests that merged plans rely on. Each file holds only its one test.
+func GuardFiles(ctx context.Context, tree *source.Tree, guards []plan.Test) ([]TestFile, error) {
+	var files []TestFile
+	for _, guard := range guards {
+		file, err := readTestFile(ctx, tree, guard.Path)
+		if isUnreadable(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		file.cases = slices.DeleteFunc(slices.Clone(file.cases), func(test source.Test) bool {
+			return guard.Name != "" && !isCalled(test, guard.Name)
+		})
+		file.isGuard = true
+		files = append(files, file)
 	}
 	return files, nil
 }

@@ -58,8 +58,8 @@ func (t Test) Lack(target string) string {
 }
 
 // RequiredTests lists the tests of the leading scenarios and of those that the plan warns of.
-// Only a changed file can hold one, so that a plan cannot pass an old test off as its own.
-func RequiredTests(p *plan.Plan, changed []TestFile) []Test {
+// The files are those of [ChangedTestFiles] and [GuardFiles], so that a plan cannot pass any old test off as its own.
+func RequiredTests(p *plan.Plan, files []TestFile) []Test {
 	warned := map[string]bool{}
 	for _, warning := range p.StartHere.Warnings {
 		for _, id := range warning.Scenarios {
@@ -71,7 +71,7 @@ func RequiredTests(p *plan.Plan, changed []TestFile) []Test {
 		if i >= Leading && !warned[scenario.ID] {
 			continue
 		}
-		for _, test := range TestsOf(scenario, changed) {
+		for _, test := range TestsOf(scenario, files) {
 			if test.State != Written && scenario.Declined+p.Scenario(test.Scenario).Declined != "" {
 				test.State = Declined
 			}
@@ -128,7 +128,8 @@ func targetOf(scenario plan.Scenario, changed []TestFile) Test {
 	test := Test{Scenario: scenario.ID, State: Absent}
 	for _, target := range scenario.TargetFiles {
 		test.Target, test.State = path.Clean(target), Absent
-		if i := slices.IndexFunc(changed, func(f TestFile) bool { return f.Path == test.Target }); i >= 0 {
+		isIt := func(f TestFile) bool { return f.Path == test.Target && !f.isGuard }
+		if i := slices.IndexFunc(changed, isIt); i >= 0 {
 			test.State = changed[i].stateAsTarget(scenario)
 		}
 		if test.State != Written {
