@@ -106,10 +106,10 @@ func (p *pass) startFor(v *view, request record.ProofRequest) (refusal string) {
 		if proof.Attempt == nil {
 			w, _ := v.warning(proof.Warning)
 			triedHere := proof.Tried.Files != "" && proof.Tried.Files == v.files
-			testFailed := triedHere && proof.Setback.OfTest
 			runFailed := proof.Setback.Reason != "" && !proof.Setback.OfTest
 			p.start(v, proof, record.Attempt{
-				Subject: cmp.Or(request.Subject, subject.Warning), Rerun: w.HasReproducingTest() && !testFailed,
+				Subject: cmp.Or(request.Subject, subject.Warning),
+				Rerun:   w.HasReproducingTest() && !v.testIsBroken(*proof),
 				// The same question would get the same test from the cache, which is right only after a failed run.
 				Fresh: triedHere && !runFailed,
 			})
@@ -117,6 +117,12 @@ func (p *pass) startFor(v *view, request record.ProofRequest) (refusal string) {
 		proof.Attempt.Asked = true
 	}
 	return ""
+}
+
+// testIsBroken reports whether the test that reproduced a warning has been found not to run on the code as it is.
+func (v *view) testIsBroken(proof record.Proof) bool {
+	w, _ := v.warning(proof.Warning)
+	return w.HasReproducingTest() && !w.TestIsCurrent() && proof.Tried.Files == v.files && proof.Setback.OfTest
 }
 
 // startUnasked runs a reproducing test again on new code and, under `prove: auto`, takes up new warnings.
@@ -155,7 +161,7 @@ func (p *pass) startUnasked(ctx context.Context, v *view) error {
 // setBackUnrunnable ends the attempts that could not get a run, before a model is paid or a check says
 // that they have begun.
 func (p *pass) setBackUnrunnable(ctx context.Context) {
-	isNew := func(proof record.Proof) bool { return proof.AwaitsProver() && proof.Attempt.IsNew() }
+	isNew := func(proof record.Proof) bool { return proof.Phase() == record.Starting }
 	if !slices.ContainsFunc(p.rec.Proofs, isNew) {
 		return
 	}

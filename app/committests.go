@@ -7,6 +7,8 @@ import (
 
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/prove"
 )
 
 // commitTests carries out /testplan commit.
@@ -14,17 +16,17 @@ func (p *pass) commitTests(ctx context.Context, v *view) error {
 	asked := &p.rec.TestCommit
 	commit := testCommit{files: map[string][]byte{}, locally: "Copy the test from testplan's comment."}
 	var ids, remarks []string
-	for _, proof := range p.rec.Proofs {
-		if !v.isAskedFor(proof, *asked) {
+	var taken []proof.File
+	for _, kept := range p.rec.Proofs {
+		if !v.isAskedFor(kept, *asked) {
 			continue
 		}
-		file := proof.Test.File
-		if v.change.Head.Has(file.Path) && !v.holds(proof.Test) || commit.files[file.Path] != nil {
-			remarks = append(remarks, "The test of "+markdown.Text(proof.ID())+
-				" was left out, because another file is at "+markdown.Code(file.Path)+".")
+		if why := v.whyNotCommit(kept, taken); why != "" {
+			remarks = append(remarks, "The test of "+markdown.Text(kept.ID())+" was left out, because "+why+".")
 			continue
 		}
-		commit.files[file.Path], ids = []byte(file.Content), append(ids, proof.ID())
+		file := kept.Test.File
+		commit.files[file.Path], ids, taken = []byte(file.Content), append(ids, kept.ID()), append(taken, file)
 	}
 	commit.remark = strings.Join(remarks, " ")
 	if len(ids) == 0 && commit.remark == "" {
@@ -34,6 +36,19 @@ func (p *pass) commitTests(ctx context.Context, v *view) error {
 	commit.message = "Add the test of " + strings.Join(ids, ", ") + "\n\nWritten by a model for testplan, and " +
 		"committed at the request of " + asked.By + "."
 	return p.commitAsked(ctx, v, &asked.AskedCommit, commit)
+}
+
+// whyNotCommit keeps out a test that would break the build, or take another's place.
+func (v *view) whyNotCommit(kept record.Proof, taken []proof.File) string {
+	file := kept.Test.File
+	switch clash := prove.Clash(file, slices.Concat(prove.Beside(v.change.Head, file), taken)); {
+	case v.holds(kept.Test):
+	case clash != "":
+		return markdown.Code(file.Path) + " " + markdown.Text(clash)
+	case v.testIsBroken(kept):
+		return "it does not run on the code as it is now"
+	}
+	return ""
 }
 
 // isAskedFor is false for a test that came after the command, which nobody has read.

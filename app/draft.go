@@ -133,10 +133,8 @@ func (p *pass) keepDraft(draft record.Draft, result *planner.Result, retry bool)
 }
 
 func describeDraft(result *planner.Result, model *llm.Model, fingerprint string) record.Draft {
-	usage := result.Usage
 	draft := record.Draft{
-		Fingerprint: fingerprint, Lighter: result.Lighter, BlastRadius: result.BlastRadius,
-		Usage: record.Usage{Calls: usage.Calls, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens},
+		Fingerprint: fingerprint, Lighter: result.Lighter, BlastRadius: result.BlastRadius, Usage: result.Usage,
 	}
 	if model != nil {
 		draft.Model = model.Name

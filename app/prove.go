@@ -41,25 +41,26 @@ func (p *pass) prove(ctx context.Context, v *view) (done bool, err error) {
 
 // rerun sends a reproducing test to run on the present head, or takes in what it did there.
 func (p *pass) rerun(ctx context.Context, v *view, proving *record.Proof) error {
-	attempt, result := proving.Attempt, proving.Test.Result
-	if attempt.Setback.Reason != "" {
+	switch attempt := proving.Attempt; proving.Phase() {
+	case record.Ran:
+		p.finishRerun(v, proving)
+	case record.Fruitless:
 		p.rec.SetBack(proving, attempt.Setback)
-		return nil
-	}
-	if attempt.Results == nil {
+	default:
 		prover := prove.Prover{Change: v.change}
-		return p.prepareRun(v, attempt, prover.Request(ctx, result))
+		return p.prepareRun(v, attempt, prover.Request(ctx, proving.Test.Result))
 	}
-	result = result.RunAgain(v.change.Head, attempt.Results)
+	return nil
+}
+
+func (p *pass) finishRerun(v *view, proving *record.Proof) {
+	attempt := proving.Attempt
+	result := proving.Test.RunAgain(v.change.Head, attempt.Results)
 	p.reportTest(proving.Scenario, result, 0)
 	w, _ := v.warning(proving.Warning)
 	switch passes := result.Runs.Head.All(proof.Passed); {
 	case result.Outcome == proof.NotRun:
-		setback := setbackOf(result, attempt)
-		if setback.OfTest {
-			setback.Next = "The test does not run on this code, and `/testplan prove` has another written."
-		}
-		p.rec.SetBack(proving, setback)
+		p.rec.SetBack(proving, setbackOf(result, attempt))
 	case passes && w.Proof.Outcome == gate.Reproduced && w.TestIsCurrent():
 		p.rec.SetBack(proving, record.Setback{
 			Reason: "The test has now passed on the very code on which it failed. That is luck, and no fix.",
@@ -70,34 +71,31 @@ func (p *pass) rerun(ctx context.Context, v *view, proving *record.Proof) error 
 	default:
 		p.rec.KeepTest(proving, result, gate.Reproduced)
 	}
-	return nil
 }
 
 // advance gives the prover the outcome of the last run, and has it ask the model until it needs another.
 func (p *pass) advance(ctx context.Context, v *view, proving *record.Proof) error {
 	attempt := proving.Attempt
-	if setback := attempt.Setback; setback.Reason != "" && attempt.State.Step != prove.StepTryFix {
-		p.rec.SetBack(proving, setback)
+	if proving.Phase() == record.Fruitless && attempt.State.Step != prove.StepTryFix {
+		p.rec.SetBack(proving, attempt.Setback)
 		return nil
 	}
 	// A writer asked for the proof or wrote the change, so it has a writer's allowance.
 	prover := &prove.Prover{
 		Change: v.change, Model: p.modelFor(true), Budget: p.budget(), Fresh: attempt.Fresh, Settings: p.config.Run,
+		Others: p.rec.TestsBeside(proving),
 	}
-	if attempt.State == nil {
+	if proving.Phase() == record.Starting {
 		subjects, err := prove.Subjects(v.planToProve(), []string{attempt.Subject})
 		if err != nil {
 			p.rec.SetBack(proving, record.Setback{Reason: "The plan no longer has this scenario."})
 			return nil
 		}
-		if p.rec.IsTargetTaken(proving, subjects[0].Target) {
-			subjects[0].Target = ""
-		}
 		attempt.State = prover.Start(subjects[0], p.pr.Title+"\n\n"+p.pr.Body)
 	}
 	state := attempt.State
 	state.Head = v.change.Range.Head // Only plans or docs can have changed, or the attempt would have been stopped.
-	if err := takeRun(prover, attempt); err != nil {
+	if err := takeRun(prover, proving); err != nil {
 		return err
 	}
 	request, err := prover.Advance(ctx, state)
@@ -119,16 +117,16 @@ func (p *pass) advance(ctx context.Context, v *view, proving *record.Proof) erro
 }
 
 // takeRun tells the prover how the attempt's last run ended, if it has yet to hear.
-func takeRun(prover *prove.Prover, attempt *record.Attempt) error {
-	results, setback := attempt.Results, attempt.Setback
-	attempt.Results, attempt.Setback = nil, record.Setback{}
-	switch {
-	case results != nil:
-		return prover.Record(attempt.State, results)
-	case setback.Reason != "":
-		attempt.State.SkipFix(setback.Reason)
+func takeRun(prover *prove.Prover, proving *record.Proof) (err error) {
+	attempt := proving.Attempt
+	switch proving.Phase() {
+	case record.Ran:
+		err = prover.Record(attempt.State, attempt.Results)
+	case record.Fruitless:
+		attempt.State.SkipFix(attempt.Setback.Reason)
 	}
-	return nil
+	attempt.Results, attempt.Setback = nil, record.Setback{}
+	return err
 }
 
 func (p *pass) prepareRun(v *view, attempt *record.Attempt, request proof.Request) (err error) {
@@ -157,9 +155,7 @@ func (p *pass) finish(ctx context.Context, v *view, proving *record.Proof) error
 	}
 	if w, _ := v.warning(proving.Warning); w.HasReproducingTest() && state != plan.Reproduced {
 		p.rec.SetBack(proving, record.Setback{
-			Reason: "A new test did not reproduce the warning, and only the one that did can close it.",
-			Next:   "If the code is fixed, dismiss the warning.", OfTest: true,
-			RunURL: attempt.RunURLOf(result.File),
+			Reason: "A new test did not reproduce the warning.", RunURL: attempt.RunURLOf(result.File), OfTest: true,
 		})
 		return nil
 	}

@@ -18,13 +18,13 @@ import (
 // publish judges the pull request and shows the result: the comment, and last the check.
 func (p *pass) publish(ctx context.Context, v *view) error {
 	if v.Level == config.Tests && v.judged != nil && v.judged.parsed != nil {
-		changed, err := gate.ChangedTestFiles(ctx, v.change)
+		required, err := ledger.RequiredTests(ctx, v.change, v.judged.parsed)
 		if err != nil {
 			return fmt.Errorf("reading the change's tests: %w", err)
 		}
-		v.gate.Tests = gate.RequiredTests(v.judged.parsed, changed)
+		v.gate.Tests = required
 	}
-	losses, err := ledger.LostCover(ctx, v.change)
+	losses, err := p.work.lostCover()
 	if err != nil {
 		return fmt.Errorf("reading the merged plans: %w", err)
 	}
@@ -123,7 +123,7 @@ func (v *view) describeProofs(proofs []record.Proof) (shown []report.Proof) {
 		if _, stands := v.warning(proof.Warning); stands || proof.Warning == "" && v.judged != nil {
 			shown = append(shown, report.Proof{
 				Proof: proof, Committed: v.holds(proof.Test), CanCommit: v.takesCode(),
-				TestIsCurrent:    proof.Test.On.Files == v.files,
+				TestIsCurrent: proof.Test.On.Files == v.files, TestIsBroken: v.testIsBroken(proof),
 				SetbackIsCurrent: proof.Setback.Reason != "" && proof.Tried.Files == v.files,
 			})
 		}

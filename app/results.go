@@ -1,11 +1,9 @@
 package app
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/git"
+	"github.com/testplan/testplan/internal/proof/prove"
 	planrecord "github.com/testplan/testplan/internal/proof/record"
 	"github.com/testplan/testplan/plan"
 )
@@ -14,27 +12,25 @@ import (
 // written once, and so a person's later edit stays.
 func (v *view) writeResults(rec *record.Record) {
 	for i := range rec.Proofs {
-		proof := &rec.Proofs[i]
-		if v.newest.parsed == nil || !proof.Test.Exists() {
+		test, scenario := &rec.Proofs[i].Test, rec.Proofs[i].Scenario
+		if v.newest.parsed == nil || v.newest.parsed.Scenario(scenario) == nil || !test.Exists() {
 			continue
 		}
-		test, on, committed := &proof.Test, proof.Test.On, v.holds(proof.Test)
+		// Whatever it showed, a test covers its scenario only once the pull request has it.
+		mention, cover := record.AsResult, plan.Test{}
+		if v.holds(*test) {
+			mention, cover = record.AsCover, plan.Test{Path: test.File.Path, Name: test.Runs.Test.Name}
+		}
+		if test.InPlan == mention {
+			continue
+		}
+		on := test.On
 		seen := planrecord.Seen{Range: git.Range{Base: on.Base, Head: on.Head}, Fingerprint: on.Fingerprint}
-		result := test.AsRecorded(seen)
-		scenario, digest := v.newest.parsed.Scenario(proof.Scenario), record.Digest(fmt.Sprint(result, committed))
-		if scenario == nil || test.InPlan == digest {
-			continue
-		}
-		others := slices.DeleteFunc(slices.Clone(scenario.Results), func(old plan.Result) bool {
-			return old.Test.Path == result.Test.Path
-		})
-		learned := planrecord.Of(v.newest.parsed, map[string][]plan.Result{scenario.ID: append(others, result)})
-		learned.Warnings = nil // Their states are the record's to give.
-		if committed {
-			learned.Tests = map[string]plan.Test{scenario.ID: result.Test}
-		}
+		done := &prove.State{Subject: prove.Subject{Scenario: scenario}, Result: test.Result}
+		learned := prove.ForPlan(v.newest.parsed, seen, []*prove.State{done})
+		learned.Tests = map[string]plan.Test{scenario: cover}
 		if written, err := v.newest.parsed.Record(learned); err == nil {
-			test.InPlan = digest
+			test.InPlan = mention
 			v.rewritePlan(rec, written)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/testplan/testplan/app/internal/record"
 	"github.com/testplan/testplan/internal/service/actions"
 )
 
@@ -15,7 +16,7 @@ func (p *pass) followRuns(ctx context.Context) (done bool, err error) {
 	done = true
 	for i := range p.rec.Proofs {
 		proof := &p.rec.Proofs[i]
-		if proof.Attempt == nil || proof.Attempt.Run == nil {
+		if proof.Phase() != record.Running {
 			continue
 		}
 		results, err := p.Actions.Advance(ctx, proof.Attempt.Run, p.saveAndHold)

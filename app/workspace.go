@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/testplan/testplan/app/internal/clone"
 	"github.com/testplan/testplan/app/internal/record"
@@ -13,6 +14,7 @@ import (
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/service/names"
 )
 
@@ -36,6 +38,8 @@ type workspace struct {
 	sideFiles []git.Entry
 
 	change *change.Change
+	// lostCover is worked out once for each change, though a pass with proofs publishes many times.
+	lostCover func() ([]ledger.Loss, error)
 	// scope is the last that was worked out. It outlasts the change when the bot commits only a plan.
 	scope *diffscope.Scope
 }
@@ -121,6 +125,7 @@ func (w *workspace) openChange(ctx context.Context, options change.Options) (*ch
 		opened.Scope = w.scope
 	}
 	w.change, w.scope = opened, opened.Scope
+	w.lostCover = sync.OnceValues(func() ([]ledger.Loss, error) { return ledger.LostCover(ctx, opened) })
 	return opened, nil
 }
 

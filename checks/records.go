@@ -2,6 +2,7 @@ package checks
 
 import (
 	"github.com/testplan/testplan/internal/planning/planid"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -26,7 +27,7 @@ func (p *pass) declined(id string) bool {
 }
 
 var staleResult = Rule{
-	ID: "stale-result", Severity: Warning,
+	ID: ruleid.StaleResult, Severity: Warning,
 	Summary: "The change or the test has been edited since a result was recorded.",
 	Doc: "A recorded result holds the change's fingerprint and a hash of the test's file. The rule needs the " +
 		"repository. A rebase, or an edit to comments, documents or other tests, leaves a result as good as it was. " +

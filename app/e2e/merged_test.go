@@ -6,26 +6,54 @@ import (
 
 	hub "github.com/testplan/testplan/internal/testkit/fakegithub"
 	"github.com/testplan/testplan/internal/testkit/harness"
+	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/plan"
 )
 
 // These stories follow a plan after its pull request has been merged.
 
-func TestTheCheckNamesAPromiseThatLosesItsTest(t *testing.T) {
-	const promise, testFile = "An acknowledged append is never lost.", "wal/log_test.go"
+const promise, guardFile = "An acknowledged append is never lost.", "wal/log_test.go"
+
+// guarded has a merged plan about Log.Append, and its test.
+func guarded() hub.Files {
 	merged := plan.Render(&plan.Plan{
 		Slug: "wal", Mode: plan.ChangeScoped, Claims: []plan.Claim{{ID: "C1", Text: promise}},
 		Scenarios: []plan.Scenario{{
-			ID: "S1", Name: "restart", Falsifies: []string{"C1"}, Language: "go",
-			TargetFiles: []string{testFile}, Skeletons: []plan.Skeleton{{Code: writtenTest}},
+			ID: "S1", Name: "restart", Falsifies: []string{"C1"}, Language: "go", Workload: "Call `Append` in `wal/log.go`.",
+			TargetFiles: []string{guardFile}, Skeletons: []plan.Skeleton{{Code: writtenTest}},
 		}},
 	})
-	w := start(t, harness.Options{Files: hub.Files{plan.Dir + "/wal-90.md": string(merged), testFile: writtenTest}})
-	pr := w.Open(hub.PullOptions{Files: hub.Files{testFile: strings.Replace(writtenTest, "\tif", "\tt.Skip()\n\tif", 1)}})
+	return hub.Files{plan.Dir + "/wal-90.md": string(merged), guardFile: writtenTest}
+}
+
+func TestOnlyAnOldTestThatAMergedPlanReliesOnCoversAScenario(t *testing.T) {
+	files := guarded()
+	_, body, _ := strings.Cut(writtenTest, "func TestAppendSurvivesRestart")
+	files[guardFile] += "\nfunc TestUnplanned" + body
+	w := start(t, harness.Options{Model: true, Config: "gate: tests", Files: files})
+	w.Model.Respond(func(call llmtest.Call) llmtest.Response {
+		return llmtest.Fill(call, llmtest.Values{"covered_by": "TestAppendSurvivesRestart"})
+	})
+	pr := w.Open(risky(1))
+	pr.Say(hub.Maintainer, "/testplan approve")
+	pr.WantCheck("success", "tests are written")
+
+	pr.Commit(hub.Files{guardFile: strings.Replace(files[guardFile], "\tif", "\tt.Skip()\n\tif", 1)})
+	pr.WantCheck("failure", "is skipped", "1 test still to write")
+
+	path, text := w.wantPlan(pr.Plan())
+	text = strings.ReplaceAll(text, "TestAppendSurvivesRestart", "TestUnplanned")
+	pr.Commit(hub.Files{guardFile: files[guardFile], path: text})
+	pr.WantCheck("failure", "Tests still to write")
+}
+
+func TestTheCheckNamesAPromiseThatLosesItsTest(t *testing.T) {
+	w := start(t, harness.Options{Files: guarded()})
+	pr := w.Open(hub.PullOptions{Files: hub.Files{guardFile: strings.Replace(writtenTest, "\tif", "\tt.Skip()\n\tif", 1)}})
 	check := pr.WantCheck("success", "wal-90.md", "`TestAppendSurvivesRestart` is skipped")
 	w.wantText(check.Title, "A promise loses its test: "+promise)
 
-	pr.Commit(hub.Files{testFile: writtenTest + "\nfunc TestAnother(t *testing.T) {}\n"})
+	pr.Commit(hub.Files{guardFile: writtenTest + "\nfunc TestAnother(t *testing.T) {}\n"})
 	w.wantNo(pr.WantCheck("success").Summary, "lose their test")
 }
 

@@ -45,8 +45,17 @@ func writes(test, expect string) func(llmtest.Call) llmtest.Response {
 	}
 }
 
-const brokenByAFile = `if [ -e wal/broken.go ] && [ "$TESTPLAN_TEST" = TestAppendIsSynced ]; then ` +
-	`failure='<failure message="no such table"/>'; fi`
+// provesAt is [harness.Prove] with another path for the test.
+func provesAt(path string) func(llmtest.Call) llmtest.Response {
+	return func(call llmtest.Call) llmtest.Response {
+		response := harness.Prove(call)
+		response.Text = strings.ReplaceAll(response.Text, harness.TestPath, path)
+		return response
+	}
+}
+
+const brokenByAFile = `if [ -e wal/broken.go ] && [ "$TESTPLAN_TEST" = TestAppendIsSynced ] && ` +
+	`[ "$TESTPLAN_FILE" = ` + harness.TestPath + ` ]; then failure='<failure message="no such table"/>'; fi`
 
 func withBroken(n int) hub.Files {
 	files := harness.Risky(n)
@@ -54,14 +63,58 @@ func withBroken(n int) hub.Files {
 	return files
 }
 
-func TestASecondTestThatMissesDoesNotCloseAReproducedWarning(t *testing.T) {
+func TestABrokenTestTakesADismissalOrANewCatch(t *testing.T) {
 	w := provingWith(t, brokenByAFile)
 	pr := w.reproduced(risky(1))
 	pr.Commit(withBroken(2))
-	pr.WantCheck("failure", "does not run on this code")
+	const stuck = "does not run on the code as it is now, and only that test or a dismissal can close it"
+	check := pr.WantCheck("failure", stuck, "no such table.",
+		"If the code is fixed, someone with write access comments `/testplan dismiss W1", "`/testplan prove W1` has a new")
+	w.wantNo(check.Summary, "Push a fix")
+	w.wantText(pr.Summary(), stuck)
+	w.wantNo(pr.Summary(), "/testplan commit")
+
 	w.Model.Respond(writes("TestMisses", "pass"))
+	pr.Say(hub.Maintainer, "/testplan prove\n/testplan commit")
+	pr.WantCheck("failure", stuck, "A new test did not reproduce the warning")
+	w.wantText(strings.Join(pr.Answers(), "\n"), "left out, because it does not run")
+
+	w.Model.Respond(provesAt("wal/again_test.go"))
+	pr.Say(hub.Maintainer, "/testplan prove W1")
+	pr.WantCheck("failure", caught, "Push a fix")
+	w.wantText(pr.Summary(), "wal/again_test.go")
+}
+
+func TestTwoWarningsGetTwoFiles(t *testing.T) {
+	const other = "wal/other/synced_test.go"
+	w := proving(t, "")
+	pr := w.Open(risky(1))
+	w.editPlan(pr, func(text string) string {
+		return warningBox.ReplaceAllString(text, "$0\n>\n> **W2** A sync races with the next write. Shown by S1.")
+	})
+	w.Model.Respond(func(call llmtest.Call) llmtest.Response {
+		if strings.Contains(call.Prompt, `the path "`+harness.TestPath+`" is taken`) {
+			return provesAt(other)(call)
+		}
+		return harness.Prove(call)
+	})
 	pr.Say(hub.Maintainer, "/testplan prove")
-	pr.WantCheck("failure")
+	pr.Say(hub.Maintainer, "/testplan commit")
+	if second, _ := pr.File(other); second == "" || w.testAt(pr.Head()) == "" {
+		t.Errorf("a test is missing: %q\n%s", pr.Answers(), pr.Summary())
+	}
+}
+
+func TestACopyUnderAnotherNameSpoilsNeitherTheRerunNorTheBuild(t *testing.T) {
+	w := provingWith(t, `[ "$(cat wal/*_test.go | grep -c 'func TestAppendIsSynced')" = 1 ] || `+
+		`failure='<failure message="redeclared"/>'`)
+	pr := w.reproduced(risky(1))
+	files := harness.Mended(1)
+	files["wal/mine_test.go"] = harness.WrittenTest
+	pr.Commit(files)
+	pr.WantCheck("success", "Fixed")
+	pr.Say(hub.Maintainer, "/testplan commit")
+	w.wantText(strings.Join(pr.Answers(), "\n"), "left out", "declares TestAppendIsWritten")
 }
 
 func TestASetbackOnOldCodeDoesNotDiscardAForksTest(t *testing.T) {
@@ -167,9 +220,7 @@ func TestTheLabelCancelsARunThatIsListedLate(t *testing.T) {
 	})
 	w.askAndHold(pr)
 	pr.Label(hub.Maintainer, names.SkipLabel)
-	for !strings.Contains(pr.Check().Summary+pr.Check().Title, "label") {
-		time.Sleep(50 * time.Millisecond)
-	}
+	w.until(func() bool { return strings.Contains(pr.Check().Title, "label") })
 	close(listed)
 	w.Settle()
 	w.Sweep()
@@ -181,6 +232,7 @@ func TestTheLabelCancelsARunThatIsListedLate(t *testing.T) {
 func TestAForksPushJustBeforeTheCommandDoesNotRun(t *testing.T) {
 	w := proving(t, "")
 	pr := w.Open(forked(1))
+	w.GitHub.StopClock()
 	w.GitHub.Advance(10 * time.Minute)
 	pr.Commit(hub.Files{"wal/main_test.go": "package wal\n"})
 	pr.Say(hub.Maintainer, "/testplan prove") // One second later.
@@ -209,5 +261,5 @@ func TestALostRecordDoesNotTrustATypedState(t *testing.T) {
 	w.Stop()
 	w.Rig.Options.Settings.DataDir = t.TempDir()
 	w.Start()
-	pr.WantCheck("failure")
+	pr.WantCheck("failure", "The plan calls it fixed, but testplan goes by its own record.")
 }

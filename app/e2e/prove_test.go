@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -73,7 +74,7 @@ func TestAWarningIsProvedCommittedAndFixed(t *testing.T) {
 	w.wantRuns(0)
 
 	pr.Say(hub.Maintainer, "/testplan prove")
-	pr.WantCheck("failure", "Reproduced", caught, harness.TestFailure)
+	pr.WantCheck("failure", "1 open warning · Reproduced: ", caught, harness.TestFailure)
 	w.wantRuns(runsOfACatch)
 	shown, folded, _ := strings.Cut(pr.Summary(), "<details>")
 	w.wantText(shown, "**W1**", caught, harness.TestFailure, "/actions/runs/")
@@ -118,6 +119,11 @@ func TestAutoTakesThreeCommitsFromRedToGreen(t *testing.T) {
 	pr.Commit(harness.Mended(1))
 	pr.WantCheck("success", "Fixed")
 	pr.WantCommits(3)
+	running := slices.DeleteFunc(w.Repo.CheckRuns(""), func(run hub.CheckRun) bool {
+		return !strings.Contains(run.Summary, "running again")
+	})
+	w.wantText(running[0].Summary, "**Next:** Wait for the test.")
+	w.wantNo(running[0].Summary, "stale-result")
 	w.wantStateInPlan(pr, plan.Fixed)
 	if results := w.scenarios(pr)[0].Results; len(results) != 1 || results[0].Outcome != "passes" {
 		t.Errorf("the plan has the results %+v", results)

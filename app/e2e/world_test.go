@@ -117,14 +117,19 @@ func (w *world) push(pr harness.Pull, commit hub.Commit) {
 // sweepUntil is for work that the bot puts off, as after an outage or a rate limit.
 func (w *world) sweepUntil(done func() bool) {
 	w.t.Helper()
-	deadline := time.Now().Add(3 * time.Minute)
-	w.Sweep()
-	for !done() {
-		if time.Now().After(deadline) {
-			w.t.Fatal("the bot never took the work up again")
-		}
-		time.Sleep(100 * time.Millisecond)
+	w.until(func() bool {
 		w.Sweep()
+		return done()
+	})
+}
+
+// until is for what the bot does without coming to rest.
+func (w *world) until(done func() bool) {
+	w.t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.t.Fatal("the bot never did it")
+		}
 	}
 }
 

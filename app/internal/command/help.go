@@ -1,7 +1,7 @@
 package command
 
 // HelpText lists the commands. It follows the name of the person who asked.
-const HelpText = "start a line of a comment with one of these.\n\n" +
+const HelpText = "Start a line of a comment with one of these.\n\n" +
 	"| Command | What it does | Who may |\n|---|---|---|\n" +
 	"| `/testplan` | Drafts the plan again, keeping edits | Author, write access |\n" +
 	"| `/testplan note <text>` | Guides the drafter or answers an open question; it is remembered | " +

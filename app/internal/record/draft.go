@@ -1,13 +1,17 @@
 package record
 
-import "time"
+import (
+	"time"
+
+	"github.com/testplan/testplan/internal/llm"
+)
 
 // Draft is the outcome of a call to the planner.
 type Draft struct {
 	// Model is the name of the model that was asked, if one was.
-	Model    string   `json:"model,omitempty"`
-	Fallback Fallback `json:"fallback,omitempty"`
-	Usage    Usage    `json:"usage,omitzero"`
+	Model    string    `json:"model,omitempty"`
+	Fallback Fallback  `json:"fallback,omitempty"`
+	Usage    llm.Usage `json:"usage,omitzero"`
 	// Collisions names the blocks where a person's edit won over the draft.
 	Collisions []string `json:"collisions,omitempty"`
 	// Fingerprint is that of the change which the draft was for.
@@ -31,13 +35,6 @@ const (
 	// Rejected is a fault in the server's settings, such as a wrong key or a retired model.
 	Rejected Fallback = "rejected"
 )
-
-// Usage is what a draft cost.
-type Usage struct {
-	Calls        int `json:"calls"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-}
 
 // StopAwaitingModel lets the plan stand as the rules' own, for a service that has no model to ask again.
 func (r *Record) StopAwaitingModel() {

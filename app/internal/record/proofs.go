@@ -7,7 +7,6 @@ import (
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/prove"
-	"github.com/testplan/testplan/internal/service/actions"
 )
 
 // maxProofs bounds the record, since each proof holds a test file.
@@ -45,11 +44,19 @@ type Code struct {
 // Test is a test that a model wrote, with the last of its runs that showed something.
 type Test struct {
 	prove.Result
-	On     Code   `json:"on"`
-	RunURL string `json:"run_url,omitempty"`
-	// InPlan is the digest of what the bot last wrote into the plan about it.
-	InPlan string `json:"in_plan,omitempty"`
+	On     Code    `json:"on"`
+	RunURL string  `json:"run_url,omitempty"`
+	InPlan Mention `json:"in_plan,omitempty"`
 }
+
+// Mention is what the bot has written into the plan about a test's last run.
+type Mention string
+
+// AsResult gives what the test did. AsCover also names it as its scenario's test.
+const (
+	AsResult Mention = "result"
+	AsCover  Mention = "cover"
+)
 
 // Setback says why an attempt showed nothing.
 type Setback struct {
@@ -61,26 +68,6 @@ type Setback struct {
 	OfTest bool `json:"of_test,omitempty"`
 }
 
-// Attempt is one try at a proof, which lasts for many passes. The prover and a run take turns: the prover
-// sets Run, the run's end puts Results or a Setback in its place, and the prover takes those.
-type Attempt struct {
-	// Subject is the id that was asked for, and Asked is set where a command did that.
-	Subject string `json:"subject"`
-	Asked   bool   `json:"asked,omitempty"`
-	// Rerun is set where the proof's test only runs again. Fresh passes over the model's cached replies.
-	Rerun bool `json:"rerun,omitempty"`
-	Fresh bool `json:"fresh,omitempty"`
-	On    Code `json:"on"`
-
-	// State is nil for a rerun, and until the model is first asked.
-	State   *prove.State   `json:"state,omitempty"`
-	Run     *actions.Run   `json:"run,omitempty"`
-	Results []proof.Result `json:"results,omitempty"`
-	Setback Setback        `json:"setback,omitzero"`
-	// RunURLs holds, by the digest of a test's file, the run that tried it on both commits.
-	RunURLs map[string]string `json:"run_urls,omitempty"`
-}
-
 // ID is that of the warning or, where there is none, of the scenario.
 func (p Proof) ID() string { return cmp.Or(p.Warning, p.Scenario) }
 
@@ -89,6 +76,19 @@ func (t Test) Exists() bool { return t.File.Path != "" }
 
 // Digest identifies the test's file. It is empty where there is no test.
 func (t Test) Digest() string { return Digest(t.File.Content) }
+
+// Summary says what the test did, in plain words that follow "its test".
+func (t Test) Summary() string {
+	onBase := t.Runs.Base.Tally("fails", "passes") + " on the base"
+	if t.Outcome == proof.NewCode || !t.Runs.Base.Telling().Ran() {
+		onBase = "and the base cannot run it"
+	}
+	summary := t.Runs.Head.Tally("fails", "passes") + " here, " + onBase
+	if t.Withheld {
+		summary += ", but a review found that it does not show the harm"
+	}
+	return summary
+}
 
 // Proof returns the proof with that id, or nil.
 func (r *Record) Proof(id string) *Proof {
@@ -108,85 +108,18 @@ func (r *Record) AddProof(warning, scenario string) *Proof {
 	return r.Proof(added.ID())
 }
 
-// IsProving reports whether an attempt is under way.
-func (r *Record) IsProving() bool {
-	return slices.ContainsFunc(r.Proofs, func(p Proof) bool { return p.Attempt != nil })
-}
-
-// AwaitsProver reports whether the proof has an attempt that is waiting for no run.
-func (p Proof) AwaitsProver() bool { return p.Attempt != nil && p.Attempt.Run == nil }
-
-// StopAttempt drops a proof's attempt, and leaves its run to be cancelled.
-func (r *Record) StopAttempt(p *Proof) {
-	if p.Attempt == nil {
-		return
-	}
-	if run := p.Attempt.Run; run != nil && run.Sends > 0 {
-		run.Work = ""
-		r.UnwantedRuns = append(r.UnwantedRuns, *run)
-	}
-	p.Attempt, r.Recheck = nil, true
-}
-
-// StopAttempts drops every attempt.
-func (r *Record) StopAttempts() {
-	for i := range r.Proofs {
-		r.StopAttempt(&r.Proofs[i])
-	}
-}
-
-// SetBack ends a proof's attempt with nothing learned. What an earlier one showed stands.
-func (r *Record) SetBack(p *Proof, setback Setback) {
-	p.Tried, p.Setback = p.Attempt.On, setback
-	r.StopAttempt(p)
-}
-
-// KeepTest ends a proof's attempt with a test, and tells its warning what that showed.
-func (r *Record) KeepTest(p *Proof, result prove.Result, outcome gate.ProofOutcome) {
-	attempt := p.Attempt
-	p.Tried, p.Setback = attempt.On, Setback{}
-	p.Test = Test{Result: result, On: attempt.On, RunURL: attempt.RunURLOf(result.File)}
-	if w := r.Warning(p.Warning); w != nil {
-		w.Proof = gate.Proof{Outcome: outcome, For: attempt.On.Version, Summary: p.Test.Summary()}
-	}
-	r.StopAttempt(p)
-	if attempt.Asked && !r.IsProving() {
-		r.AskForPlanCommit()
-	}
-}
-
-// IsNew reports whether neither the model nor a run has had a turn.
-func (a *Attempt) IsNew() bool { return a.State == nil && a.Results == nil && a.Setback.Reason == "" }
-
-// RunURLOf links to the run that tried a test on both commits. It is empty where none did.
-func (a *Attempt) RunURLOf(test proof.File) string { return a.RunURLs[Digest(test.Content)] }
-
-// NoteResults ends the awaited run.
-func (p *Proof) NoteResults(results []proof.Result) {
-	a, tested := p.Attempt, p.Test.File
-	if !a.Rerun {
-		tested = a.State.Attempt.File
-	}
-	if a.Rerun || a.State.Step == prove.StepRun {
-		if a.RunURLs == nil {
-			a.RunURLs = map[string]string{}
+// TestsBeside returns the tests of the other proofs, those that are being written too.
+func (r *Record) TestsBeside(p *Proof) (files []proof.File) {
+	for _, other := range r.Proofs {
+		if other.ID() == p.ID() {
+			continue
 		}
-		a.RunURLs[Digest(tested.Content)] = a.Run.URL
+		if other.Test.Exists() {
+			files = append(files, other.Test.File)
+		}
+		if other.Attempt != nil && other.Attempt.State != nil {
+			files = append(files, other.Attempt.State.Files()...)
+		}
 	}
-	a.Run, a.Results = nil, results
-}
-
-// NoteNoResult ends an awaited run that showed nothing.
-func (p *Proof) NoteNoResult(setback Setback) {
-	a := p.Attempt
-	setback.RunURL = a.Run.URL
-	a.Run, a.Setback = nil, setback
-}
-
-// IsTargetTaken reports whether the test of a proof other than p lies at that path, or is to.
-func (r *Record) IsTargetTaken(p *Proof, path string) bool {
-	return slices.ContainsFunc(r.Proofs, func(other Proof) bool {
-		isWriting := other.Attempt != nil && other.Attempt.State != nil && other.Attempt.State.Subject.Target == path
-		return other.ID() != p.ID() && (isWriting || other.Test.File.Path == path)
-	})
+	return files
 }

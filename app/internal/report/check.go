@@ -85,7 +85,11 @@ func (f Facts) title() string {
 		title += " (advisory)"
 	}
 	if warning := f.firstWarning(); warning != "" {
-		title += " · Warning: " + markdown.Plain(warning)
+		label := "Warning"
+		if open, _ := f.splitWarnings(); len(open) > 0 && open[0].RestsOnItsTest() {
+			label = "Reproduced"
+		}
+		title += " · " + label + ": " + markdown.Plain(warning)
 	} else if len(f.Losses) > 0 && f.Verdict.Reason.Passes() {
 		title += " · A promise loses its test: " + f.Losses[0].Claim
 	}

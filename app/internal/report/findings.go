@@ -12,6 +12,7 @@ import (
 	"github.com/testplan/testplan/internal/github"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/planning/ruleid"
 )
 
 const (
@@ -26,6 +27,12 @@ func (f Facts) findings() []checks.Finding {
 	all := slices.Clone(f.OtherFindings)
 	if f.Plan != nil {
 		all = append(all, f.Plan.Findings...)
+	}
+	if slices.ContainsFunc(f.Proofs, func(p Proof) bool { return p.Attempt != nil }) {
+		// The run that is under way will replace the result.
+		all = slices.DeleteFunc(all, func(finding checks.Finding) bool {
+			return finding.Rule == ruleid.StaleResult && finding.Severity != checks.Error
+		})
 	}
 	slices.SortStableFunc(all, func(a, b checks.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return all

@@ -21,6 +21,8 @@ type Proof struct {
 	Committed, CanCommit bool
 	// TestIsCurrent and SetbackIsCurrent are set for those that are about the code as it is.
 	TestIsCurrent, SetbackIsCurrent bool
+	// TestIsBroken is set where the test reproduced its warning, and does not run on the code as it is.
+	TestIsBroken bool
 }
 
 func (f Facts) proofOf(id string) Proof {
@@ -57,12 +59,21 @@ func (f Facts) progress(p Proof) string {
 		return "The test is running again in " + workflow + "."
 	case p.Attempt != nil:
 		return "A test is being written, and then runs in " + workflow + "."
+	case p.TestIsBroken:
+		return describeSetback(p.Setback)
 	case p.SetbackIsCurrent:
-		reason := markdown.Text(clip(secret.Mask(p.Setback.Reason), 500))
-		return strings.TrimSpace("**No result from a test.** "+reason+" "+p.Setback.Next) + runLink(p.Setback.RunURL)
+		return "**No result from a test.** " + describeSetback(p.Setback)
 	default:
 		return ""
 	}
+}
+
+func describeSetback(s record.Setback) string {
+	reason := clip(secret.Mask(s.Reason), 500)
+	if !strings.HasSuffix(reason, "…") {
+		reason = strings.TrimSuffix(reason, ".") + "." // It may end with what a tool printed.
+	}
+	return strings.TrimSpace(markdown.Text(reason)+" "+s.Next) + runLink(s.RunURL)
 }
 
 // scenarioTests reports on the latest tests of scenarios that no warning names.
@@ -139,6 +150,8 @@ func (p Proof) howToKeep() string {
 	switch {
 	case p.Committed:
 		return "It is in this pull request."
+	case p.TestIsBroken:
+		return "It does not run on the code as it is now."
 	case p.CanCommit:
 		command := markdown.Code("/testplan commit " + clip(p.ID(), 60))
 		return "Someone with write access can commit it with " + command + "."
@@ -150,18 +163,28 @@ func (p Proof) howToKeep() string {
 // howToClose goes by the first open warning.
 func (f Facts) howToClose() string {
 	open, _ := f.splitWarnings()
-	w := open[0]
-	step := "Push a fix, and testplan reads it. Someone with write access can comment `/testplan prove` to have the " +
-		"warning tested."
-	switch {
-	case w.State() == plan.Reproduced && f.Fork:
-		step = "Push a fix. Someone with write access then comments `/testplan prove`, and the warning closes if its " +
-			"test passes."
-	case w.State() == plan.Reproduced:
-		step = "Push a fix. The test then runs again, and the warning closes if it passes."
-	case f.proofOf(w.ID).Attempt != nil:
+	w, p := open[0], f.proofOf(open[0].ID)
+	dismiss := "someone with write access comments `/testplan dismiss " + markdown.Plain(w.ID) + " <reason>`."
+	var step string
+	switch isReproduced := w.State() == plan.Reproduced; {
+	case p.Attempt != nil && p.Attempt.Rerun:
+		step = "Wait for the test. The warning closes if it passes on changed code."
+	case p.Attempt != nil:
 		step = "Wait for the test, or push a fix."
+	case p.TestIsBroken:
+		return next("If the code is fixed, " + dismiss + " If that is in doubt, `/testplan prove " +
+			markdown.Plain(w.ID) + "` has a new test written, which can show that the fault is still there.")
+	case isReproduced && f.Fork:
+		step = "Once a fix is pushed, someone with write access reads it and then comments `/testplan prove`, and " +
+			"the warning closes if its test passes."
+	case isReproduced && p.SetbackIsCurrent && !w.TestIsCurrent():
+		step = "Once the test can be run, someone with write access comments `/testplan prove`, and the warning " +
+			"closes if it passes."
+	case isReproduced:
+		step = "Push a fix. The test then runs again, and the warning closes if it passes."
+	default:
+		step = "Push a fix, and testplan reads it. Someone with write access can comment `/testplan prove` to have " +
+			"the warning tested."
 	}
-	return next(step + " If the warning is wrong or the risk is accepted, someone with write access comments " +
-		"`/testplan dismiss " + markdown.Plain(w.ID) + " <reason>`.")
+	return next(step + " If the warning is wrong or the risk is accepted, " + dismiss)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/config"
 	"github.com/testplan/testplan/internal/github"
+	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/prove"
@@ -178,7 +179,7 @@ func TestEveryFailureSaysWhatToDoNext(t *testing.T) {
 
 func TestDrafterAndCost(t *testing.T) {
 	t.Parallel()
-	usage := record.Usage{Calls: 3, InputTokens: 41005, OutputTokens: 980}
+	usage := llm.Usage{Calls: 3, InputTokens: 41005, OutputTokens: 980}
 	for want, draft := range map[string]record.Draft{
 		"Drafted by rules (no model call).":                             {},
 		"Drafted by `m` (3 model calls, 41,005 tokens in and 980 out).": {Model: "m", Usage: usage},

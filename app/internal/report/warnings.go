@@ -88,17 +88,36 @@ func (f Facts) describeWarning(w gate.Standing, limit int) string {
 	if w.State() != plan.NotTried {
 		state = "**" + sentence(w.State().String()) + "** "
 	}
-	if note := strings.TrimSpace(state + markdown.Inline(clip(w.Note(), 400))); note != "" {
+	if note := strings.TrimSpace(state + markdown.Inline(clip(f.noteOn(w), 400))); note != "" {
 		text += "<br>" + note
 	}
 	proof := f.proofOf(w.ID)
 	if w.RestsOnItsTest() {
 		text += f.evidence(proof)
 	}
-	if progress := f.progress(proof); progress != "" {
+	// A dismissal is the answer to a broken test, and leaves nothing to say of it.
+	isAnswered := proof.TestIsBroken && proof.Attempt == nil && w.State() == plan.Dismissed
+	if progress := f.progress(proof); progress != "" && !isAnswered {
 		text += "<br>" + progress
 	}
 	return text
+}
+
+// noteOn says why a warning is in its state, in inline Markdown.
+func (f Facts) noteOn(w gate.Standing) string {
+	if w.State() == plan.Reproduced && f.proofOf(w.ID).TestIsBroken {
+		return "Its test does not run on the code as it is now, and only that test or a dismissal can close it."
+	}
+	if w.Note() != "" || f.Plan == nil || !f.Plan.Own {
+		return w.Note()
+	}
+	// Someone has typed a state, or the record was lost.
+	for _, inPlan := range f.Plan.StartHere.Warnings {
+		if inPlan.ID == w.ID && inPlan.State != plan.NotTried {
+			return "The plan calls it " + inPlan.State.String() + ", but testplan goes by its own record."
+		}
+	}
+	return ""
 }
 
 // unexamined says what a result that rests on warnings cannot speak for.
@@ -128,7 +147,7 @@ func (f Facts) warningAnnotations() []github.Annotation {
 		}
 		a := github.Annotation{
 			Path: w.Path, StartLine: w.Line, Level: github.LevelWarning, Title: "Warning " + w.ID,
-			Message: markdown.Plain(clip(w.Text, 2000) + " " + w.Note()),
+			Message: strings.TrimSpace(markdown.Plain(clip(w.Text, 2000) + " " + f.noteOn(w))),
 		}
 		if w.State() != plan.NotTried {
 			a.Title += ", " + w.State().String()

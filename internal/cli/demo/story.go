@@ -91,6 +91,6 @@ func (s scene) tellWork(p page) {
 	if !s.check.Passes() {
 		mark = "✗"
 	}
-	title, _, _ := strings.Cut(s.check.Title, " · Warning: ")
+	title, _, _ := strings.Cut(s.check.Title, " · ")
 	p.text(fmt.Sprintf("%s The %s check on %.7s: %s", mark, s.check.Name, s.check.HeadSHA, title))
 }

@@ -16,6 +16,8 @@ func (s Standing) Note() string {
 		return "By " + oneLine(s.Dismissal.By) + ": “" + oneLine(s.Dismissal.Reason) + "”"
 	case state == plan.Fixed && !s.HasReproducingTest():
 		return s.Fix.Note
+	case state == plan.Reproduced && s.Proof.Outcome == TestPasses:
+		return "Its test passed on an earlier commit, and has not run on the code as it is now."
 	case state == plan.Reproduced && !s.TestIsCurrent():
 		return "Its test has not run on the code as it is now."
 	case state == plan.NotConfirmed:

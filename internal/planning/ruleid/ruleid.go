@@ -8,4 +8,6 @@ const (
 	Citation = "citation"
 	// StalePlan finds a plan that is about another change. It is the one rule that needs the scope.
 	StalePlan = "stale-plan"
+	// StaleResult finds a recorded result that is about other code.
+	StaleResult = "stale-result"
 )

@@ -12,6 +12,7 @@
 package fakegithub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,7 @@ type Server struct {
 	mu            sync.Mutex
 	closed        bool
 	skew          time.Duration
+	stoppedAt     time.Time
 	lastID        int64
 	app           App
 	accounts      map[string]int64
@@ -109,6 +111,12 @@ func (s *Server) Advance(d time.Duration) {
 	s.skew += d
 }
 
+// StopClock leaves it to Advance alone to move that clock, for a test in which little time may pass.
+func (s *Server) StopClock() {
+	defer s.lock()()
+	s.stoppedAt = time.Now()
+}
+
 // Calls returns the requests answered so far, without their bodies: all, or those of some operations.
 func (s *Server) Calls(ops ...Op) []Call {
 	defer s.lock()()
@@ -126,7 +134,9 @@ func (s *Server) lock() (unlock func()) {
 	return s.mu.Unlock
 }
 
-func (s *Server) now() time.Time { return time.Now().Add(s.skew).UTC().Truncate(time.Second) }
+func (s *Server) now() time.Time {
+	return cmp.Or(s.stoppedAt, time.Now()).Add(s.skew).UTC().Truncate(time.Second)
+}
 
 func (s *Server) newID() int64 {
 	s.lastID++

@@ -37,7 +37,7 @@ func Prove(call llmtest.Call) llmtest.Response {
 	case "prove_write":
 		return llmtest.Fill(call, llmtest.Values{
 			"expect": "fail", "path": TestPath, "test": "TestAppendIsSynced", "control": "TestAppendIsWritten",
-			"code": writtenTest,
+			"code": WrittenTest,
 			"fix":  []map[string]string{{"path": LogPath, "old": "go l.file.Sync()", "new": "return l.file.Sync()"}},
 		})
 	case "prove_review":
@@ -49,7 +49,8 @@ func Prove(call llmtest.Call) llmtest.Response {
 	}
 }
 
-const writtenTest = `package wal
+// WrittenTest is the text at TestPath.
+const WrittenTest = `package wal
 
 import "testing"
 
