@@ -179,6 +179,8 @@ func TestAWarningThatItsTestDoesNotConfirmStopsBlocking(t *testing.T) {
 	pr.WantCheck("success", "**W1**", "Not confirmed", "does not show that the warning is false")
 	pr.Say(hub.Maintainer, "/testplan commit")
 	w.wantText(strings.Join(pr.Answers(), "\n"), "has no such test")
+	pr.Commit(hub.Files{"lease.go": lease})
+	w.wantNo(pr.WantCheck("success", "ran on an earlier commit").Summary, "3 of 3 here", "stale-result")
 }
 
 func TestAScenarioWhoseTestFailsBecomesAWarning(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/testplan/testplan/internal/planning/gate"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/internal/planning/ruleid"
+	"github.com/testplan/testplan/plan"
 )
 
 const (
@@ -26,16 +27,23 @@ const (
 func (f Facts) findings() []checks.Finding {
 	all := slices.Clone(f.OtherFindings)
 	if f.Plan != nil {
-		all = append(all, f.Plan.Findings...)
-	}
-	if slices.ContainsFunc(f.Proofs, func(p Proof) bool { return p.Attempt != nil }) {
-		// The run that is under way will replace the result.
-		all = slices.DeleteFunc(all, func(finding checks.Finding) bool {
-			return finding.Rule == ruleid.StaleResult && finding.Severity != checks.Error
-		})
+		all = append(all, slices.DeleteFunc(slices.Clone(f.Plan.Findings), f.isAboutOwnResult)...)
 	}
 	slices.SortStableFunc(all, func(a, b checks.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return all
+}
+
+// isAboutOwnResult recognises advice to run one of the bot's tests again. The bot does that itself where it matters.
+func (f Facts) isAboutOwnResult(finding checks.Finding) bool {
+	if finding.Rule != ruleid.StaleResult || finding.Severity == checks.Error {
+		return false
+	}
+	return slices.ContainsFunc(f.Proofs, func(p Proof) bool {
+		scenario := f.Plan.Scenario(p.Scenario)
+		return scenario != nil && slices.ContainsFunc(scenario.Results, func(result plan.Result) bool {
+			return result.Line == finding.Line && result.Test.Path == p.Test.File.Path
+		})
+	})
 }
 
 func (f Facts) findingList() string {

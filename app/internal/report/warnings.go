@@ -105,10 +105,13 @@ func (f Facts) describeWarning(w gate.Standing, limit int) string {
 
 // noteOn says why a warning is in its state, in inline Markdown.
 func (f Facts) noteOn(w gate.Standing) string {
-	if w.State() == plan.Reproduced && f.proofOf(w.ID).TestIsBroken {
+	switch state := w.State(); {
+	case state == plan.Reproduced && f.proofOf(w.ID).TestIsBroken:
 		return "Its test does not run on the code as it is now, and only that test or a dismissal can close it."
-	}
-	if w.Note() != "" || f.Plan == nil || !f.Plan.Own {
+	case state == plan.NotConfirmed && !w.TestIsCurrent():
+		// The plan keeps the first wording, since another would cost a commit.
+		return "Its test ran on an earlier commit, with the same cited code. " + gate.NotRefuted
+	case w.Note() != "" || f.Plan == nil || !f.Plan.Own:
 		return w.Note()
 	}
 	// Someone has typed a state, or the record was lost.

@@ -7,6 +7,9 @@ import (
 	"github.com/testplan/testplan/plan"
 )
 
+// NotRefuted follows what a test did, where that did not confirm its warning.
+const NotRefuted = "That does not show that the warning is false."
+
 // Note says, in inline Markdown, why the warning is in its state. It is empty where nothing has happened.
 func (s Standing) Note() string {
 	oneLine := func(text string) string { return markdown.Text(strings.Join(strings.Fields(text), " ")) }
@@ -21,7 +24,7 @@ func (s Standing) Note() string {
 	case state == plan.Reproduced && !s.TestIsCurrent():
 		return "Its test has not run on the code as it is now."
 	case state == plan.NotConfirmed:
-		return ran + " That does not show that the warning is false."
+		return ran + " " + NotRefuted
 	case state != plan.NotTried:
 		return ran
 	case s.DismissalLapsed():
