@@ -95,7 +95,11 @@ func (w *writer) system(p *Plan) {
 	writeTable(w, p.Claims, claimCells, "ID", "Claim", "Category", "Source", "Inferred?")
 
 	w.section(SectionMissingClaims)
-	w.orElse(noneFound, func() {
+	noneMissing := noneFound
+	if p.Origin.Drafter == "rules" {
+		noneMissing = "None listed: the rules do not look for them."
+	}
+	w.orElse(noneMissing, func() {
 		writeTable(w, p.MissingClaims, func(m MissingClaim) []string {
 			return []string{m.ID, m.Text, m.Evidence, m.Action}
 		}, "ID", "Behaviour relied on", "Evidence", "Suggested action")

@@ -68,8 +68,23 @@ func TestEveryShapeGivesASoundPlan(t *testing.T) {
 			request, scope := shared, *shared.Scope
 			scope.Signals = slices.Clone(scope.Signals[:1])
 			scope.Signals[0].ID, request.Scope = shape.Signals[0], &scope
-			if p := draftSound(t, request).Plan; p.Scenarios[0].Name != "append_"+shape.Scenario {
-				t.Errorf("the first scenario is %s", p.Scenarios[0].Name)
+			p := draftSound(t, request).Plan
+			s := p.Scenarios[0]
+			if s.Name != "append_"+shape.Scenario {
+				t.Errorf("the first scenario is %s", s.Name)
+			}
+			said := []string{p.Techniques[0].Catches, p.Techniques[0].Cost, s.Observability}
+			if s.Model != nil {
+				said = append(said[:2], s.Model.History, s.Model.Reduction)
+				wantText(t, s.Model.Model, "other(log state)")
+			}
+			for _, text := range said {
+				if !strings.Contains(text, "`") || strings.Contains(text, "wal/log.go") {
+					t.Errorf("%q names nothing of this change", text)
+				}
+			}
+			if s.Technique == "Property testing" {
+				t.Error("cases that are chosen by hand are called property testing")
 			}
 		})
 	}

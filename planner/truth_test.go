@@ -16,7 +16,9 @@ func draftEdit(t *testing.T, base gittest.Files, file, before, after string) *pl
 }
 
 func TestRulesRuleNoPitfallOut(t *testing.T) {
-	walk := draft(t, nil, unsynced, planner.Request{}).Plan.Pitfalls
+	result := draft(t, nil, unsynced, planner.Request{})
+	wantText(t, string(result.Markdown), "the rules do not look for them")
+	walk := result.Plan.Pitfalls
 	for _, row := range walk {
 		if row.Applies == plan.No {
 			t.Errorf("the rules ruled out %v", row.Pitfalls)

@@ -25,7 +25,7 @@ func TestModelsOwnWordsFillTheMethodsSections(t *testing.T) {
 	if len(p.Techniques) != 1 || len(result.Findings) > 0 || result.Usage.Calls != 1 {
 		t.Errorf("got the techniques %v and the findings %v in %d calls", p.Techniques, result.Findings, result.Usage.Calls)
 	}
-	wantText(t, p.Techniques[0].Catches, "The failure in H1")
+	wantText(t, p.Techniques[0].Catches, p.Hypotheses[0].Title)
 	wantText(t, s.Model.History+s.Model.Reduction, "each value and its acknowledgement", "one client, one value")
 	wantText(t, s.Model.Nemesis, "power loss; landing evidence: The restarted process logs a recovery")
 	wantText(t, s.Faults, "Call cutThePower, then restart.")
@@ -73,7 +73,7 @@ func TestNeedsThatTheRepositoryHasArePointedTo(t *testing.T) {
 	wantText(t, string(result.Markdown),
 		"| `MakeCluster` | this repository's | S1 | see `tests/rig/rig.go` |",
 		"| `e2e` | this repository's | S1 | see `tests/e2e` |", "| strace | any | S1 |",
-		"Start from TestPutEndToEnd in tests/e2e/put_test.go", "1 test on existing set-up")
+		"Start from TestPutEndToEnd in tests/e2e/put_test.go", "1 new test on the set-up of `TestPutEndToEnd`")
 }
 
 func TestFailureThatTheBaseHasTooIsNotHeldAgainstTheChange(t *testing.T) {

@@ -28,6 +28,12 @@ type Shape struct {
 	// Adequacy says why the scenario cannot miss the hypothesis.
 	Adequacy      string `yaml:"adequacy"`
 	Deterministic bool   `yaml:"deterministic"`
+
+	// History is what the test records. The other three fill the rest of §7.M, where the claim is serious.
+	History   string `yaml:"history"`
+	Reduction string `yaml:"reduction"`
+	Landing   string `yaml:"landing"`
+	Ambiguous string `yaml:"ambiguous"`
 }
 
 // Shape returns the scenario for a signal. One that has no shape gets that of the pitfall which
@@ -74,7 +80,7 @@ func (c *Catalog) validateShape(s Shape) error {
 	return cmp.Or(
 		placed,
 		filled(who, field{"scenario", s.Scenario}, field{"promise", s.Promise}, field{"hypothesis", s.Hypothesis},
-			field{"oracle", s.Oracle}, field{"adequacy", s.Adequacy}),
+			field{"oracle", s.Oracle}, field{"adequacy", s.Adequacy}, field{"history", s.History}),
 		among(who, "claim_category", ClaimCategories(), s.ClaimCategory),
 		among(who, "technique", IDs(c.Techniques), s.Technique),
 		among(who, "nemesis", append(IDs(c.Nemeses), ""), s.Nemesis),

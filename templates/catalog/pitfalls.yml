@@ -96,7 +96,7 @@ pitfalls:
       breaks_linearizability: true
     probes:
       step-made-conditional: Take {symbol} both ways at {subject}, then run what relied on the step that is now skipped.
-      epoch-check-changed: Deliver to {symbol} a message of a lower, an equal and a higher term, from a voter and a non-voter, in states where each operand of {subject} in turn decides the branch.
+      epoch-check-changed: Give {symbol} a lower, an equal and a higher term or epoch than the current one, from each kind of sender, in states where each operand of {subject} in turn decides the branch.
 
   - id: linearizability-timing
     name: Linearizability under timing
@@ -215,7 +215,7 @@ pitfalls:
       marker-apart-from-data: Force a flush and kill the process between {subject} and the write of its data.
       write-order-changed: Kill the process just before and just after {subject} in {symbol}.
       marker-changed: Force a flush and kill the process just after {subject} moves, and after an operation that fails.
-      assertion-added: Reach the new check on {subject} after a restart, a failover and a snapshot.
+      assertion-added: Reach the new check on {subject} just after a start, and after each kind of recovery that the system has.
 
   - id: schema-migration
     name: Schema migration
@@ -410,7 +410,7 @@ pitfalls:
       faults: [restart, partition, bad-messages, leader-change, clock-change, failpoint]
     probes:
       heartbeat-changed: Run work that outlasts the lease, and start a graceful stop in the middle, so that only {subject} can keep it.
-      timer-changed: Run work that outlasts the period of {subject}, once undisturbed and once across a graceful stop.
+      timer-changed: Run work through {symbol} that outlasts several periods of its timer, once undisturbed and once across a graceful stop.
 
   - id: idempotency-cold-cache
     name: Idempotency with a cold cache
@@ -530,7 +530,7 @@ pitfalls:
       lock-scope-widened: Make the call that {symbol} now makes under {subject} block, or need that lock itself.
       wakeup-removed: Park a waiter, take the path of {symbol} that no longer reaches {subject}, and send no more traffic.
       flag-reset-changed: Make {symbol} fail, time out and be cancelled in turn, then repeat what {subject} gates.
-      wait-added: Reach {subject} from each caller's thread while the other side is stopped or needs that thread.
+      wait-added: Reach {subject} while what it waits for has stopped, and again while that needs the caller's own thread.
 
   - id: error-swallowed
     name: Swallowed error

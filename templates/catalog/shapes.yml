@@ -2,6 +2,9 @@
 # rules do not know what the code is for. {symbol} and {subject} are as in pitfalls.yml, which holds each signal's
 # probe. Probes are the scenario's faults where the shape has a nemesis, and part of its workload where it has none.
 #
+# `history` is what the test records. A shape whose claim is serious also fills §7.M: `reduction` is the smallest run
+# that can still fail, `landing` what shows that the nemesis struck, and `ambiguous` an outcome that reads both ways.
+#
 # No oracle asks that the change behave as its base, which a bug fix must not. Only formats are held to the base.
 shapes:
   - signals: [guard-removed, guard-loosened, guard-widened, condition-changed, boundary-changed, zero-value-changed]
@@ -14,6 +17,7 @@ shapes:
     deterministic: true
     oracle: For each case, the result and the state that is left equal values written down beforehand from the change's intent, and the next ordinary call succeeds.
     adequacy: Only states on which the old and the new test of {subject} disagree can behave differently, and the cases are those states.
+    history: the branch that {symbol} takes in each case, its result, and the state after it
   - signals: [early-exit-added, step-made-conditional, state-write-removed]
     scenario: skipped_step_is_not_missed
     promise: Nothing relies on a step that {symbol} skips
@@ -24,6 +28,7 @@ shapes:
     deterministic: true
     oracle: Each later reader of what the step sets gets the value that it needs, and each waiter on it returns within 5 s.
     adequacy: The test takes the path that skips the step at {subject}, and nothing repeats the step before its readers run.
+    history: whether {symbol} took the step, and what each later reader gets
   - signals: [assertion-added]
     scenario: new_check_holds_in_legal_states
     promise: No legal state fails an assertion in {symbol}
@@ -35,6 +40,7 @@ shapes:
     deterministic: true
     oracle: The check fires 0 times.
     adequacy: A check such as {subject} is written for the steady state, so the cases are the states that are not steady.
+    history: the value of {subject} each time that {symbol} reaches it
   - signals: [error-added, return-changed]
     pitfall: error-swallowed
     scenario: callers_handle_new_result
@@ -48,6 +54,7 @@ shapes:
     deterministic: true
     oracle: Each caller returns within 5 s, releases what it took exactly once, and reports success only if its work was done.
     adequacy: The callers were written before {symbol} could give {subject}, and each is made to meet it.
+    history: what each caller of {symbol} returns, and what it still holds
   - signals: [error-dropped, error-made-conditional]
     pitfall: error-swallowed
     scenario: reports_its_failures
@@ -60,6 +67,10 @@ shapes:
     deterministic: true
     oracle: Either the call returns an error, or what is read back equals what was asked for.
     adequacy: The one failure that {symbol} can now miss is injected, and the read shows whether its answer was true.
+    history: the injected error, what {symbol} returns, and what is read back
+    reduction: one call of {symbol}, with one failure
+    landing: the failing call in {symbol} returns the injected error
+    ambiguous: work that is half done counts as not done
   - signals: [ack-before-durable, sync-removed]
     pitfall: lost-ack
     scenario: acked_writes_survive_power_loss
@@ -72,6 +83,10 @@ shapes:
     deterministic: true
     oracle: After reopening, every acknowledged value is read back exactly once.
     adequacy: Unsynced data is discarded right after the reply, so the value survives only if something makes up for {subject}.
+    history: each value given to {symbol}, its reply, and the values found after reopening
+    reduction: one write through {symbol}, the power cut and one read
+    landing: the reopened files hold only what was synced
+    ambiguous: a write with no reply may be there or not
   - signals: [marker-apart-from-data, write-order-changed, marker-changed, transaction-split]
     pitfall: crash-recovery
     scenario: recovers_from_a_crash_midway
@@ -84,6 +99,10 @@ shapes:
     deterministic: true
     oracle: It starts, every acknowledged write is there exactly once, and an unacknowledged one is whole or absent.
     adequacy: The gap around {subject} is the one that the change moves, and the crash is placed inside it.
+    history: each write through {symbol}, its reply, the point of the kill, and the state after the restart
+    reduction: one write through {symbol}, and one kill at {subject}
+    landing: the last step that the process completed is on one side of {subject}
+    ambiguous: a write that the kill cut short may be whole or absent
   - signals: [deletion-changed]
     pitfall: lost-ack
     scenario: deletes_only_unneeded_data
@@ -94,6 +113,9 @@ shapes:
     deterministic: true
     oracle: Each of them reads values equal to those written, before and after a restart.
     adequacy: "{subject} runs while the data is in use, so a deletion that comes too early fails a read."
+    history: what {subject} deletes, and what each reader asks for and gets
+    reduction: one reader of the oldest data, and one run of {subject}
+    ambiguous: a reader that is told the data is gone passes only if the documentation allows that
   - signals: [invalidation-removed]
     pitfall: stale-read
     scenario: leaves_no_stale_copy
@@ -104,6 +126,8 @@ shapes:
     deterministic: true
     oracle: The second read equals the new value.
     adequacy: The first read fills the copy, so the second is right only if something makes up for {subject}.
+    history: both reads, and the value that {symbol} wrote between them
+    reduction: "one key: a read, {symbol} and a read"
   - signals: [field-outside-lock, lock-removed, lock-weakened, lock-scope-narrowed, store-after-cas, made-concurrent]
     pitfall: data-race
     scenario: is_race_free
@@ -115,6 +139,10 @@ shapes:
     workload: Run {symbol} beside the other users of its state, under a race detector where there is one.
     oracle: There are 0 races and 0 crashes, and the final state equals that of a serial run.
     adequacy: The tasks are made to overlap at {subject}, where the change leaves them unordered.
+    history: the start, end and result of each call that overlaps {symbol}, and the final state
+    reduction: two tasks with one call each, one of them held at {subject}
+    landing: another call starts and ends while {symbol} is held
+    ambiguous: if the other call blocks until {symbol} goes on, something still orders them, and that passes
   - signals: [ownership-changed, close-moved]
     pitfall: data-race
     scenario: releases_once_after_last_use
@@ -127,6 +155,9 @@ shapes:
     deterministic: true
     oracle: The object is released exactly once, with 0 uses after that.
     adequacy: A use is held until after {subject}, which is the order that an early release needs.
+    history: each use and release of the object that {symbol} handles, in order
+    reduction: one object, one late use and one call of {symbol}
+    landing: the held use ends after {subject}
   - signals: [container-type-changed]
     scenario: readers_fit_the_new_container
     promise: Every reader of {subject} sees all of its entries
@@ -137,7 +168,8 @@ shapes:
     deterministic: true
     oracle: The entries that each reader visits equal those that were put in.
     adequacy: A reader that misuses {subject} looks right while it is empty, so it is filled first.
-  - signals: [lock-taken-twice, lock-not-released, lock-nested, lock-scope-widened, wait-added]
+    history: the entries put in {subject}, and those that each reader visits
+  - signals: [lock-taken-twice, lock-not-released, lock-nested, lock-scope-widened]
     pitfall: deadlock
     scenario: does_not_deadlock
     promise: "{symbol} returns, and leaves no lock held"
@@ -147,8 +179,22 @@ shapes:
     nemesis: pause
     workload: Call {symbol}, then another operation that needs {subject}.
     deterministic: true
-    oracle: Both calls return within 5 s of the last hold ending. On a timeout, dump all stacks.
+    oracle: Both calls return within 5 s once the test holds neither back. On a timeout, dump all stacks.
     adequacy: The order that would block on {subject} is forced, so a deadlock shows on the first run.
+    history: who holds {subject} and who waits for it, from a dump of the stacks
+  - signals: [wait-added]
+    pitfall: deadlock
+    scenario: new_wait_ends
+    promise: "{symbol} returns, though it waits at {subject}"
+    claim_category: liveness
+    hypothesis: "{symbol} waits for ever at {subject}"
+    technique: deterministic-simulation
+    nemesis: pause
+    workload: Call {symbol} from each of its callers.
+    deterministic: true
+    oracle: Each call of {symbol} returns within 5 s. On a timeout, dump all stacks.
+    adequacy: Whatever should end the wait at {subject} is kept from doing so, and a wait with no other way out then hangs.
+    history: how long {symbol} stays at {subject}, and the stacks if it does not return
   - signals: [wakeup-removed, flag-reset-changed]
     pitfall: deadlock
     scenario: leaves_no_waiter_stuck
@@ -159,6 +205,7 @@ shapes:
     deterministic: true
     oracle: The waiting operation returns within 5 s.
     adequacy: With no other traffic, nothing can hide a missed {subject} by doing it later.
+    history: when {symbol} ends, and when the waiter returns
   - signals: [lock-across-io]
     pitfall: head-of-line-block
     scenario: slow_io_blocks_no_others
@@ -171,6 +218,7 @@ shapes:
     deterministic: true
     oracle: The read and the write each return within 1 s, while the I/O is still stalled.
     adequacy: The stall outlasts the limit, so any wait on {subject} fails the test.
+    history: the times of the read and the write, and of the stall in {symbol}
   - signals: [close-removed, close-skipped, task-spawned]
     pitfall: resource-leak
     scenario: leaves_nothing_open
@@ -180,7 +228,8 @@ shapes:
     technique: property-and-metamorphic
     deterministic: true
     oracle: After 20 passes and a stop, the counts of open descriptors, tasks and timers equal those before the first.
-    adequacy: A leak at {subject} grows with each pass, so the counts cannot match by chance.
+    adequacy: Whatever {symbol} leaves open grows with each pass, so the counts cannot match by chance.
+    history: the open descriptors, tasks and timers before and after the calls of {symbol}
   - signals: [cancel-removed, waitgroup-add-in-task, wait-removed]
     pitfall: shutdown-cancellation
     scenario: stops_cleanly
@@ -192,6 +241,7 @@ shapes:
     workload: Start work through {symbol}.
     oracle: The stop returns within 5 s with 0 crashes, and 0 of its tasks run after that.
     adequacy: The stop comes while the work behind {subject} is unfinished, which is the only time that it matters.
+    history: when the stop returns, and when each task of {symbol} ends
   - signals: [heartbeat-changed]
     pitfall: lease-expiry
     scenario: keeps_its_lease_during_long_work
@@ -201,15 +251,17 @@ shapes:
     technique: deterministic-simulation
     oracle: The lease lapses 0 times, and the work runs exactly once.
     adequacy: The work outlasts the lease, so it ends in one holder's hands only if {subject} keeps running.
+    history: the time of each renewal by {symbol}, and who holds the lease
   - signals: [timer-changed]
     scenario: timer_fires_when_due
     categories: [liveness]
-    promise: The timer in {symbol} fires when it is due, and not after it was stopped
+    promise: The timed work of {symbol} is done when it is due, and not after a stop
     claim_category: liveness
-    hypothesis: The timer in {symbol} fires too seldom, or after its work has ended
+    hypothesis: The timed work of {symbol} is done too seldom, or after a stop
     technique: deterministic-simulation
-    oracle: It fires once in each period while the work lasts, and 0 times after.
-    adequacy: The work spans several periods of {subject} and a stop, so a missed or a stray firing changes the count.
+    oracle: The timed work is done once in each period until the stop has ended, and 0 times after.
+    adequacy: The run of {symbol} spans several periods and a stop, so a missed or a stray firing changes the count.
+    history: each time that the timed work of {symbol} is done, and the time of the stop
   - signals: [epoch-check-changed, leader-check-changed]
     pitfall: linearizability-timing
     scenario: tells_stale_from_current
@@ -220,6 +272,8 @@ shapes:
     deterministic: true
     oracle: What is stale makes 0 changes to the state, and what is current takes effect exactly once.
     adequacy: Each operand of {subject} decides the branch in some case, so whichever of them changed is tried both ways.
+    history: for each case, what {symbol} was given, its answer, and its state before and after
+    reduction: the one case of {subject} that fails, on one node
   - signals: [quorum-check-changed]
     pitfall: membership-race
     scenario: counts_a_true_quorum
@@ -230,6 +284,8 @@ shapes:
     deterministic: true
     oracle: Each decision equals the one worked out by hand from the list of voters.
     adequacy: One vote decides each case of {subject}, so any miscount changes a decision.
+    history: for each case, the members, which of them have a vote, and what {symbol} decides
+    reduction: the fewest members with which {symbol} still decides wrongly
   - signals: [access-check-changed]
     pitfall: auth-quota-divergence
     scenario: admits_exactly_the_granted
@@ -241,6 +297,9 @@ shapes:
     deterministic: true
     oracle: Each answer equals that of a table of who may do what, written from the documentation.
     adequacy: Each kind of caller meets {subject}, so a check that is too strict shows as well as one that is too lax.
+    history: for each request, the caller, its grants and the answer of {symbol}
+    reduction: one caller and one request to {symbol}
+    ambiguous: an error other than a refusal is no proof that {symbol} refused
   - signals: [token-minted-in-retry, dedup-check-changed, retry-added]
     pitfall: idempotency-cold-cache
     scenario: retry_takes_effect_once
@@ -253,6 +312,10 @@ shapes:
     deterministic: true
     oracle: Each distinct request has exactly one effect.
     adequacy: The first attempt takes effect before {subject} runs again, so a retry that is not recognised shows as a second effect.
+    history: each attempt through {symbol} with the id of its request, and each effect
+    reduction: one request through {symbol}, one lost reply and one retry
+    landing: "{symbol} sees the same request twice"
+    ambiguous: an attempt with no reply may have taken effect
   - signals: [backoff-removed]
     pitfall: retry-storm
     scenario: retries_stay_bounded
@@ -262,6 +325,7 @@ shapes:
     technique: chaos-and-fault-injection
     oracle: It makes under 100 attempts in 1 s.
     adequacy: The peer fails at once, so only something that makes up for {subject} can keep the count low.
+    history: the time of each attempt that {symbol} makes
   - signals: [work-limit-removed]
     pitfall: starvation
     scenario: lets_other_work_run
@@ -271,6 +335,7 @@ shapes:
     technique: performance-and-benchmarking
     oracle: A small request sent meanwhile is answered within 1 s.
     adequacy: The backlog is far over {subject}, so an unbounded turn lasts long enough to be seen.
+    history: the backlog of {symbol}, and how long the small request waits
   - signals: [cursor-changed]
     pitfall: change-feed-gap
     scenario: resumes_without_gap_or_repeat
@@ -281,6 +346,8 @@ shapes:
     deterministic: true
     oracle: The items that are read equal those written after the position, in order.
     adequacy: An error of one in {subject} drops or repeats an item at one of the three positions.
+    history: the items written, the position given to {symbol}, and the items read after it
+    reduction: three items, and one resumption through {symbol}
   - signals: [wall-clock-used]
     pitfall: clock-skew
     scenario: survives_a_clock_step
@@ -293,6 +360,7 @@ shapes:
     deterministic: true
     oracle: The order and the expiry of the results equal those of a run with a steady clock.
     adequacy: The clock moves between two readings of {subject}, in both directions.
+    history: each reading of {subject}, and what {symbol} decides from it
   - signals: [id-allocation-changed, integer-narrowed]
     pitfall: id-collision
     scenario: values_stay_distinct
@@ -303,6 +371,8 @@ shapes:
     deterministic: true
     oracle: Each value that is read back equals the one expected, and 0 values repeat.
     adequacy: "{subject} can go wrong only at a reset or at its limit, and the test starts there."
+    history: each value of {subject} that is issued or read back
+    reduction: two values of {subject}, one on each side of the reset or limit
   - signals: [format-incompatible, encoding-changed]
     pitfall: mixed-version
     scenario: both_versions_read_it
@@ -315,6 +385,7 @@ shapes:
     deterministic: true
     oracle: Each version decodes values equal to those written, in the fields that it knows, or refuses with an error.
     adequacy: Both directions are tried for {subject}, which covers an upgrade and a rollback.
+    history: the bytes that each version writes for {subject}, and what the other makes of them
   - signals: [table-changed, constraint-without-backfill, migration-blocks-writes]
     pitfall: schema-migration
     scenario: migration_keeps_existing_rows
@@ -326,6 +397,7 @@ shapes:
     deterministic: true
     oracle: The migration succeeds, the row count equals that before it, and a write in the old form returns within 5 s.
     adequacy: An empty store passes any migration, so {subject} is given the rows that could stop it.
+    history: the rows of {subject} before and after, and any error of the migration
   - signals: [setting-changed, default-changed]
     pitfall: config-default
     scenario: works_when_left_unset
@@ -336,3 +408,4 @@ shapes:
     deterministic: true
     oracle: Each operation succeeds, or fails in exactly the way that the change documents.
     adequacy: Only what lies between the two values of {subject} can be treated differently, and the test runs there.
+    history: the value of {subject} in force, and the result of each operation

@@ -18,8 +18,11 @@ type Steps struct {
 // comments returns the lines of the test's body, without comment marks.
 func (s Steps) comments() []string {
 	var lines []string
-	if s.StartFrom.Name != "" {
-		start := "Start from " + s.StartFrom.Name + " in " + s.StartFrom.Path + "."
+	if name := s.StartFrom.Name; name != "" {
+		if strings.Contains(name, " ") {
+			name = `"` + name + `"` // It is a title, which would run into the sentence.
+		}
+		start := "Start from " + name + " in " + s.StartFrom.Path + "."
 		if source.RoleOf(s.StartFrom.Path) == source.RoleSource {
 			start += " If this test needs private items, put it beside that one."
 		}

@@ -91,6 +91,7 @@ func Plan(in Input, o *outline.Outline) (Result, error) {
 	a.Result = Result{Plan: &plan.Plan{Mode: in.Mode}, Parts: map[string]outline.Part{}}
 	a.link()
 	a.number()
+	a.nameHandPickedCases()
 
 	if !in.SystemLinked {
 		a.writeArchitecture()

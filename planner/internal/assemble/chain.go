@@ -55,6 +55,7 @@ func (a *assembly) stockChain(s *scenario) *chain {
 	}
 	if at := s.hypotheses[0].Where; len(at) > 0 && !at[0].AtBase {
 		c.landing = "coverage shows that " + places(at[:1], "") + " ran"
+		c.reduction = "drop each step without which the run still reaches " + places(at[:1], "") + " and fails"
 	}
 	categories := s.categories()
 	gated := where(categories, catalog.NeedsSurfaces)
@@ -65,7 +66,7 @@ func (a *assembly) stockChain(s *scenario) *chain {
 			c.checker = pitfall.Checker
 		}
 	}
-	c.checker = cmp.Or(c.checker, strings.Join(a.Catalog.CheckersFor(c.model, category), ", "))
+	c.checker = cmp.Or(c.checker, strings.Join(a.Catalog.CheckersFor(c.model, category), ", "), "property-assertion")
 	// An oracle that was written for this change is its own checker, unless the test searches a history.
 	if (s.Deterministic || !s.StockName && a.Scope != nil) && len(gated) == 0 && s.technique.ID != "jepsen-and-elle" {
 		c.checker = "property-assertion"

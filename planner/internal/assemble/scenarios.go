@@ -20,7 +20,7 @@ func (a *assembly) writeScenarios() error {
 			ID: s.id, Name: s.Name, Technique: s.technique.Name,
 			Falsifies: ids(s.claims), Closes: ids(s.hypotheses),
 			Workload: sentence(s.Workload), Faults: cmp.Or(sentence(s.Faults), "None."), Oracle: sentence(s.Oracle),
-			Observability: cmp.Or(clause(s.Landing), "only what the oracle reads"),
+			Observability: cmp.Or(clause(s.Landing), clause(s.Discipline.History), "only what the oracle reads"),
 			Prediction:    s.prediction(), Test: s.covering,
 		}
 		if s.covering.Name != "" {

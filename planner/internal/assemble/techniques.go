@@ -2,10 +2,14 @@ package assemble
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/testplan/testplan/internal/catalog"
+	"github.com/testplan/testplan/internal/planning/markdown"
+	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -30,21 +34,27 @@ func (a *assembly) writeTechniques() {
 	}
 }
 
-// catches points to the hypotheses that no other technique's scenario closes. A whole project has too many.
+// catches gives the hypotheses that no other technique's scenario closes, the first two in their own words.
 func (a *assembly) catches(users []*scenario) string {
-	if a.Mode == plan.ProjectWide {
-		return users[0].technique.Catches
-	}
+	const mostSpelt = 2
 	shared := hypothesesOf(where(a.scenarios, func(s *scenario) bool { return !slices.Contains(users, s) }))
 	own := where(hypothesesOf(users), func(h *hypothesis) bool { return !slices.Contains(shared, h) })
 	if len(own) == 0 {
 		return "Nothing: other techniques test " + idList(hypothesesOf(users)) + " too"
 	}
-	return "The " + english.PluralWord(len(own), "failure", "") + " in " + idList(own)
+	var said []string
+	for _, h := range take.First(own, mostSpelt) {
+		said = append(said, sentence(h.Title))
+	}
+	if len(own) > mostSpelt {
+		said = append(said, "Also "+idList(own[mostSpelt:])+".")
+	}
+	return strings.Join(said, " ")
 }
 
 func (a *assembly) addTechnique(technique catalog.Technique, users []*scenario, catches string) {
-	if slices.ContainsFunc(a.Plan.Techniques, func(t plan.Technique) bool { return t.Name == technique.Name }) {
+	isListed := func(t plan.Technique) bool { return t.Reference == technique.Reference() }
+	if slices.ContainsFunc(a.Plan.Techniques, isListed) {
 		return
 	}
 	a.Plan.Techniques = append(a.Plan.Techniques, plan.Technique{
@@ -53,13 +63,43 @@ func (a *assembly) addTechnique(technique catalog.Technique, users []*scenario, 
 	})
 }
 
-// costOf is the catalog's, which assumes a new harness, unless each test can copy the set-up of another.
+// costOf counts the tests that are still to be written. Only a technique with no scenario has the catalog's guess.
 func costOf(technique catalog.Technique, users []*scenario) string {
-	needsMore := func(s *scenario) bool { return s.start.Name == "" || s.technique.ID != technique.ID }
-	if slices.ContainsFunc(users, needsMore) {
+	if users[0].technique.ID != technique.ID {
 		return technique.Cost
 	}
-	return english.Plural(len(users), "test", "") + " on existing set-up"
+	var starts []string
+	tests, fromScratch := 0, 0
+	for _, s := range where(users, func(s *scenario) bool { return s.covering.Name == "" }) {
+		own := max(len(s.arms), 1)
+		tests += own
+		if s.start.Name == "" {
+			fromScratch += own
+		} else {
+			starts = union(starts, []string{markdown.Code(s.start.Name)})
+		}
+	}
+	cost := english.Plural(tests, "new test", "")
+	switch {
+	case tests == 0:
+		return "No new test: existing ones cover " + idList(users)
+	case fromScratch == tests:
+		return cost + ", for " + idList(users)
+	case fromScratch > 0:
+		cost += ", " + strconv.Itoa(tests-fromScratch) + " of them"
+	}
+	return cost + " on the set-up of " + english.WordSeries(starts, "and")
+}
+
+// nameHandPickedCases keeps a plan from calling it property testing where no input is generated.
+func (a *assembly) nameHandPickedCases() {
+	users := where(a.scenarios, func(s *scenario) bool { return s.technique.ID == "property-and-metamorphic" })
+	if slices.ContainsFunc(users, func(s *scenario) bool { return s.hasWords(generatedWords) }) {
+		return
+	}
+	for _, s := range users {
+		s.technique.Name = "Chosen cases"
+	}
 }
 
 func hypothesesOf(scenarios []*scenario) []*hypothesis {

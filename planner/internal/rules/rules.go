@@ -125,11 +125,27 @@ func (in Input) scenario(key string, s suspicion) outline.Scenario {
 		Procedure: outline.Procedure{
 			Name: nameOf(first.name) + shape.Scenario, Technique: shape.Technique,
 			Workload: strings.TrimSpace(strings.Join(append(workload, in.hints(first, shape)...), " ")),
-			Faults:   faults, Oracle: first.fill(shape.Oracle),
+			Faults:   faults, Oracle: first.fill(shape.Oracle), Landing: first.fill(shape.Landing),
 		},
+		Discipline: first.discipline(shape),
+	}
+	if len(shape.Signals) > 0 {
+		scenario.Model = "other" // a signal does not tell whether the state is a register, a log or a queue
 	}
 	scenario.Trigger = append(cases, first.workload(shape))[0]
 	return scenario
+}
+
+// discipline has words for the shapes that no signal calls for, which know no more than the symbol.
+func (l lead) discipline(shape catalog.Shape) outline.Discipline {
+	if shape.History == "" {
+		shape.History = "the start, end, input and result of each call that reaches {symbol}"
+		shape.Reduction = "one fault, and the fewest calls of {symbol} that still fail the oracle"
+		shape.Ambiguous = "a call of {symbol} that gets no reply may have taken effect"
+	}
+	return outline.Discipline{
+		History: l.fill(shape.History), Reduction: l.fill(shape.Reduction), Ambiguous: l.fill(shape.Ambiguous),
+	}
 }
 
 // boundaryWords in a scenario's name promise a test of several surfaces.

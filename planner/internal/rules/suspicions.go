@@ -162,6 +162,7 @@ func (in Input) unaimed() suspicion {
 			Technique:  "property-and-metamorphic", Categories: []string{"correctness"}, Deterministic: true,
 			Workload: "Exercise each changed line of {symbol}, with an ordinary, an empty and a failing input.",
 			Oracle:   "Each result equals a value written down beforehand from the change's intent.",
+			History:  "the input and the result of each call of {symbol}",
 			Adequacy: "It runs the changed lines of {symbol} and no more, which may not be enough.",
 		},
 		leads: []lead{in.riskiest("a plan was asked for; the rules see no known risk")},
