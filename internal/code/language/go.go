@@ -32,7 +32,8 @@ var golang = Facts{
 		PackageSetUp: pattern(`^(init|TestMain)$`),
 
 		Skip:           pattern(`\b(t|tt|tb|b|f|T \( \)) \. Skip(f|Now)? \(`),
-		BuildCondition: pattern(`(?m)^//go:build `),
+		BuildCondition: pattern(`(?m)^//go:build\b.*`),
+		NeverBuilt:     pattern(`(?m)^//go:build (ignore|never|false) $`),
 
 		Assertion: pattern(
 			`\b(t|tt|tb|b|f|T \( \)) \. (Fatalf?|Errorf?|Fail|FailNow) \(`,

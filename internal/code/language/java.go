@@ -36,9 +36,10 @@ var java = Facts{
 		Skip: pattern(
 			`@ ([\w.]+\.)?(Ignore|Disabled)\b`, `@ Test \(.*\benabled = false`,
 			`\bassume(True \( false|False \( true)\b`),
-		MaySkip:   pattern(`@ (Disabled|Enabled)(If|On|For)\w*`),
-		Assertion: pattern(`\bassert\s`, `\bfail \(`, `@ Test \(.*\bexpected\w* =`, namedAssertion),
-		Failure:   pattern(`\bnew\s+AssertionError\b`, `\. until\w* \(`),
+		NeedsAttribute: pattern(`^org\.junit\.(Test$|jupiter\.)`),
+		MaySkip:        pattern(`@ (Disabled|Enabled)(If|On|For)\w*`, `\bassume[A-Z]\w* \(`),
+		Assertion:      pattern(`\bassert\s`, `\bfail \(`, `@ Test \(.*\bexpected\w* =`, namedAssertion),
+		Failure:        pattern(`\bnew\s+AssertionError\b`, `\. until\w* \(`),
 	},
 	Semantics: Semantics{ReentrantLocks: true, Printers: words.Of("toString")},
 	Skeleton:  Skeleton{Template: "java", Test: "test{Camel}"},

@@ -60,12 +60,13 @@ var scriptComments = Comments{
 var scriptTests = Tests{
 	Files: testFiles,
 
-	Opener:      pattern(`^(it|test)$`),
+	Opener:      pattern(`^x?(it|test)$`),
 	Declaration: pattern(`(?:^|[^.\w])(?:it|test) (?:\. \w+ )?\( (?:['"\x60]([^'"\x60\n]+))?`),
 
-	Skip:      pattern(`\b(it|test|this|t|ctx|context) \. (skip|todo|fails|failing)\b`, `\bxit \(`),
-	SkipGroup: pattern(`\b(describe|suite|context) \. skip \(`, `\bxdescribe \(`),
-	MaySkip:   pattern(`\b(it|test|describe) \. (only|skipIf|runIf)\b`),
+	Skip:      pattern(`\b(it|test|this|t|ctx|context) \. (skip|todo|fails|failing)\b`, `\bx(it|test) \(`),
+	SkipGroup: pattern(`\b(describe|suite|context) \. skip \(`, `\bx(describe|context) \(`),
+	Only:      pattern(`\b(it|test|describe|suite|context) \. only \(`, `\bfdescribe \(`),
+	MaySkip:   pattern(`\b(it|test|describe) \. (skipIf|runIf)\b`),
 	Assertion: pattern(
 		`\b(assert|expect|should) \.`, `\. should\b`, `\bt \. (is|not|true|false|same) \(`, namedAssertion),
 	Failure: pattern(`\b(ok|fail|throws|rejects|\w*[eE]qual) \(`),

@@ -24,6 +24,17 @@ func (p Pattern) Matches(text string) bool {
 	return p.compiled != nil && p.compiled().MatchString(text)
 }
 
+// IsZero reports whether the pattern is the one that matches nothing.
+func (p Pattern) IsZero() bool { return p.compiled == nil }
+
+// Find returns the first text that the pattern matches, or nothing.
+func (p Pattern) Find(text string) string {
+	if p.compiled == nil {
+		return ""
+	}
+	return p.compiled().FindString(text)
+}
+
 // MatchesAny reports whether the pattern occurs in one of the texts.
 func (p Pattern) MatchesAny(texts []string) bool { return slices.ContainsFunc(texts, p.Matches) }
 

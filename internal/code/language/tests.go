@@ -38,10 +38,17 @@ type Tests struct {
 	Skip Pattern
 	// SkipGroup matches a call that turns off the tests within it, and SkipFile a statement that turns off a file's.
 	SkipGroup, SkipFile Pattern
+	// FileMark names the variable whose marks apply to all the tests of its file.
+	FileMark string
+	// Only matches a call that turns off the tests of its file that are not within it.
+	Only Pattern
+	// NeedsAttribute matches the import of a framework that runs no test without its Attribute.
+	NeedsAttribute Pattern
 	// MaySkip matches what turns tests off only on some condition.
 	MaySkip Pattern
 	// BuildCondition matches, in text that has not been parsed, what keeps a file out of some builds.
-	BuildCondition Pattern
+	// NeverBuilt matches what keeps it out of all.
+	BuildCondition, NeverBuilt Pattern
 	// Assertion matches an assertion, and Failure other code that fails a test on a wrong result.
 	Assertion, Failure Pattern
 	// Handle matches the type of a test's argument through which any function that is given it can fail the test.

@@ -26,9 +26,11 @@ func (t *Tree) Tests(ctx context.Context, path string) ([]Test, error) {
 		return nil, err
 	}
 	checks, groups := newCheckFinder(t, path, file), skippedGroups(file)
+	chosen := callsOf(file, file.Language.Facts().Tests.Only)
 	var tests []Test
 	for _, symbol := range Cases(file, t.Role(path)) {
-		skipped := skipsItself(file.Language, symbol) || slices.ContainsFunc(groups, symbol.Overlaps)
+		passedOver := len(chosen) > 0 && !slices.ContainsFunc(chosen, symbol.Overlaps) || lacksAttribute(file, symbol)
+		skipped := passedOver || skipsItself(file.Language, symbol) || slices.ContainsFunc(groups, symbol.Overlaps)
 		tests = append(tests, Test{Symbol: symbol, Path: path, Skipped: skipped, Checks: checks.find(ctx, symbol)})
 	}
 	return tests, ctx.Err()
@@ -84,11 +86,18 @@ func IsCase(lang language.Language, symbol *syntax.Symbol, role Role) bool {
 	return tests.Name.Matches(symbol.Name) && (hasSignature || !tests.NameNeedsSignature)
 }
 
+// lacksAttribute reports a function that is only named like a test, under a framework that goes by attributes.
+func lacksAttribute(file *syntax.File, test *syntax.Symbol) bool {
+	tests := &file.Language.Facts().Tests
+	needsOne := func(imported syntax.Import) bool { return tests.NeedsAttribute.Matches(imported.Path) }
+	return slices.ContainsFunc(file.Imports, needsOne) && !tests.Attribute.MatchesAny(test.Attributes)
+}
+
 // skipsItself looks at a test's declaration and at its outermost statements. A skip within a branch or a
 // closure depends on something, so it does not count.
 func skipsItself(lang language.Language, test *syntax.Symbol) bool {
 	places := append([]string{spell(declarationOf(test))}, test.Attributes...)
-	for _, statement := range test.Body {
+	for _, statement := range certain(test.Body) {
 		if isSimple(statement) {
 			places = append(places, spell(statement.Tokens))
 		}
@@ -120,7 +129,10 @@ func isSimple(statement *syntax.Node) bool {
 // skippedGroups returns the lines of the groups of tests that are turned off, which may be the whole file.
 func skippedGroups(file *syntax.File) []syntax.Lines {
 	tests := &file.Language.Facts().Tests
-	var groups []syntax.Lines
+	if tests.NeverBuilt.Matches(file.Source) {
+		return []syntax.Lines{file.Tokens.Lines()}
+	}
+	groups := callsOf(file, tests.SkipGroup)
 	for _, statement := range file.TopLevel {
 		if isSimple(statement) && tests.SkipFile.Matches(spell(statement.Tokens)) {
 			groups = append(groups, file.Tokens.Lines())
@@ -134,13 +146,22 @@ func skippedGroups(file *syntax.File) []syntax.Lines {
 			groups = append(groups, file.Tokens.Lines())
 		}
 	}
+	return groups
+}
+
+// callsOf returns the lines of each call whose callee and opening bracket match.
+func callsOf(file *syntax.File, callee language.Pattern) []syntax.Lines {
 	const calleeTokens = 3 // as in describe.skip
+	if callee.IsZero() {
+		return nil
+	}
+	var calls []syntax.Lines
 	for i, token := range file.Tokens {
-		if token.Text == "(" && tests.SkipGroup.Matches(spell(file.Tokens[max(0, i-calleeTokens):i+1])) {
-			groups = append(groups, file.Tokens[i:i+file.Tokens[i:].Bracketed()].Lines())
+		if token.Text == "(" && callee.Matches(spell(file.Tokens[max(0, i-calleeTokens):i+1])) {
+			calls = append(calls, file.Tokens[i:i+file.Tokens[i:].Bracketed()].Lines())
 		}
 	}
-	return groups
+	return calls
 }
 
 // spell writes code with a space after each token, and with its strings emptied so that no pattern finds their words.

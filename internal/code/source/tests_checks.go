@@ -58,7 +58,7 @@ func (f *checkFinder) reachesCheck(test *syntax.Symbol, helpers helpersByName) b
 	seen := map[string]bool{test.Name: true}
 	for queue := []*syntax.Symbol{test}; len(queue) > 0; queue = queue[1:] {
 		var rest syntax.Tokens
-		code := reachableCode(queue[0])
+		code := LiveCode(queue[0])
 		for i, token := range code {
 			isHelper := token.Kind == syntax.Ident && helpers[token.Text] != nil
 			if isHelper && !seen[token.Text] {
@@ -79,16 +79,6 @@ func (f *checkFinder) reachesCheck(test *syntax.Symbol, helpers helpersByName) b
 	return false
 }
 
-// reachableCode leaves out what follows a return among the function's outermost statements.
-func reachableCode(function *syntax.Symbol) syntax.Tokens {
-	for _, statement := range function.Body {
-		if statement.Kind == syntax.Return {
-			return function.Tokens.Between(0, statement.Tokens[len(statement.Tokens)-1].End())
-		}
-	}
-	return function.Tokens
-}
-
 // handsOnArgument reports whether a function gives the means of failing its test to code that is not at hand.
 func (f *checkFinder) handsOnArgument(function *syntax.Symbol, helpers helpersByName) bool {
 	at := slices.IndexFunc(function.Params, func(param syntax.Param) bool {
@@ -98,9 +88,10 @@ func (f *checkFinder) handsOnArgument(function *syntax.Symbol, helpers helpersBy
 		return false
 	}
 	isHandle := func(arg syntax.Tokens) bool { return len(arg) == 1 && arg[0].Text == function.Params[at].Name }
-	reachable := reachableCode(function).Lines()
+	live := LiveCode(function)
 	for call := range function.Calls() {
-		if reachable.Contains(call.Line) && helpers[call.Name] == nil && slices.ContainsFunc(call.Args, isHandle) {
+		handsOn := helpers[call.Name] == nil && slices.ContainsFunc(call.Args, isHandle)
+		if handsOn && slices.Contains(live, call.Tokens[0]) {
 			return true
 		}
 	}

@@ -54,6 +54,7 @@ func (r treeReader) scriptStatement(n cst.Node, start int, at place) {
 func (r treeReader) scriptExpression(n cst.Node, start int, at place) {
 	target, value, args := n.Field("left"), n.Field("right"), n.Field("arguments").Parts()
 	callee, _, _ := strings.Cut(n.Field("function").Text(), ".")
+	callee = strings.TrimPrefix(callee, "x") // as in xit, which declares a test that is turned off
 	takesFunction := len(args) >= 2 && isScriptFunction(args[1])
 	switch {
 	case n.Type() == "internal_module":

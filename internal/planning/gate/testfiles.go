@@ -21,6 +21,8 @@ type TestFile struct {
 	Path string
 	// State is that of the test which is furthest along, unless the file has a TODO region.
 	State TestState
+	// comments are all those of a file that has a parser.
+	comments syntax.Tokens
 	// cases are the tests that may count. For a change, those are new or differ from the base's.
 	cases []source.Test
 	// unparsed is set for a language with no parser. The texts are then all that is known.
@@ -145,6 +147,9 @@ func readTestFile(ctx context.Context, tree *source.Tree, path string) (TestFile
 	// The text has been read, so what is left to fail is the parser. Such a file is judged as text.
 	file.cases, err = tree.Tests(ctx, path)
 	file.unparsed = err != nil
+	if parsed, err := tree.Parse(ctx, path); err == nil {
+		file.comments = parsed.Comments
+	}
 	file.State = file.stateOf(plan.Test{Path: path})
 	return file, ctx.Err()
 }

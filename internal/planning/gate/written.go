@@ -7,6 +7,7 @@ import (
 
 	"github.com/testplan/testplan/internal/code/quote"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/plan"
 )
@@ -17,19 +18,32 @@ func (f TestFile) stateOf(test plan.Test) TestState {
 	if test == (plan.Test{}) || test.Path != "" && !quote.EndsIn(f.Path, test.Path) {
 		return Absent
 	}
-	state := Absent
 	if f.unparsed {
-		state = f.stateOfText(test.Name)
+		state := f.stateOfText(test.Name)
+		if (state != Absent || test.Name == "") && skeleton.Unfinished([]byte(f.headText)) {
+			return Unfinished
+		}
+		return state
 	}
+	if test.Name == "" && hasRegion(f.comments) {
+		return Unfinished
+	}
+	state := Absent
 	for _, found := range f.cases {
-		if test.Name == "" || isCalled(found, test.Name) {
+		switch {
+		case test.Name != "" && !isCalled(found, test.Name):
+		case test.Name != "" && hasRegion(f.comments.Within(found.Lines)):
+			state = further(state, Unfinished)
+		default:
 			state = further(state, stateOfCase(found))
 		}
 	}
-	if (state != Absent || test.Name == "") && skeleton.Unfinished([]byte(f.headText)) {
-		return Unfinished
-	}
 	return state
+}
+
+// hasRegion looks for a skeleton's TODO region in comments alone, since a string may hold one as a fixture.
+func hasRegion(comments syntax.Tokens) bool {
+	return slices.ContainsFunc(comments, func(c syntax.Token) bool { return skeleton.Unfinished([]byte(c.Text)) })
 }
 
 // stateAsTarget goes by the test that the scenario's skeleton declares, where the file has one of that

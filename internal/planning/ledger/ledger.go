@@ -163,7 +163,7 @@ func (l *Ledger) parse(ctx context.Context, repo *git.Repo, files []git.Entry, w
 
 // flaws says why a test that is there does not count.
 var flaws = map[gate.TestState]string{
-	gate.Unfinished: "its file still has a TODO region",
+	gate.Unfinished: "it still has a TODO region",
 	gate.Skipped:    "it is skipped",
 	gate.Unchecked:  "it checks nothing",
 }

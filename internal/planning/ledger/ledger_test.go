@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/testplan/testplan/internal/change"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/testkit/gittest"
@@ -100,6 +101,26 @@ func TestEachTestHasItsState(t *testing.T) {
 	}
 }
 
+func TestOnlyATestsOwnCommentsLeaveItUnfinished(t *testing.T) {
+	const region = "// TODO oracle: read it back\n"
+	repo := gittest.New(t)
+	head := repo.Commit("Plan", gittest.Files{
+		plan.Dir + "/wal-1.md": planOf(durable, "x", scenario("S1", "fixture"), scenario("S2", "beside"), scenario("S3", "own")),
+		"wal/fixture_test.go":  goTest("Test_fixture", "parse(`\n"+region+"`)\n"+checks),
+		"wal/beside_test.go":   goTest("Test_beside", checks) + "func TestLater(t *testing.T) {\n" + region + "}\n",
+		"wal/own_test.go":      goTest("Test_own", checks+region),
+	})
+	sum, err := ledger.Read(t.Context(), open(t, repo, "", head).Pair)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []ledger.State{ledger.Written, ledger.Written, ledger.Missing} {
+		if s := sum.Scenarios[i]; s.State != want {
+			t.Errorf("%s is %s, want %s", s.Name, s.State, want)
+		}
+	}
+}
+
 func TestPlansThatMakeOnePromiseShareAClaim(t *testing.T) {
 	repo := gittest.New(t)
 	head := repo.Commit("Plans", gittest.Files{
@@ -145,6 +166,27 @@ func TestLostCover(t *testing.T) {
 		"put behind a build tag": {
 			write: gittest.Files{file: "//go:build slow\n\n" + goTest("Test_guard", checks)}, harm: "is left out of some runs",
 		},
+		"wrapped in a dead branch": {
+			write: gittest.Files{file: goTest("Test_guard", "if false {\n"+checks+"}\n")}, harm: "checks nothing any more",
+		},
+		"returning halfway": {
+			write: gittest.Files{file: goTest("Test_guard", oneCheck+"return\n"+oneCheck)}, harm: "loses 1 of its 2 checks",
+		},
+		"returning on a condition": {
+			write: gittest.Files{file: goTest("Test_guard", "if onCI {\nreturn\n}\n"+checks)}, harm: "is left out of some runs",
+		},
+		"commented out beside a new test": {
+			write: gittest.Files{file: goTest("TestOpen", "t.Error(Open())\n") + "/*" + goTest("Test_guard", checks) + "*/"},
+			harm:  "is deleted",
+		},
+		"half gutted beside a new test": {
+			write: gittest.Files{file: goTest("Test_guard", oneCheck) + "func TestOpen(t *testing.T) { t.Error(Open()) }"},
+			harm:  "loses 1 of its 2 checks",
+		},
+		"renamed to what is no test": {write: gittest.Files{file: goTest("xTest_guard", checks)}, harm: "is deleted"},
+		"in a file that is no test": {
+			remove: []string{file}, write: gittest.Files{file + ".off": goTest("Test_guard", checks)}, harm: "is deleted",
+		},
 		"renamed and half gutted": {write: gittest.Files{file: goTest("TestBetterName", oneCheck)}, harm: "loses 1 of its 2 checks"},
 		"checks moved to a helper": {write: gittest.Files{
 			file: goTest("Test_guard", "\trun(t)\n") + "\nfunc run(t *testing.T) {\n" + checks + "}\n",
@@ -189,6 +231,28 @@ func TestLostCoverFollowsATestThatLeftItsSkeletonBehind(t *testing.T) {
 		got, err := ledger.LostCover(t.Context(), open(t, repo, base, repo.Commit("Change", gittest.Files{test.path: test.head})))
 		if err != nil || len(got) != 1 || got[0].Test+" "+got[0].Harm != test.want || got[0].Path != test.path {
 			t.Errorf("%s: got %+v (%v), want %q", name, got, err, test.want)
+		}
+	}
+}
+
+func TestLostCoverSeesAConditionAroundTheTest(t *testing.T) {
+	const pyTest = "class TestLog:\n    def test_guard(self):\n        assert append()\n"
+	guard := goTest("Test_guard", checks)
+	for _, test := range []struct{ path, name, base, head string }{
+		{"wal/guard_test.go", "Test_guard", "//go:build linux\n\n" + guard, "//go:build linux && slow\n\n" + guard},
+		{"tests/test_log.py", "test_guard", pyTest, "@pytest.mark.skipif(CI)\n" + pyTest},
+		{"tests/test_log.py", "test_guard", pyTest, "pytestmark = pytest.mark.skipif(CI)\n" + pyTest},
+	} {
+		if !syntax.TreeSitter && strings.HasSuffix(test.path, ".py") {
+			continue
+		}
+		s := plan.Scenario{ID: "S1", Name: "guard", Falsifies: []string{"C1"}, CoveredBy: "`" + test.name + "`"}
+		repo := gittest.New(t)
+		base := repo.Commit("Start", gittest.Files{test.path: test.base, plan.Dir + "/wal-1.md": planOf(durable, "x", s)})
+		head := repo.Commit("Change", gittest.Files{test.path: test.head})
+		got, err := ledger.LostCover(t.Context(), open(t, repo, base, head))
+		if err != nil || len(got) != 1 || got[0].Harm != "is left out of some runs" {
+			t.Errorf("got %+v (%v) for:\n%s", got, err, test.head)
 		}
 	}
 }
