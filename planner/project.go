@@ -77,7 +77,7 @@ func (d *drafting) analyseProject(ctx context.Context) (*project.Analysis, error
 	}
 	return project.ByRules(project.Input{
 		Change: d.Change, Inventory: found, Notes: d.request.Notes,
-		Evidence: evidence.GatherProject(d.Head, found.Files, d.ClaimsFile, project.InBody(found)),
+		Evidence: evidence.GatherProject(ctx, d.Head, found.Files, d.ClaimsFile, project.InBody(found)),
 	}), nil
 }
 

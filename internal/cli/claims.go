@@ -57,7 +57,7 @@ func (f *claimsFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
 	}
 	switch {
 	case len(proposal.Markdown) == 0 && proposal.Drafter == planner.DrafterRules:
-		return errors.New("no sentence is worded as a guarantee; set TESTPLAN_MODEL to have a model read the documents")
+		return errors.New("the rules found no promise to quote; set TESTPLAN_MODEL to have a model read the documents")
 	case len(proposal.Markdown) == 0:
 		return errors.New("the model found no promise in the documents or the comments")
 	case proposal.Drafter == planner.DrafterRules:

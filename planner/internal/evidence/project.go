@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"context"
 	"path"
 	"regexp"
 	"slices"
@@ -20,7 +21,9 @@ var declaredName = regexp.MustCompile(`(\w+)\s*(?:<[^(]*>|\[[^(]*\])?\(`)
 
 // GatherProject reads what a whole repository promises, in its documents, its specifications and the
 // comments of the given code. inBody tells a comment within a function, which promises its callers nothing.
-func GatherProject(tree *source.Tree, code []string, claimsFile string, inBody func(plan.Citation) bool) *Evidence {
+func GatherProject(
+	ctx context.Context, tree *source.Tree, code []string, claimsFile string, inBody func(plan.Citation) bool,
+) *Evidence {
 	documents := documentsOf(tree, claimsFile)
 	prose := readProse(tree, documents)
 	claims, problems := maintainersClaims(tree, tree, claimsFile)
@@ -47,7 +50,7 @@ func GatherProject(tree *source.Tree, code []string, claimsFile string, inBody f
 			continue
 		}
 		seen[l.Text], leads = true, append(leads, l.Claim)
-		if l.standsAlone && quoted < mostQuoted {
+		if l.standsAlone && quoted < mostQuoted && l.speaksToUsers(ctx, tree) {
 			claims, quoted = append(claims, l.Claim), quoted+1
 		}
 	}
@@ -96,7 +99,7 @@ func leadsAmong(sentences []sentence, origin Origin) []lead {
 		l := lead{blockEnd: s.blockEnd, Claim: Claim{
 			Text: s.text(), Categories: categoriesOf(wording), Source: s.citation(), Origin: origin,
 		}}
-		l.standsAlone = (guarantees || firm) && !leans && len(l.Categories) > 0
+		l.standsAlone = !leans && len(l.Categories) > 0 && isPromise(l.Text)
 		signs := []bool{guarantees, guarantees || firm, len(l.Categories) > 0, !leans, origin == OriginDocs}
 		for _, sign := range signs {
 			if sign {
