@@ -96,7 +96,7 @@ func (v *view) checkConfig(ctx context.Context, current repoConfig, intoDefault 
 		v.configProblems, v.gate.BreaksConfig = proposed.problems, len(proposed.problems) > 0
 	}
 	repairs := changes && !v.gate.BreaksConfig && intoDefault
-	v.gate.BrokenConfig = len(current.problems) > 0 && !repairs
+	v.gate.BrokenConfig = current.isBroken() && !repairs
 	if v.gate.BrokenConfig && !v.gate.BreaksConfig {
 		v.configProblems = current.problems
 	}

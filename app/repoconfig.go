@@ -21,6 +21,8 @@ type repoConfig struct {
 	problems []config.Problem
 }
 
+func (c repoConfig) isBroken() bool { return !config.OnlyDoubts(c.problems) }
+
 func (c repoConfig) neverBlocks(base string) bool {
 	return c.known && c.StrictestLevel(base) == config.Advisory
 }
@@ -51,7 +53,7 @@ func configFromAPI(ctx context.Context, repo *github.Repo) (repoConfig, error) {
 		return repoConfig{}, err
 	}
 	read.blobID = strings.Join(ids, "")
-	if len(read.problems) > 0 && saysAdvisory {
+	if read.isBroken() && saysAdvisory {
 		read.Gate = config.Advisory
 	}
 	return read, nil

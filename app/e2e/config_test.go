@@ -45,6 +45,15 @@ func TestRepairOfABrokenConfigCanMerge(t *testing.T) {
 	pr.WantCheck("success", "Plan ready")
 }
 
+func TestADoubtfulGlobStopsOnlyAnEditOfTheConfig(t *testing.T) {
+	const doubtful = "ignore: ['Design, old/**']\n"
+	w := start(t, harness.Options{Config: doubtful})
+	w.Open(hub.PullOptions{Files: hub.Files{"Design, old/wal.go": "package old\n\nfunc Sync() {}\n"}}).
+		WantCheck("success", "No plan needed")
+	w.Open(hub.PullOptions{Files: hub.Files{config.Path: doubtful + "commit: never\n"}}).
+		WantCheck("failure", "is invalid", "several items in one")
+}
+
 func TestConfigMayBeSpelledYaml(t *testing.T) {
 	w := start(t, harness.Options{Files: hub.Files{names.LongConfigPath: "gate: reviewed\n"}})
 	pr := w.Open(risky(1))

@@ -79,7 +79,7 @@ func (r *checkRun) close() {
 
 // open leaves the scope for later, since a folder of merged plans needs none.
 func (t *checkTarget) open(ctx context.Context, repo *git.Repo, flags repoFlags) (err error) {
-	t.workspace, err = openWorkspace(ctx, repo)
+	t.workspace, err = openWorkspace(ctx, repo, flags.stderr())
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -13,9 +15,14 @@ import (
 )
 
 // repoFlags name a repository and a change in it.
-type repoFlags struct{ dir, base, head string }
+type repoFlags struct {
+	dir, base, head string
+	// stderr is asked late, since a command has its streams only once it has a parent.
+	stderr func() io.Writer
+}
 
 func (f *repoFlags) addRepo(cmd *cobra.Command) {
+	f.stderr = cmd.ErrOrStderr
 	cmd.Flags().StringVar(&f.dir, "repo", "", "a work tree or a bare repository at `DIR` (default: the current one)")
 }
 
@@ -34,7 +41,7 @@ func (f *repoFlags) open(ctx context.Context) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openWorkspace(ctx, repo)
+	return openWorkspace(ctx, repo, f.stderr())
 }
 
 // workspace is a repository and its config. A command opens one, and opens its change through it,
@@ -46,13 +53,19 @@ type workspace struct {
 	opened []*change.Change
 }
 
-func openWorkspace(ctx context.Context, repo *git.Repo) (*workspace, error) {
+func openWorkspace(ctx context.Context, repo *git.Repo, notes io.Writer) (*workspace, error) {
 	held, err := repo.Hold(ctx)
 	if err != nil {
 		return nil, err
 	}
 	w := &workspace{repo: held}
 	w.config, err = loadConfig(ctx, held)
+	if invalid, ok := errors.AsType[*config.Error](err); ok && config.OnlyDoubts(invalid.Problems) {
+		for _, p := range invalid.Problems {
+			fmt.Fprintf(notes, "Note: %s:%d: %s\n", p.File(), p.Line, printable(p.Message))
+		}
+		err = nil
+	}
 	if err != nil {
 		w.close()
 		return nil, err

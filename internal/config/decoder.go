@@ -29,6 +29,11 @@ func (d *decoder) fail(n *yaml.Node, format string, args ...any) {
 	d.problems = append(d.problems, Problem{Line: n.Line, Message: fmt.Sprintf(format, args...)})
 }
 
+// doubt reports a value that is legal, and so takes effect, but is unlikely to do what its author meant.
+func (d *decoder) doubt(n *yaml.Node, format string, args ...any) {
+	d.problems = append(d.problems, Problem{Line: n.Line, Message: fmt.Sprintf(format, args...), IsDoubt: true})
+}
+
 func (d *decoder) err() error {
 	if d.visited > maxNodes {
 		return invalid(1, "its aliases expand to too many values")
@@ -50,7 +55,7 @@ func (d *decoder) visit(n *yaml.Node, set setter) {
 	set(n)
 }
 
-// mapping reads the keys of n, and reports whether all were right.
+// mapping reads the keys of n, and reports whether all could be read.
 func (d *decoder) mapping(n *yaml.Node, known fields) bool {
 	if isNull(n) {
 		return true
@@ -76,7 +81,7 @@ func (d *decoder) mapping(n *yaml.Node, known fields) bool {
 			d.visit(value, set)
 		}
 	}
-	return len(d.problems) == before
+	return OnlyDoubts(d.problems[before:])
 }
 
 // each reads a list. One value on its own counts as a list of one.

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -15,6 +16,14 @@ type Problem struct {
 	Path    string
 	Line    int
 	Message string
+	// IsDoubt marks a value that takes effect as it is written.
+	IsDoubt bool
+}
+
+// OnlyDoubts reports whether a config with these problems can be used. Doubts refuse an edit, but
+// not the config that a repository already runs on, which an upgrade must leave working.
+func OnlyDoubts(problems []Problem) bool {
+	return !slices.ContainsFunc(problems, func(p Problem) bool { return !p.IsDoubt })
 }
 
 // File is the path to show.

@@ -48,7 +48,8 @@ func Find(read func(path string) ([]byte, error)) (Config, error) {
 		found = true
 		if errors.As(err, &mistakes) {
 			for _, problem := range mistakes.Problems {
-				problems = append(problems, Problem{Path: path, Line: problem.Line, Message: problem.Message})
+				problem.Path = path
+				problems = append(problems, problem)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -46,8 +47,26 @@ func TestAGlobThatCouldMatchNothingIsRefused(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	c, err := Parse([]byte(`ignore: ['**/*.{pb.go,gen.go}', 'app/\[id\]/**', 'My Notes/**']`))
-	if want := []string{"**/*.{pb.go,gen.go}", `app/\[id\]/**`, "My Notes/**"}; !slices.Equal(c.Ignore, want) {
-		t.Errorf("got %q, %v", c.Ignore, err)
+	for _, glob := range []string{
+		"**/*.{pb.go,gen.go}", `app/\[id\]/**`, "My Notes/**", `My\ Notes/**`, "**/* copy.go", `Design\, old/**`,
+	} {
+		c, err := Parse([]byte("ignore: '" + glob + "'"))
+		if err != nil || !slices.Equal(c.Ignore, []string{glob}) {
+			t.Errorf("%s: got %q, %v", glob, c.Ignore, err)
+		}
+	}
+}
+
+func TestADoubtfulPatternStillTakesEffect(t *testing.T) {
+	c, err := Parse([]byte(`ignore: ['gen/a\*b']
+critical_dependencies: raft, wal
+overrides: [{paths: 'Design, old/**', gate: advisory}]`))
+	invalid, ok := errors.AsType[*Error](err)
+	if !ok || len(invalid.Problems) != 3 || !OnlyDoubts(invalid.Problems) {
+		t.Fatalf("got %v, want three doubts", err)
+	}
+	level := c.LevelFor("main", []string{"Design, old/a.go"})
+	if level != Advisory || len(c.Ignore) != 1 || len(c.CriticalDependencies) != 1 {
+		t.Errorf("got %+v", c)
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/testplan/testplan/checks"
@@ -113,52 +111,6 @@ func (d *decoder) ruleLevels(n *yaml.Node) map[string]string {
 	}
 	d.mapping(n, rules)
 	return chosen
-}
-
-func (d *decoder) globs(into *[]string) setter {
-	return d.each(func(n *yaml.Node) {
-		written, ok := d.scalar(n)
-		// People write these as in .gitignore and CODEOWNERS: /storage/ or ./storage.
-		glob := strings.Trim(strings.TrimPrefix(written, "./"), "/")
-		switch {
-		case !ok:
-		case strings.HasPrefix(glob, "!"):
-			d.fail(n, "%q: patterns cannot be negated; list what should match", written)
-		case strings.Contains(escapedBracket.Replace(glob), `\`):
-			d.fail(n, "`%s` has a backslash; separate folders with /, as in %q",
-				clip(written), clip(strings.ReplaceAll(written, `\`, "/")))
-		case d.isList(n, glob):
-		case glob == "" || !doublestar.ValidatePattern(glob):
-			d.fail(n, "%q is not a glob such as \"storage/**\"", written)
-		default:
-			*into = append(*into, glob)
-		}
-	})
-}
-
-var (
-	// escapedBracket removes the one use of a backslash that is no folder's separator, as in `app/\[id\]`.
-	escapedBracket = strings.NewReplacer(`\[`, "", `\]`, "", `\{`, "", `\}`, "", `\,`, "")
-	// withinGlob matches where a comma is a part of one glob.
-	withinGlob = regexp.MustCompile(`\\,|\{[^}]*\}|\[[^]]*\]`)
-)
-
-// isList refuses several patterns in one item, which as one pattern would match nothing.
-func (d *decoder) isList(n *yaml.Node, item string) bool {
-	bare := withinGlob.ReplaceAllString(item, "")
-	isList := strings.ContainsAny(bare, ",;\n") || strings.Contains(bare, "* ") || strings.Contains(bare, "/ ")
-	if isList {
-		d.fail(n, "%q looks like several items in one; put each on a line of its own, after a dash", clip(item))
-	}
-	return isList
-}
-
-func (d *decoder) dependencies(into *[]string) setter {
-	return d.each(func(n *yaml.Node) {
-		if name, ok := d.scalar(n); ok && !d.isList(n, name) {
-			*into = append(*into, name)
-		}
-	})
 }
 
 func (d *decoder) filePath(into *string) setter {
