@@ -82,12 +82,15 @@ func (d *drafting) analyseProject(ctx context.Context) (*project.Analysis, error
 }
 
 func (d *projectDraft) draft(ctx context.Context) (*Result, error) {
-	if d.session == nil {
+	switch {
+	case d.session == nil && d.previousIsJudged() && !d.request.Fresh:
+		return d.keepPrevious(ctx, d.path, errWouldLoseScenarios)
+	case d.session == nil:
 		return d.writeUp(ctx, author{drafter: DrafterRules})
 	}
 	review := d.analysis.Review(ctx, d.session, d.progressOf)
 	switch {
-	case review.Done == 0 && d.previousOutranksRules():
+	case review.Done == 0 && (d.previousOutranksRules() || d.previousIsJudged()):
 		return d.keepPrevious(ctx, d.path, review.Stopped)
 	case review.Done == 0:
 		return d.writeUp(ctx, author{drafter: DrafterRules, fallback: review.Stopped})
@@ -99,6 +102,13 @@ func (d *projectDraft) draft(ctx context.Context) (*Result, error) {
 	}
 	result.Unfinished = review.Stopped
 	return result, nil
+}
+
+var errWouldLoseScenarios = errors.New("it has hypotheses or scenarios, which only a model can draft again")
+
+// previousIsJudged reports whether the previous plan has more than the inventory that the rules write.
+func (d *projectDraft) previousIsJudged() bool {
+	return d.previous != nil && len(d.previous.Hypotheses)+len(d.previous.Scenarios) > 0
 }
 
 // writeUp makes a result of the analysis as it stands.

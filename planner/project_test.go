@@ -14,6 +14,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
+	"github.com/testplan/testplan/internal/testkit/plantest"
 	"github.com/testplan/testplan/plan"
 	"github.com/testplan/testplan/planner"
 )
@@ -104,6 +105,30 @@ func TestAProjectThatPromisesNothingGetsAnInventory(t *testing.T) {
 	p := draftSound(t, projectRequest(repo)).Plan
 	if len(p.Claims)+len(p.Hypotheses)+len(p.Scenarios) > 0 || len(p.Inventory) == 0 {
 		t.Errorf("want an inventory and no guess:\n%s", p.Source())
+	}
+}
+
+func TestRulesKeepAProjectPlansScenariosUnlessAskedToStartAfresh(t *testing.T) {
+	t.Parallel()
+	repo, _ := ledgerRepo(t)
+	for _, drafter := range []string{planner.DrafterRules, planner.DrafterModel} {
+		earlier, err := plan.Parse([]byte(plantest.Project))
+		if err != nil {
+			t.Fatal(err)
+		}
+		earlier.Origin.Drafter = drafter
+		request := projectRequest(repo)
+		request.Previous = plan.Render(earlier)
+		for _, request.Fresh = range []bool{false, true} {
+			result, err := planner.Draft(t.Context(), request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			isSame := string(result.Markdown) == string(request.Previous)
+			if isSame == request.Fresh || result.Kept != isSame || len(result.Gaps.Closed) > 0 {
+				t.Errorf("by %s, fresh %v: unchanged %v, gaps %+v", drafter, request.Fresh, isSame, result.Gaps)
+			}
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ type draftSummary struct {
 	Findings  []checks.Finding  `json:"findings"`
 	Usage     llm.Usage         `json:"usage"`
 	// Coverage counts a project-wide plan's hypotheses by verdict, and Gaps compares them with the previous plan's.
-	Coverage map[string]int      `json:"coverage,omitempty"`
+	Coverage map[string]int      `json:"coverage,omitzero"`
 	Gaps     *planner.GapChanges `json:"gaps,omitempty"`
 }
 
@@ -179,7 +179,9 @@ func summarise(d drafted) draftSummary {
 		summary.BlastRadius = markdown.Plain(d.BlastRadius)
 		return summary
 	}
-	summary.Coverage, summary.Gaps = countVerdicts(d.Plan), d.Gaps
+	if d.Plan.Mode == plan.ProjectWide {
+		summary.Coverage, summary.Gaps = countVerdicts(d.Plan), d.Gaps
+	}
 	for _, w := range d.Plan.StartHere.Warnings {
 		summary.Warnings = append(summary.Warnings, summariseWarning(w))
 	}

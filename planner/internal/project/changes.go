@@ -8,7 +8,8 @@ import (
 )
 
 // GapChanges compares two drafts of a plan. A gap opens where a hypothesis is new or its verdict
-// worse, and closes where it is now covered or gone. Each entry starts with the hypothesis's id.
+// worse, and closes where its verdict is better. One that a draft drops has not been closed by any test.
+// Each entry starts with the hypothesis's id.
 func GapChanges(before, after *plan.Plan) (opened, closed []string) {
 	was, is := verdictsOf(before), verdictsOf(after)
 	rank := func(verdict string) int {
@@ -25,11 +26,6 @@ func GapChanges(before, after *plan.Plan) (opened, closed []string) {
 			opened = append(opened, line(h, "was "+old+", now "+now))
 		case rank(now) < rank(old) && now != "":
 			closed = append(closed, line(h, "was "+old+", now "+now))
-		}
-	}
-	for _, h := range before.Hypotheses {
-		if rank(was[h.ID]) > 0 && is[h.ID] == "" {
-			closed = append(closed, line(h, "no longer in the plan"))
 		}
 	}
 	return opened, closed
