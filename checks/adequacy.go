@@ -8,6 +8,14 @@ import (
 	"github.com/testplan/testplan/internal/code/words"
 )
 
+var genericArgument = Rule{
+	ID: "generic-argument", Severity: Warning,
+	Summary: "An adequacy argument would fit any plan.",
+	Doc:     "A row of §7b is reported if it names no code and uses almost nothing but general words about testing.",
+	Fix:     "Say which state or order the scenario brings about, and what its oracle would see if the claim were false.",
+	check:   checkArgumentsAreParticular,
+}
+
 // checkArgumentsAreParticular reports each stock sentence once, however many rows repeat it.
 func checkArgumentsAreParticular(p *pass) {
 	reported := map[string]bool{}
@@ -16,7 +24,7 @@ func checkArgumentsAreParticular(p *pass) {
 			continue
 		}
 		reported[row.Why] = true
-		p.warn(row.Line, strings.Join(row.Claims, ", "),
+		p.report(row.Line, strings.Join(row.Claims, ", "),
 			"The argument %s would fit any plan. Say which state or order %s brings about, and what the oracle "+
 				"would see if the claim were false.", quoted(row.Why), series(row.Scenarios))
 	}

@@ -1,6 +1,20 @@
 package checks
 
-import "testing"
+import (
+	"regexp"
+	"testing"
+
+	"github.com/testplan/testplan/internal/testkit/plantest"
+)
+
+func TestAGenericArgumentIsNoFindingOfAdequacy(t *testing.T) {
+	row := regexp.MustCompile(`(?m)^(\| C1, C3 \| An early.*\|)[^|]+\|$`)
+	text := row.ReplaceAllString(plantest.Change, "$1 They force the trigger and see its effect |")
+	findings := runRequest(t, Request{Markdown: []byte(text), Levels: map[string]string{"adequacy": "error"}})
+	if len(findings) != 1 || findings[0].Rule != "generic-argument" || findings[0].Severity != Warning {
+		t.Errorf("got %v", findings)
+	}
+}
 
 func TestAnArgumentMustSaySomethingOfItsOwnPlan(t *testing.T) {
 	for argument, want := range map[string]bool{

@@ -79,8 +79,8 @@ func Rules() []Rule {
 		techniqueReference, techniqueCount,
 		scenarioFields, vagueOracle, budgetOrder, releaseBudget, skeletonHeader, modelBlock,
 		surfaceBlock, negativeControls, fairnessFormula, splitArms, namePromisesSurfaces,
-		adequacy, aspectTable, undisclosedSurface,
-		stalePlan, staleTest, staleResult, declineReason, ignoreComment,
+		adequacy, genericArgument, aspectTable, undisclosedSurface,
+		stalePlan, staleTest, staleResult, declineReason, unreadRecord, ignoreComment,
 	}
 }
 

@@ -42,14 +42,12 @@ var adequacy = Rule{
 	ID: "adequacy", Severity: Error,
 	Summary: "A claim is in neither the adequacy argument nor the residual uncertainty.",
 	Doc: "For each claim, either §7b must argue that the scenarios cover it, or §7c must admit that they do not. A " +
-		"range such as C1–C3 names each claim in it. An argument gets a warning if it would fit any plan, because it " +
-		"names no code and uses almost nothing but general words about testing.",
+		"range such as C1–C3 names each claim in it.",
 	Fix: "Add the claim's threats and scenarios to §7b, or say in §7c why it goes untested.",
 	check: func(p *pass) {
 		if p.lacking[plan.SectionAdequacy] || p.lacking[plan.SectionResidual] {
 			return
 		}
-		checkArgumentsAreParticular(p)
 		argued := map[string]bool{}
 		for _, passage := range append(p.passages(plan.SectionAdequacy), p.passages(plan.SectionResidual)...) {
 			for _, id := range planid.List(passage.Text, "C") {

@@ -42,3 +42,20 @@ func TestAResultGoesStale(t *testing.T) {
 	repo.Write(gittest.Files{"broker/loss_test.go": test + "\nfunc TestMore() {}\n"})
 	says(t, runRequest(t, Request{Markdown: fresh, Change: c, WorkTree: repo.Dir}), "broker/loss_test.go has changed")
 }
+
+func TestARecordThatIsNotReadIsReported(t *testing.T) {
+	warning := func(end string) []string {
+		return []string{"## 0. Arch", "## Start here\n\n> [!WARNING]\n> **W1** A crash loses messages." + end + "\n\n## 0. Arch"}
+	}
+	field := func(text string) []string { return []string{"- **Falsifies if", "- " + text + "\n- **Falsifies if"} }
+	expect(t, plantest.Change,
+		clean(warning(" **State:** dismissed. There is one writer.")...),
+		warns("unread-record", warning(" **State:** dismised.")...),
+		warns("unread-record", warning(" **Status:** dismissed.")...),
+		warns("unread-record", warning("\n>\n> **State:** dismissed.")...),
+		warns("unread-record", field("**Decline:** too slow")...),
+		clean(field("**Decision:** run it nightly")...),
+		clean(field("**Recorded result:** Reproduced.")...),
+		warns("unread-record", field("**Recorded result:** Reproducd.")...),
+	)
+}

@@ -112,7 +112,7 @@ func TestLevels(t *testing.T) {
 }
 
 func TestEveryRuleHasADefect(t *testing.T) {
-	testedApart := []string{"citation", "stale-plan", "stale-test", "stale-result", "decline-reason", "unreadable-plan", "ignore-comment"}
+	testedApart := []string{"citation", "stale-plan", "stale-test", "stale-result", "decline-reason", "unread-record", "generic-argument", "unreadable-plan", "ignore-comment"}
 	for _, rule := range Rules() {
 		if !slices.Contains(testedApart, rule.ID) && !slices.ContainsFunc(defects, func(d defect) bool { return d.rule == rule.ID }) {
 			t.Errorf("add a defect for %s", rule.ID)

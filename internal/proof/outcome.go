@@ -26,6 +26,11 @@ const (
 	NotRun Outcome = "not-run"
 )
 
+// Outcomes lists every outcome.
+func Outcomes() []Outcome {
+	return []Outcome{Reproduced, NewCode, Preexisting, Fixed, Passes, Flaky, NotRun}
+}
+
 // IsCatch reports whether the outcome lays a failure at the change's door.
 func (o Outcome) IsCatch() bool { return o == Reproduced || o == NewCode }
 

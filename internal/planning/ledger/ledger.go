@@ -14,6 +14,7 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/gate"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -194,7 +195,10 @@ func describe(p Plan, whole *plan.Scenario, test gate.Test) *Scenario {
 			s.Warnings = append(s.Warnings, warning)
 		}
 	}
-	if results := slices.Concat(whole.Results, own.Results); len(results) > 0 {
+	results := slices.DeleteFunc(slices.Concat(whole.Results, own.Results), func(r plan.Result) bool {
+		return !slices.Contains(proof.Outcomes(), proof.Outcome(r.Outcome)) // The self-check reports these.
+	})
+	if len(results) > 0 {
 		s.Result = &results[len(results)-1]
 	}
 	return s
