@@ -24,6 +24,9 @@ func readPlanFile(name string) ([]byte, error) {
 }
 
 func readPlan(file string) (*plan.Plan, error) {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name one plan in it", file)
+	}
 	text, err := readPlanFile(file)
 	if err != nil {
 		return nil, err

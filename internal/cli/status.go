@@ -5,10 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path"
 
 	"github.com/spf13/cobra"
 
+	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/ledger"
+	"github.com/testplan/testplan/plan"
 )
 
 type statusFlags struct {
@@ -64,6 +69,9 @@ func (f *statusFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
 	for _, file := range status.Unreadable {
 		fmt.Fprintf(stderr, "%s is left out: %s\n", printable(file.Path), printable(file.Error))
 	}
+	if f.head == "" {
+		noteUncommittedPlans(stderr, w.repo, commit.Head)
+	}
 	if f.page != "" {
 		if err := writeStatusPage(f.page, stdout, w.repo.Name(ctx), status); err != nil {
 			return err
@@ -78,4 +86,19 @@ func (f *statusFlags) run(ctx context.Context, stdout, stderr io.Writer) error {
 		fmt.Fprintf(stdout, "%s Wrote %s.\n", status.Totals(), printable(f.page))
 	}
 	return nil
+}
+
+// noteUncommittedPlans names the plans of the work tree that the commit lacks, such as one that was just drafted.
+func noteUncommittedPlans(stderr io.Writer, repo *git.Repo, commit *source.Tree) {
+	if repo.WorkTree() == "" {
+		return
+	}
+	entries, _ := os.ReadDir(onDisk(repo, plan.Dir)) // the folder need not exist
+	for _, entry := range entries {
+		file := path.Join(plan.Dir, entry.Name())
+		if path.Ext(file) == ".md" && !commit.Has(file) {
+			fmt.Fprintf(stderr, "%s is left out: status reads a commit, and this file is not committed.\n",
+				printable(file))
+		}
+	}
 }
