@@ -2,6 +2,7 @@ package local
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 // bare command, as often, in a checkout that is already built.
 // The tests do nothing, which is the worst case.
 func BenchmarkWarmRun(b *testing.B) {
-	for _, name := range []string{"go", "cargo", "pytest", "node"} {
+	for _, name := range []string{"go", "cargo", "pytest", "node", "vitest", "maven", "gradle"} {
 		b.Run(name, func(b *testing.B) {
 			p := projects[name]
 			options := Options{Sandbox: sandboxed(b, p.programs...), CacheDir: b.TempDir()}
@@ -31,16 +32,22 @@ func BenchmarkWarmRun(b *testing.B) {
 				if outcome, message := proof.Decide(result); outcome != proof.Passes {
 					b.Fatal(outcome, message)
 				}
-				command = result.Command
+				// Gradle would skip a test that has passed before.
+				command = strings.Replace(result.Command, " test --tests", " cleanTest test --tests", 1)
 			}
 			run()
 			checkout := checkoutOf(b, p)
-			if name == "pytest" {
+			switch name {
+			case "pytest":
 				shell(b, checkout, "python3 -m venv venv && venv/bin/pip install -q pytest -e py")
+			case "vitest":
+				shell(b, checkout, "npm install")
+			case "gradle":
+				defer shell(b, checkout, "gradle --stop")
 			}
 			bare := func() {
 				for range 2 * proof.DefaultTimes {
-					shell(b, checkout, `export GOWORK=off PATH="$PWD/venv/bin:$PATH"; `+command)
+					shell(b, checkout, command)
 				}
 			}
 			bare()
@@ -63,8 +70,11 @@ func checkoutOf(b *testing.B, p project) string {
 	return repo.Dir
 }
 
+// shell gives Maven and Gradle homes of their own, so that it stops no daemon of the user's.
 func shell(b *testing.B, dir, script string) {
-	cmd := exec.Command("sh", "-c", script)
+	const environment = `export GOWORK=off PATH="$PWD/venv/bin:$PATH" GRADLE_USER_HOME="$PWD/.home" \
+MAVEN_OPTS="-Duser.home=$PWD/.home"; `
+	cmd := exec.Command("sh", "-c", environment+script)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%s: %v\n%s", script, err, out)

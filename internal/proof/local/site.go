@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,8 @@ func (s *site) run(ctx context.Context, request proof.Request, result *proof.Res
 		return err
 	}
 	for i := range request.Times {
-		s.Progress(fmt.Sprintf("%s: run %d of %d of %s", s.side, i+1, request.Times, result.Test))
+		name := cmp.Or(result.Test.Name, result.Test.Path) // Both would not fit a terminal's line.
+		s.Progress(fmt.Sprintf("%s: run %d of %d of %s", s.side, i+1, request.Times, name))
 		raw, err := s.step(ctx, recipe, tool.Test)
 		if err != nil {
 			return err

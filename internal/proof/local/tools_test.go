@@ -74,6 +74,19 @@ func runOne(t testing.TB, runner *Runner, request proof.Request) proof.Result {
 	return results[0]
 }
 
+// runPatiently gives more time to a machine that is too slow to begin the test within the request's timeout.
+func runPatiently(t *testing.T, runner *Runner, request proof.Request) proof.Run {
+	t.Helper()
+	for {
+		run := runOne(t, runner, request).Head[0]
+		request.Timeout *= 4
+		canWait := request.Timeout > 0 && request.Timeout < proof.DefaultTimeout
+		if !canWait || !strings.Contains(run.Message, "before the test began") {
+			return run
+		}
+	}
+}
+
 // project is a tiny one, whose test file has five tests. The first wants size to be 1, and says "ORACLE" if not.
 // The next passes and has a name that starts with the first's. The others crash, skip and hang.
 type project struct {
@@ -83,6 +96,10 @@ type project struct {
 	test     proof.File
 	// prefix starts each test's name. broken is added to the test file so that it cannot be built.
 	prefix, broken string
+	// endsHangs is set where the tool has a limit of its own, which ends the test that hangs.
+	endsHangs bool
+	// mishaps are other ways to fail. Each is added to the test file, and has a test named "mishap".
+	mishaps []string
 }
 
 const scriptTests = `
@@ -91,13 +108,25 @@ describe("store", () => {
   it("size_other", () => {})
   it("crash", () => { null.size })
   it.skip("skip", () => {})
-  it("hang", () => new Promise((resolve) => setTimeout(resolve, 1e6)))
+  it("hang", () => new Promise((resolve) => setTimeout(resolve, 1e9)), 100)
 })
 `
 
-func scriptProject(dependency, imports string) project {
+const (
+	scriptExit      = `it("mishap", () => { process.exit(1) })`
+	scriptRejection = `it("mishap", async () => {
+  Promise.reject(new Error("lost"))
+  await new Promise((resolve) => setTimeout(resolve))
+})`
+)
+
+func scriptHook(hook string) string {
+	return `describe("hooked", () => { ` + hook + `(() => { throw new Error("closed") }); it("mishap", () => {}) })`
+}
+
+func scriptProject(dependency, imports string, mishaps ...string) project {
 	return project{
-		programs: []string{"node", "npm"},
+		programs: []string{"node", "npm"}, endsHangs: dependency != "", mishaps: mishaps,
 		files: gittest.Files{
 			"package.json":                `{"workspaces": ["packages/*"], "devDependencies": {` + dependency + `}}`,
 			"packages/store/package.json": `{"name": "store", "version": "1.0.0"}`,
@@ -132,6 +161,10 @@ func pom(artifact, rest string) string {
 var projects = map[string]project{
 	"go": {
 		programs: []string{"go"}, prefix: "Test_", broken: "var _ = absent",
+		mishaps: []string{
+			"func Test_mishap(t *testing.T) { os.Exit(1) }",
+			`func Test_mishap(t *testing.T) { go panic("lost"); time.Sleep(time.Hour) }`,
+		},
 		files: gittest.Files{
 			"go.work": "go 1.21\n", "store/go.mod": "module store\ngo 1.21\n",
 			"store/log/size.go": "package log\nconst size = SIZE\n",
@@ -139,9 +172,9 @@ var projects = map[string]project{
 		test: proof.File{Path: "store/log/size_test.go", Content: `//go:build slow && !windows
 
 package log
-import ("testing"; "time")
+import ("os"; "testing"; "time")
 func Test_size(t *testing.T) { t.Run("one", func(t *testing.T) { if size != 1 { t.Fatal("ORACLE") } }) }
-func Test_size_other(t *testing.T) {}
+func Test_size_other(t *testing.T) { os.Stdout.WriteString("panic: recovered\n") }
 func Test_crash(t *testing.T) { var m map[int]int; m[0] = 1 }
 func Test_skip(t *testing.T) { t.Skip("later") }
 func Test_hang(t *testing.T) { time.Sleep(time.Hour) }
@@ -149,6 +182,7 @@ func Test_hang(t *testing.T) { time.Sleep(time.Hour) }
 	},
 	"cargo": {
 		programs: []string{"cargo"}, broken: "use absent::x;",
+		mishaps: []string{"#[test] fn mishap() { std::process::exit(0) }"},
 		files: gittest.Files{
 			"Cargo.toml":       "[workspace]\nmembers = ['store']\n",
 			"store/Cargo.toml": "[package]\nname='store'\nversion='0.1.0'\nedition='2021'\n[features]\nslow=[]\n",
@@ -169,11 +203,15 @@ func Test_hang(t *testing.T) { time.Sleep(time.Hour) }
 	},
 	"pytest": {
 		programs: []string{"python3"}, prefix: "test_", broken: "import absent",
+		mishaps: []string{
+			"def test_mishap(): os._exit(0)", "def test_mishap(): raise KeyboardInterrupt",
+			"@pytest.fixture\ndef disk():\n    yield\n    raise OSError\ndef test_mishap(disk): pass",
+		},
 		files: gittest.Files{
 			"py/pyproject.toml":        "[project]\nname = 'store'\nversion = '1'\n",
 			"py/src/store/__init__.py": "size = SIZE\n",
 		},
-		test: proof.File{Path: "py/tests/test_size.py", Content: `import pytest, store, time
+		test: proof.File{Path: "py/tests/test_size.py", Content: `import os, pytest, store, time
 class TestStore:
     @pytest.mark.parametrize("want", [1])
     def test_size(self, want): assert store.size == want, "ORACLE"
@@ -183,13 +221,14 @@ def test_skip(): pytest.skip("later")
 def test_hang(): time.sleep(1e6)
 `},
 	},
-	"vitest": scriptProject(`"vitest": "3.2.4"`,
-		`import { describe, it } from "vitest"; import assert from "node:assert"; import { size } from "./size.js";`),
-	"jest":  scriptProject(`"jest": "29.7.0"`, requires),
-	"mocha": scriptProject(`"mocha": "10.8.2"`, requires),
-	"node":  scriptProject("", requires+`const { describe, it } = require("node:test");`),
+	"vitest": scriptProject(`"vitest": "3.2.4"`, `import { describe, it, beforeAll } from "vitest";
+import assert from "node:assert"; import { size } from "./size.js";`, scriptRejection, scriptHook("beforeAll")),
+	"jest":  scriptProject(`"jest": "29.7.0"`, requires, scriptExit, scriptHook("afterAll")),
+	"mocha": scriptProject(`"mocha": "10.8.2"`, requires, scriptExit),
+	"node": scriptProject("", requires+`const { describe, it, after } = require("node:test");`,
+		scriptExit, scriptRejection, scriptHook("after")),
 	"maven": {
-		programs: []string{"mvn"}, broken: "class Broken extends Absent {}",
+		programs: []string{"mvn"}, broken: "class Broken extends Absent {}", endsHangs: true,
 		files: gittest.Files{
 			"pom.xml": pom("all", `<packaging>pom</packaging>
 <modules><module>core</module><module>it</module></modules>`),
@@ -203,7 +242,7 @@ def test_hang(): time.sleep(1e6)
 		test: proof.File{Path: "it/src/test/java/store/StoreTest.java", Content: javaTest},
 	},
 	"gradle": {
-		programs: []string{"gradle"}, broken: "class Broken extends Absent {}",
+		programs: []string{"gradle"}, broken: "class Broken extends Absent {}", endsHangs: true,
 		files: gittest.Files{
 			"settings.gradle": "include 'core'\n", "core/src/main/java/store/Store.java": javaCode,
 			"build.gradle": `subprojects {
@@ -220,7 +259,8 @@ def test_hang(): time.sleep(1e6)
 	},
 	"custom": {
 		programs: []string{"c++"}, broken: "absent x;",
-		files: gittest.Files{"size.h": "const int size = SIZE;\n"},
+		mishaps: []string{"TEST(Store, mishap) { atexit([] { _exit(1); }); }"},
+		files:   gittest.Files{"size.h": "const int size = SIZE;\n"},
 		settings: proof.Settings{Commands: []proof.Command{{
 			Paths: []string{"*.cc"}, Build: `c++ "$TESTPLAN_FILE" -lgtest -lgtest_main -pthread -o size_test`,
 			Test: `./size_test --gtest_filter="*.$TESTPLAN_TEST" --gtest_output=xml:out/size.xml`, Report: "out/*.xml",
@@ -267,24 +307,33 @@ func TestTools(t *testing.T) {
 			}
 
 			hang, broken := request("hang"), request("size")
-			hang.Timeout = 3 * time.Second
+			if !p.endsHangs {
+				hang.Timeout = time.Second
+			}
 			broken.Files[0].Content += p.broken
-			for _, c := range []struct {
+			type ending struct {
 				request proof.Request
 				status  proof.Status
 				failure proof.Failure
-			}{
+			}
+			endings := []ending{
 				{request("size_other"), proof.Passed, ""},
 				{request("crash"), proof.Failed, proof.Crash},
 				{request("skip"), proof.Skipped, ""},
 				{hang, proof.Failed, proof.Hang},
 				{request("absent"), proof.Missing, ""},
 				{broken, proof.Unbuilt, ""},
-			} {
+			}
+			for _, code := range p.mishaps {
+				mishap := request("mishap")
+				mishap.Files[0].Content += code
+				endings = append(endings, ending{mishap, proof.Failed, proof.Crash})
+			}
+			for _, c := range endings {
 				if name == "cargo" && c.status == proof.Missing { // A crate that leaves a test out cannot load it.
 					c.status = proof.Unbuilt
 				}
-				got := runOne(t, runner, c.request).Head[0]
+				got := runPatiently(t, runner, c.request)
 				if got.Status != c.status || got.Failure != c.failure || strings.Contains(got.Message, "ORACLE") {
 					t.Errorf("%s: want %s %s, got %+v", c.request.Tests[0].Name, c.status, c.failure, got)
 				}

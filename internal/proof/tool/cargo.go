@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -169,7 +170,9 @@ type libtestEvent struct{ Type, Event, Name, Stdout, Message string }
 func readCargo(test proof.Test, raw Raw) []proof.Run {
 	var cases []proof.Run
 	running := 0
-	for event := range jsonLines[libtestEvent](raw.Report) {
+	// What a test's children print is not captured, and may leave a line unfinished.
+	const start = `{ "type"`
+	for event := range jsonLines[libtestEvent](bytes.ReplaceAll(raw.Report, []byte(start), []byte("\n"+start))) {
 		if event.Type != "test" {
 			continue
 		}
@@ -188,7 +191,7 @@ func readCargo(test proof.Test, raw Raw) []proof.Run {
 	case running > len(cases):
 		return append(cases, died(raw))
 	case running == 0 && raw.TimedOut:
-		return []proof.Run{unready("time ran out before the test began")}
+		return []proof.Run{notBegun()}
 	}
 	return cases
 }

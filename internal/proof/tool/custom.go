@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/testplan/testplan/internal/proof"
 )
@@ -40,7 +41,10 @@ func readCustom(test proof.Test, raw Raw) []proof.Run {
 		}
 		cases = append(cases, run)
 	}
+	isBlamed := slices.ContainsFunc(reported, func(c junitCase) bool { return c.problem() != nil })
 	switch {
+	case slices.ContainsFunc(cases, proof.Run.Ran) && raw.ExitCode != 0 && !isBlamed && !raw.TimedOut:
+		return []proof.Run{failedOutside(string(raw.Output))}
 	case len(cases) == 0 && len(reported) > 0:
 		return []proof.Run{missing()}
 	case len(raw.Report) == 0 && !raw.TimedOut && raw.ExitCode < exitSignal:

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"path"
 	"regexp"
 	"strings"
 
@@ -30,15 +31,17 @@ type goEvent struct{ Action, Test, Output string }
 var (
 	goFraming = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):|(PASS|FAIL)$)`)
 	goFatal   = regexp.MustCompile(`(?m)^(panic: |fatal error: ).*`)
+	// goVerdict matches the last line of a test binary that comes to its end.
+	goVerdict = regexp.MustCompile(`(?m)^(PASS|FAIL)$`)
 	// goLogged matches what t.Log and t.Error print, with the lines that continue it.
-	goLogged = regexp.MustCompile(`(?m)^ {4,}\S+\.go:\d+: .*(\n {8}.*)*`)
+	goLogged = regexp.MustCompile(` {4,}\S+\.go:\d+: .*(\n {8}.*)*`)
 )
 
 func readGo(test proof.Test, raw Raw) []proof.Run {
 	var output strings.Builder
 	own := map[string]*strings.Builder{}
 	logs := map[string][]string{}
-	ends, running := map[string]int{}, 0
+	ends, subtestEnds, running := map[string]int{}, map[string]int{}, 0
 	for event := range jsonLines[goEvent](raw.Report) {
 		switch event.Action {
 		case "output":
@@ -55,6 +58,8 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 			if isGoCase(test, event.Test) {
 				ends[event.Action]++
 				running--
+			} else if isGoCase(test, path.Dir(event.Test)) {
+				subtestEnds[event.Action]++
 			}
 			if text := own[event.Test]; text != nil && event.Action != "pass" {
 				logs[event.Action] = append(logs[event.Action], goLogged.FindAllString(text.String(), -1)...)
@@ -66,6 +71,9 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 		logged = logs["skip"]
 	}
 	run := goRun(raw, output.String(), lastEntries(logged), ends, running > 0)
+	if run.Status == proof.Passed && test.Name != "" && subtestEnds["skip"] > 0 && subtestEnds["pass"] == 0 {
+		run = proof.Run{Status: proof.Skipped, Message: "each of its subtests was skipped\n" + lastEntries(logged)}
+	}
 	run.Output = output.String()
 	return []proof.Run{run}
 }
@@ -94,13 +102,20 @@ func lastEntries(entries []string) string {
 func goRun(raw Raw, output, logged string, ends map[string]int, unfinished bool) proof.Run {
 	started := unfinished || len(ends) > 0
 	fatal, trace := "", ""
-	if at := goFatal.FindStringIndex(output); at != nil && raw.ExitCode != 0 {
-		fatal, trace = output[at[0]:at[1]], output[at[0]:]
+	// A test may print a panic that it has recovered from, and then the binary goes on to its verdict.
+	rest := output
+	if verdicts := goVerdict.FindAllStringIndex(output, -1); verdicts != nil {
+		rest = output[verdicts[len(verdicts)-1][1]:]
+	}
+	if at := goFatal.FindStringIndex(rest); at != nil && raw.ExitCode != 0 {
+		fatal, trace = rest[at[0]:at[1]], rest[at[0]:]
 	}
 	_, race, raced := strings.Cut(output, "WARNING: DATA RACE\n")
 	switch {
 	case !started && raw.ExitCode == 0 && !raw.TimedOut:
 		return missing()
+	case !started && raw.TimedOut:
+		return notBegun()
 	case !started && fatal == "":
 		return unready("the package's TestMain ended before the test began\n%s", lastLines(output+string(raw.Output)))
 	case raced && raw.ExitCode != 0:
@@ -110,9 +125,11 @@ func goRun(raw Raw, output, logged string, ends map[string]int, unfinished bool)
 		return proof.Run{Status: proof.Failed, Failure: proof.Hang, Message: fatal, Trace: trace}
 	case fatal != "":
 		return proof.Run{Status: proof.Failed, Failure: proof.Crash, Message: fatal, Trace: trace}
-	case unfinished:
+	case unfinished, ends["fail"] > 0 && !strings.Contains(output, "--- FAIL"): // It called os.Exit or log.Fatal.
 		raw.Output = []byte(output)
-		return died(raw)
+		run := died(raw)
+		run.Message += "\n" + lastLines(output)
+		return run
 	case ends["fail"] > 0:
 		return proof.Run{Status: proof.Failed, Failure: proof.Assertion, Message: cmp.Or(logged, "the test failed")}
 	case raw.ExitCode != 0 && ends["pass"] > 0: // A leak check in TestMain, for one, fails after the test has passed.

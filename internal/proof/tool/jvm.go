@@ -64,7 +64,8 @@ func mavenRecipe(j job, module, class string) Recipe {
 		return words(args...)
 	}
 	const mvn = "mvn -B -q -Dmaven.repo.local=" + cache + "/maven -DfailIfNoTests=false " +
-		"-Dsurefire.failIfNoSpecifiedTests=false -DtrimStackTrace=false "
+		"-Dsurefire.failIfNoSpecifiedTests=false -DtrimStackTrace=false " +
+		"-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.surefire=info "
 	reports := words(operand(path.Join(module, "target/surefire-reports"))) + "/TEST-*.xml"
 	return Recipe{
 		Tool: "maven", Programs: []string{"mvn"}, Command: in(root, "mvn "+selecting(j.Name)), Timeout: jvmStart,
@@ -75,10 +76,11 @@ func mavenRecipe(j job, module, class string) Recipe {
 	}
 }
 
-// gradleInit makes every run a real one, and lets a filter match nothing.
+// gradleInit makes every run a real one, lets a filter match nothing, and has each test say that it has begun.
 const gradleInit = `allprojects { tasks.withType(Test).configureEach {
   outputs.upToDateWhen { false }; outputs.cacheIf { false }
   filter.failOnNoMatchingTests = false; reports.junitXml.required = true
+  testLogging.quiet.events "started"
 } }`
 
 func gradleRecipe(j job, module, class string) Recipe {
@@ -118,12 +120,18 @@ func gradleRecipe(j job, module, class string) Recipe {
 	}
 }
 
-var jvmDied = regexp.MustCompile(`forked VM terminated|Test Executor \d+' finished with non-zero exit value`)
+var (
+	jvmDied  = regexp.MustCompile(`forked VM terminated|Test Executor \d+' finished with non-zero exit value`)
+	jvmBegan = regexp.MustCompile(`(?m)^(\[INFO\] )?Running | STARTED$`)
+)
 
 // readJVM takes every case of the report. The tool ran only the test, and may report it under a display name.
 func readJVM(_ proof.Test, raw Raw) []proof.Run {
-	if jvmDied.Match(raw.Output) {
+	switch {
+	case jvmDied.Match(raw.Output):
 		return []proof.Run{died(raw)}
+	case raw.TimedOut && !jvmBegan.Match(colour.ReplaceAll(raw.Output, nil)):
+		return []proof.Run{notBegun()}
 	}
 	var cases []proof.Run
 	for _, c := range junitCases(raw.Report) {

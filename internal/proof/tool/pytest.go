@@ -152,34 +152,54 @@ func pipScript(j job, project string) string {
 
 // These are pytest's exit statuses.
 const (
-	pytestFailed     = 1
-	pytestUsageError = 4
-	pytestNoTests    = 5
+	pytestInterrupted = 2
+	pytestUsageError  = 4
+	pytestNoTests     = 5
 )
 
 // readPytest takes every case of the report, since pytest was given the test's exact id.
 func readPytest(_ proof.Test, raw Raw) []proof.Run {
 	var cases []proof.Run
 	for _, c := range junitCases(raw.Report) {
-		run := c.run()
-		if c.Error != nil && (c.Error.Message == "collection failure" || missingFixture.MatchString(c.Error.Text)) {
-			run = proof.Run{Status: proof.Unbuilt, Message: c.Error.Text}
-		}
-		cases = append(cases, run)
+		cases = append(cases, pytestRun(c, raw))
 	}
+	says := func(text string) bool { return bytes.Contains(raw.Output, []byte(text)) }
 	switch {
+	case slices.ContainsFunc(cases, proof.Run.Ran) && raw.ExitCode >= pytestInterrupted:
+		return append(cases, died(raw))
 	case len(cases) > 0:
 		return cases
-	case bytes.Contains(raw.Output, []byte("No module named pytest")):
+	case says("No module named pytest"):
 		return []proof.Run{unready("pytest is not installed; install it in set-up")}
-	case raw.ExitCode == pytestUsageError && bytes.Contains(raw.Output, []byte("unrecognized arguments")):
-		return []proof.Run{unready("pytest lacks a plugin; install it in set-up\n%s", lastLines(string(raw.Output)))}
-	case raw.ExitCode == pytestNoTests, raw.ExitCode == pytestUsageError && len(raw.Report) > 0:
+	case raw.ExitCode == pytestUsageError && says("unrecognized arguments"):
+		return []proof.Run{lacksPlugin(lastLines(string(raw.Output)))}
+	case len(raw.Report) > 0 && (raw.ExitCode == pytestNoTests || raw.ExitCode == pytestUsageError):
 		return []proof.Run{missing()}
-	case raw.ExitCode == pytestFailed && !bytes.Contains(raw.Output, []byte("Traceback")):
-		return []proof.Run{died(raw)}
+	case len(raw.Report) == 0 && !says("Traceback") && !says("ImportError while") && !says("ERROR: "):
+		return []proof.Run{died(raw)} // Once it has started, pytest writes a report unless its process is ended.
 	}
 	return nil
+}
+
+func pytestRun(c junitCase, raw Raw) proof.Run {
+	run := c.run()
+	switch {
+	case c.Name == "": // The session was stopped during this test.
+		return died(raw)
+	case c.Error != nil && (c.Error.Message == "collection failure" || missingFixture.MatchString(c.Error.Text)):
+		return proof.Run{Status: proof.Unbuilt, Message: c.Error.Text}
+	case strings.Contains(firstLine(run.Message), "async def functions are not natively supported"):
+		return lacksPlugin(run.Message)
+	case c.Skipped != nil && c.Skipped.Type == "pytest.xfail":
+		run.Message = strings.TrimSuffix("it failed, and is marked as expected to: "+run.Message, ": ")
+	case c.Skipped != nil && c.Skipped.Message == "collection skipped":
+		run.Message = c.Skipped.Text
+	}
+	return run
+}
+
+func lacksPlugin(said string) proof.Run {
+	return unready("pytest lacks a plugin; install it in set-up\n%s", said)
 }
 
 var missingFixture = regexp.MustCompile(`(?m)^E +fixture '.*' not found`)

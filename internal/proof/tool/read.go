@@ -103,6 +103,9 @@ func (r Recipe) readTest(raw Raw) proof.Run {
 		return unready("the report is over %d MB; make the test print less", MaxReport>>20)
 	}
 	cases := read(r.Test, raw)
+	if raw.TimedOut && slices.ContainsFunc(cases, proof.Run.Ran) { // A pass is none if its process never ends.
+		cases = append(cases, died(raw))
+	}
 	for _, status := range []proof.Status{proof.Failed, proof.Unready, proof.Unbuilt, proof.Passed, proof.Skipped} {
 		if i := slices.IndexFunc(cases, func(run proof.Run) bool { return run.Status == status }); i >= 0 {
 			return cases[i]
@@ -123,6 +126,9 @@ func missing() proof.Run {
 	return proof.Run{Status: proof.Missing, Message: "no test ran; check its name, and that its file is built"}
 }
 
+// notBegun keeps a tool that is slow to start from being taken for a test that hangs.
+func notBegun() proof.Run { return unready("time ran out before the test began; raise the timeout") }
+
 const tooSlow = "the test did not end within the timeout"
 
 // died is the run of a test whose process ended before it could report.
@@ -139,8 +145,21 @@ func died(raw Raw) proof.Run {
 	return run
 }
 
+// printedError matches the first line of an error, as JavaScript, a sanitizer or jest prints it.
+var printedError = regexp.MustCompile(`(?m)^[ =\d]*\w*(Error|ERROR)\b.*|● Test suite failed to run\s+.*`)
+
+// failedOutside is the run of a test whose tool failed and blamed no test, as for an error in a hook or in the
+// background, or a leak that is found at the end. said is what the tool said of it.
+func failedOutside(said string) proof.Run {
+	said = colour.ReplaceAllString(said, "")
+	cause := cmp.Or(strings.Join(strings.Fields(printedError.FindString(said)), " "), lastLines(said))
+	run := proof.Run{Status: proof.Failed, Failure: proof.Crash, Trace: said}
+	run.Message = "the run failed outside the test's body\n" + cause
+	return run
+}
+
 var (
-	assertionWords = regexp.MustCompile(`(?i)assert|comparisonfailure|multiplefailures|^Failed\b`)
+	assertionWords = regexp.MustCompile(`(?i:assert|comparisonfailure|multiplefailures)|^Failed\b`)
 	timeoutWords   = regexp.MustCompile(
 		`^(\w*Error: )?(thrown: ")?((Test|Hook) timed out in|Exceeded timeout of|Timeout of \d+ms)|` +
 			`^test timed out after|^Failed: Timeout|TestTimedOutException|TimeoutException: \S+\(.*\) timed out after`)

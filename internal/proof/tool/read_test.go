@@ -75,3 +75,38 @@ func TestWarningsDoNotBuryABuildError(t *testing.T) {
 		t.Errorf("got %q", run.Message)
 	}
 }
+
+func TestEndingsThatAreNoPassAndNoFaultOfTheTest(t *testing.T) {
+	const passed = `<testcase name="a"/>`
+	goEvents := func(events ...string) (report string) {
+		for _, event := range events {
+			action, test, _ := strings.Cut(event, " ")
+			report += `{"Action":"` + action + `","Test":"` + test + `"}` + "\n"
+		}
+		return report
+	}
+	for _, c := range []struct {
+		why, tool, output, report string
+		code                      int
+		timedOut                  bool
+		want                      proof.Status
+	}{
+		{"maven is slow to start", "maven", "", "", 137, true, proof.Unready},
+		{"maven's test hangs", "maven", "[INFO] Running kv.WalTest\n", "", 137, true, proof.Failed},
+		{"gradle is slow to start", "gradle", "", "", 137, true, proof.Unready},
+		{"gradle's test hangs", "gradle", "WalTest > a() STARTED\n", "", 137, true, proof.Failed},
+		{"mocha is slow to start", "mocha", "", "", 137, true, proof.Unready},
+		{"mocha's test hangs", "mocha", "", mochaBegan, 137, true, proof.Failed},
+		{"jest cannot start", "jest", "    at f (/node_modules/jest/a.js:1:1)\nNode.js v12", "", 1, false, proof.Unready},
+		{"a rejection ends jest", "jest", "    at f (/wal.js:1:1)\nNode.js v20", "", 1, false, proof.Failed},
+		{"a thread outlives the test", "pytest", "", passed, 137, true, proof.Failed},
+		{"coverage is too low", "pytest", "", passed, 1, false, proof.Passed},
+		{"another test fails", "custom", "", passed + `<testcase name="b"><failure/></testcase>`, 1, false, proof.Passed},
+		{"all subtests skip", "go", "", goEvents("run a", "run a/b", "skip a/b", "pass a"), 0, false, proof.Skipped},
+	} {
+		raw := Raw{Step: Test, ExitCode: c.code, TimedOut: c.timedOut, Output: []byte(c.output), Report: []byte(c.report)}
+		if run := (Recipe{Tool: c.tool, Test: proof.Test{Name: "a"}}).Read(raw); run.Status != c.want {
+			t.Errorf("%s: got %+v, want %s", c.why, run, c.want)
+		}
+	}
+}

@@ -31,18 +31,6 @@ func (p packageJSON) needs(name string) bool {
 	return p.Dependencies[name]+p.DevDependencies[name] != ""
 }
 
-// nodeReporter writes the events of node's runner as lines of JSON. Its own reporters lose parts of an error.
-const nodeReporter = `export default async function* (events) {
-  for await (const { type, data } of events) {
-    const error = data?.details?.error, cause = error?.cause ?? error;
-    yield JSON.stringify({
-      type, name: data?.name, skip: Boolean(data?.skip || data?.todo), suite: data?.details?.type === "suite",
-      failure: error?.failureType, kind: cause?.name, stack: cause?.stack,
-      message: data?.message ?? cause?.message ?? (cause && String(cause)),
-    }) + "\n";
-  }
-}`
-
 // scriptRecipe runs a test in JavaScript or TypeScript.
 func scriptRecipe(j job) (Recipe, error) {
 	dir, _ := j.nearest(path.Dir(j.Path), "package.json")
@@ -65,14 +53,16 @@ func scriptRecipe(j job) (Recipe, error) {
 	switch name {
 	case "vitest":
 		args = slices.Concat([]string{"run"}, args, filter("--testNamePattern", afterGroups))
-		reporting = "--reporter=json --outputFile=" + report + " --coverage.enabled=false"
+		// Only the default reporter tells of an error outside a test.
+		reporting = "--reporter=default --reporter=json --outputFile.json=" + report + " --coverage.enabled=false"
 	case "jest":
 		args = slices.Concat(args, filter("--testNamePattern", afterGroups), []string{"--runTestsByPath"})
 		reporting = "--json --outputFile=" + report + " --coverage=false --forceExit" +
 			" --cacheDirectory=" + cache + "/jest"
 	case "mocha":
 		args = slices.Concat(args, filter("--grep", afterGroups))
-		reporting = "--reporter=json --reporter-option output=" + report + " --exit"
+		before = lines(words("printf", "%s", mochaHook) + " >" + scratch + "/hook.cjs")
+		reporting = "--require " + scratch + "/hook.cjs --reporter=json --reporter-option output=" + report + " --exit"
 	case "node":
 		if strings.HasSuffix(file, "ts") && len(args) == 0 && j.packageAt(dir).needs("tsx") {
 			args = []string{"--import=tsx"}

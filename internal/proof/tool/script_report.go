@@ -3,7 +3,7 @@ package tool
 import (
 	"cmp"
 	"encoding/json"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,20 +40,27 @@ type jestReport struct {
 	}
 }
 
+// scriptDied matches what is printed when a test ends the process of jest, or a worker of vitest.
+var scriptDied = regexp.MustCompile(`process\.exit called with|Error: (Channel closed|Worker exited unexpectedly)`)
+
 func readJest(test proof.Test, raw Raw) []proof.Run {
 	var parsed jestReport
 	if json.Unmarshal(raw.Report, &parsed) != nil {
-		return nil
+		return withoutJestReport(raw)
 	}
 	var cases []proof.Run
+	said, isBlamed := "", false
 	for _, file := range parsed.TestResults {
+		isBlamed = isBlamed || file.Status == "failed" && !isFile(test, file.Name)
 		if !isFile(test, file.Name) {
 			continue
 		}
 		if file.Status == "failed" && len(file.AssertionResults) == 0 {
 			return []proof.Run{{Status: proof.Unbuilt, Message: file.Message}}
 		}
+		said += file.Message
 		for _, result := range file.AssertionResults {
+			isBlamed = isBlamed || result.Status == "failed"
 			switch {
 			case !isTitle(test, result.Title):
 			case result.Status == "passed":
@@ -61,15 +68,50 @@ func readJest(test proof.Test, raw Raw) []proof.Run {
 			case result.Status == "failed":
 				cases = append(cases, scriptFailure(strings.Join(result.FailureMessages, "\n")))
 			default:
-				cases = append(cases, proof.Run{Status: proof.Skipped, Message: file.Message})
+				cases = append(cases, proof.Run{Status: proof.Skipped})
 			}
 		}
 	}
-	if len(cases) == 0 {
+	switch {
+	case len(cases) == 0:
 		return []proof.Run{missing()}
+	case raw.ExitCode != 0 && !isBlamed && !raw.TimedOut:
+		return []proof.Run{failedOutside(said + "\n" + string(raw.Output))}
 	}
 	return cases
 }
+
+// withoutJestReport never blames the test's file, since one that cannot be loaded does get a report.
+func withoutJestReport(raw Raw) []proof.Run {
+	switch {
+	case raw.TimedOut || raw.ExitCode > exitSignal || scriptDied.Match(raw.Output):
+		return []proof.Run{died(raw)}
+	case isUncaughtInProject(string(raw.Output)):
+		return []proof.Run{failedOutside(string(raw.Output))}
+	case raw.ExitCode != 0:
+		return []proof.Run{unready("the tool ended with status %d and wrote no report; check its settings\n%s",
+			raw.ExitCode, lastLines(string(raw.Output)))}
+	}
+	return nil
+}
+
+// isUncaughtInProject tells an exception that the project's code left unhandled from a tool that cannot start.
+func isUncaughtInProject(output string) bool {
+	own := slices.DeleteFunc(scriptFrame.FindAllString(output, -1), installedFrame.MatchString)
+	return len(own) > 0 && strings.Contains(output, nodeUncaught)
+}
+
+var (
+	scriptFrame    = regexp.MustCompile(`(?m)^    at .*/.*`)
+	installedFrame = regexp.MustCompile(`node_modules/|node:`)
+)
+
+// mochaHook leaves mochaBegan as the report once the files are loaded. Mocha writes its own only at the end.
+const (
+	mochaBegan = "began"
+	mochaHook  = `const report = process.env.` + ReportVar + `, { writeFileSync } = require("fs");
+exports.mochaHooks = { beforeAll() { writeFileSync(report, "` + mochaBegan + `") } };`
+)
 
 type mochaCase struct {
 	Title, File string
@@ -77,6 +119,12 @@ type mochaCase struct {
 }
 
 func readMocha(test proof.Test, raw Raw) []proof.Run {
+	switch {
+	case string(raw.Report) == mochaBegan:
+		return []proof.Run{died(raw)}
+	case len(raw.Report) == 0 && raw.TimedOut:
+		return []proof.Run{notBegun()}
+	}
 	var parsed struct{ Passes, Pending, Failures []mochaCase }
 	if json.Unmarshal(raw.Report, &parsed) != nil {
 		return nil
@@ -95,45 +143,4 @@ func readMocha(test proof.Test, raw Raw) []proof.Run {
 		return []proof.Run{{Status: proof.Skipped}}
 	}
 	return []proof.Run{missing()}
-}
-
-// nodeEvent is a line from nodeReporter.
-type nodeEvent struct {
-	Type, Name, Failure, Kind, Message, Stack string
-	Skip, Suite                               bool
-}
-
-func readNode(test proof.Test, raw Raw) []proof.Run {
-	var cases []proof.Run
-	var output strings.Builder
-	began, fileFailed := false, false
-	for event := range jsonLines[nodeEvent](raw.Report) {
-		switch {
-		case event.Type == "test:stderr" || event.Type == "test:stdout":
-			output.WriteString(event.Message)
-		case path.Base(event.Name) == path.Base(test.Path): // The file is reported as a test of its own.
-			fileFailed = fileFailed || event.Type == "test:fail"
-		case event.Suite || !isTitle(test, event.Name) && event.Type != "test:fail":
-		case event.Type == "test:dequeue":
-			began = true
-		case event.Skip:
-			cases = append(cases, proof.Run{Status: proof.Skipped})
-		case event.Type == "test:pass":
-			cases = append(cases, proof.Run{Status: proof.Passed})
-		case event.Type == "test:fail": // Only the test and its subtests ran, and a subtest fails first.
-			cases = append(cases, thrown(event.Kind, event.Message, event.Stack))
-		}
-	}
-	raw.Output = []byte(output.String())
-	switch {
-	case len(cases) > 0 || !fileFailed:
-	case began || raw.TimedOut:
-		cases = append(cases, died(raw))
-	default:
-		cases = append(cases, unbuilt(raw))
-	}
-	for i := range cases {
-		cases[i].Output = output.String()
-	}
-	return cases
 }
