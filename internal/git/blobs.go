@@ -110,6 +110,18 @@ func (r *Repo) EachBlob(
 	return nil
 }
 
+// Missing returns the ids of a commit's objects that the repository lacks, as a partial clone may. It fetches none.
+func (r *Repo) Missing(ctx context.Context, commit string) ([]string, error) {
+	out, err := r.Run(ctx, "rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print", commit, "--")
+	var ids []string
+	for _, line := range strings.Fields(string(out)) {
+		if id, isMissing := strings.CutPrefix(line, "?"); isMissing {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
 // claimStream reports whether reading a number of blobs may have a process of its own, and counts it if so.
 func (o *objectReader) claimStream(blobs int) bool {
 	return blobs > fewBlobs && o.streams.Add(1) <= mostStreams

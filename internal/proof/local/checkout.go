@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/testplan/testplan/internal/code/source"
@@ -75,7 +76,7 @@ func (t *tree) writeBlobs(ctx context.Context, repo *git.Repo, entries []git.Ent
 	var failure error
 	err := repo.EachBlob(ctx, ids, maxBlob, func(i int, text string, err error) bool {
 		if err != nil {
-			failure = unreadable(entries[i].Path, err)
+			failure = fmt.Errorf("%s: %w", entries[i].Path, err)
 			return false
 		}
 		failure = t.makeFolder(path.Dir(entries[i].Path))
@@ -87,11 +88,15 @@ func (t *tree) writeBlobs(ctx context.Context, repo *git.Repo, entries []git.Ent
 	return errors.Join(failure, err)
 }
 
-func unreadable(file string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("this clone lacks the content of %s; fetch it, or use a full clone", file)
+// explain names a file that the clone lacks, which git's own error does not.
+func (t *tree) explain(ctx context.Context, failure error) error {
+	missing, _ := t.repo.Missing(ctx, t.id) // without the list, the failure stands as it is
+	at := slices.IndexFunc(t.entries, func(entry git.Entry) bool { return slices.Contains(missing, entry.ID) })
+	if at < 0 {
+		return failure
 	}
-	return fmt.Errorf("%s: %w", file, err)
+	return fmt.Errorf("this clone lacks the content of %s; use a full clone, or in a partial one check out %.7s once",
+		t.entries[at].Path, t.id)
 }
 
 // makeFolder makes one of the commit's folders.

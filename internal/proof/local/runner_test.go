@@ -210,19 +210,24 @@ func TestAFailedFetchIsNamedBeforeWhatFollowsFromIt(t *testing.T) {
 }
 
 func TestNothingRunsInATreeThatLacksAFile(t *testing.T) {
-	change := regression(t, gittest.Files{"size": "SIZE", "testdata/big": "data"})
-	id := change.Head.Entries()[1].ID
-	if err := os.Remove(filepath.Join(change.Repo.WorkTree(), ".git/objects", id[:2], id[2:])); err != nil {
-		t.Fatal(err)
-	}
-	runner := open(t, change, Options{Sandbox: sandbox.Unconfined(), CacheDir: t.TempDir(), Settings: likeMake})
-	defer runner.Close()
-	request := shellTest("true")
-	request.Only = proof.Head
-	for range 2 {
-		_, err := runner.Run(t.Context(), request)
-		if err == nil || !strings.Contains(err.Error(), "lacks the content of testdata/big") {
-			t.Errorf("got %v", err)
+	// In a partial clone git tries to fetch the file, and gives up.
+	for _, isPartial := range []string{"false", "true"} {
+		change := regression(t, gittest.Files{"size": "SIZE", "testdata/big": "data"})
+		id := change.Head.Entries()[1].ID
+		_, err := change.Repo.Run(t.Context(), "config", "remote.gone.promisor", isPartial)
+		err = errors.Join(err, os.Remove(filepath.Join(change.Repo.WorkTree(), ".git/objects", id[:2], id[2:])))
+		if err != nil {
+			t.Fatal(err)
+		}
+		runner := open(t, change, Options{Sandbox: sandbox.Unconfined(), CacheDir: t.TempDir(), Settings: likeMake})
+		defer runner.Close()
+		request := shellTest("true")
+		request.Only = proof.Head
+		for range 2 {
+			_, err := runner.Run(t.Context(), request)
+			if err == nil || !strings.Contains(err.Error(), "lacks the content of testdata/big") {
+				t.Errorf("partial %s: got %v", isPartial, err)
+			}
 		}
 	}
 }

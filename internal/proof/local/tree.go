@@ -94,7 +94,7 @@ func (t *tree) open(ctx context.Context, settings string, overlay map[string]str
 		err = t.writeLaid(ctx, overlay)
 	}
 	if err != nil {
-		t.state.Key = ""
+		t.state.Key, err = "", t.explain(ctx, err)
 	}
 	return errors.Join(err, removeAll(t.keptDir))
 }
