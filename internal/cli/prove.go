@@ -119,6 +119,8 @@ type proveJob struct {
 	// drafting is what it cost to draft the plan.
 	drafting llm.Usage
 	states   []*prove.State
+	// placed holds the tests that have been written to their targets.
+	placed []proof.File
 }
 
 // drive ends every state. With nothing to ask the user, one test is written while another runs.

@@ -98,6 +98,6 @@ func (j *proveJob) record() error {
 	if err != nil {
 		return fmt.Errorf("recording the results in %s: %w", j.planFile, err)
 	}
-	j.note("Recorded the results in %s.", j.planFile)
+	j.note("Recorded the results in %s.", fromCurrentFolder(j.planFile))
 	return nil
 }

@@ -15,10 +15,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/testplan/testplan/internal/digest"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/planning/skeleton"
+	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/local"
 	"github.com/testplan/testplan/internal/proof/prove"
+	"github.com/testplan/testplan/internal/shell"
 )
 
 type proveReport struct {
@@ -41,6 +44,8 @@ type proveResult struct {
 	warned string
 	// placed is set where the test is where it was asked for.
 	placed bool
+	// patch is where the fix is on disk.
+	patch string
 }
 
 // save writes each test to disk, and returns all the results even where one could not be written.
@@ -56,7 +61,7 @@ func (j *proveJob) save() (proveReport, error) {
 		}
 		row.Outcome, row.Message, row.Rounds = r.Outcome, r.Message, s.Rounds
 		if r.File.Path != "" {
-			errs = append(errs, j.saveTest(s, &row))
+			errs = append(errs, j.saveTest(s, &row), j.saveFix(&row))
 		}
 		report.Results, report.Usage = append(report.Results, row), report.Usage.Plus(s.Usage)
 	}
@@ -70,10 +75,11 @@ func (j *proveJob) saveTest(s *prove.State, row *proveResult) error {
 	if s.Result.Outcome.IsCatch() && root != "" {
 		err := j.place(root, file)
 		if err == nil {
+			j.placed = append(j.placed, s.Result.File)
 			row.File, row.placed = filepath.Join(root, filepath.FromSlash(file.Path)), true
 			return nil
 		}
-		j.note("%s is left as it is: %v.", file.Path, err)
+		j.note("%s was not written: %v.", file.Path, err)
 	}
 	folder, err := j.keptFolder()
 	if err != nil {
@@ -83,8 +89,21 @@ func (j *proveJob) saveTest(s *prove.State, row *proveResult) error {
 	return replaceFile(row.File, file.Content)
 }
 
+// saveFix keeps the fix as a file, since a patch does not survive being copied from a terminal.
+func (j *proveJob) saveFix(row *proveResult) error {
+	folder, err := j.keptFolder()
+	if row.Fix == "" || err != nil {
+		return err
+	}
+	row.patch = filepath.Join(folder, fmt.Sprintf("fix-%.8s.patch", digest.Of(row.Fix)))
+	return replaceFile(row.patch, []byte(row.Fix))
+}
+
 // place replaces nothing but the plan's own skeleton, as `testplan scaffold` wrote it.
 func (j *proveJob) place(root string, file skeleton.File) error {
+	if clash := prove.Clash(proof.File{Path: file.Path, Content: string(file.Content)}, j.placed); clash != "" {
+		return errors.New("it " + clash)
+	}
 	if err := os.MkdirAll(root, 0o777); err != nil {
 		return err
 	}
@@ -150,11 +169,14 @@ func (r proveResult) print(w io.Writer) {
 	}
 	switch {
 	case r.placed:
-		fmt.Fprintln(w, indented("Wrote "+r.File+".", "  "))
+		fmt.Fprintln(w, indented("Wrote "+fromCurrentFolder(r.File)+".", "  "))
 	case r.File != "":
 		fmt.Fprintln(w, indented("The test is kept at "+r.File+".", "  "))
 	}
 	if r.Fix != "" {
 		fmt.Fprintf(w, "  It passes with this fix, which has not been applied:\n%s\n", indented(r.Fix, "    "))
+	}
+	if r.patch != "" {
+		fmt.Fprintln(w, indented("$ "+shell.Words("git", "apply", r.patch), "  "))
 	}
 }

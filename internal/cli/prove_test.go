@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/testplan/testplan/internal/planning/skeleton"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
@@ -163,6 +164,12 @@ func TestProveFromDraftToRegressionTest(t *testing.T) {
 	if string(kept) != "// mine\n" || !strings.Contains(stdout, "The test is kept at") {
 		t.Errorf("a file in the way became %q, with:\n%s", kept, stdout)
 	}
+	_, patch, _ := strings.Cut(stdout, "$ git apply ")
+	patch, _, _ = strings.Cut(patch, "\n")
+	s.Git("apply", strings.Trim(patch, "'"))
+	if diff := s.Git("diff"); !strings.Contains(diff, "else { s.cache[key] = value }") {
+		t.Errorf("the patch made:\n%s", diff)
+	}
 }
 
 func TestProveClaimsNothingThatDidNotRun(t *testing.T) {
@@ -188,5 +195,14 @@ func TestProveClaimsNothingThatDidNotRun(t *testing.T) {
 	t.Setenv("TESTPLAN_MODEL", "")
 	if _, _, err := s.prove(); err == nil || !strings.Contains(err.Error(), "TESTPLAN_MODEL") {
 		t.Errorf("got %v with no model", err)
+	}
+}
+
+func TestProveWritesNoTestThatWouldBreakAnother(t *testing.T) {
+	first := proof.File{Path: "a_test.go", Content: overwriteTest}
+	job := &proveJob{placed: []proof.File{first}}
+	err := job.place(t.TempDir(), skeleton.File{Path: "b_test.go", Content: []byte(overwriteTest)})
+	if err == nil || !strings.Contains(err.Error(), "declares overwrite, and so does a_test.go") {
+		t.Errorf("got %v", err)
 	}
 }

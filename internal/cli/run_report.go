@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/proof"
 )
 
@@ -16,13 +17,7 @@ import (
 type runReport struct {
 	baseFields
 	Results []runResult `json:"results"`
-	Usage   runUsage    `json:"usage"`
-}
-
-type runUsage struct {
-	Calls        int `json:"calls"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
+	Usage   llm.Usage   `json:"usage"`
 }
 
 type runResult struct {

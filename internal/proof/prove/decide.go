@@ -2,6 +2,7 @@ package prove
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -116,6 +117,8 @@ var (
 	quotedSource = regexp.MustCompile("[(,=]\\s*\\w?[\"'`]$|^\\s*\\w?[\"'`]$")
 	// frame captures the file of a stack's frame, as "file:12" or as `"file", line 12`.
 	frame = regexp.MustCompile(`([\w./@!+~-]+\.\w+)(?::\d|", line \d)`)
+	// jvmFrame captures the package and the file of a frame such as "kv.Wal.sync(Wal.java:40)".
+	jvmFrame = regexp.MustCompile(`((?:\w+\.)*)[\w$]+\.[\w$<>-]+\((\w+\.(?:java|kt|scala|groovy)):`)
 	// installed matches where toolchains and package managers keep code, whose files may be named as the repository's.
 	installed = regexp.MustCompile(
 		`@v\d|/(go[\d.-]*|libexec)/src/|/(site-packages|node_modules|rustc|registry)/|/lib/python`)
@@ -123,9 +126,14 @@ var (
 
 // throughOwnCode reports whether a stack has a frame in the production code of the repository.
 func throughOwnCode(head *source.Tree, trace string) bool {
+	// A name alone would not do: every stack of JUnit's runs through its own Node.java.
+	trace = jvmFrame.ReplaceAllStringFunc(trace, func(text string) string {
+		match := jvmFrame.FindStringSubmatch(text)
+		return " " + strings.ReplaceAll(match[1], ".", "/") + match[2] + ":"
+	})
 	seen := map[string]bool{}
 	for _, match := range frame.FindAllStringSubmatch(trace, -1) {
-		file := match[1]
+		file := path.Clean(match[1])
 		if seen[file] || installed.MatchString(file) {
 			continue
 		}

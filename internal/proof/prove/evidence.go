@@ -229,6 +229,13 @@ func (e *evidence) manifests() []dossier.Piece {
 			governing = append(governing, file)
 		}
 	}
+	// A Maven or Gradle module inherits its dependencies, the test framework among them.
+	for _, file := range files {
+		isAbove := path.Dir(file) == "." || strings.HasPrefix(e.anchor, path.Dir(file)+"/")
+		if e.language == language.Java && isAbove && !slices.Contains(governing, file) {
+			governing = append(governing, file)
+		}
+	}
 	for _, file := range take.First(governing, most) {
 		pieces = append(pieces, e.Code(dossier.SectionManifest, "", file, syntax.Lines{Line: 1, EndLine: linesEach},
 			linesEach))

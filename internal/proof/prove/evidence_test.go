@@ -94,3 +94,27 @@ func TestTheWriterIsToldHowItsTestIsRun(t *testing.T) {
 		[]string{"make generate", "cache-server --port 7000", "STORE_URL", "build-one", "run-one"},
 		[]string{"a private value", "run-e2e"})
 }
+
+func TestTheWriterSeesWhatAJavaTestInherits(t *testing.T) {
+	const code, tests = "store/src/main/java/kv/Store.java", "store/src/test/java/kv/"
+	c := openChange(t, gittest.Files{
+		"pom.xml": "<project>junit-jupiter</project>\n", "store/pom.xml": "<project/>\n",
+		"other/pom.xml": "<project>testng</project>\n",
+		code:            "package kv;\nclass Store {\n  int size() { return 1; }\n}\n",
+		tests + "Rig.java": `package kv;
+abstract class Rig {
+  @TempDir Path dir;
+  void restart() { new Store(); }
+}
+`,
+		tests + "StoreTest.java": `package kv;
+class StoreTest extends Rig {
+  Store store;
+  @Test void size() { restart(); store.size(); }
+}
+`,
+	}, gittest.Files{code: "package kv;\nclass Store {\n  int size() { return 2; }\n}\n"})
+	subject := Subject{Scenario: "S1", Steps: "Restart.", Target: tests + "RestartTest.java"}
+	checkWriterSees(t, &Prover{Change: c}, subject,
+		[]string{"junit-jupiter", "extends Rig", "Store store;", "Path dir;", "void restart()"}, []string{"testng"})
+}

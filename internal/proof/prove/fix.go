@@ -52,12 +52,41 @@ func locateFix(head *source.Tree, proposed []proposedEdit) (Fix, error) {
 	}
 	slices.SortFunc(fix, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	for i := 1; i < len(fix); i++ {
-		if above := fix[i-1]; above.Path == fix[i].Path && above.Line+len(lines(above.Old)) > fix[i].Line {
+		if above := fix[i-1]; above.Path == fix[i].Path && above.nextLine() > fix[i].Line {
 			return nil, fmt.Errorf("two edits of %s overlap", above.Path)
 		}
 	}
-	return fix, nil
+	return fix.withContext(head), nil
 }
+
+// withContext widens each edit by the unchanged lines that `git apply` asks for, and joins those that would meet.
+func (f Fix) withContext(head *source.Tree) Fix {
+	const around = 3
+	meet := func(i int) bool {
+		return i > 0 && i < len(f) && f[i-1].Path == f[i].Path && f[i].Line-f[i-1].nextLine() <= 2*around
+	}
+	var wide Fix
+	for i, edit := range f {
+		text, _ := head.Read(edit.Path) // The edit was found in it.
+		all := lines(text)
+		start, end := edit.Line-1, edit.nextLine()-1
+		from, to := start, min(end+around, len(all))
+		if !meet(i) {
+			from = max(start-around, 0)
+			wide = append(wide, Edit{Path: edit.Path, Line: from + 1})
+		}
+		if meet(i + 1) {
+			to = f[i+1].Line - 1
+		}
+		above, below := strings.Join(all[from:start], ""), strings.Join(all[end:to], "")
+		last := &wide[len(wide)-1]
+		last.Old, last.New = last.Old+above+edit.Old+below, last.New+above+edit.New+below
+	}
+	return wide
+}
+
+// nextLine is the line below Old.
+func (e Edit) nextLine() int { return e.Line + len(lines(e.Old)) }
 
 func locateEdit(head *source.Tree, p proposedEdit) (Edit, error) {
 	text, err := head.Read(p.Path)
@@ -109,7 +138,7 @@ func (f Fix) files(head *source.Tree) (map[string]string, error) {
 	return files, nil
 }
 
-// Diff spells the fix as a patch, which `git apply --unidiff-zero` takes.
+// Diff spells the fix as a patch for `git apply`.
 func (f Fix) Diff() string {
 	var out strings.Builder
 	shift := 0

@@ -30,8 +30,9 @@ func (e *evidence) helpers(ctx context.Context, tests []graph.Decl) (shown, list
 			}
 		}
 	}
+	classes := classesOf(tests, all)
 	// A method is of use only where its type is, since every stub has a Close or a Write.
-	types := typesInUse(all, wanted, tests)
+	types := typesInUse(all, wanted, tests, classes)
 	var used, unused []graph.Decl
 	for _, helper := range all {
 		inReach := helper.Owner == "" || slices.Contains(types, helper.Owner)
@@ -46,17 +47,50 @@ func (e *evidence) helpers(ctx context.Context, tests []graph.Decl) (shown, list
 	slices.SortStableFunc(used, func(a, b graph.Decl) int {
 		return cmp.Compare(slices.Index(wanted, a.Name), slices.Index(wanted, b.Name))
 	})
+	for _, class := range classes {
+		shown = append(shown, e.Code(dossier.SectionTestCode, "class", class.Path, fieldLines(class), helperLines))
+	}
 	for _, helper := range used {
 		shown = append(shown, e.Code(dossier.SectionTestCode, "helper", helper.Path, helper.Lines, helperLines))
 	}
 	return shown, e.listHelpers(unused, used)
 }
 
-// typesInUse returns the names that are wanted, the tests' own classes, and whatever a wanted function mentions.
-func typesInUse(helpers []graph.Decl, wanted []string, tests []graph.Decl) []string {
+// classesOf returns the tests' own classes, and those that they extend.
+func classesOf(tests, helpers []graph.Decl) []graph.Decl {
+	var names []string
+	for _, test := range tests {
+		names = append(names, test.Owner)
+	}
+	var classes []graph.Decl
+	for i := 0; i < len(names); i++ {
+		at := slices.IndexFunc(helpers, func(h graph.Decl) bool { return h.Kind == syntax.Type && h.Name == names[i] })
+		if at >= 0 && slices.Index(names, names[i]) == i {
+			classes, names = append(classes, helpers[at]), append(names, helpers[at].Supers...)
+		}
+	}
+	return classes
+}
+
+// fieldLines is a class up to its first method.
+func fieldLines(class graph.Decl) syntax.Lines {
+	span := class.Lines
+	for _, member := range class.File.Symbols {
+		if member.Callable() && member.Line > span.Line && span.Contains(member.Line) {
+			span.EndLine = member.Line - 1
+		}
+	}
+	return span
+}
+
+// typesInUse returns the names that are wanted, those of the tests' classes, and whatever a wanted function mentions.
+func typesInUse(helpers []graph.Decl, wanted []string, tests, classes []graph.Decl) []string {
 	types := slices.Clone(wanted)
 	for _, test := range tests {
 		types = append(types, test.Owner)
+	}
+	for _, class := range classes {
+		types = append(types, class.Supers...)
 	}
 	for _, helper := range helpers {
 		if helper.Owner == "" && helper.Callable() && slices.Contains(wanted, helper.Name) {

@@ -38,8 +38,8 @@ func (r Result) WarningState() plan.WarningState {
 	return plan.NotConfirmed
 }
 
-// AsRecorded is the result as a plan has it.
-func (r Result) AsRecorded(seen record.Seen) plan.Result {
+// asRecorded is the result as a plan has it.
+func (r Result) asRecorded(seen record.Seen) plan.Result {
 	result := seen.Result(r.Runs, r.Outcome, r.Message, r.File.Content)
 	result.Control = r.Control.Name
 	return result
@@ -57,7 +57,7 @@ func ForPlan(p *plan.Plan, seen record.Seen, states []*State) plan.Record {
 		if !isShared {
 			earlier = slices.Clone(scenario.Results)
 		}
-		result := r.AsRecorded(seen)
+		result := r.asRecorded(seen)
 		// A test that caught nothing takes nothing away from another that did.
 		earlier = slices.DeleteFunc(earlier, func(old plan.Result) bool {
 			stands := proof.Outcome(old.Outcome).IsCatch() && !r.Outcome.IsCatch() && old.TestHash != result.TestHash

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/proof"
 )
@@ -113,9 +114,14 @@ func (s *State) afterReview(r *reviewReply) {
 }
 
 // giveUp ends with the writer's reason. After a test that ran to a result, the reason explains that result.
-func (s *State) giveUp(reason string) {
+func (s *State) giveUp(reason, atFault string) {
 	if cmp.Or(s.Result.Outcome, proof.NotRun) == proof.NotRun {
-		s.Abandon("The model gave up: " + reason + " " + writeByHand)
+		next := writeByHand
+		if language.Of(atFault) == language.Rust {
+			next = "A new file cannot reach every private item of a crate. If the test needs one, write it in " +
+				"that module's `#[cfg(test)]` block, and give the file to `testplan run --test`."
+		}
+		s.Abandon("The model gave up: " + reason + " " + next)
 		return
 	}
 	s.Result.Message = strings.TrimSpace(s.Result.Message + "\nThe model's view: " + reason)

@@ -68,7 +68,7 @@ func (p *Prover) write(ctx context.Context, asker *prompt.Asker, s *State) error
 	case reply.hasTest():
 		s.Step, s.Rounds, s.Attempt = StepRun, s.Rounds+1, p.newAttempt(ctx, reply)
 	case strings.TrimSpace(reply.GiveUp) != "":
-		s.giveUp(modelText(reply.GiveUp))
+		s.giveUp(modelText(reply.GiveUp), e.atFault)
 	default:
 		s.Detours++
 	}

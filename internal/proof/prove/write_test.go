@@ -68,8 +68,11 @@ func TestCheckReply(t *testing.T) {
 // The fix that is shown must be the fix that was tried.
 func TestAFixAndItsDiffAgree(t *testing.T) {
 	const before = "one\ntwo\nthree\nfour\nfive"
-	head := openChange(t, gittest.Files{"a.py": "", "dos.py": "one\r\ntwo\r\n"}, gittest.Files{"a.py": before}).Head
+	const gap = "\n1\n2\n3\n4\n5\n6\n7\n"
+	others := gittest.Files{"a.py": "", "dos.py": "one\r\ntwo\r\n", "far.py": gap + "x" + gap + "y" + gap}
+	head := openChange(t, others, gittest.Files{"a.py": before}).Head
 	for want, edits := range map[string][]proposedEdit{
+		gap + "X\nX" + gap + "Y" + gap:      {{"far.py", "x", "X\nX"}, {"far.py", "y", "Y"}},
 		"one\nt2o\nthree\nfour\nfive":       {{"a.py", "w", "2"}},
 		"one\nthree\nfour\nfive":            {{"a.py", "two\n", ""}},
 		"one\n2three\nfour\nfive":           {{"a.py", "two\n", "2"}},
@@ -88,7 +91,7 @@ func TestAFixAndItsDiffAgree(t *testing.T) {
 		original, _ := head.Read(file)
 		checkout := gittest.New(t)
 		checkout.Write(gittest.Files{file: original, "fix.patch": fix.Diff()})
-		checkout.Git("apply", "--unidiff-zero", "fix.patch")
+		checkout.Git("apply", "fix.patch")
 		if patched, _ := os.ReadFile(filepath.Join(checkout.Dir, file)); string(patched) != want {
 			t.Errorf("%s\ngives %q, want %q", fix.Diff(), patched, want)
 		}

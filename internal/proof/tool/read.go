@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (r Recipe) Read(raw Raw) proof.Run {
 		run = r.readTest(raw)
 		run.Took = raw.Took
 	} else {
-		run = readPreparation(raw)
+		run = r.readPreparation(raw)
 	}
 	if run.Status == proof.Skipped && run.Message == "" {
 		run.Message = "it gave no reason; if it needs a variable or a service, give that under run in the config"
@@ -60,12 +61,14 @@ var compilerFailed = regexp.MustCompile(`COMPILATION ERROR|Compilation (failed|f
 var starved = regexp.MustCompile(`(?i)no space left on device|signal: (9|killed)|cannot allocate memory|` +
 	`-race requires cgo|C compiler "\S+" not found|linker .\S+ not found|in offline mode|for offline mode|dial tcp`)
 
-func readPreparation(raw Raw) proof.Run {
+func (r Recipe) readPreparation(raw Raw) proof.Run {
 	output := string(raw.Output)
+	// A JVM build may also check style and licences, and a complaint that names the test is for its writer.
+	blamesTest := jvmSource.MatchString(r.Test.Path) && strings.Contains(output, path.Base(r.Test.Path))
 	switch {
 	case raw.TimedOut:
 		return unready("the %s step ran out of time\n%s", raw.Step, lastLines(output))
-	case raw.Step == Build, raw.Step == Fetch && compilerFailed.MatchString(output):
+	case raw.Step == Build, raw.Step == Fetch && (compilerFailed.MatchString(output) || blamesTest):
 		return unbuilt(raw)
 	case raw.Step == Fetch:
 		return unready("fetching the dependencies failed; mend the cause, or fetch them with a set-up command\n%s",

@@ -50,6 +50,7 @@ func TestStepsThatLeaveNoReport(t *testing.T) {
 	}{
 		{Raw{Step: Fetch, ExitCode: 1}, proof.Unready},
 		{Raw{Step: Fetch, ExitCode: 1, Output: []byte("[ERROR] COMPILATION ERROR")}, proof.Unbuilt},
+		{Raw{Step: Fetch, ExitCode: 1, Output: []byte("[ERROR] WalTest.java:1: Missing a header")}, proof.Unbuilt},
 		{Raw{Step: Setup, ExitCode: 1}, proof.Unready},
 		{Raw{Step: Build, ExitCode: 1, Output: []byte("undefined: x")}, proof.Unbuilt},
 		{Raw{Step: Build, ExitCode: 1, Output: []byte("No space left on device")}, proof.Unready},
@@ -59,7 +60,7 @@ func TestStepsThatLeaveNoReport(t *testing.T) {
 		{Raw{Step: Test, ExitCode: 139}, proof.Failed},
 		{Raw{Step: Test, Output: []byte(strings.Repeat("ok\n", 1<<20))}, proof.Missing},
 	} {
-		run := Recipe{Tool: "jest"}.Read(c.raw)
+		run := Recipe{Tool: "maven", Test: proof.Test{Path: "kv/WalTest.java"}}.Read(c.raw)
 		if run.Status != c.want || run.Message == "" || len(run.Output) > 2*maxOutput {
 			t.Errorf("%s with status %d: got %s, %q", c.raw.Step, c.raw.ExitCode, run.Status, run.Message)
 		}
