@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -229,5 +230,28 @@ func TestNothingRunsInATreeThatLacksAFile(t *testing.T) {
 				t.Errorf("partial %s: got %v", isPartial, err)
 			}
 		}
+	}
+}
+
+func TestAnotherToolchainFetchesAgain(t *testing.T) {
+	change, cacheDir := regression(t, gittest.Files{"go.mod": "module m // SIZE\n"}), t.TempDir()
+	request := proof.Request{Tests: []proof.Test{{Path: "a_test.go"}}, Files: []proof.File{{Path: "a_test.go"}}}
+	request.Only = proof.Head
+	first, second, path := t.TempDir(), t.TempDir(), os.Getenv("PATH")
+	var fetched []bool
+	for _, dir := range []string{first, first, second, first} {
+		if err := os.WriteFile(filepath.Join(dir, "go"), []byte("#!/bin/sh\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("PATH", dir+string(filepath.ListSeparator)+path)
+		var steps string
+		note := func(step string) { steps += step }
+		runner := open(t, change, Options{Sandbox: sandbox.Unconfined(), CacheDir: cacheDir, Progress: note})
+		runOne(t, runner, request)
+		closeAndFindNoTree(t, runner, cacheDir)
+		fetched = append(fetched, strings.Contains(steps, "fetching"))
+	}
+	if !slices.Equal(fetched, []bool{true, false, true, true}) {
+		t.Errorf("the runs fetched: %v", fetched)
 	}
 }

@@ -121,7 +121,7 @@ func (s *site) prepare(ctx context.Context, recipe tool.Recipe) (*proof.Run, err
 	s.badFetch = nil
 	for _, step := range []tool.Step{tool.Fetch, tool.Setup, tool.Build} {
 		script := recipe.Scripts[step]
-		if script == "" || step == tool.Fetch && s.tree.state.Fetched[digest.Of(script)] {
+		if script == "" || step == tool.Fetch && s.tree.state.Fetched[digest.Of(script)] == s.toolchain(recipe) {
 			continue
 		}
 		raw, done := s.prepared[script]
@@ -153,6 +153,11 @@ func (s *site) withBadFetch(run proof.Run) proof.Run {
 	return run
 }
 
+// toolchain names the programs that a recipe would run. What one version has installed may not suit another.
+func (s *site) toolchain(recipe tool.Recipe) string {
+	return fmt.Sprint(s.Sandbox.Locate(recipe.Programs...))
+}
+
 var doing = map[tool.Step]string{
 	tool.Fetch: "fetching dependencies for", tool.Setup: "setting up for", tool.Build: "building",
 }
@@ -160,13 +165,14 @@ var doing = map[tool.Step]string{
 func (s *site) prepareAnew(ctx context.Context, recipe tool.Recipe, step tool.Step) (tool.Raw, error) {
 	s.Progress(fmt.Sprintf("%s: %s %s", s.side, doing[step], recipe.Test.Path))
 	before := s.tree.untracked()
+	delete(s.tree.state.Fetched, digest.Of(recipe.Scripts[step]))
 	raw, err := s.step(ctx, recipe, step)
 	if err != nil {
 		return raw, err
 	}
 	s.tree.noteProducts(before)
 	if step == tool.Fetch && raw.ExitCode == 0 {
-		s.tree.state.Fetched[digest.Of(recipe.Scripts[step])] = true
+		s.tree.state.Fetched[digest.Of(recipe.Scripts[step])] = s.toolchain(recipe)
 	}
 	return raw, nil
 }

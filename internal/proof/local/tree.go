@@ -42,8 +42,8 @@ type state struct {
 	Laid map[string]stamp
 	// Products holds the files and folders that fetching and building added to the tree.
 	Products map[string]bool
-	// Fetched holds the digests of the scripts that have fetched all they need.
-	Fetched map[string]bool
+	// Fetched holds the digests of the scripts that have fetched all they need, and the toolchain of each.
+	Fetched map[string]string
 }
 
 // stamp is a path's last change. Digest is empty where the path is back to what the commit has.
@@ -76,7 +76,7 @@ func (t *tree) open(ctx context.Context, settings string, overlay map[string]str
 		now := t.tick()
 		t.state = state{
 			Key: key, Epoch: now, Latest: now,
-			Laid: map[string]stamp{}, Products: map[string]bool{}, Fetched: map[string]bool{},
+			Laid: map[string]stamp{}, Products: map[string]bool{}, Fetched: map[string]string{},
 		}
 		for file, text := range overlay {
 			t.state.Laid[file] = stamp{digest.Of(text), now}

@@ -86,6 +86,19 @@ func (s *Sandbox) Need(ctx context.Context, names ...string) error {
 	return nil
 }
 
+// Locate returns the file that each program is for a command, once Need has made it ready.
+func (s *Sandbox) Locate(names ...string) (files []string) {
+	for _, name := range names {
+		for _, dir := range s.tools.path {
+			if file, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
+				files = append(files, file)
+				break
+			}
+		}
+	}
+	return files
+}
+
 // NeedAll makes every known toolchain ready, for a command of which nothing is known.
 func (s *Sandbox) NeedAll(ctx context.Context) {
 	for _, name := range programs {

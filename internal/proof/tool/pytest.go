@@ -18,6 +18,11 @@ import (
 // venv belongs to one side, so an editable install in it can only point at that side's tree.
 const venv = cache + "/venv"
 
+// makeVenv starts afresh where the last one was made by another Python than the machine has.
+const makeVenv = `venv=` + venv + `; python=$(PATH=${PATH#"$venv/bin:"}; command -v python3)
+[ -x "$venv/bin/python" ] && [ "$(cat "$venv/made-by")" = "$python" ] ||
+  { "$python" -m venv --clear "$venv" && echo "$python" >"$venv/made-by"; } || exit`
+
 func pytestRecipe(j job) Recipe {
 	project, _ := j.nearest(path.Dir(j.Path), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 	pytest := words("python", "-m", "pytest", operand(within(project, j.Path))+pytestID(j))
@@ -143,7 +148,7 @@ func pipScript(j job, project string) string {
 	}
 	installs = append(installs, install(append([]string{"--", "pytest"}, manifest.testRequirements()...)...))
 	return lines(
-		"[ -x "+venv+"/bin/python ] && [ -x "+venv+"/bin/pip ] || python3 -m venv --clear "+venv+" || exit",
+		makeVenv,
 		in(project, "status=0")+" || exit",
 		strings.Join(installs, " || status=1\n")+" || status=1",
 		"exit $status",

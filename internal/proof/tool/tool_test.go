@@ -121,7 +121,7 @@ func TestWordsReachAProgramAsTheyAre(t *testing.T) {
 
 func TestAProjectThatCannotBeInstalledRunsOnItsRequirements(t *testing.T) {
 	// The stand-in for python fails an editable install, and nothing else.
-	const python = `python() { case "$*" in *" -e "*) return 1;; esac; }; python3() { :; }` + "\n"
+	const python = `python() { case "$*" in *" -e "*) return 1;; esac; }; python3() { mkdir "$4"; }` + "\n"
 	for want, tree := range map[bool]files{
 		true:  {"setup.py": "", "test_a.py": "", "requirements.txt": ""},
 		false: {"setup.py": "", "test_a.py": ""},
