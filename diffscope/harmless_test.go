@@ -180,6 +180,8 @@ func TestWeakeningIsKnownInEachLanguage(t *testing.T) {
 		{"a_test.go", "", "func TestSlow(t *testing.T) {\nt.Skip()", false},
 		{"a.rs", "f().unwrap();", "f();", false},
 		{"a.rs", "", "# [ ignore ]", true},
+		{"a.rs", "#[test]", "#[cfg(feature = \"slow\")]\n#[test]", true},
+		{"a.rs", "", "#[cfg(test)]\nfn settle() {}", false},
 		{"ATest.java", "assertEquals(1, n);", "", true},
 		{"ATest.java", "", "@DisabledOnOs(MAC)", true},
 		{"test_a.py", "def test_a():", "def check_a():", true},

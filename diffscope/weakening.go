@@ -22,10 +22,11 @@ func countTests(file, code string) testCounts {
 		return testCounts{cases: count(anyTestCase), assertions: count(anyAssertion), skips: count(anySkip)}
 	}
 	tests := &language.Of(file).Facts().Tests
+	skips := tests.Skip.Count(code) + tests.SkipGroup.Count(code) + tests.MaySkip.Count(code) + tests.Only.Count(code)
 	return testCounts{
 		cases:      tests.Declaration.Count(code),
 		assertions: tests.Assertion.Count(code),
-		skips:      tests.Skip.Count(code) + tests.SkipGroup.Count(code) + tests.MaySkip.Count(code),
+		skips:      skips,
 	}
 }
 

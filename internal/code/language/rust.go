@@ -25,8 +25,10 @@ var rust = Facts{
 		Attribute:   pattern(`^# \[ (\w+ :: )*\w*(test|test_case|quickcheck)\b`),
 		Declaration: pattern(`# \[ (?:\w+ :: )?test\b(?:[^{]*?\bfn\s+(\w+))?`),
 
-		Skip:      pattern(`# \[ ignore\b`, `# \[ cfg \( (any \( \)|false|FALSE) \)`),
-		MaySkip:   pattern(`# \[ cfg_attr \(.*\bignore\b`, `# \[ cfg \(`),
+		Skip: pattern(`# \[ ignore\b`, `# \[ cfg \( (any \( \)|false|FALSE) \)`),
+		MaySkip: pattern(
+			`# \[ cfg_attr \(.*\bignore\b`,
+			`\btest \] # \[ cfg \(`, `# \[ cfg \([^\]]*\] # \[ (\w+ :: )?test\b`),
 		Assertion: pattern(`# \[ should_panic\b`, namedAssertion),
 		Failure:   pattern(`\bpanic !`, `\. (unwrap|unwrap_err) \(`, `\) (\. await )?\?`),
 	},
