@@ -165,6 +165,7 @@ func encodingChanged(s *site) {
 	if !s.Modified() {
 		return
 	}
+	s.keyRenamed()
 	isLayout := func(call *syntax.Node) bool { return layouts.In(call.Name) || layouts.In(call.Target.LastName()) }
 	layout := func(steps []*syntax.Node) (calls []string) {
 		for _, step := range steps {
