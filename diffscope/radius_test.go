@@ -165,6 +165,8 @@ const (
 func (s *S) Put(r *PutRequest) (*PutResponse, error) { return «a→b» }
 func status(w http.ResponseWriter) { «a→b»() }
 func (s *S) sweepLoop() { for { <-tick; «a→b»() } }
+type iter struct{}
+func (i *iter) Next() { «a→b»() }
 func Open(«→dir string») {}`))
 	got := namesOf(scope.Surfaces, func(s Surface) string { return fmt.Sprint(s.Kind, " ", s.Name, " ", s.Change != "") })
 	slices.Sort(got)

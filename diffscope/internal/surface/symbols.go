@@ -1,6 +1,8 @@
 package surface
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
@@ -27,7 +29,7 @@ func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
 			return c, true
 		}
 	}
-	public := symbol.Public && !strings.Contains("/"+s.File.Path, "/internal/")
+	public := symbol.Public && !hasPrivateOwner(s) && !strings.Contains("/"+s.File.Path, "/internal/")
 	switch entry := source.EntryOf(symbol); {
 	case symbol.Name == "":
 	case symbol.Kind == syntax.Field && settings.Ends(symbol.Owner) && symbol.Public:
@@ -46,6 +48,14 @@ func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
 		return c, c.Effect != "" || s.File.Language().Facts().Semantics.PrivateByDefault
 	}
 	return c, c.Kind != ""
+}
+
+// hasPrivateOwner reports a method of a type that its file declares as private, which no client can name.
+func hasPrivateOwner(s *rank.Symbol) bool {
+	file := cmp.Or(s.File.After, s.File.Before)
+	return file != nil && slices.ContainsFunc(file.Symbols, func(owner *syntax.Symbol) bool {
+		return owner.Kind == syntax.Type && owner.Name == s.Symbol().Owner && !owner.Public
+	})
 }
 
 func apiChange(edit *codediff.Edit) string {
