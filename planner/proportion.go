@@ -1,7 +1,9 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/take"
 	"github.com/testplan/testplan/plan"
@@ -39,10 +41,23 @@ func (d *changeDraft) shortened(o *outline.Outline, size int) *outline.Outline {
 		stays := mayFail || warns || d.wasDrafted(s.Name) || d.testsKeptClaim(o, s)
 		if len(o.Scenarios) > leastScenarios && !stays {
 			shorter.Scenarios = slices.Delete(slices.Clone(o.Scenarios), i, i+1)
+			shorter.Hypotheses = withSketchOf(s, o.Hypotheses)
 			return &shorter
 		}
 	}
 	return withOneOfEach(o)
+}
+
+// withSketchOf leaves a reader enough of a dropped scenario to write its test.
+func withSketchOf(s outline.Scenario, hypotheses []outline.Hypothesis) []outline.Hypothesis {
+	hypotheses = slices.Clone(hypotheses)
+	for i, h := range hypotheses {
+		if slices.Contains(s.Hypotheses, h.Key) && !s.StockName {
+			trigger := strings.TrimRight(cmp.Or(s.Trigger, s.Workload), ". ")
+			hypotheses[i].Sketch = "Trigger: " + trigger + ". Oracle: " + s.Oracle
+		}
+	}
+	return hypotheses
 }
 
 // withOneOfEach keeps one of each thing that a plan can have several of and still test the same.

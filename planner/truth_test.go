@@ -19,6 +19,7 @@ func TestRulesRuleNoPitfallOut(t *testing.T) {
 	result := draft(t, nil, unsynced, planner.Request{})
 	wantText(t, string(result.Markdown), "the rules do not look for them")
 	walk := result.Plan.Pitfalls
+	wantText(t, walk[1].Reason, "the kind of edit at `wal/log.go:")
 	for _, row := range walk {
 		if row.Applies == plan.No {
 			t.Errorf("the rules ruled out %v", row.Pitfalls)

@@ -83,3 +83,12 @@ func TestFailureThatTheBaseHasTooIsNotHeldAgainstTheChange(t *testing.T) {
 		t.Errorf("§7d says: %s", confidence)
 	}
 }
+
+func TestScenarioDroppedForItsLengthLeavesItsOracle(t *testing.T) {
+	skipIfShort(t)
+	p := draftSaying(t, nil, llmtest.Values{
+		"scenarios": 4, "on_change": "pass", "workload": strings.Repeat("Append one more value. ", 30),
+		"oracle": "Each acknowledged value is read back exactly once.",
+	}).Plan
+	wantText(t, strings.Join(p.OpenQuestions, "\n"), "No scenario yet", "Oracle: Each acknowledged value is read back")
+}

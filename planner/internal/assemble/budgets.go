@@ -14,7 +14,7 @@ func (a *assembly) budgets(s *scenario) (smoke, hardening, release string) {
 			"not provided — every step is forced. Revisit when: it gains timing or random input."
 	case technique == "property-and-metamorphic" && s.hasWords(generatedWords):
 		return "100 cases", "10000 cases", "1000000 cases"
-	case technique == "deterministic-simulation" && len(a.ownTools(s, "simulator")) > 0:
+	case technique == "deterministic-simulation" && len(a.ownTools(s, "simulator")) > 0 && s.variesBySeed():
 		return "10 seeds", "1000 seeds", "10000 seeds"
 	case technique == "fuzzing":
 		return "1 min", "30 min", "8 h"
@@ -30,6 +30,9 @@ var (
 	generatedWords = words.Phrases("random*, generate*, arbitrary, seed*")
 	chanceWords    = words.Phrases("random*, concurrently, in parallel, stress*, race detector, sanitizer*, tsan")
 )
+
+// variesBySeed is false for a scenario that forces one schedule, and takes only its set-up from a simulator.
+func (s *scenario) variesBySeed() bool { return s.StockName || s.hasWords(generatedWords) }
 
 // leavesToChance overrules a drafter that calls the scenario deterministic.
 func (s *scenario) leavesToChance() bool {

@@ -96,9 +96,13 @@ func stateOf(file string) string {
 }
 
 func (c *chain) block() *plan.ModelBlock {
+	landed := "; landing evidence: "
+	if !c.hasFault() {
+		landed = "; the trigger was reached if: "
+	}
 	return &plan.ModelBlock{
 		Model: c.model, History: c.history, Checker: c.checker,
-		Nemesis:   join("; landing evidence: ", c.nemesis, c.landing),
+		Nemesis:   join(landed, c.nemesis, c.landing),
 		Ambiguous: c.ambiguous, Reduction: c.reduction,
 	}
 }

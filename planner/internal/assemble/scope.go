@@ -55,10 +55,18 @@ func (a *assembly) mayLieIn(at plan.Citation, symbol diffscope.Symbol) bool {
 	return at.Path == symbol.Path && isOnItsSide && first <= at.Line && at.Line <= last
 }
 
-// isSignalled reports whether more than a name points at the pitfall. A project has no signals to ask.
-func (a *assembly) isSignalled(pitfall string) bool {
-	inSignal := func(s diffscope.Signal) bool { return slices.Contains(s.Pitfalls, pitfall) }
-	inSurface := func(s diffscope.Surface) bool { return s.Change != "" && slices.Contains(s.Pitfalls, pitfall) }
-	return a.Scope == nil || slices.ContainsFunc(a.Scope.Signals, inSignal) ||
-		slices.ContainsFunc(a.Scope.Surfaces, inSurface)
+// hintsAt lists the changed lines that point at a pitfall by more than a name.
+func (a *assembly) hintsAt(pitfall string) []plan.Citation {
+	var hints []plan.Citation
+	for _, s := range a.scope().Signals {
+		if slices.Contains(s.Pitfalls, pitfall) {
+			hints = append(hints, plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase})
+		}
+	}
+	for _, s := range a.scope().Surfaces {
+		if s.Change != "" && slices.Contains(s.Pitfalls, pitfall) {
+			hints = append(hints, plan.Citation{Path: s.Path, Line: s.Line})
+		}
+	}
+	return a.verifyAll(hints)
 }

@@ -12,7 +12,8 @@ import (
 // writeWalk gives every pitfall its verdict. Those with one answer share a row.
 func (a *assembly) writeWalk() {
 	open := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "raised in §9, with no scenario"}
-	named := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "the diff hints at it, and no hypothesis came of that"}
+	named := plan.PitfallVerdict{Applies: plan.Maybe}
+	var hints []plan.Citation
 	rest := plan.PitfallVerdict{Applies: plan.No, Reason: "the drafter saw no way to it"}
 	if a.ByRules {
 		rest = plan.PitfallVerdict{Applies: plan.Maybe, Reason: "no rule matched, which is no all-clear"}
@@ -32,12 +33,13 @@ func (a *assembly) writeWalk() {
 			})
 		case slices.ContainsFunc(a.leftOpen(), hasIt):
 			open.Pitfalls = append(open.Pitfalls, pitfall.ID)
-		case slices.Contains(a.Suspected, pitfall.ID) && a.isSignalled(pitfall.ID):
-			named.Pitfalls = append(named.Pitfalls, pitfall.ID)
+		case slices.Contains(a.Suspected, pitfall.ID) && len(a.hintsAt(pitfall.ID)) > 0:
+			named.Pitfalls, hints = append(named.Pitfalls, pitfall.ID), union(hints, a.hintsAt(pitfall.ID)[:1])
 		default:
 			rest.Pitfalls = append(rest.Pitfalls, pitfall.ID)
 		}
 	}
+	named.Reason = "the kind of edit at " + places(hints, ", ") + " can lead there, and no scenario tests that"
 	isUsed := func(row plan.PitfallVerdict) bool { return len(row.Pitfalls) > 0 }
 	a.Plan.Pitfalls = where(append(rows, open, named, rest), isUsed)
 }

@@ -90,6 +90,8 @@ type Hypothesis struct {
 	Subsystem string `json:"subsystem"`
 	// Categories are among the eight of catalog.Categories. They default to those of the pitfalls.
 	Categories []string `json:"categories,omitempty"`
+	// Sketch is what is left of a scenario that was dropped for its length: its trigger and its oracle.
+	Sketch string `json:"sketch,omitempty"`
 }
 
 // RuledOut is the reason why some of the eight hypothesis categories do not apply.
