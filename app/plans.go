@@ -92,9 +92,10 @@ func (v *view) dropPlansOfOtherChanges(ctx context.Context, w *workspace, former
 		if err != nil {
 			return err
 		}
+		// The record also knows a former fingerprint that cannot be worked out again.
 		origin := &file.parsed.Origin
 		origin.Fingerprint = former.Present(origin.Fingerprint)
-		if !gate.IsForAnotherChange(file.path, file.parsed, !file.added || inBase != clone.Vacant, v.Fingerprint) {
+		if !gate.IsForAnotherChange(file.path, file.parsed, !file.added || inBase != clone.Vacant, v.change) {
 			kept = append(kept, file)
 		}
 	}

@@ -38,8 +38,8 @@ type changedFile struct {
 	harmless []string
 	// shallow says why the analysis of a file that ships fell short.
 	shallow string
-	// changeHash is what the file adds to the fingerprint.
-	changeHash string
+	// changeHash is what the file adds to the fingerprint, and formerHash to the former one.
+	changeHash, formerHash string
 	// renamed is set while harmless rests on renames that the whole change has yet to bear out.
 	renamed *harmless.Renamed
 	// releases holds the release numbers that the code moves, which a manifest has to bear out.

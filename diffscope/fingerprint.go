@@ -1,7 +1,6 @@
 package diffscope
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"iter"
 	"strings"
@@ -11,15 +10,18 @@ import (
 	"github.com/testplan/testplan/internal/digest"
 )
 
-// fingerprint hashes the changes that need a plan, each with its place.
-func (a *analysis) fingerprint() string {
-	hash := sha256.New()
+// fingerprints hashes the changes that need a plan: each with its place, and as the first release did.
+func (a *analysis) fingerprints() (present, former string) {
+	var placed, unplaced strings.Builder
 	for _, f := range a.files {
 		if f.needsPlan() {
-			fmt.Fprintf(hash, "%q %q %s %s %q\n", f.Old.Path, f.New.Path, f.Old.Mode, f.New.Mode, f.changeHash)
+			file := fmt.Sprintf("%q %q %s %s", f.Old.Path, f.New.Path, f.Old.Mode, f.New.Mode)
+			fmt.Fprintf(&placed, "%s %q\n", file, f.changeHash)
+			fmt.Fprintf(&unplaced, "%s %q\n", file, f.formerHash)
 		}
 	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil))
+	const digits = 16
+	return digest.Of(placed.String())[:digits], digest.Of(unplaced.String())[:digits]
 }
 
 // hashLines hashes the changed lines of a text, and takes the blob's id for anything else.
@@ -31,9 +33,9 @@ func (f *changedFile) hashLines() {
 		for at, block := range blocksAt(f.patch) {
 			edits = append(edits, placedEdit{at: at, removed: joinLines(block.Removed), added: joinLines(block.Added)})
 		}
-		f.changeHash = digest.Of(spellEdits(edits, newPlainText(f.oldText)))
+		f.changeHash, f.formerHash = digest.Of(spellEdits(edits, newPlainText(f.oldText))), f.formerHashOfLines()
 	default:
-		f.changeHash = f.New.ID
+		f.changeHash, f.formerHash = f.New.ID, f.New.ID
 	}
 }
 
@@ -48,11 +50,12 @@ func (f *changedFile) hashTokens(before, after *harmless.Form) {
 			edits = append(edits, e)
 		}
 	}
-	text := spellEdits(edits, old)
+	imports := ""
 	if before != nil && after != nil {
-		text += fmt.Sprintln(harmless.ImportChanges(before, after))
+		imports = fmt.Sprintln(harmless.ImportChanges(before, after))
 	}
-	f.changeHash = digest.Of(text)
+	f.changeHash = digest.Of(spellEdits(edits, old) + imports)
+	f.formerHash = f.formerHashOfTokens(before, after, imports)
 }
 
 // placedEdit is one run of changed lines.

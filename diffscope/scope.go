@@ -23,6 +23,8 @@ type Scope struct {
 	Head string `json:"head"`
 	// Fingerprint hashes the changes that are not harmless. A rebase leaves it alone.
 	Fingerprint string `json:"fingerprint"`
+	// FormerFingerprint is the one that the first release wrote into plans. Moving an edit may leave it alone.
+	FormerFingerprint string `json:"-"`
 
 	Files      []File      `json:"files"`
 	Symbols    []Symbol    `json:"symbols"` // riskiest first

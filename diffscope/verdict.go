@@ -28,7 +28,8 @@ func (a *analysis) conclude(ctx context.Context, scope *Scope) {
 			risky = append(risky, f)
 		}
 	}
-	scope.Fingerprint, scope.Limits = a.fingerprint(), describeLimits(risky)
+	scope.Fingerprint, scope.FormerFingerprint = a.fingerprints()
+	scope.Limits = describeLimits(risky)
 	if len(risky) > 0 {
 		scope.Verdict, scope.Reason = VerdictPlan, a.whyPlan(risky)
 		return

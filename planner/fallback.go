@@ -36,7 +36,7 @@ func (d *changeDraft) fallBack(ctx context.Context, why error) (*Result, error) 
 	// A memo is optional, so one that cannot be read counts as none.
 	earlier, memoErr := memo.Decode(d.request.Memo)
 	switch {
-	case memoErr == nil && (fails || d.previous.Origin.Fingerprint != d.Scope.Fingerprint):
+	case memoErr == nil && (fails || !d.HasFingerprint(d.previous.Origin.Fingerprint)):
 		return d.carryOver(ctx, earlier, why)
 	case fails && d.request.Number > 0 && d.session != nil:
 		// A pull request's check cannot wait for the model, as a person at a terminal can.

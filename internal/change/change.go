@@ -78,6 +78,12 @@ func (c *Change) Analyze(ctx context.Context) (err error) {
 	return err
 }
 
+// HasFingerprint reports whether a plan that holds this fingerprint was drafted from this change, by any release.
+// An approval is bound more strictly, to the present fingerprint alone.
+func (c *Change) HasFingerprint(fingerprint string) bool {
+	return fingerprint == c.Scope.Fingerprint || fingerprint != "" && fingerprint == c.Scope.FormerFingerprint
+}
+
 // HeadOnly returns the head commit alone, with no base and no scope. It shares c's tree, so close only c.
 func (c *Change) HeadOnly() *Change {
 	pair := &source.Pair{Repo: c.Repo, Range: git.Range{Head: c.Range.Head}, Head: c.Head}

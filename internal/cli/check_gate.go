@@ -60,6 +60,8 @@ type localGate struct {
 	path     string
 	// rulesAnswer is why the rules would draft no plan. It is set with Lighter.
 	rulesAnswer string
+	// passedOver is a plan that the change carries, and that was drafted for another.
+	passedOver string
 	// uncommitted leads from the current folder to a plan for the change that only the work tree has.
 	uncommitted string
 }
@@ -157,7 +159,10 @@ func (g *localGate) choosePlan(ctx context.Context, opened *change.Change, named
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		if gate.IsForAnotherChange(file, parsed, opened.Base.Has(file), g.scope.Fingerprint) {
+		if gate.IsForAnotherChange(file, parsed, opened.Base.Has(file), opened) {
+			if parsed.Mode != plan.ProjectWide {
+				g.passedOver = file
+			}
 			continue
 		}
 		request := checks.Request{Path: file, Markdown: texts[file], Parsed: parsed, Change: opened}
@@ -269,6 +274,9 @@ func (g *localGate) lines() []string {
 	if g.uncommitted != "" {
 		lines = append(lines, fmt.Sprintf("%s is not committed. Commit it, or name it: `%s`.",
 			g.uncommitted, shell.Words("testplan", "check", "--gate", g.uncommitted)))
+	}
+	if g.passedOver != "" && g.verdict.Reason == gate.Missing {
+		lines = append(lines, g.passedOver+" was drafted for another change, or for another version of this one.")
 	}
 	if g.verdict.Reason == gate.Lighter {
 		lines = append(lines, "No model was asked. If the bot has one, it may draft a plan all the same.")

@@ -145,7 +145,7 @@ func (t *checkTarget) isRedrafted(ctx context.Context, path string, p *plan.Plan
 		return false
 	}
 	t.analyze(ctx)
-	return t.err == nil && p.Origin.Fingerprint == t.change.Scope.Fingerprint
+	return t.err == nil && t.change.HasFingerprint(p.Origin.Fingerprint)
 }
 
 // note says what could not be checked for lack of a branch or of history, or nothing.

@@ -132,7 +132,7 @@ func earlierPlan(c *change.Change) string {
 	for file, p := range draftedPlans(c.Repo, c.Base.Has) {
 		switch {
 		case p.Mode == plan.ProjectWide:
-		case p.Origin.Fingerprint == c.Scope.Fingerprint:
+		case c.HasFingerprint(p.Origin.Fingerprint):
 			return file
 		case found == "" && listsChangedFile(p, c.Scope):
 			found = file

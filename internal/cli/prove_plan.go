@@ -41,7 +41,7 @@ func (j *proveJob) findOrDraft(ctx context.Context, request planner.Request) err
 	hasWorkTree := c.Repo.WorkTree() != ""
 	if hasWorkTree {
 		for file, p := range draftedPlans(c.Repo, c.Base.Has) {
-			if p.Mode != plan.ProjectWide && p.Origin.Fingerprint == c.Scope.Fingerprint {
+			if p.Mode != plan.ProjectWide && c.HasFingerprint(p.Origin.Fingerprint) {
 				j.planFile = onDisk(c.Repo, file)
 				return nil
 			}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -24,7 +25,7 @@ func PullNumberOf(file string) int {
 // IsForAnotherChange reports whether a plan that a change carries cannot speak for it, however well
 // its words fit. merged says that the base branch has the file, or had it at the merge base. An edit
 // to a plan's state comment leaves it to the self-check, like a plan that the author wrote.
-func IsForAnotherChange(file string, p *plan.Plan, merged bool, fingerprint string) bool {
+func IsForAnotherChange(file string, p *plan.Plan, merged bool, c *change.Change) bool {
 	anothers := merged || p.Origin.Drafter != "" && PullNumberOf(file) != 0
-	return p.Mode == plan.ProjectWide || anothers && p.Origin.Fingerprint != fingerprint
+	return p.Mode == plan.ProjectWide || anothers && !c.HasFingerprint(p.Origin.Fingerprint)
 }

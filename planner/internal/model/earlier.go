@@ -70,7 +70,7 @@ func (e Earlier) warningPieces() []dossier.Piece {
 func (d *Drafter) markFixed(ctx context.Context, fixes []fix) {
 	// A fallback has the fingerprint of a change that the model has not seen.
 	last := d.Earlier.Plan
-	if last != nil && !last.Origin.Fallback && last.Origin.Fingerprint == d.Change.Scope.Fingerprint {
+	if last != nil && !last.Origin.Fallback && d.Change.HasFingerprint(last.Origin.Fingerprint) {
 		return
 	}
 	for _, f := range fixes {
