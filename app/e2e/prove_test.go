@@ -102,7 +102,7 @@ func TestAWarningIsProvedCommittedAndFixed(t *testing.T) {
 
 	w.Model.Fail(http.StatusServiceUnavailable)
 	pr.Commit(harness.Mended(1))
-	pr.WantCheck("success", "No open warning", "Fixed", "passes 3 of 3 here")
+	pr.WantCheck("success", "No open warning", "**W1** Before the fix: ", "Fixed", "passes 3 of 3 here")
 	w.wantRuns(runsOfACatch + 2)
 	if writes := len(w.Model.Received("prove_write", "prove_review")); writes != 2 {
 		t.Errorf("the model was asked about the test %d times", writes)

@@ -79,7 +79,11 @@ func (f Facts) firstWarnings(most int) string {
 }
 
 func (f Facts) describeWarning(w gate.Standing, limit int) string {
-	text := "**" + markdown.Text(w.ID) + "** " + markdown.Inline(clip(w.Text, limit))
+	text := "**" + markdown.Text(w.ID) + "** "
+	if w.State() == plan.Fixed {
+		text += "Before the fix: "
+	}
+	text += markdown.Inline(clip(w.Text, limit))
 	if w.Path != "" && w.State() != plan.Fixed {
 		at := markdown.Code(clip(fmt.Sprintf("%s:%d", w.Path, w.Line), 200))
 		text += fmt.Sprintf(" [%s](%s#L%d)", at, f.fileURL(f.Scope.Head, w.Path), w.Line)
