@@ -88,6 +88,7 @@ func (f *proveFlags) run(cmd *cobra.Command, planFile string) error {
 		return err
 	}
 	defer session.Close()
+	noteUncommitted(cmd, request.Change, nil)
 	job := &proveJob{flags: f, session: session, planFile: planFile}
 	subjects, err := job.subjects(ctx, request)
 	if err != nil {

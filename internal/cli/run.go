@@ -60,6 +60,7 @@ cannot be built there (new-code).`,
 
 func runTests(cmd *cobra.Command, w *workspace, flags *runFlags, chosen *testChoice) error {
 	report := runReport{baseFields: baseOf(chosen.change)}
+	noteUncommitted(cmd, chosen.change, chosen.request.Overlay(proof.Head))
 	if len(chosen.request.Tests) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), chosen.whyNone())
 		return flags.report(cmd, report)

@@ -7,12 +7,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/change"
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/config"
+	"github.com/testplan/testplan/internal/planning/dossier"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/pick"
 	"github.com/testplan/testplan/plan"
@@ -159,4 +162,22 @@ func (t *testChoice) giveBaseTheTests(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// noteUncommitted names the work in the checkout that the tests will not see. taken holds what they will.
+func noteUncommitted(cmd *cobra.Command, c *change.Change, taken map[string]string) {
+	const most = 5
+	checkedOut, _ := c.Repo.Resolve(cmd.Context(), "HEAD") // a bare repository may have no HEAD
+	if c.Repo.WorkTree() == "" || checkedOut != c.Range.Head {
+		return
+	}
+	files, _ := c.Repo.Uncommitted(cmd.Context()) // the run does not depend on it
+	files = slices.DeleteFunc(files, func(file string) bool {
+		_, isTaken := taken[file]
+		return isTaken || path.Ext(file) == ".md" || file == config.Path || file == config.LongPath
+	})
+	if len(files) > 0 {
+		listed := printable(dossier.Enumerate(files, most))
+		fmt.Fprintf(cmd.ErrOrStderr(), "Not committed, and so left out: %s.\n", listed)
+	}
 }

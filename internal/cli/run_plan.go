@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -22,6 +23,9 @@ import (
 func (t *testChoice) addPlan(ctx context.Context, file string, checkedOut bool, notes io.Writer) (err error) {
 	t.planFile = file
 	t.plan, err = readPlan(file)
+	if errors.Is(err, plan.ErrNotPlan) {
+		return fmt.Errorf("%w; to run the tests in a file, give it with --test", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -35,9 +39,13 @@ func (t *testChoice) addPlan(ctx context.Context, file string, checkedOut bool, 
 		}
 		var tests []proof.Test
 		for _, named := range scenario.Tests() {
-			found, err := t.writtenTests(ctx, named, changed, checkedOut)
+			isExact := named.Name != "" && scenario.CoveredBy != ""
+			found, err := t.writtenTests(ctx, named, isExact, changed, checkedOut)
 			if err != nil {
 				return fmt.Errorf("%s: %w", scenario.ID, err)
+			}
+			if isExact && len(found) == 0 {
+				fmt.Fprintln(notes, printable(scenario.ID+" names the test "+named.Name+", which was not found."))
 			}
 			tests = append(tests, found...)
 		}
@@ -64,8 +72,9 @@ func (t *testChoice) isDeclined(id string) bool {
 }
 
 // writtenTests finds the tests that a plan means by a path, a name or both. changed holds the change's own.
+// A name that is not exact is only the one that a skeleton proposed.
 func (t *testChoice) writtenTests(
-	ctx context.Context, named plan.Test, changed []proof.Test, checkedOut bool,
+	ctx context.Context, named plan.Test, isExact bool, changed []proof.Test, checkedOut bool,
 ) ([]proof.Test, error) {
 	isOther := func(test proof.Test) bool {
 		name := strings.ReplaceAll(named.Name, "::", ".")
@@ -84,6 +93,9 @@ func (t *testChoice) writtenTests(
 	}
 	if slices.ContainsFunc(tests, func(test proof.Test) bool { return !isOther(test) }) {
 		return slices.DeleteFunc(tests, isOther), nil
+	}
+	if isExact && !slices.Contains(tests, proof.Test{Path: file.Path}) {
+		return nil, nil
 	}
 	if !t.change.Base.Has(file.Path) { // The file was made for the scenario, whatever its tests are called.
 		return tests, nil
@@ -134,12 +146,13 @@ func (t *testChoice) record(cmd *cobra.Command, results map[proof.Test]proof.Res
 			byScenario[id] = append(byScenario[id], result)
 		}
 	}
-	if len(byScenario) == 0 {
-		return nil
-	}
 	current, err := readPlan(t.planFile)
 	if err != nil {
 		return err
+	}
+	t.keepEarlier(cmd.ErrOrStderr(), current, byScenario)
+	if len(byScenario) == 0 {
+		return nil
 	}
 	next, err := current.Record(record.Of(current, byScenario))
 	if err != nil {
@@ -151,4 +164,32 @@ func (t *testChoice) record(cmd *cobra.Command, results map[proof.Test]proof.Res
 	ids := strings.Join(slices.Sorted(maps.Keys(byScenario)), ", ")
 	fmt.Fprintf(cmd.ErrOrStderr(), "\nRecorded the results of %s in %s.\n", printable(ids), t.planFile)
 	return nil
+}
+
+// keepEarlier leaves in place the results that this run cannot speak for, and says so.
+func (t *testChoice) keepEarlier(notes io.Writer, p *plan.Plan, byScenario map[string][]plan.Result) {
+	merged := t.isMerged(p)
+	why := "a test that did not run leaves its last result in place"
+	if merged {
+		why = "the plan is of an earlier change; to run that one again, give its --base and --head"
+	}
+	for _, s := range p.ScenariosAndArms() {
+		fresh := byScenario[s.ID]
+		results, leftOut := record.Update(s.Results, fresh, merged)
+		if leftOut > 0 {
+			fmt.Fprintf(notes, "\nNot every result of %s is recorded, since %s.\n", printable(s.ID), why)
+		}
+		byScenario[s.ID] = results
+		if leftOut == len(fresh) {
+			delete(byScenario, s.ID)
+		}
+	}
+}
+
+// isMerged reports whether the base has the plan, and it was drafted or run for a change that is not this one.
+func (t *testChoice) isMerged(p *plan.Plan) bool {
+	text, err := t.change.Base.Read(pathInWorkTree(t.change.Repo, t.planFile))
+	hadItsChange := p.Origin.Fingerprint != "" || strings.Contains(text, string(plan.LabelResult))
+	isForAnother := p.Mode != plan.ProjectWide && p.Origin.Fingerprint != t.change.Scope.Fingerprint
+	return err == nil && hadItsChange && isForAnother
 }

@@ -50,6 +50,19 @@ func (r *Repo) Touched(ctx context.Context, commit, dir string) (map[string]bool
 	return touched, err
 }
 
+// Uncommitted lists the files in which the work tree or the index differs from HEAD, less what git ignores.
+func (r *Repo) Uncommitted(ctx context.Context) ([]string, error) {
+	out, err := r.runOnIndex(ctx, filepath.Join(r.gitDir, "index"), "--no-optional-locks",
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	var files []string
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if _, file, ok := strings.Cut(strings.TrimSpace(entry), " "); ok {
+			files = append(files, strings.TrimPrefix(file, " "))
+		}
+	}
+	return files, err
+}
+
 // runOnIndex runs git with the user's own settings, since they say what is ignored and how line ends are stored.
 func (r *Repo) runOnIndex(ctx context.Context, index string, args ...string) (string, error) {
 	settings := []string{"-c", "core.splitIndex=false", "-c", "core.safecrlf=false"}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
@@ -57,7 +58,7 @@ func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]p
 	for _, path := range changedTestCode(change.Base, change.Head, with) {
 		if file, err := change.Base.Parse(ctx, path); err == nil {
 			for _, symbol := range file.Symbols {
-				before[identity(symbol)] = true
+				before[identity(file, symbol)] = true
 			}
 			for _, statement := range file.TopLevel {
 				before[statement.Tokens.Key()] = true
@@ -92,7 +93,31 @@ func isForCommand(path string, with proof.Settings) bool {
 
 var testCall = regexp.MustCompile(`(^|[^.\w])((it|test)\(|(it|test|describe)\.)`)
 
-func identity(symbol *syntax.Symbol) string { return symbol.Owner + " " + symbol.Tokens.Key() }
+func identity(file *syntax.File, symbol *syntax.Symbol) string {
+	return symbol.Owner + " " + symbol.Tokens.Key() + wantedOutput(file, symbol)
+}
+
+// casesOf adds to a file's tests the examples that go test runs.
+func casesOf(file *syntax.File, role source.Role) []*syntax.Symbol {
+	cases := slices.Clone(source.Cases(file, role))
+	for _, symbol := range file.Symbols {
+		if role == source.RoleTest && wantedOutput(file, symbol) != "" {
+			cases = append(cases, symbol)
+		}
+	}
+	return cases
+}
+
+var outputComment = regexp.MustCompile(`(?is)// *(unordered )?output:.*`)
+
+// wantedOutput returns the comment that says what a Go example must print.
+func wantedOutput(file *syntax.File, symbol *syntax.Symbol) string {
+	isExample := symbol.Callable() && symbol.Owner == "" && strings.HasPrefix(symbol.Name, "Example")
+	if file.Language != language.Go || !isExample {
+		return ""
+	}
+	return outputComment.FindString(file.Source[symbol.Tokens[0].Offset:symbol.Tokens[len(symbol.Tokens)-1].End()])
+}
 
 func changedIn(path string, file *syntax.File, role source.Role, before map[string]bool) []proof.Test {
 	// Only running a file tells the titles of tests that it generates, as with test.each or a loop.
@@ -107,12 +132,12 @@ func changedIn(path string, file *syntax.File, role source.Role, before map[stri
 	var tables []string
 	for _, symbol := range file.Symbols {
 		isData := symbol.Kind == syntax.Variable || symbol.Kind == syntax.Constant
-		if isData && (role == source.RoleTest || symbol.Test) && !before[identity(symbol)] {
+		if isData && (role == source.RoleTest || symbol.Test) && !before[identity(file, symbol)] {
 			tables = append(tables, symbol.Name)
 		}
 	}
-	cases := slices.DeleteFunc(source.Cases(file, role), func(test *syntax.Symbol) bool {
-		return before[identity(test)] && !slices.ContainsFunc(tables, test.Tokens.Has)
+	cases := slices.DeleteFunc(casesOf(file, role), func(test *syntax.Symbol) bool {
+		return before[identity(file, test)] && !slices.ContainsFunc(tables, test.Tokens.Has)
 	})
 	return named(path, cases)
 }
@@ -126,7 +151,7 @@ func In(ctx context.Context, tree *source.Tree, file proof.File) ([]proof.Test, 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	tests := named(file.Path, source.Cases(parsed, source.RoleTest))
+	tests := named(file.Path, casesOf(parsed, source.RoleTest))
 	if len(tests) == 0 { // Only the tool can tell what it holds, or what is wrong with it.
 		return []proof.Test{{Path: file.Path}}, nil
 	}

@@ -113,3 +113,12 @@ func TestTestsAreFoundOutsideTestFolders(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAGoExampleIsATestIfItStatesItsOutput(t *testing.T) {
+	const before = "package wal\nfunc ExampleOpen() {\n\tshow()\n\t// Output: 1\n}\n"
+	after := strings.Replace(before, "1", "2", 1) + "func ExampleClose() { show() }\n"
+	tests, _ := picked(t, gittest.Files{"wal_test.go": before}, gittest.Files{"wal_test.go": after})
+	if diff := cmp.Diff([]proof.Test{{Path: "wal_test.go", Name: "ExampleOpen"}}, tests); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -140,3 +140,33 @@ func confidence(all []scenario) string {
 			sentence("A test of %s is flaky.", all, with(proof.Flaky)) +
 			sentence("A test of %s could not be run.", all, with(proof.NotRun)))
 }
+
+// Update returns a scenario's results after a run, and how many of the new ones it leaves out. A test that could not
+// run takes nothing away from a result that is still current. merged says that the plan is of an earlier change than
+// the one that ran, which can show that a fault is gone, and nothing else about that change.
+func Update(old, fresh []plan.Result, merged bool) (results []plan.Result, leftOut int) {
+	if merged {
+		results = slices.Clone(old)
+	}
+	passes := func(r plan.Result) bool { return scenario{results: []plan.Result{r}}.passed() }
+	for _, result := range fresh {
+		isSame := func(other plan.Result) bool { return other.Test == result.Test }
+		var before plan.Result
+		if at := slices.IndexFunc(old, isSame); at >= 0 {
+			before = old[at]
+		}
+		isCurrent := before.TestHash == result.TestHash && !before.Stale(result.Fingerprint, nil)
+		losesResult := result.Outcome == string(proof.NotRun) && before.Outcome != result.Outcome && isCurrent
+		switch {
+		case merged && (!passes(result) || passes(before)):
+			leftOut++
+		case losesResult:
+			results, leftOut = append(results, before), leftOut+1
+		case merged:
+			results = append(slices.DeleteFunc(results, isSame), result)
+		default:
+			results = append(results, result)
+		}
+	}
+	return results, leftOut
+}

@@ -55,3 +55,31 @@ func TestAModelsTestSpeaksOnlyForItsOwnWarning(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestARunKeepsWhatItCannotSpeakFor(t *testing.T) {
+	result := func(outcome proof.Outcome, fingerprint, hash string) []plan.Result {
+		test := plan.Test{Path: "wal_test.go", Name: "TestLoss"}
+		return []plan.Result{{Test: test, Outcome: string(outcome), Fingerprint: fingerprint, TestHash: hash}}
+	}
+	caught := result(proof.Reproduced, "code", "test")
+	for _, c := range []struct {
+		why        string
+		old, fresh []plan.Result
+		merged     bool
+		want       proof.Outcome
+	}{
+		{"set-up fails", caught, result(proof.NotRun, "code", "test"), false, proof.Reproduced},
+		{"the code has changed", caught, result(proof.NotRun, "other", "test"), false, proof.NotRun},
+		{"the test has changed", caught, result(proof.NotRun, "code", "other"), false, proof.NotRun},
+		{"nothing had run", nil, result(proof.NotRun, "code", "test"), false, proof.NotRun},
+		{"it turns out flaky", caught, result(proof.Flaky, "code", "test"), false, proof.Flaky},
+		{"a later change has it too", caught, result(proof.Preexisting, "other", "test"), true, proof.Reproduced},
+		{"a later change fixes it", caught, result(proof.Fixed, "other", "test"), true, proof.Fixed},
+		{"it still passes", result(proof.Fixed, "code", "test"), result(proof.Passes, "other", "test"), true, proof.Fixed},
+	} {
+		got, leftOut := Update(c.old, c.fresh, c.merged)
+		if len(got) != 1 || got[0].Outcome != string(c.want) || (leftOut == 0) != (got[0] == c.fresh[0]) {
+			t.Errorf("%s: got %+v, with %d left out", c.why, got, leftOut)
+		}
+	}
+}

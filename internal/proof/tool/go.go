@@ -62,7 +62,7 @@ func outsideWorkspace(j job, module string) bool {
 	})
 }
 
-var goTestFunction = regexp.MustCompile(`(?ms)^func ((?:Test|Fuzz)\w*)\((?:[^\n]*\}$|.*?^\})`)
+var goTestFunction = regexp.MustCompile(`(?ms)^func ((?:Test|Fuzz|Example)\w*)\((?:[^\n]*\}$|.*?^\})`)
 
 // goFilter returns the pattern for -run. A suite's method is a subtest of the function that names the suite.
 func goFilter(j job, text string) string {

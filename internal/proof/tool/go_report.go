@@ -34,7 +34,7 @@ var (
 	// goVerdict matches the last line of a test binary that comes to its end.
 	goVerdict = regexp.MustCompile(`(?m)^(PASS|FAIL)$`)
 	// goLogged matches what t.Log and t.Error print, with the lines that continue it.
-	goLogged = regexp.MustCompile(` {4,}\S+\.go:\d+: .*(\n {8}.*)*`)
+	goLogged = regexp.MustCompile(` {4,}\S.*?\.go:\d+: .*(\n {8}.*)*`)
 )
 
 func readGo(test proof.Test, raw Raw) []proof.Run {
@@ -69,6 +69,9 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 	logged := logs["fail"]
 	if ends["fail"] == 0 {
 		logged = logs["skip"]
+	}
+	if text := own[test.Name]; text != nil && strings.HasPrefix(test.Name, "Example") {
+		logged = []string{text.String()} // It says what it printed, and what it should have.
 	}
 	run := goRun(raw, output.String(), lastEntries(logged), ends, running > 0)
 	if run.Status == proof.Passed && test.Name != "" && subtestEnds["skip"] > 0 && subtestEnds["pass"] == 0 {

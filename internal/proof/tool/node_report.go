@@ -38,6 +38,8 @@ type nodeLog struct {
 	// cancelled holds the cases that were stopped for another's failure, which says more.
 	cases, cancelled []proof.Run
 	output           strings.Builder
+	// skipped and ran count, at each nesting, the tests that have ended since their parent began.
+	skipped, ran map[int]int
 	// running counts the tests and suites that have begun and not ended.
 	running int
 	// depth is the nesting of the test, or of the last suite around it that has ended.
@@ -48,7 +50,7 @@ type nodeLog struct {
 }
 
 func readNode(test proof.Test, raw Raw) []proof.Run {
-	var log nodeLog
+	log := nodeLog{skipped: map[int]int{}, ran: map[int]int{}}
 	for event := range jsonLines[nodeEvent](raw.Report) {
 		isEnd := event.Type == "test:pass" || event.Type == "test:fail"
 		switch {
@@ -82,6 +84,7 @@ func (l *nodeLog) end(test proof.Test, event nodeEvent) {
 	if isOwn || isAround {
 		l.depth = event.Nesting
 	}
+	isSkipped := l.countSkip(event)
 	switch {
 	case event.Suite && event.Failure == "testCodeFailure":
 		l.unloaded = cmp.Or(event.Stack, event.Message)
@@ -90,7 +93,7 @@ func (l *nodeLog) end(test proof.Test, event nodeEvent) {
 			l.cases = append(l.cases, event.thrown())
 		}
 	case !isOwn && (event.Type == "test:pass" || event.Failure == "cancelledByParent"):
-	case event.Skip:
+	case isSkipped:
 		l.cases = append(l.cases, proof.Run{Status: proof.Skipped})
 	case event.Type == "test:pass":
 		l.cases = append(l.cases, proof.Run{Status: proof.Passed})
@@ -99,6 +102,19 @@ func (l *nodeLog) end(test proof.Test, event nodeEvent) {
 	default: // Only the test and its subtests ran, and a subtest fails first.
 		l.cases = append(l.cases, event.thrown())
 	}
+}
+
+// countSkip reports whether a test that has ended was skipped, or passed with none but skipped subtests.
+func (l *nodeLog) countSkip(event nodeEvent) bool {
+	inner := event.Nesting + 1
+	isSkipped := event.Skip || event.Type == "test:pass" && l.skipped[inner] > 0 && l.ran[inner] == 0
+	l.skipped[inner], l.ran[inner] = 0, 0
+	if isSkipped {
+		l.skipped[event.Nesting]++
+	} else {
+		l.ran[event.Nesting]++
+	}
+	return isSkipped
 }
 
 func (l *nodeLog) runs(raw Raw) []proof.Run {

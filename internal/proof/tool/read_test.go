@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -103,11 +104,28 @@ func TestEndingsThatAreNoPassAndNoFaultOfTheTest(t *testing.T) {
 		{"a thread outlives the test", "pytest", "", passed, 137, true, proof.Failed},
 		{"coverage is too low", "pytest", "", passed, 1, false, proof.Passed},
 		{"another test fails", "custom", "", passed + `<testcase name="b"><failure/></testcase>`, 1, false, proof.Passed},
+		{"all subtests skip", "node", "", `{"type":"test:pass","name":"b","nesting":1,"skip":true}
+{"type":"test:pass","name":"a"}`, 0, false, proof.Skipped},
 		{"all subtests skip", "go", "", goEvents("run a", "run a/b", "skip a/b", "pass a"), 0, false, proof.Skipped},
 	} {
 		raw := Raw{Step: Test, ExitCode: c.code, TimedOut: c.timedOut, Output: []byte(c.output), Report: []byte(c.report)}
 		if run := (Recipe{Tool: c.tool, Test: proof.Test{Name: "a"}}).Read(raw); run.Status != c.want {
 			t.Errorf("%s: got %+v, want %s", c.why, run, c.want)
+		}
+	}
+}
+
+func TestAGoFailureKeepsItsMessage(t *testing.T) {
+	for name, said := range map[string]string{
+		"TestInAFileWithASpace": "    my wal_test.go:4: lost", "ExampleOpen": "got:\nlost\nwant:\nkept",
+	} {
+		report := fmt.Sprintf(`{"Action":"run","Test":%[1]q}
+{"Action":"output","Test":%[1]q,"Output":"--- FAIL: %[1]s (0.00s)\n"}
+{"Action":"output","Test":%[1]q,"Output":%[2]q}
+{"Action":"fail","Test":%[1]q}`, name, said+"\n")
+		run := Recipe{Tool: "go", Test: proof.Test{Name: name}}.Read(Raw{Step: Test, ExitCode: 1, Report: []byte(report)})
+		if run.Message != strings.TrimSpace(said) {
+			t.Errorf("%s: got %q", name, run.Message)
 		}
 	}
 }
