@@ -95,3 +95,14 @@ func TestPromiseAboutTheChangedFunctionIsNotInferred(t *testing.T) {
 		}
 	}
 }
+
+func TestAConstructorIsNamedWithItsType(t *testing.T) {
+	request := changeRequest(t, nil, unsynced)
+	signal, symbol := &request.Scope.Signals[0], &request.Scope.Symbols[0]
+	signal.Path, signal.Symbol, symbol.Path, symbol.Name = "src/log.rs", "new", "src/log.rs", "new"
+	result, err := planner.Draft(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, result.Plan.Hypotheses[0].Title, "`Log.new`")
+}

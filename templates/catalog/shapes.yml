@@ -12,11 +12,11 @@ shapes:
     promise: "{symbol} takes each branch only in a state that the branch can handle"
     claim_category: operational
     categories: [correctness]
-    hypothesis: The changed test in {symbol} sends some state down a branch that was not written for it
+    hypothesis: The changed condition in {symbol} sends some state down a branch that was not written for it
     technique: property-and-metamorphic
     deterministic: true
     oracle: For each case, the result and the state that is left equal values written down beforehand from the change's intent, and the next ordinary call succeeds.
-    adequacy: Only states on which the old and the new test of {subject} disagree can behave differently, and the cases are those states.
+    adequacy: Only states on which the old and the new condition disagree at {subject} can behave differently, and the cases are those states.
     history: the branch that {symbol} takes in each case, its result, and the state after it
   - signals: [early-exit-added, step-made-conditional, state-write-removed]
     scenario: skipped_step_is_not_missed

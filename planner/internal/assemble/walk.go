@@ -39,7 +39,7 @@ func (a *assembly) writeWalk() {
 			rest.Pitfalls = append(rest.Pitfalls, pitfall.ID)
 		}
 	}
-	named.Reason = "the kind of edit at " + places(hints, ", ") + " can lead there, and no scenario tests that"
+	named.Reason = "the kind of edit at " + places(hints, ", ") + " can lead there, and no hypothesis came of that"
 	isUsed := func(row plan.PitfallVerdict) bool { return len(row.Pitfalls) > 0 }
 	a.Plan.Pitfalls = where(append(rows, open, named, rest), isUsed)
 }

@@ -30,11 +30,7 @@ var (
 // matters reports whether a signal is worth a plan. One in a logger, a test helper or a developer's
 // tool never is. Code that only reports on the system can harm it by a race, a hang or a leak, and no other way.
 func (in Input) matters(signal diffscope.Signal, shape catalog.Shape) bool {
-	name := signal.Symbol
-	isIt := func(s diffscope.Symbol) bool { return s.Name == signal.Symbol && s.Path == signal.Path }
-	if i := slices.IndexFunc(in.Scope.Symbols, isIt); i >= 0 {
-		name = in.Scope.Symbols[i].Owner + " " + name
-	}
+	name := in.ownerOf(signal) + " " + signal.Symbol
 	// A reworded message changes nothing. More work under a lock has signals of its own where it can block.
 	isMessage := signal.ID == "assertion-added" && strings.HasPrefix(signal.Subject, `"`)
 	isSlight := isMessage || signal.ID == "lock-scope-widened"
@@ -44,6 +40,18 @@ func (in Input) matters(signal diffscope.Signal, shape catalog.Shape) bool {
 	spreads := slices.Contains([]string{"data-race", "deadlock", "head-of-line-block", "resource-leak"}, shape.Pitfall)
 	reports := onlyReports(signal.Path, name+" "+signal.Subject) || printers.Holds(strings.ToLower(signal.Symbol))
 	return spreads || !reports
+}
+
+// ownerOf is the type of the symbol that raised a signal, or nothing.
+func (in Input) ownerOf(signal diffscope.Signal) string {
+	owner := ""
+	for _, s := range in.Scope.Symbols {
+		isNamed := s.Name == signal.Symbol && s.Path == signal.Path
+		if isNamed && (owner == "" || s.Line <= signal.Line && signal.Line <= s.EndLine) {
+			owner = s.Owner
+		}
+	}
+	return owner
 }
 
 func isAside(file, name string) bool {

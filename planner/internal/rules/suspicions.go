@@ -9,6 +9,7 @@ import (
 	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/catalog"
 	"github.com/testplan/testplan/internal/code/language"
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
@@ -123,6 +124,9 @@ func (in Input) leadOf(s diffscope.Signal) lead {
 	l := lead{
 		at:   plan.Citation{Path: s.Path, Line: s.Line, AtBase: s.AtBase},
 		name: cmp.Or(s.Symbol, s.Subject, s.Path), subject: s.Subject, detail: s.Detail,
+	}
+	if language.Of(s.Path).Facts().Semantics.Constructors.Holds(s.Symbol) {
+		l.name = syntax.FullName(in.ownerOf(s), s.Symbol) // "new" alone says nothing
 	}
 	l.probe = in.Catalog.Probe(s.ID, markdown.Code(l.name), l.spelt())
 	return l
