@@ -190,6 +190,6 @@ func (t *testChoice) keepEarlier(notes io.Writer, p *plan.Plan, byScenario map[s
 func (t *testChoice) isMerged(p *plan.Plan) bool {
 	text, err := t.change.Base.Read(pathInWorkTree(t.change.Repo, t.planFile))
 	hadItsChange := p.Origin.Fingerprint != "" || strings.Contains(text, string(plan.LabelResult))
-	isForAnother := p.Mode != plan.ProjectWide && p.Origin.Fingerprint != t.change.Scope.Fingerprint
+	isForAnother := p.Mode != plan.ProjectWide && !t.change.HasFingerprint(p.Origin.Fingerprint)
 	return err == nil && hadItsChange && isForAnother
 }
