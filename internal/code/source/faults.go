@@ -103,6 +103,8 @@ func toolRoot(file string) (root, kind string) {
 	if !anyToolWords.In(file) {
 		return "", ""
 	}
+	// The tests of a framework that ships repeat its name, and are no harness.
+	inFramework := false
 	for part := range strings.SplitSeq(file, "/") {
 		root = path.Join(root, part)
 		name := words.TextOf(part)
@@ -111,9 +113,10 @@ func toolRoot(file string) (root, kind string) {
 				return root, kind.name
 			}
 		}
-		if name.Has(frameworkWords) && RoleOf(root+"/") == RoleTest {
+		if name.Has(frameworkWords) && !inFramework && RoleOf(root+"/") == RoleTest {
 			return root, harnessKind
 		}
+		inFramework = inFramework || name.Has(frameworkWords)
 	}
 	return "", ""
 }

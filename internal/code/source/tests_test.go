@@ -85,6 +85,7 @@ func TestFaultToolsAreKnownByTheWordsOfTheirPaths(t *testing.T) {
 	tree := treeOf(t, gittest.Files{
 		"src/default/simple.go": "", "src/framework/a.go": "", "docs/chaos.md": "", "tests/framework/a.go": "",
 		"src/FaultInjector.java": "", "tests/jepsen/a.clj": "", "tests/jepsen/b.clj": "",
+		"framework/src/test/java/app/framework/MenuTest.java": "",
 	})
 	var got []string
 	for _, tool := range tree.FaultTools(nil) {

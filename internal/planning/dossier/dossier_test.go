@@ -201,6 +201,21 @@ func TestCommonNameIsFoundByItsOwner(t *testing.T) {
 	}
 }
 
+func TestPrototypeIsShownOnlyWhereThereIsNoBody(t *testing.T) {
+	skipIfShort(t)
+	if !syntax.TreeSitter {
+		t.Skip("this build cannot parse C")
+	}
+	d := open(t, gittest.Files{
+		"disk.h": "int flush(void);\n\nint seal(void);\n",
+		"disk.c": "#include \"disk.h\"\n\nint flush(void) {\n\treturn 0;\n}\n",
+	}, gittest.Files{"wal/log.go": logBefore})
+	got := text(d.LookUp(t.Context(), []Lookup{{"definition", "flush"}, {"definition", "seal"}}))
+	if strings.Contains(got, "flush(void);") || !strings.Contains(got, "return 0;") || !strings.Contains(got, "seal(void);") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestNoLineIsShownTwice(t *testing.T) {
 	skipIfShort(t)
 	d := lazySync(t)

@@ -147,7 +147,12 @@ func (d *Dossier) named(ctx context.Context, name string, near []string) []graph
 
 func (d *Dossier) definitions(ctx context.Context, name string, qualifiers []string) []Piece {
 	var pieces []Piece
-	for _, decl := range d.declarations(ctx, name, qualifiers) {
+	found := d.declarations(ctx, name, qualifiers)
+	for _, decl := range found {
+		isBarePrototype := decl.Abstract && decl.Callable() && decl.Doc == ""
+		if isBarePrototype && !found[0].Abstract {
+			continue
+		}
 		why := "definition of " + decl.FullName()
 		pieces = append(pieces, d.whole(code(name), why, excerpt{path: decl.Path, span: decl.Lines}))
 	}

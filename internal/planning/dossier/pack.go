@@ -98,6 +98,9 @@ func (p Packed) Then(tokens int, ranked ...[]Piece) Packed {
 		}
 		room, opened[piece.Section] = free-piece.Tokens(), true
 		chosen = append(chosen, piece)
+		if piece.Section == SectionUses {
+			continue // a function that is looked up later is better read without a hole
+		}
 		for _, line := range piece.Lines {
 			next.lines[piece.place(line)] = true
 		}

@@ -56,4 +56,8 @@ func TestUsesGiveOneLineOfEachDirectUser(t *testing.T) {
 	if both := pack(100_000, d.Related()).Then(100_000, d.Uses()).Text; both != text(d.Related()) {
 		t.Errorf("repeats a line that is shown:\n%s", both)
 	}
+	later := pack(100_000, d.Uses()).Then(100_000, d.LookUp(t.Context(), []Lookup{{"definition", "Put"}})).Text
+	if strings.Contains(later, "another place") {
+		t.Errorf("leaves a hole in a definition:\n%s", later)
+	}
 }

@@ -129,7 +129,7 @@ func (d *Drafter) askRefute(ctx context.Context, open []*proposal, upheld []stri
 	return answer, err
 }
 
-// stated is a prediction as the second reader sees it.
+// stated is a prediction as the second reader sees it. Its parts have the names by which a reply corrects them.
 func (s *proposal) stated() string {
 	if !s.isTest() {
 		return fmt.Sprintf("%s\nIt has no test yet. %s", s.Hypothesis, s.doubt)
@@ -138,8 +138,9 @@ func (s *proposal) stated() string {
 	for i, c := range s.Where {
 		places[i] = c.At
 	}
-	return fmt.Sprintf("%s\nMechanism: %s (%s)\nWorkload: %s\nFaults: %s\nViolated: %s\nWhy: %s",
-		s.Hypothesis, s.Because, strings.Join(places, ", "), s.Workload, s.Faults, s.Oracle, cmp.Or(s.doubt, s.Why))
+	return fmt.Sprintf("%s\nbecause: %s (%s)\ntrigger: %s\nworkload: %s\nfaults: %s\noracle: %s\nwhy: %s",
+		s.Hypothesis, s.Because, strings.Join(places, ", "), s.Trigger, s.Workload, s.Faults, s.Oracle,
+		cmp.Or(s.doubt, s.Why))
 }
 
 func verdictOn(verdicts []verdict, prediction int) verdict {
