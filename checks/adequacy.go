@@ -12,7 +12,7 @@ var genericArgument = Rule{
 	ID: "generic-argument", Severity: Warning,
 	Summary: "An adequacy argument would fit any plan.",
 	Doc:     "A row of §7b is reported if it names no code and uses almost nothing but general words about testing.",
-	Fix:     "Say which state or order the scenario brings about, and what its oracle would see if the claim were false.",
+	Fix:     "Say which state or order the scenario brings about, and what its oracle sees if the claim is false.",
 	check:   checkArgumentsAreParticular,
 }
 

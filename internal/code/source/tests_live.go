@@ -11,7 +11,8 @@ import (
 
 // These match a condition, as spell writes it, that has the same value on every run.
 var (
-	neverHolds     = regexp.MustCompile(`^(\( )?([^|]* (&&|and) )?(false|False|0|! true|not True) ((&&|and) [^|]*|\) )?$`)
+	neverHolds = regexp.MustCompile(
+		`^(\( )?([^|]* (&&|and) )?(false|False|0|! true|not True) ((&&|and) [^|]*|\) )?$`)
 	alwaysHolds    = regexp.MustCompile(`^(\( )?(true|True|1) (\) )?$`)
 	hasAlternative = regexp.MustCompile(`\bor\b`)
 )

@@ -20,8 +20,9 @@ var (
 		`(will|must) (never|always|not|only)|won't|can only|never \w+s|survives|returns once|` +
 		`only (after|once|if|when)|(exactly|at most|at least) once|at most (one|1))\b`)
 	// subordinate matches the start of a sentence that gives advice, or whose commitment is only a reason or an aim.
-	subordinate = regexp.MustCompile(`(?i)\b(so|because|since|which|where|whether|what|though|although|unlike|like)\b|` +
-		`^(to|as|for|by|using|use|used|see|do|make)\b|\([^)]*$|\bby $`)
+	subordinate = regexp.MustCompile(
+		`(?i)\b(so|because|since|which|where|whether|what|though|although|unlike|like)\b|` +
+			`^(to|as|for|by|using|use|used|see|do|make)\b|\([^)]*$|\bby $`)
 	// inCondition matches a start that ends within a condition, as "Waits until the write" does.
 	inCondition = regexp.MustCompile(`(?i)\b(if|when|once|until)\b[^,]*$`)
 	// settingLabel matches the name that opens an entry in a list of settings, which is often no sentence.
