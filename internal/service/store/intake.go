@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"sync"
 
 	"github.com/testplan/testplan/internal/code/parallel"
@@ -61,6 +62,7 @@ func (s *Store) storeWaiting(ctx context.Context) {
 
 // receiveAll stores deliveries of any installations, each through its own view of the transaction.
 func (tx *transaction) receiveAll(ctx context.Context, batch []arrival) error {
+	tx.querier = preparingTx{tx: tx.sqlTx, statements: map[string]*sql.Stmt{}}
 	parts := map[int64]*transaction{}
 	for _, a := range batch {
 		part := *tx

@@ -92,7 +92,7 @@ func (tx *transaction) enqueue(ctx context.Context, condition string, lowest pri
 		return err
 	}
 	for _, subject := range due {
-		inserted, err := tx.store.queue.InsertTx(ctx, tx.Tx, passJob{subject}, queuePlace(subject))
+		inserted, err := tx.store.queue.InsertTx(ctx, tx.sqlTx, passJob{subject}, queuePlace(subject))
 		if err != nil {
 			return err
 		}

@@ -87,7 +87,9 @@ func (s *Store) now() int64 { return s.options.Now().UnixMilli() }
 
 // transaction is a write to one installation's rows, at one instant.
 type transaction struct {
-	*sql.Tx
+	querier
+	// sqlTx is what querier runs in.
+	sqlTx        *sql.Tx
 	store        *Store
 	installation int64
 	now          int64
@@ -126,7 +128,8 @@ func (s *Store) transact(ctx context.Context, installation int64, change func(*t
 	if err := s.lock(ctx, tx, installation); err != nil {
 		return err
 	}
-	if err := change(&transaction{Tx: tx, store: s, installation: installation, now: s.now()}); err != nil {
+	work := &transaction{querier: tx, sqlTx: tx, store: s, installation: installation, now: s.now()}
+	if err := change(work); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -136,6 +139,7 @@ func (s *Store) transact(ctx context.Context, installation int64, change func(*t
 type querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
 // exec runs a statement and reports whether it touched a row.
