@@ -2,7 +2,6 @@ package surface
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/diffscope/internal/codediff"
@@ -29,7 +28,8 @@ func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
 			return c, true
 		}
 	}
-	public := symbol.Public && !hasPrivateOwner(s) && !strings.Contains("/"+s.File.Path, "/internal/")
+	file := cmp.Or(s.File.After, s.File.Before)
+	public := symbol.Public && !file.HasPrivateOwner(s.Symbol()) && !strings.Contains("/"+s.File.Path, "/internal/")
 	switch entry := source.EntryOf(symbol); {
 	case symbol.Name == "":
 	case symbol.Kind == syntax.Field && settings.Ends(symbol.Owner) && symbol.Public:
@@ -48,14 +48,6 @@ func ofSymbol(s *rank.Symbol) (schema.Change, bool) {
 		return c, c.Effect != "" || s.File.Language().Facts().Semantics.PrivateByDefault
 	}
 	return c, c.Kind != ""
-}
-
-// hasPrivateOwner reports a method of a type that its file declares as private, which no client can name.
-func hasPrivateOwner(s *rank.Symbol) bool {
-	file := cmp.Or(s.File.After, s.File.Before)
-	return file != nil && slices.ContainsFunc(file.Symbols, func(owner *syntax.Symbol) bool {
-		return owner.Kind == syntax.Type && owner.Name == s.Symbol().Owner && !owner.Public
-	})
 }
 
 func apiChange(edit *codediff.Edit) string {

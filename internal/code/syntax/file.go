@@ -6,6 +6,7 @@ package syntax
 
 import (
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -137,4 +138,11 @@ func (f *File) SymbolAt(line int) *Symbol {
 		}
 	}
 	return innermost
+}
+
+// HasPrivateOwner reports a member of a type that the file declares as private, which no client can name.
+func (f *File) HasPrivateOwner(member *Symbol) bool {
+	return f != nil && slices.ContainsFunc(f.Symbols, func(owner *Symbol) bool {
+		return owner.Kind == Type && owner.Name == member.Owner && !owner.Public
+	})
 }

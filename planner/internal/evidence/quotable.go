@@ -3,7 +3,6 @@ package evidence
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/code/source"
@@ -67,13 +66,7 @@ func (l lead) speaksToUsers(ctx context.Context, tree *source.Tree) bool {
 		return true // It heads its file, or nothing can be told of it.
 	}
 	documented := documentedBy(parsed, l)
-	if documented == nil {
-		return false
-	}
-	isPrivateOwner := func(s *syntax.Symbol) bool {
-		return s.Kind == syntax.Type && s.Name == documented.Owner && !s.Public
-	}
-	return documented.Public && !slices.ContainsFunc(parsed.Symbols, isPrivateOwner)
+	return documented != nil && documented.Public && !parsed.HasPrivateOwner(documented)
 }
 
 // documentedBy returns the symbol that a comment stands on or, for a docstring, in. It may be nil.
