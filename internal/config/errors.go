@@ -16,7 +16,7 @@ type Problem struct {
 	Path    string
 	Line    int
 	Message string
-	// IsDoubt marks a value that takes effect as it is written.
+	// IsDoubt marks a likely mistake that leaves the config usable as it is written.
 	IsDoubt bool
 }
 

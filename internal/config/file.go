@@ -25,7 +25,7 @@ func IsPath(file string) bool { return slices.Contains(Paths(), file) }
 
 // Find parses the config that read finds at one of the Paths. read returns fs.ErrNotExist for a file
 // that is absent, and may return an *Error. With neither file the defaults apply. With both, the
-// settings are those of the first, and the *Error names the two.
+// settings are those of the first, and the *Error has a doubt about the second.
 func Find(read func(path string) ([]byte, error)) (Config, error) {
 	c, found := Default(), false
 	var problems []Problem
@@ -39,8 +39,9 @@ func Find(read func(path string) ([]byte, error)) (Config, error) {
 			return Default(), fmt.Errorf("reading %s: %w", path, err)
 		}
 		if found {
-			message := fmt.Sprintf("both %s and %s exist; keep one of them", Path, LongPath)
-			return c, &Error{Problems: append(problems, Problem{Path: path, Line: 1, Message: message})}
+			message := fmt.Sprintf("this file is not read, since %s exists too; keep one of them", Path)
+			problems = append(problems, Problem{Path: path, Line: 1, Message: message, IsDoubt: true})
+			break
 		}
 		if err == nil {
 			c, err = Parse(content)

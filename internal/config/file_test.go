@@ -18,7 +18,6 @@ func TestEitherSpellingOfTheFileIsRead(t *testing.T) {
 		{map[string]string{Path: "gate:\u00A0tests\nignore:\n\u00A0\u00A0- gen"}, Tests, ""},
 		{map[string]string{LongPath: "gate: tests"}, Tests, ""},
 		{map[string]string{LongPath: "\ngate: test"}, Plan, LongPath + ":2: unknown value"},
-		{map[string]string{Path: "gate: advisory", LongPath: ""}, Advisory, "both " + Path + " and " + LongPath},
 	} {
 		got, err := Find(func(path string) ([]byte, error) {
 			if text, ok := c.files[path]; ok {
@@ -29,6 +28,17 @@ func TestEitherSpellingOfTheFileIsRead(t *testing.T) {
 		if got.Gate != c.gate || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
 			t.Errorf("%v gives %s, %v", c.files, got.Gate, err)
 		}
+	}
+}
+
+// The first release read one spelling only, so a repository may have run on it beside a stray second file.
+func TestASecondConfigIsOnlyADoubt(t *testing.T) {
+	files := map[string]string{Path: "gate: advisory", LongPath: "gate: nonsense"}
+	got, err := Find(func(path string) ([]byte, error) { return []byte(files[path]), nil })
+	invalid, ok := errors.AsType[*Error](err)
+	want := LongPath + ":1: this file is not read, since " + Path + " exists too; keep one of them"
+	if !ok || !OnlyDoubts(invalid.Problems) || err.Error() != want || got.Gate != Advisory {
+		t.Errorf("got %s, %v", got.Gate, err)
 	}
 }
 
