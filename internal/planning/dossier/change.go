@@ -50,7 +50,7 @@ func (d *Dossier) Diff(ctx context.Context) Diff {
 			switch {
 			case !IsOwn(file.Path):
 				// Committing a plan must not change the next request for it.
-			case role == source.RoleTest || changesNoSymbol && d.isInlineTest(ctx, file.Path, h):
+			case role == source.RoleTest || changesNoSymbol && d.isInlineTest(ctx, file.Path, h.first, h.last):
 				piece.Section = SectionTestDiff
 				diff.Tests = append(diff.Tests, piece)
 			case isMachineMade(file.Path, role):
@@ -109,8 +109,8 @@ func describe(file diffscope.File) string {
 	return ""
 }
 
-// isInlineTest recognises a hunk of the tests that a language such as Rust keeps in the file that they test.
-func (d *Dossier) isInlineTest(ctx context.Context, path string, h hunk) bool {
+// isInlineTest recognises lines of the tests that a language such as Rust keeps in the file that they test.
+func (d *Dossier) isInlineTest(ctx context.Context, path string, first, last int) bool {
 	if !language.Of(path).Facts().Tests.Inline {
 		return false
 	}
@@ -119,7 +119,7 @@ func (d *Dossier) isInlineTest(ctx context.Context, path string, h hunk) bool {
 		return false
 	}
 	inTest := false
-	for line := h.first; line <= h.last; line++ {
+	for line := first; line <= last; line++ {
 		if symbol := file.SymbolAt(line); symbol != nil {
 			if !symbol.Test {
 				return false

@@ -3,7 +3,6 @@ package dossier
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -192,35 +191,6 @@ func mentionsAny(text string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return name != "" && syntax.IndexWord(text, name) >= 0 })
 }
 
-// callers counts any use, since a type or a callback has users and no callers.
-func (d *Dossier) callers(ctx context.Context, name string, qualifiers []string) []Piece {
-	targets := d.declarations(ctx, name, qualifiers)
-	links := graph.Of(d.head).Users(ctx, graph.Query{Targets: targets, MaxFiles: lookupFiles})
-	var pieces []Piece
-	for _, target := range targets {
-		var users []string
-		for _, link := range links {
-			if link.To.ID() == target.ID() {
-				users = append(users, fmt.Sprintf("%s (%s:%d)", link.From.Name, link.From.Path, link.Line))
-			}
-		}
-		if len(users) > 0 {
-			pieces = append(pieces, Item(SectionLookups, "%s is used by %s", target.FullName(), Enumerate(users, 15)))
-		}
-	}
-	for _, link := range take.First(links, 4) {
-		why := link.From.Name + " uses " + link.To.FullName()
-		if link.Through != "" {
-			why += " through " + link.Through
-		}
-		pieces = append(pieces, d.piece(SectionLookups, "", why, excerpt{
-			path: link.From.Path, span: link.From.Lines, most: callerLines,
-			focus: func(_ int, text string) bool { return syntax.IndexWord(text, name) >= 0 },
-		}))
-	}
-	return pieces
-}
-
 func (d *Dossier) lineRange(target string) []Piece {
 	c := d.Citation(Cited{At: target})
 	span := syntax.Lines{Line: c.Line, EndLine: c.EndLine}
@@ -228,38 +198,6 @@ func (d *Dossier) lineRange(target string) []Piece {
 		span = syntax.Lines{Line: c.Line - callerLines/2, EndLine: c.Line + callerLines}
 	}
 	return []Piece{d.whole(code(target), "", excerpt{path: c.Path, atBase: c.AtBase, span: span})}
-}
-
-func (d *Dossier) search(ctx context.Context, text string) []Piece {
-	const shown, followed = 35, 10
-	hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{text}, MaxPerFile: 12, MaxHits: 400, Keep: IsOwn})
-	if len(hits) == 0 {
-		return nil
-	}
-	// What ships comes first, nearest to the change first.
-	origin := cmp.Or(d.changedPaths()...)
-	remoteness := func(hit source.Hit) int {
-		if source.RoleOf(hit.Path).Ships() {
-			return source.Distance(hit.Path, origin)
-		}
-		return 100 + source.Distance(hit.Path, origin)
-	}
-	slices.SortStableFunc(hits, func(a, b source.Hit) int { return cmp.Compare(remoteness(a), remoteness(b)) })
-	piece := Item(SectionLookups, "search %s: %d of %d lines found", text, min(len(hits), shown), len(hits))
-	for i, hit := range take.First(hits, shown) {
-		found := shorten(strings.TrimSpace(hit.Text), maxCodeLine)
-		line := fmt.Sprintf("  - %s:%d %s", oneLine(hit.Path), hit.Line, found)
-		piece.Lines = append(piece.Lines, Line{Text: line})
-		// What is done with a value often shows only in the next lines.
-		if i < followed && source.RoleOf(hit.Path).Ships() {
-			lines := d.lines(hit.Path, false)
-			for _, next := range take.First(lines[min(hit.Line, len(lines)):], 2) {
-				piece.Lines = append(piece.Lines, Line{Text: "    > " + shorten(strings.TrimSpace(next), maxCodeLine)})
-			}
-		}
-	}
-	piece.Divisible = true
-	return []Piece{piece}
 }
 
 // IsOwn reports whether a file speaks for the repository. An earlier plan does not: it may hold a

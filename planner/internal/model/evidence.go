@@ -21,7 +21,7 @@ const (
 	relatedTokens     = 1_900
 	useTokens         = 600
 	toolTokens        = 1_200
-	lookupTokens      = 8_000
+	lookupTokens      = 12_000
 	notesTokens       = 6_000
 
 	replyTokens = 6_000

@@ -1,0 +1,44 @@
+package dossier
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/testplan/testplan/internal/code/syntax"
+	"github.com/testplan/testplan/internal/testkit/gittest"
+)
+
+func lookUpIn(t *testing.T, files gittest.Files, lookup Lookup) string {
+	t.Helper()
+	skipIfShort(t)
+	return text(open(t, files, gittest.Files{"wal/log.go": logBefore}).LookUp(t.Context(), []Lookup{lookup}))
+}
+
+func TestCallersOwnUpToUsesThatCannotBeLinked(t *testing.T) {
+	got := lookUpIn(t, gittest.Files{
+		"go.mod": "module m\n",
+		"db/db.go": "package db\n\nimport \"example.com/pool\"\n\ntype DB struct{}\ntype Pipe struct{}\n" +
+			"func (d *DB) Flush() {}\nfunc (p *Pipe) Flush() {}\n" +
+			"func linked(d *DB) { d.Flush() }\n" +
+			"func namesake(p *Pipe) { p.Flush() }\n" +
+			"func unknown() { pool.Take().Flush() }\n" +
+			"func remark() {\n// Flush is not called.\n}\n",
+	}, Lookup{"callers", "DB.Flush"})
+	want := "Flush also stands where the code does not say whose it is (1 of 1 lines)\n  - db/db.go:11 func unknown()"
+	if !strings.Contains(got, "DB.Flush is used by linked (db/db.go:9)\n") || !strings.Contains(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestSearchPutsTheTestsInASourceFileLast(t *testing.T) {
+	if !syntax.TreeSitter {
+		t.Skip("Rust is parsed only with cgo")
+	}
+	got := lookUpIn(t, gittest.Files{
+		"src/a.rs": "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        check(quorum);\n    }\n}\n",
+		"src/b.rs": "fn elect() {\n    count(quorum);\n}\n",
+	}, Lookup{"search", "quorum"})
+	if before, _, found := strings.Cut(got, "src/a.rs:5"); !found || !strings.Contains(before, "src/b.rs:2") {
+		t.Errorf("got\n%s", got)
+	}
+}
