@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -53,11 +52,21 @@ func withSketchOf(s outline.Scenario, hypotheses []outline.Hypothesis) []outline
 	hypotheses = slices.Clone(hypotheses)
 	for i, h := range hypotheses {
 		if slices.Contains(s.Hypotheses, h.Key) && !s.StockName {
-			trigger := strings.TrimRight(cmp.Or(s.Trigger, s.Workload), ". ")
-			hypotheses[i].Sketch = "Trigger: " + trigger + ". Oracle: " + s.Oracle
+			hypotheses[i].Sketch = sketchOf(s)
 		}
 	}
 	return hypotheses
+}
+
+// sketchOf has the steps as well as the oracle, which refers to their cases and values.
+func sketchOf(s outline.Scenario) string {
+	var parts []string
+	for _, part := range [][2]string{{"Workload", s.Workload}, {"Faults", s.Faults}, {"Oracle", s.Oracle}} {
+		if text := strings.TrimRight(part[1], ". "); text != "" {
+			parts = append(parts, part[0]+": "+text+".")
+		}
+	}
+	return strings.Join(parts, " ")
 }
 
 // withOneOfEach keeps one of each thing that a plan can have several of and still test the same.

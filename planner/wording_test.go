@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"maps"
+	"path"
 	"strings"
 	"testing"
 
@@ -76,6 +77,29 @@ func TestNeedsThatTheRepositoryHasArePointedTo(t *testing.T) {
 		"Start from TestPutEndToEnd in tests/e2e/put_test.go", "1 new test on the set-up of `TestPutEndToEnd`")
 }
 
+func TestServerThatTheCodeOnlyTalksToIsNotTheRepositorys(t *testing.T) {
+	skipIfShort(t)
+	result := draftSaying(t, gittest.Files{
+		"stubs/zk/client.pyi":  "def connect() -> None: ...\n",
+		"backup/restore.go":    "package backup\n\ntype Job struct{}\n\nfunc (Job) pg_dump() {}\n",
+		"backup/setup_test.go": "package backup\n\n// This needs CockroachDB.\n",
+	}, llmtest.Values{"needs": []string{"zk", "pg_dump", "CockroachDB"}})
+	wantText(t, string(result.Markdown), "| zk | any | S1 |", "| pg_dump | any | S1 |", "| CockroachDB | any | S1 |")
+}
+
+func TestTargetLiesInTheModuleOfItsHarness(t *testing.T) {
+	skipIfShort(t)
+	for want, base := range map[string]gittest.Files{
+		"rig": {"go.mod": "module m\n", "rig/go.mod": "module m/rig\n", "rig/rig.go": "package rig\n"},
+		"wal": {"go.mod": "module m\n", "rig/rig.go": "package rig\n"},
+	} {
+		p := draftSaying(t, base, llmtest.Values{"needs": []string{"rig"}, "start_from": ""}).Plan
+		if got := p.Scenarios[0].TargetFiles[0]; path.Dir(got) != want {
+			t.Errorf("the target is %s, want one in %s", got, want)
+		}
+	}
+}
+
 func TestFailureThatTheBaseHasTooIsNotHeldAgainstTheChange(t *testing.T) {
 	skipIfShort(t)
 	confidence := draftSaying(t, nil, llmtest.Values{"on_change": "fail", "verdict": "preexisting"}).Plan.Confidence
@@ -84,11 +108,12 @@ func TestFailureThatTheBaseHasTooIsNotHeldAgainstTheChange(t *testing.T) {
 	}
 }
 
-func TestScenarioDroppedForItsLengthLeavesItsOracle(t *testing.T) {
+func TestScenarioDroppedForItsLengthLeavesItsStepsAndOracle(t *testing.T) {
 	skipIfShort(t)
 	p := draftSaying(t, nil, llmtest.Values{
 		"scenarios": 4, "on_change": "pass", "workload": strings.Repeat("Append one more value. ", 30),
 		"oracle": "Each acknowledged value is read back exactly once.",
 	}).Plan
-	wantText(t, strings.Join(p.OpenQuestions, "\n"), "No scenario yet", "Oracle: Each acknowledged value is read back")
+	wantText(t, strings.Join(p.OpenQuestions, "\n"), "Hypothesis with no scenario yet",
+		"Workload: Append one more value.", "Oracle: Each acknowledged value is read back")
 }

@@ -140,17 +140,20 @@ func (d *Dossier) missingNames(ctx context.Context, names []string) []string {
 	}), rest...)
 }
 
-// Home returns the file that declares a name, a test file that has it, or the folder that it names, and
-// otherwise "". A plain word counts only as a folder, since a class may be named after the server that it talks to.
+// Home returns the file that declares a harness or a test, or the folder of code that has its name, and otherwise "".
+// Code is often named after the server or tool that it talks to, so a plain word counts only as a folder, and a
+// method only in tests.
 func (d *Dossier) Home(ctx context.Context, name string) string {
 	name = strings.Trim(name, "`/ ")
 	if reference.MatchString(name) && compound.MatchString(name) {
 		for _, decl := range d.named(ctx, name, d.changedPaths()) {
-			return decl.Path
+			if decl.Owner == "" || decl.Test || source.RoleOf(decl.Path) == source.RoleTest {
+				return decl.Path
+			}
 		}
 		// The tests may be in a language that has no parser.
-		isTest := func(path string) bool { return source.RoleOf(path) == source.RoleTest }
-		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: isTest})
+		isUnparsed := func(path string) bool { return source.RoleOf(path) == source.RoleTest && language.Of(path) == "" }
+		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: isUnparsed})
 		if len(hits) > 0 {
 			return hits[0].Path
 		}
@@ -159,7 +162,7 @@ func (d *Dossier) Home(ctx context.Context, name string) string {
 	for _, file := range d.head.Paths() {
 		before, _, found := strings.Cut("/"+file, "/"+name+"/")
 		folder := strings.TrimPrefix(before+"/"+name, "/")
-		if found && name != "" && (home == "" || len(folder) < len(home)) {
+		if found && name != "" && !language.IsDeclarations(file) && (home == "" || len(folder) < len(home)) {
 			home = folder
 		}
 	}

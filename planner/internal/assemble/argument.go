@@ -29,7 +29,7 @@ func (a *assembly) writeQuestions() {
 	questions = append(questions, sentences(a.outline.Questions)...)
 	for _, h := range a.leftOpen() {
 		at := a.verifyAll(take.First(h.Where, 1))
-		questions = append(questions, join(" ", "No scenario yet: "+cited(h.Title, at...), sentence(h.Sketch)))
+		questions = append(questions, join(" ", "Hypothesis with no scenario yet: "+cited(h.Title, at...), sentence(h.Sketch)))
 	}
 	texts := a.outline.Prose()
 	unfound := where(a.outline.Unfound, func(name string) bool {

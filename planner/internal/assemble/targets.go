@@ -27,7 +27,7 @@ func (a *assembly) placeTests(placer *skeleton.Placer, s *scenario, written *pla
 		if s.StockName && a.Scope != nil {
 			name += "_" + a.Scope.Fingerprint[:min(len(a.Scope.Fingerprint), 4)]
 		}
-		target := placer.Place(a.anchorOf(s.hypotheses[0]), s.start.Path, name)
+		target := placer.Place(a.anchorOf(s.hypotheses[0]), a.neighbourOf(s), name)
 		target.Steps = steps
 		code, err := target.Code(plan.SkeletonHeader(a.Path, test.ID))
 		s.language, s.target = target.Language, target.Path
@@ -46,7 +46,7 @@ func (a *assembly) placeTests(placer *skeleton.Placer, s *scenario, written *pla
 	for i := range written.Arms {
 		_, surface, _ := strings.Cut(written.Arms[i].ID, "/")
 		own := steps
-		own.Workload += " Use the " + surface + " surface."
+		own.Workload += " Run this on the " + surface + " surface, in place of any other that it names."
 		own.Oracle = markdown.Plain(written.Arms[i].Oracle)
 		if err := place(&written.Arms[i], s.Name+"_"+surface, own); err != nil {
 			return err
@@ -63,6 +63,30 @@ func (a *assembly) anchorOf(h *hypothesis) string {
 		return cited[0].Path
 	}
 	return a.Anchor
+}
+
+// neighbourOf returns the file whose helpers the new test must be able to reach, if there is one.
+func (a *assembly) neighbourOf(s *scenario) string {
+	if s.StartFrom != "" {
+		return cmp.Or(s.start.Path, a.harnessApart(s))
+	}
+	return cmp.Or(a.harnessApart(s), s.start.Path)
+}
+
+// harnessApart returns a file of a harness that the scenario needs, if that lies in another Go module than the code.
+// Such a module imports the code's, so a test beside the code could not import it back.
+func (a *assembly) harnessApart(s *scenario) string {
+	own := a.Head.Nearest(a.anchorOf(s.hypotheses[0]), "go.mod")
+	for _, need := range s.Needs {
+		home := a.outline.Homes[need]
+		for _, file := range a.Head.Paths() {
+			isHarness := language.Of(file) == language.Go && (file == home || path.Dir(file) == home)
+			if own != "" && isHarness && a.Head.Nearest(file, "go.mod") != own {
+				return file
+			}
+		}
+	}
+	return ""
 }
 
 // startOf finds the test whose set-up a scenario can copy: the drafter's choice, or else the one that has

@@ -14,7 +14,7 @@ func (a *assembly) writeWalk() {
 	open := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "raised in §9, with no scenario"}
 	named := plan.PitfallVerdict{Applies: plan.Maybe}
 	var hints []plan.Citation
-	rest := plan.PitfallVerdict{Applies: plan.No, Reason: "the drafter saw no way to it"}
+	rest := plan.PitfallVerdict{Applies: plan.No, Reason: "no hypothesis about this change leads there"}
 	if a.ByRules {
 		rest = plan.PitfallVerdict{Applies: plan.Maybe, Reason: "no rule matched, which is no all-clear"}
 	}
@@ -39,7 +39,7 @@ func (a *assembly) writeWalk() {
 			rest.Pitfalls = append(rest.Pitfalls, pitfall.ID)
 		}
 	}
-	named.Reason = "the kind of edit at " + places(hints, ", ") + " can lead there, and no hypothesis came of that"
+	named.Reason = "a rule flagged the kind of edit at " + places(hints, ", ") + ", and no hypothesis follows it up"
 	isUsed := func(row plan.PitfallVerdict) bool { return len(row.Pitfalls) > 0 }
 	a.Plan.Pitfalls = where(append(rows, open, named, rest), isUsed)
 }

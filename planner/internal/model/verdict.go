@@ -16,15 +16,17 @@ func (v verdict) warns() bool { return v.Verdict == stands || v.Verdict == unfix
 
 // excuses tell a reader why a scenario that is expected to fail has no warning.
 var excuses = map[string]string{
-	intended: "This is no warning, since the change means it.",
-	misuse:   "This is no warning, since it takes a misuse.",
-	minor:    "This is no warning, since the harm is minor.",
+	intended: "It gets no warning, because the change intends it.",
+	misuse:   "It gets no warning, because only a misuse leads to it.",
+	minor:    "It gets no warning, because the harm is minor.",
 	repeated: "Another warning has the same cause.",
 	stands:   unquoted,
 	unfixed:  unquoted,
 }
 
-const unquoted = "A second reading upheld this. It is no warning, since the lines that it quoted could not be found."
+const unquoted = "A second reading upheld this. It gets no warning, because its quotations could not be found."
+
+const seeWarning = "Its warning says why."
 
 // revise makes a scenario agree with the second reading, whose warning may be nil.
 func (s *proposal) revise(v verdict, warning *outline.Warning) {
@@ -53,7 +55,7 @@ func (s *proposal) revise(v verdict, warning *outline.Warning) {
 	case warning == nil:
 		s.Why = strings.TrimSpace(excuses[v.Verdict] + " " + cmp.Or(v.Reason, s.Why))
 	case len(v.Corrected) > 0 || predicted != [2]string{s.OnChange, s.OnBase} || guessing.MatchString(s.Why):
-		s.Why = "Its warning says why."
+		s.Why = seeWarning
 	}
 }
 
@@ -97,8 +99,7 @@ func (d *Drafter) joinRepeats() {
 			}
 		}
 		if best != nil {
-			why := strings.TrimSpace(strings.TrimPrefix(s.Why, excuses[repeated]))
-			scenarios[i].repeats, scenarios[i].OnChange, scenarios[i].Why = best, fails, why
+			scenarios[i].repeats, scenarios[i].OnChange, scenarios[i].Why = best, fails, seeWarning
 		}
 	}
 }

@@ -90,7 +90,7 @@ type Hypothesis struct {
 	Subsystem string `json:"subsystem"`
 	// Categories are among the eight of catalog.Categories. They default to those of the pitfalls.
 	Categories []string `json:"categories,omitempty"`
-	// Sketch is what is left of a scenario that was dropped for its length: its trigger and its oracle.
+	// Sketch is what is left of a scenario that was dropped for its length: its steps and its oracle.
 	Sketch string `json:"sketch,omitempty"`
 }
 
