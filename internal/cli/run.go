@@ -98,6 +98,9 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 			return nil, err
 		}
 		for _, result := range results {
+			if _, isModels := t.byModel[result.Test]; !isModels {
+				result = result.Sharpen()
+			}
 			byTest[result.Test] = result
 		}
 	}

@@ -47,6 +47,18 @@ type Run struct {
 	Output string `json:"output,omitempty"`
 	// Took leaves out the build.
 	Took time.Duration `json:"took,omitempty"`
+
+	// Cases holds the subtests, parameters or tests of a run that did not pass, for [Result.Sharpen].
+	Cases []Case `json:"-"`
+	// LacksName is set where the test failed only by using a name that the code does not have.
+	LacksName bool `json:"-"`
+}
+
+// Case is how one part of a test ended.
+type Case struct {
+	Name    string
+	Status  Status
+	Message string
 }
 
 // Ran reports whether the test came to a pass or a failure.

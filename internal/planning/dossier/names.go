@@ -152,8 +152,8 @@ func (d *Dossier) Home(ctx context.Context, name string) string {
 			}
 		}
 		// The tests may be in a language that has no parser.
-		isUnparsed := func(path string) bool { return source.RoleOf(path) == source.RoleTest && language.Of(path) == "" }
-		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: isUnparsed})
+		keep := func(path string) bool { return source.RoleOf(path) == source.RoleTest && language.Of(path) == "" }
+		hits, _ := d.head.Search(ctx, source.Search{Patterns: []string{name}, Words: true, MaxHits: 1, Keep: keep})
 		if len(hits) > 0 {
 			return hits[0].Path
 		}

@@ -180,11 +180,11 @@ func readCargo(test proof.Test, raw Raw) []proof.Run {
 		case "started":
 			running++
 		case "ok":
-			cases = append(cases, proof.Run{Status: proof.Passed})
+			cases = append(cases, named(event.Name, proof.Run{Status: proof.Passed}))
 		case "ignored":
 			cases = append(cases, proof.Run{Status: proof.Skipped, Message: event.Message})
 		case "failed":
-			cases = append(cases, rustFailure(test, event))
+			cases = append(cases, named(event.Name, rustFailure(test, event)))
 		}
 	}
 	switch {

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/testplan/testplan/internal/proof"
@@ -41,6 +41,7 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 	var output strings.Builder
 	own := map[string]*strings.Builder{}
 	logs := map[string][]string{}
+	var cases []proof.Case
 	ends, subtestEnds, running := map[string]int{}, map[string]int{}, 0
 	for event := range jsonLines[goEvent](raw.Report) {
 		switch event.Action {
@@ -58,11 +59,13 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 			if isGoCase(test, event.Test) {
 				ends[event.Action]++
 				running--
-			} else if isGoCase(test, path.Dir(event.Test)) {
+			} else if isGoSubtest(test, event.Test) {
 				subtestEnds[event.Action]++
 			}
-			if text := own[event.Test]; text != nil && event.Action != "pass" {
-				logs[event.Action] = append(logs[event.Action], goLogged.FindAllString(text.String(), -1)...)
+			if text := own[event.Test]; text != nil {
+				entries := goLogged.FindAllString(text.String(), -1)
+				logs[event.Action] = append(logs[event.Action], entries...)
+				cases = withGoCase(cases, event, lastEntries(entries))
 			}
 		}
 	}
@@ -77,8 +80,33 @@ func readGo(test proof.Test, raw Raw) []proof.Run {
 	if run.Status == proof.Passed && test.Name != "" && subtestEnds["skip"] > 0 && subtestEnds["pass"] == 0 {
 		run = proof.Run{Status: proof.Skipped, Message: "each of its subtests was skipped\n" + lastEntries(logged)}
 	}
-	run.Output = output.String()
+	run.Output, run.Cases = output.String(), cases
 	return []proof.Run{run}
+}
+
+// withGoCase adds a test that has ended. One that fails with a subtest, which ends first, says nothing of itself.
+func withGoCase(cases []proof.Case, end goEvent, logged string) []proof.Case {
+	isFailedSubtest := func(c proof.Case) bool {
+		return c.Status == proof.Failed && strings.HasPrefix(c.Name, end.Test+"/")
+	}
+	switch {
+	case len(cases) >= mostCases:
+	case end.Action == "pass":
+		return append(cases, proof.Case{Name: end.Test, Status: proof.Passed})
+	case end.Action == "fail" && !slices.ContainsFunc(cases, isFailedSubtest):
+		return append(cases, proof.Case{Name: end.Test, Status: proof.Failed, Message: logged})
+	}
+	return cases
+}
+
+// isGoSubtest looks at every ancestor, since a subtest's own name may have a slash.
+func isGoSubtest(test proof.Test, name string) bool {
+	for i, r := range name {
+		if r == '/' && isGoCase(test, name[:i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // isGoCase reports whether a reported name is the test itself, and no parent or subtest of it.

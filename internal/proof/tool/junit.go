@@ -71,7 +71,7 @@ func (c junitCase) run() proof.Run {
 		run.Status = proof.Skipped
 	}
 	run.Output = c.Output
-	return run
+	return named(strings.TrimPrefix(c.Class+"."+c.Name, "."), run)
 }
 
 // is reports whether the case is the test, or the test with one set of parameters.

@@ -33,11 +33,20 @@ type nodeEvent struct {
 
 func (e nodeEvent) thrown() proof.Run { return thrown(e.Kind, e.Message, e.Stack) }
 
+func (e nodeEvent) asCase() proof.Case {
+	if e.Type == "test:pass" {
+		return proof.Case{Name: e.Name, Status: proof.Passed}
+	}
+	return proof.Case{Name: e.Name, Status: proof.Failed, Message: e.Message}
+}
+
 // nodeLog is what the events have told so far.
 type nodeLog struct {
 	// cancelled holds the cases that were stopped for another's failure, which says more.
 	cases, cancelled []proof.Run
 	output           strings.Builder
+	// ended holds each test that ran, be it the one that was asked for or a subtest.
+	ended []proof.Case
 	// skipped and ran count, at each nesting, the tests that have ended since their parent began.
 	skipped, ran map[int]int
 	// running counts the tests and suites that have begun and not ended.
@@ -75,6 +84,9 @@ func readNode(test proof.Test, raw Raw) []proof.Run {
 	for i := range cases {
 		cases[i].Output = log.output.String()
 	}
+	if len(cases) > 0 {
+		cases[0].Cases = log.ended
+	}
 	return cases
 }
 
@@ -85,6 +97,9 @@ func (l *nodeLog) end(test proof.Test, event nodeEvent) {
 		l.depth = event.Nesting
 	}
 	isSkipped := l.countSkip(event)
+	if !event.Suite && !isSkipped {
+		l.ended = append(l.ended, event.asCase())
+	}
 	switch {
 	case event.Suite && event.Failure == "testCodeFailure":
 		l.unloaded = cmp.Or(event.Stack, event.Message)

@@ -111,7 +111,7 @@ func (r Recipe) readTest(raw Raw) proof.Run {
 	}
 	for _, status := range []proof.Status{proof.Failed, proof.Unready, proof.Unbuilt, proof.Passed, proof.Skipped} {
 		if i := slices.IndexFunc(cases, func(run proof.Run) bool { return run.Status == status }); i >= 0 {
-			return cases[i]
+			return joined(r.Test, cases[i], cases)
 		}
 	}
 	switch {
@@ -126,7 +126,8 @@ func (r Recipe) readTest(raw Raw) proof.Run {
 }
 
 func missing() proof.Run {
-	return proof.Run{Status: proof.Missing, Message: "no test ran; check its name, and that its file is built"}
+	const advice = "check its name, that its file is built, and that nothing ends the process before it is reported"
+	return proof.Run{Status: proof.Missing, Message: "no test ran; " + advice}
 }
 
 // notBegun keeps a tool that is slow to start from being taken for a test that hangs.

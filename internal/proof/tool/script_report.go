@@ -34,8 +34,8 @@ type jestReport struct {
 	TestResults []struct {
 		Name, Status, Message string
 		AssertionResults      []struct {
-			Title, Status   string
-			FailureMessages []string
+			Title, FullName, Status string
+			FailureMessages         []string
 		}
 	}
 }
@@ -64,9 +64,9 @@ func readJest(test proof.Test, raw Raw) []proof.Run {
 			switch {
 			case !isTitle(test, result.Title):
 			case result.Status == "passed":
-				cases = append(cases, proof.Run{Status: proof.Passed})
+				cases = append(cases, named(result.FullName, proof.Run{Status: proof.Passed}))
 			case result.Status == "failed":
-				cases = append(cases, scriptFailure(strings.Join(result.FailureMessages, "\n")))
+				cases = append(cases, named(result.FullName, scriptFailure(strings.Join(result.FailureMessages, "\n"))))
 			default:
 				cases = append(cases, proof.Run{Status: proof.Skipped})
 			}
@@ -114,8 +114,8 @@ exports.mochaHooks = { beforeAll() { writeFileSync(report, "` + mochaBegan + `")
 )
 
 type mochaCase struct {
-	Title, File string
-	Err         struct{ Name, Message, Stack string }
+	Title, FullTitle, File string
+	Err                    struct{ Name, Message, Stack string }
 }
 
 func readMocha(test proof.Test, raw Raw) []proof.Run {
@@ -130,17 +130,21 @@ func readMocha(test proof.Test, raw Raw) []proof.Run {
 		return nil
 	}
 	isTest := func(c mochaCase) bool { return isFile(test, c.File) && isTitle(test, c.Title) }
+	var cases []proof.Run
 	for _, c := range parsed.Failures {
 		// A hook that fails is reported in the test's place, under a title such as `"before each" hook for "x"`.
 		if isTest(c) || strings.HasPrefix(c.Title, `"`) && strings.Contains(c.Title, `" hook`) {
-			return []proof.Run{thrown(cmp.Or(c.Err.Name, firstLine(c.Err.Stack)), c.Err.Message, c.Err.Stack)}
+			failure := thrown(cmp.Or(c.Err.Name, firstLine(c.Err.Stack)), c.Err.Message, c.Err.Stack)
+			cases = append(cases, named(c.FullTitle, failure))
 		}
 	}
-	switch {
-	case slices.ContainsFunc(parsed.Passes, isTest):
-		return []proof.Run{{Status: proof.Passed}}
-	case slices.ContainsFunc(parsed.Pending, isTest):
-		return []proof.Run{{Status: proof.Skipped}}
+	for _, c := range parsed.Passes {
+		if isTest(c) {
+			cases = append(cases, named(c.FullTitle, proof.Run{Status: proof.Passed}))
+		}
 	}
-	return []proof.Run{missing()}
+	if slices.ContainsFunc(parsed.Pending, isTest) {
+		return append(cases, proof.Run{Status: proof.Skipped})
+	}
+	return append(cases, missing())
 }

@@ -28,8 +28,8 @@ func (a *assembly) writeQuestions() {
 	}
 	questions = append(questions, sentences(a.outline.Questions)...)
 	for _, h := range a.leftOpen() {
-		at := a.verifyAll(take.First(h.Where, 1))
-		questions = append(questions, join(" ", "Hypothesis with no scenario yet: "+cited(h.Title, at...), sentence(h.Sketch)))
+		title := cited(h.Title, a.verifyAll(take.First(h.Where, 1))...)
+		questions = append(questions, join(" ", "Hypothesis with no scenario yet: "+title, sentence(h.Sketch)))
 	}
 	texts := a.outline.Prose()
 	unfound := where(a.outline.Unfound, func(name string) bool {

@@ -1,0 +1,38 @@
+package proof
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Sharpen keeps a base that does not pass from hiding what the change did to a person's test. A model's test is
+// judged whole, since it is offered as one that passes on the base.
+func (r Result) Sharpen() Result {
+	if r.Head.All(Failed) && !r.Base.All(Passed) {
+		for _, c := range r.Head[0].Cases {
+			if head, base := r.Head.ofCase(c.Name), r.Base.ofCase(c.Name); head.All(Failed) && base.All(Passed) {
+				head[0].Message += "\nThis result is of " + c.Name + " alone. Other cases do not pass on the base."
+				r.Head, r.Base = head, base
+				return r
+			}
+		}
+	}
+	// A script finds out as it runs what a compiler would have refused to build.
+	hasNames := func(run Run) bool { return !run.LacksName }
+	if len(r.Base) > 0 && !slices.ContainsFunc(r.Base, hasNames) && hasNames(r.Head.Telling()) {
+		r.Base = Runs{{Status: Unbuilt, Message: r.Base[0].Message}}
+	}
+	return r
+}
+
+// ofCase returns the runs as they went for one case.
+func (r Runs) ofCase(name string) Runs {
+	runs := slices.Clone(r)
+	for i, run := range runs {
+		runs[i].Status = Missing
+		if at := slices.IndexFunc(run.Cases, func(c Case) bool { return c.Name == name }); at >= 0 {
+			runs[i].Status, runs[i].Message = run.Cases[at].Status, cmp.Or(run.Cases[at].Message, run.Message)
+		}
+	}
+	return runs
+}
