@@ -49,7 +49,12 @@ func (t *Tree) Excerpt(ctx context.Context, path string, wanted syntax.Wanted) (
 	if len(part) > len(text)*3/4 {
 		return t.Parse(ctx, path)
 	}
-	return t.parser.Parse(ctx, path, part)
+	file, err := t.parser.Parse(ctx, path, part)
+	// The cutting goes by brackets, and can be misled. Macros leave errors in much C that was cut rightly.
+	if err == nil && len(file.Unparsed) > 0 && file.Language.Family() != language.C {
+		return t.Parse(ctx, path)
+	}
+	return file, err
 }
 
 // SortByNearness puts first the paths that lie closest to one of near.

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testplan/testplan/diffscope"
 	"github.com/testplan/testplan/internal/code/graph"
+	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/take"
@@ -131,7 +133,18 @@ func (d *Dossier) declarations(ctx context.Context, name string, qualifiers []st
 	if len(found) > 0 && rank(found[0]) == 0 {
 		found = slices.DeleteFunc(found, func(decl graph.Decl) bool { return rank(decl) > 0 })
 	}
+	// Nor is a port to another language, where the change's own has the name.
+	isPort := func(decl graph.Decl) bool { return !d.changesLanguageOf(decl.Path) }
+	if own := slices.DeleteFunc(slices.Clone(found), isPort); len(own) > 0 {
+		found = own
+	}
 	return take.First(found, 3)
+}
+
+func (d *Dossier) changesLanguageOf(path string) bool {
+	return slices.ContainsFunc(d.scope.Symbols, func(changed diffscope.Symbol) bool {
+		return language.Of(changed.Path).Family() == language.Of(path).Family()
+	})
 }
 
 // named looks in production code, and failing that in tests.

@@ -42,3 +42,26 @@ func TestSearchPutsTheTestsInASourceFileLast(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestDefinitionIsFoundAfterAResultTypeWithBraces(t *testing.T) {
+	if !syntax.TreeSitter {
+		t.Skip("TypeScript is parsed only with cgo")
+	}
+	padding := "  pad(): void {\n" + strings.Repeat("    this.wait();\n", 400) + "  }\n"
+	counts := "  counts(): Promise<{ done: number }> {\n    const all = this.all();\n    return all;\n  }\n"
+	got := lookUpIn(t, gittest.Files{
+		"src/job.ts": "export class Job {\n" + padding + counts + "  retry(): void {\n    this.again();\n  }\n}\n",
+	}, Lookup{"definition", "Job.retry"})
+	if !strings.Contains(got, "(definition of Job.retry)") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestDefinitionInTheChangesLanguageHidesItsPorts(t *testing.T) {
+	got := lookUpIn(t, gittest.Files{
+		"py/log.py": "class Log:\n    def Append(self):\n        pass\n",
+	}, Lookup{"definition", "Log.Append"})
+	if !strings.Contains(got, "wal/log.go") || strings.Contains(got, "log.py") {
+		t.Errorf("got\n%s", got)
+	}
+}
