@@ -24,6 +24,9 @@ var (
 			`^(to|as|for|by|using|use|used|see|do|make)\b|\([^)]*$|\bby $`)
 	// inCondition matches a start that ends within a condition, as "Waits until the write" does.
 	inCondition = regexp.MustCompile(`(?i)\b(if|when|once|until)\b[^,]*$`)
+	// clause matches a start with a subject and a verb, as "only if" needs. "Append returns" is one, by the
+	// ending of its verb. "Active" and "Takes effect" are not.
+	clause = regexp.MustCompile(`^\S+ (\w+s |\S+ \S+ )`)
 	// settingLabel matches the name that opens an entry in a list of settings, which is often no sentence.
 	settingLabel = regexp.MustCompile("^(\\S+|`[^`]+`): ")
 	// hedgeWords make a sentence advice or a possibility.
@@ -43,8 +46,7 @@ func isPromise(text string) bool {
 	}
 	start, verb := text[:at[0]], strings.ToLower(text[at[0]:at[1]])
 	isState := strings.HasPrefix(verb, "is ") || strings.HasPrefix(verb, "are ")
-	// "Only if" needs a subject and a verb before it, which "Active only if" lacks.
-	lacksClause := start == "" || strings.HasPrefix(verb, "only ") && strings.Count(start, " ") < 3
+	lacksClause := start == "" || strings.HasPrefix(verb, "only ") && !clause.MatchString(start)
 	if lacksClause || subordinate.MatchString(start) || isState && inCondition.MatchString(start) {
 		return false
 	}

@@ -23,6 +23,9 @@ func TestOnlyASentenceThatCommitsIsAPromise(t *testing.T) {
 		"A lock is taken so that the writer never blocks the others.":        false,
 		"Clients should retry, and a retry will never lose data.":            false,
 		"Once this flag is set, the node will not vote.":                     false,
+		"Append returns only after the entry is durable on disk.":            true,
+		"Commit succeeds only if a quorum has the entry.":                    true,
+		"Takes effect only after a restart of the node.":                     false,
 		"Active only when the quorum is fixed.":                              false,
 		"timeout: the wait for a vote, which counts only if it is positive.": false,
 	} {
