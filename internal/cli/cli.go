@@ -2,16 +2,14 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/cli/display"
+	"github.com/testplan/testplan/internal/cli/interrupt"
 )
 
 // The exit statuses that scripts depend on.
@@ -26,10 +24,8 @@ var errFindings = errors.New("the plan has errors")
 
 // Main runs the command that os.Args names and returns its exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interrupt.Context()
 	defer stop()
-	// The first signal asks for a clean stop. A second one ends the process at once.
-	context.AfterFunc(ctx, stop)
 
 	err := newRootCommand().ExecuteContext(ctx)
 	switch {

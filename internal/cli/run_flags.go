@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -118,11 +116,6 @@ func (s *runSession) Run(ctx context.Context, request proof.Request) ([]proof.Re
 		return nil, err
 	}
 	defer s.progress.clear()
-	if !signal.Ignored(syscall.SIGHUP) { // Closing the terminal must leave nothing behind, as Ctrl-C does.
-		var stop context.CancelFunc
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
-	}
 	return s.Runner.Run(ctx, request)
 }
 

@@ -6,22 +6,21 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/testplan/testplan/internal/cli/display"
+	"github.com/testplan/testplan/internal/cli/interrupt"
 	"github.com/testplan/testplan/internal/llm"
 	"github.com/testplan/testplan/internal/testkit/fakegithub"
 )
 
 // Main runs the demo as os.Args ask. Its exit status is 0 whatever the check says, and 2 on an error.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interrupt.Context()
 	defer stop()
 	err := newCommand().ExecuteContext(ctx)
 	if err == nil {
