@@ -64,8 +64,7 @@ func Open(ctx context.Context, change *source.Pair, options Options) (*Runner, e
 	if err != nil {
 		return nil, err
 	}
-	// Builds hold the paths that they saw, and those differ in a sandbox.
-	id := sha256.Sum256(fmt.Append(nil, repoDir, options.Sandbox.Confined()))
+	id := sha256.Sum256([]byte(repoDir))
 	name := filepath.Base(strings.TrimSuffix(repoDir, string(filepath.Separator)+".git"))
 	dir := filepath.Join(options.CacheDir, fmt.Sprintf("%.40s-%.6x", name, id))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -80,11 +79,23 @@ func Open(ctx context.Context, change *source.Pair, options Options) (*Runner, e
 	if err != nil {
 		return nil, err
 	}
+	sweep(dir, options.Progress)
 	r.sites = map[proof.Side]*site{
 		proof.Head: newSite(dir, proof.Head, commit{change.Repo, change.Range.Head, change.Head}, options),
 		proof.Base: newSite(dir, proof.Base, commit{change.Repo, change.Range.Base, change.Base}, options),
 	}
 	return r, nil
+}
+
+// sweep removes what a killed run left, on whichever side and in whichever mode. The caller holds the lock.
+func sweep(repoDir string, say func(string)) {
+	for _, side := range []proof.Side{proof.Head, proof.Base} {
+		for _, confined := range []bool{true, false} {
+			if err := sweepSite(siteDir(repoDir, side, confined)); err != nil {
+				say("removing what an earlier run left: " + err.Error())
+			}
+		}
+	}
 }
 
 // Borrow has the base take paths as the change's commit has them, or lack them where that does. It is for what a

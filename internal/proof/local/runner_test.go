@@ -163,6 +163,28 @@ func TestCancellingLeavesNoProcessOrTree(t *testing.T) {
 	}
 }
 
+func TestTheNextRunRemovesWhatAKilledOneLeftInEitherMode(t *testing.T) {
+	change := regression(t, gittest.Files{"size": "SIZE"})
+	boxes := []*sandbox.Sandbox{sandboxed(t), sandbox.Unconfined()}
+	for i, box := range boxes {
+		cacheDir := t.TempDir()
+		killed := open(t, change, Options{Sandbox: box, CacheDir: cacheDir, Settings: likeMake})
+		wantOutcome(t, killed, shellTest("true"), proof.Passes)
+		if err := killed.lock.Unlock(); err != nil {
+			t.Fatal(err)
+		}
+		next := open(t, change, Options{Sandbox: boxes[1-i], CacheDir: cacheDir})
+		if next.sites[proof.Head].cache == killed.sites[proof.Head].cache {
+			t.Error("the two modes share a cache")
+		}
+		closeAndFindNoTree(t, next, cacheDir)
+		temps, _ := filepath.Glob(filepath.Join(cacheDir, "*/*/tmp"))
+		if folders, _ := os.ReadDir(cacheDir); len(folders) != 1 || len(temps) > 0 {
+			t.Errorf("the repository has the folders %v, with %v left", folders, temps)
+		}
+	}
+}
+
 func TestRaceDetector(t *testing.T) {
 	options := Options{Sandbox: sandboxed(t, "go", "cc"), CacheDir: t.TempDir()}
 	runner := open(t, regression(t, gittest.Files{"go.mod": "module m // SIZE\n"}), options)

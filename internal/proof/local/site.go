@@ -21,6 +21,14 @@ import (
 // prepareTimeout bounds each step before the test. A first build can take many minutes.
 const prepareTimeout = time.Hour
 
+// These are in a site's folder.
+const (
+	treeFolder  = "tree"
+	cacheFolder = "cache"
+	tempFolder  = "tmp"
+	stateName   = "state.json"
+)
+
 // reportFile is under a site's cache.
 const reportFile = tool.ScratchDir + "/report"
 
@@ -39,12 +47,21 @@ type site struct {
 	unwritten error
 }
 
+// siteDir keeps the two modes apart. Builds hold the paths that they saw, and what confined code
+// left in a cache must not run later without the sandbox.
+func siteDir(repoDir string, side proof.Side, confined bool) string {
+	if confined {
+		return filepath.Join(repoDir, string(side))
+	}
+	return filepath.Join(repoDir, string(side)+"-host")
+}
+
 func newSite(repoDir string, side proof.Side, at commit, options Options) *site {
-	dir := filepath.Join(repoDir, string(side))
+	dir := siteDir(repoDir, side, options.Sandbox.Confined())
 	s := &site{
 		Options: options, side: side, tree: newTree(dir, at), prepared: map[string]tool.Raw{},
-		cache:   sandbox.Folder{Path: filepath.Join(dir, "cache"), Inside: "/testplan/cache"},
-		temp:    sandbox.Folder{Path: filepath.Join(dir, "tmp"), Inside: "/tmp"},
+		cache:   sandbox.Folder{Path: filepath.Join(dir, cacheFolder), Inside: "/testplan/cache"},
+		temp:    sandbox.Folder{Path: filepath.Join(dir, tempFolder), Inside: "/tmp"},
 		goCache: sandbox.Folder{Path: filepath.Join(dir, "go"), Inside: "/testplan/go"},
 	}
 	s.work = sandbox.Folder{Path: s.tree.dir, Inside: "/testplan/tree"}
@@ -243,5 +260,13 @@ func (s *site) read(recipe tool.Recipe, raw tool.Raw) proof.Run {
 }
 
 func (s *site) close() error {
-	return errors.Join(s.tree.close(), removeAll(s.temp.Path), removeAll(filepath.Join(s.cache.Path, tool.ScratchDir)))
+	return errors.Join(s.tree.close(), sweepSite(filepath.Dir(s.tree.dir)))
+}
+
+// sweepSite removes all that lasts for only one run.
+func sweepSite(dir string) error {
+	return errors.Join(
+		removeTree(dir), removeAll(filepath.Join(dir, tempFolder)),
+		removeAll(filepath.Join(dir, cacheFolder, tool.ScratchDir)),
+	)
 }

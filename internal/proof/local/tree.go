@@ -54,8 +54,8 @@ type stamp struct {
 
 func newTree(dir string, at commit) *tree {
 	return &tree{
-		commit: at, entries: at.files.Entries(), dir: filepath.Join(dir, "tree"),
-		keptDir: filepath.Join(dir, "kept"), stateFile: filepath.Join(dir, "state.json"),
+		commit: at, entries: at.files.Entries(), dir: filepath.Join(dir, treeFolder),
+		keptDir: filepath.Join(dir, "kept"), stateFile: filepath.Join(dir, stateName),
 	}
 }
 
@@ -64,9 +64,6 @@ func (t *tree) open(ctx context.Context, settings string, overlay map[string]str
 	saved, _ := os.ReadFile(t.stateFile)
 	if json.Unmarshal(saved, &t.state) != nil {
 		t.state = state{}
-		if _, err := os.Stat(t.dir); err == nil { // A run was killed, perhaps within this second.
-			t.state.Latest = time.Now()
-		}
 	}
 	err := errors.Join(os.RemoveAll(t.stateFile), removeAll(t.dir), os.MkdirAll(t.dir, 0o700))
 	if err != nil {
@@ -182,6 +179,17 @@ func (t *tree) close() error {
 	t.keepProducts()
 	saved, err := json.Marshal(t.state)
 	return errors.Join(err, t.root.Close(), os.WriteFile(t.stateFile, saved, 0o600), removeAll(t.dir))
+}
+
+// removeTree removes a tree that was never closed. Its run may have been killed within this very second,
+// so the state that stands in for the lost one has that time.
+func removeTree(siteDir string) error {
+	dir := filepath.Join(siteDir, treeFolder)
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	saved, err := json.Marshal(state{Latest: time.Now()})
+	return errors.Join(err, os.WriteFile(filepath.Join(siteDir, stateName), saved, 0o600), removeAll(dir))
 }
 
 // removeAll also removes folders that were made read-only.
