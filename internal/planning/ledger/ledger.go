@@ -109,20 +109,26 @@ func read(
 	if err := l.parse(ctx, repo, files, wanted); err != nil {
 		return nil, err
 	}
+	return l, l.findTests(ctx, tree)
+}
+
+func (l *Ledger) findTests(ctx context.Context, tree *source.Tree) error {
 	for _, p := range l.Plans {
-		testFiles, err := gate.TestFilesAt(ctx, tree, p.Plan)
+		testFiles, err := testFilesAt(ctx, tree, p.Plan)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for i := range p.Scenarios {
 			for _, test := range gate.TestsOf(p.Scenarios[i], testFiles) {
 				s := describe(p, &p.Scenarios[i], test)
-				s.followRename(ctx, tree)
+				if err := s.followSkeleton(ctx, tree); err != nil {
+					return err
+				}
 				l.Scenarios = append(l.Scenarios, s)
 			}
 		}
 	}
-	return l, nil
+	return nil
 }
 
 func (l *Ledger) parse(ctx context.Context, repo *git.Repo, files []git.Entry, wanted func(text string) bool) error {
@@ -202,27 +208,4 @@ func describe(p Plan, whole *plan.Scenario, test gate.Test) *Scenario {
 		s.Result = &results[len(results)-1]
 	}
 	return s
-}
-
-// isNamed reports whether the scenario's test has that name. A plan may put the test's class before it.
-func (s *Scenario) isNamed(test string) bool {
-	before, found := strings.CutSuffix(s.Test.Name, test)
-	return test != "" && found && (before == "" || strings.ContainsAny(before[len(before)-1:], ".:#"))
-}
-
-// followRename gives the test the name that its author chose in place of the skeleton's. That is known
-// where the file has one test, or still says that it comes from this plan.
-func (s *Scenario) followRename(ctx context.Context, tree *source.Tree) {
-	if s.State != Written || s.Test.Name == "" || s.whole.CoveredBy != "" {
-		return
-	}
-	tests, _ := tree.Tests(ctx, s.Test.Path) // a file with no parser keeps the plan's name
-	if slices.ContainsFunc(tests, func(test source.Test) bool { return s.isNamed(test.Name) }) {
-		return
-	}
-	text, _ := tree.Read(s.Test.Path)
-	isOwnFile := len(tests) == 1 || strings.Contains(text, s.Plan.Path)
-	if i := slices.IndexFunc(tests, isWritten); i >= 0 && isOwnFile {
-		s.Test.Name = tests[i].Name
-	}
 }

@@ -101,6 +101,48 @@ func TestEachTestHasItsState(t *testing.T) {
 	}
 }
 
+func TestFollowAgreesWithRead(t *testing.T) {
+	const file, other = "wal/guard_test.go", "\nfunc TestOther(t *testing.T) { t.Fail() }\n"
+	guard, rest := goTest("Test_guard", checks), "package wal\n"+other
+	for name, test := range map[string]struct {
+		files gittest.Files
+		want  plan.Test
+	}{
+		"moved": {gittest.Files{"wal/x_test.go": guard}, plan.Test{Path: "wal/x_test.go", Name: "Test_guard"}},
+		"moved from beside another": {
+			gittest.Files{file: rest, "wal/x_test.go": guard}, plan.Test{Path: "wal/x_test.go", Name: "Test_guard"},
+		},
+		"renamed":                   {gittest.Files{file: goTest("TestMine", checks)}, plan.Test{Path: file, Name: "TestMine"}},
+		"in a file that Go ignores": {files: gittest.Files{"wal/_x_test.go": guard}},
+		"in a hidden folder":        {files: gittest.Files{"wal/.old/x_test.go": guard}},
+		"among test data":           {files: gittest.Files{"wal/testdata/x_test.go": guard}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const planPath = plan.Dir + "/wal-1.md"
+			covered := plan.Scenario{ID: "S2", Name: "covered", CoveredBy: "`Test_guard` (`" + file + "`)"}
+			repo := gittest.New(t)
+			repo.Commit("Start", gittest.Files{file: guard, planPath: planOf(durable, "x", scenario("S1", "guard"), covered)})
+			repo.Git("rm", file)
+			trees := open(t, repo, "", repo.Commit("Tidy", test.files)).Pair
+			sum, err := ledger.Read(t.Context(), trees)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, s := range sum.Scenarios {
+				now, isWritten, err := ledger.Follow(
+					t.Context(), trees, planPath, plan.Test{Path: file, Name: "Test_guard"}, s.ID == "S1")
+				if err != nil || now != s.Test || isWritten != (s.State == ledger.Written) {
+					t.Errorf("%s is %s as %v, and Follow gives %v, %t (%v)", s.ID, s.State, s.Test, now, isWritten, err)
+				}
+				if isWritten != (test.want != plan.Test{}) || isWritten && now != test.want {
+					t.Errorf("%s is %s as %v, want %v", s.ID, s.State, now, test.want)
+				}
+			}
+		})
+	}
+}
+
 func TestOnlyATestsOwnCommentsLeaveItUnfinished(t *testing.T) {
 	const region = "// TODO oracle: read it back\n"
 	repo := gittest.New(t)
@@ -143,7 +185,7 @@ func TestPlansThatMakeOnePromiseShareAClaim(t *testing.T) {
 }
 
 func TestLostCover(t *testing.T) {
-	const file = "wal/guard_test.go"
+	const file, ignored = "wal/guard_test.go", "is moved to where Go does not run it"
 	oneCheck := "\tif Append() != nil {\n\t\tt.Fatal(1)\n\t}\n"
 	for name, test := range map[string]struct {
 		remove []string
@@ -186,6 +228,19 @@ func TestLostCover(t *testing.T) {
 		"renamed to what is no test": {write: gittest.Files{file: goTest("xTest_guard", checks)}, harm: "is deleted"},
 		"in a file that is no test": {
 			remove: []string{file}, write: gittest.Files{file + ".off": goTest("Test_guard", checks)}, harm: "is deleted",
+		},
+		"in a file that Go ignores": {
+			remove: []string{file}, write: gittest.Files{"wal/_x_test.go": goTest("Test_guard", checks)}, harm: ignored,
+		},
+		"among test data": {
+			remove: []string{file}, write: gittest.Files{"wal/testdata/a/x_test.go": goTest("Test_guard", checks)}, harm: ignored,
+		},
+		"in a module of its own": {
+			remove: []string{file}, write: gittest.Files{"_e2e/go.mod": "module e2e\n", "_e2e/x_test.go": goTest("Test_guard", checks)},
+		},
+		"in a file for one platform": {
+			remove: []string{file}, write: gittest.Files{"wal/x_plan9_test.go": goTest("Test_guard", checks)},
+			harm: "is left out of some runs",
 		},
 		"renamed and half gutted": {write: gittest.Files{file: goTest("TestBetterName", oneCheck)}, harm: "loses 1 of its 2 checks"},
 		"checks moved to a helper": {write: gittest.Files{

@@ -10,7 +10,6 @@ import (
 	"github.com/testplan/testplan/internal/code/source"
 	"github.com/testplan/testplan/internal/git"
 	"github.com/testplan/testplan/internal/planning/gate"
-	"github.com/testplan/testplan/internal/planning/markdown"
 	"github.com/testplan/testplan/plan"
 )
 
@@ -18,7 +17,7 @@ import (
 const versionsTried = 10
 
 // findRemoved looks through history for each missing test. One that was once written is removed,
-// unless it has only moved to another file.
+// unless it has only moved to another file or has a new name.
 func (l *Ledger) findRemoved(ctx context.Context, trees *source.Pair) error {
 	waiting := map[string][]*Scenario{}
 	for _, s := range l.Scenarios {
@@ -81,6 +80,8 @@ func markIfWrittenAt(ctx context.Context, trees *source.Pair, commit string, sce
 		s.State = Removed
 		if now != "" {
 			s.State, s.Test.Path, s.Note = Written, now, ""
+		} else if name := s.renamedIn(ctx, earlier, trees.Head, then.Target); name != "" {
+			s.State, s.Test, s.Note = Written, plan.Test{Path: then.Target, Name: name}, ""
 		}
 	}
 	return nil
@@ -91,21 +92,9 @@ func (s *Scenario) testIn(ctx context.Context, tree *source.Tree) (gate.Test, er
 	return judge(ctx, tree, *s.whole, s.ID)
 }
 
-// movedIn returns the file in which a test of this one's name is written, or nothing.
-func (s *Scenario) movedIn(ctx context.Context, tree *source.Tree) (string, error) {
-	if s.Test.Name == "" {
-		return "", nil
-	}
-	test, err := judge(ctx, tree, plan.Scenario{ID: s.ID, CoveredBy: markdown.Code(s.Test.Name)}, s.ID)
-	if test.State != gate.Written {
-		return "", err
-	}
-	return test.Target, err
-}
-
 // judge returns the test of a scenario, or of its arm with that id.
 func judge(ctx context.Context, tree *source.Tree, scenario plan.Scenario, id string) (gate.Test, error) {
-	files, err := gate.TestFilesAt(ctx, tree, &plan.Plan{Scenarios: []plan.Scenario{scenario}})
+	files, err := testFilesAt(ctx, tree, &plan.Plan{Scenarios: []plan.Scenario{scenario}})
 	for _, test := range gate.TestsOf(scenario, files) {
 		if test.Scenario == id {
 			return test, err

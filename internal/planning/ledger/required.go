@@ -26,5 +26,5 @@ func RequiredTests(ctx context.Context, c *change.Change, p *plan.Plan) ([]gate.
 		}
 	}
 	guarding, err := gate.GuardFiles(ctx, c.Head, guards)
-	return gate.RequiredTests(p, append(changed, guarding...)), err
+	return gate.RequiredTests(p, withoutIgnored(c.Head, append(changed, guarding...))), err
 }

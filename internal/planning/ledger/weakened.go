@@ -33,7 +33,7 @@ func weakenedTests(ctx context.Context, c *change.Change) []weakenedTest {
 	for _, file := range c.Scope.Files {
 		old := cmp.Or(file.OldPath, file.Path)
 		isTest := c.Base.Role(old) == source.RoleTest
-		if !c.Base.Has(old) || !isTest && !language.Of(old).Facts().Tests.Inline {
+		if !c.Base.Has(old) || isIgnored(c.Base, old) || !isTest && !language.Of(old).Facts().Tests.Inline {
 			continue
 		}
 		before, err := c.Base.Tests(ctx, old)
@@ -91,6 +91,8 @@ func harmOf(ctx context.Context, c *change.Change, was source.Test, now *source.
 	switch {
 	case now == nil:
 		return harms[gate.Absent]
+	case isIgnored(c.Head, now.Path):
+		return "is moved to where Go does not run it"
 	case now.Skipped:
 		return harms[gate.Skipped]
 	case !now.Checks:
@@ -130,6 +132,9 @@ func countConditions(file *syntax.File, test source.Test) int {
 	count := tests.Skip.Count(code) + tests.MaySkip.Count(code)
 	if build := tests.BuildCondition.Find(file.Source); build != "" {
 		count += 1 + strings.Count(build, "&&")
+	}
+	if isForOnePlatform(test.Path) {
+		count++
 	}
 	for _, statement := range test.Body {
 		if tests.Assertion.Matches(statement.Tokens.Key()) {
