@@ -24,25 +24,38 @@ type modelTest struct {
 func (t *testChoice) noteModelTests(ctx context.Context, s *plan.Scenario, tests []proof.Test) []proof.Test {
 	for _, recorded := range t.modelResults() {
 		name, control := recorded.Test.Name, recorded.Control
+		path := presentPath(recorded.Test, s, tests)
 		isOfPair := func(test proof.Test) bool {
-			return test.Path == recorded.Test.Path && slices.Contains([]string{"", name, control}, test.Name)
+			return test.Path == path && slices.Contains([]string{"", name, control}, test.Name)
 		}
 		if !slices.ContainsFunc(tests, isOfPair) {
 			continue
 		}
-		file := t.headFile(recorded.Test.Path)
+		file := t.headFile(path)
 		if !strings.Contains(file.Content, name) || !strings.Contains(file.Content, control) {
 			continue
 		}
 		test := pick.Named(ctx, t.change.Head, file, name)
+		isNamed := slices.ContainsFunc(s.Tests(), func(named plan.Test) bool { return named.Name == name })
 		t.byModel[test] = modelTest{
 			control:  pick.Named(ctx, t.change.Head, file, control),
 			race:     slices.Contains(strings.Fields(recorded.Command), "-race"),
-			accepted: t.byModel[test].accepted || s.CoveredBy != "" && slices.Contains(s.Tests(), recorded.Test),
+			accepted: t.byModel[test].accepted || s.CoveredBy != "" && isNamed,
 		}
 		tests = append(slices.DeleteFunc(tests, isOfPair), test)
 	}
 	return tests
+}
+
+// presentPath returns the file that a test of a scenario's results is in, which may have changed since.
+func presentPath(recorded plan.Test, s *plan.Scenario, tests []proof.Test) string {
+	isOwn := slices.ContainsFunc(s.Results, func(r plan.Result) bool { return r.Test == recorded })
+	stayed := slices.ContainsFunc(tests, func(test proof.Test) bool { return test.Path == recorded.Path })
+	i := slices.IndexFunc(tests, func(test proof.Test) bool { return test.Name == "" || test.Name == recorded.Name })
+	if !isOwn || stayed || i < 0 {
+		return recorded.Path
+	}
+	return tests[i].Path
 }
 
 // modelResults takes those of every scenario, since two may share a file.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/code/source"
+	"github.com/testplan/testplan/internal/planning/ledger"
 	"github.com/testplan/testplan/internal/proof"
 	"github.com/testplan/testplan/internal/proof/pick"
 	"github.com/testplan/testplan/internal/proof/record"
@@ -41,6 +42,9 @@ func (t *testChoice) addPlan(ctx context.Context, file string, checkedOut bool, 
 		for _, named := range scenario.Tests() {
 			isExact := named.Name != "" && scenario.CoveredBy != ""
 			found, err := t.writtenTests(ctx, named, isExact, changed, checkedOut)
+			if err == nil && len(calledAs(named, found)) == 0 {
+				found, err = t.followedTests(ctx, named, scenario.CoveredBy == "", found, checkedOut)
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", scenario.ID, err)
 			}
@@ -76,34 +80,61 @@ func (t *testChoice) isDeclined(id string) bool {
 func (t *testChoice) writtenTests(
 	ctx context.Context, named plan.Test, isExact bool, changed []proof.Test, checkedOut bool,
 ) ([]proof.Test, error) {
-	isOther := func(test proof.Test) bool {
-		name := strings.ReplaceAll(named.Name, "::", ".")
-		return test.Name != named.Name && !strings.HasSuffix("."+name, "."+test.Name)
-	}
 	if named.Path == "" {
-		return slices.DeleteFunc(slices.Concat(changed, t.request.Tests), isOther), nil
+		return calledAs(named, slices.Concat(changed, t.request.Tests)), nil
 	}
-	file, found, err := t.testFile(ctx, named.Path, checkedOut)
-	if err != nil || !found {
-		return nil, err
+	tests, err := t.testsIn(ctx, named.Path, checkedOut)
+	if called := calledAs(named, tests); err != nil || len(called) > 0 {
+		return called, err
 	}
-	tests, err := pick.In(ctx, t.change.Head, file)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(tests, func(test proof.Test) bool { return !isOther(test) }) {
-		return slices.DeleteFunc(tests, isOther), nil
-	}
-	if isExact && !slices.Contains(tests, proof.Test{Path: file.Path}) {
+	if isExact && !slices.Contains(tests, proof.Test{Path: named.Path}) {
 		return nil, nil
 	}
-	if !t.change.Base.Has(file.Path) { // The file was made for the scenario, whatever its tests are called.
+	if !t.change.Base.Has(named.Path) { // The file was made for the scenario, whatever its tests are called.
 		return tests, nil
 	}
 	if named.Name != "" {
 		return nil, nil
 	}
 	return slices.DeleteFunc(tests, func(test proof.Test) bool { return !slices.Contains(changed, test) }), nil
+}
+
+// followedTests looks for a test where `testplan status` finds it. inPlace holds those that its file offers instead.
+func (t *testChoice) followedTests(
+	ctx context.Context, named plan.Test, isTarget bool, inPlace []proof.Test, checkedOut bool,
+) ([]proof.Test, error) {
+	now, isWritten, err := ledger.Follow(ctx, t.change.Pair, t.planPath(), named, isTarget)
+	if err != nil || !isWritten {
+		return inPlace, err
+	}
+	stayed := now.Path == named.Path
+	// What a target held before there was a plan was not written for that plan.
+	if stayed && (len(inPlace) > 0 || isTarget && !t.change.Base.Has(t.planPath())) {
+		return inPlace, nil
+	}
+	tests, err := t.testsIn(ctx, now.Path, checkedOut)
+	if stayed && isTarget || now.Name == "" || slices.Contains(tests, proof.Test{Path: now.Path}) {
+		return tests, err
+	}
+	return calledAs(now, tests), err
+}
+
+// calledAs keeps the tests that have the name which a plan gives, perhaps after their class or module.
+func calledAs(named plan.Test, tests []proof.Test) []proof.Test {
+	name := "." + strings.ReplaceAll(named.Name, "::", ".")
+	return slices.DeleteFunc(slices.Clone(tests), func(test proof.Test) bool {
+		return test.Name != named.Name && !strings.HasSuffix(name, "."+test.Name)
+	})
+}
+
+func (t *testChoice) planPath() string { return pathInWorkTree(t.change.Repo, t.planFile) }
+
+func (t *testChoice) testsIn(ctx context.Context, path string, checkedOut bool) ([]proof.Test, error) {
+	file, found, err := t.testFile(ctx, path, checkedOut)
+	if err != nil || !found {
+		return nil, err
+	}
+	return pick.In(ctx, t.change.Head, file)
 }
 
 // testFile returns a file as the change's side will have it, and lays it there if it comes from the work tree.
@@ -150,6 +181,9 @@ func (t *testChoice) record(cmd *cobra.Command, results map[proof.Test]proof.Res
 	if err != nil {
 		return err
 	}
+	if err := t.followResults(cmd.Context(), current, byScenario); err != nil {
+		return err
+	}
 	t.keepEarlier(cmd.ErrOrStderr(), current, byScenario)
 	if len(byScenario) == 0 {
 		return nil
@@ -163,6 +197,28 @@ func (t *testChoice) record(cmd *cobra.Command, results map[proof.Test]proof.Res
 	}
 	ids := strings.Join(slices.Sorted(maps.Keys(byScenario)), ", ")
 	fmt.Fprintf(cmd.ErrOrStderr(), "\nRecorded the results of %s in %s.\n", printable(ids), t.planFile)
+	return nil
+}
+
+// followResults gives an earlier result its test's present file and name, so that a fresh one can take its place.
+func (t *testChoice) followResults(ctx context.Context, p *plan.Plan, fresh map[string][]plan.Result) error {
+	for _, s := range p.ScenariosAndArms() {
+		ran := func(test plan.Test) bool {
+			return slices.ContainsFunc(fresh[s.ID], func(r plan.Result) bool { return r.Test == test })
+		}
+		for i, old := range s.Results {
+			if len(fresh[s.ID]) == 0 || ran(old.Test) {
+				continue
+			}
+			now, _, err := ledger.Follow(ctx, t.change.Pair, t.planPath(), old.Test, false)
+			if err != nil {
+				return err
+			}
+			if ran(now) {
+				s.Results[i].Test = now
+			}
+		}
+	}
 	return nil
 }
 
@@ -188,7 +244,7 @@ func (t *testChoice) keepEarlier(notes io.Writer, p *plan.Plan, byScenario map[s
 
 // isMerged reports whether the base has the plan, and it was drafted or run for a change that is not this one.
 func (t *testChoice) isMerged(p *plan.Plan) bool {
-	text, err := t.change.Base.Read(pathInWorkTree(t.change.Repo, t.planFile))
+	text, err := t.change.Base.Read(t.planPath())
 	hadItsChange := p.Origin.Fingerprint != "" || strings.Contains(text, string(plan.LabelResult))
 	isForAnother := p.Mode != plan.ProjectWide && !t.change.HasFingerprint(p.Origin.Fingerprint)
 	return err == nil && hadItsChange && isForAnother
