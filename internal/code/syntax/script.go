@@ -66,7 +66,12 @@ func (r treeReader) scriptExpression(n cst.Node, start int, at place) {
 		at.public = true
 		r.scriptValue(Variable, target.Field("property"), n, start, at)
 	case takesFunction && (callee == "describe" || callee == "suite" || callee == "context"):
-		r.scriptStatements(args[1].Field("body"), place{test: true})
+		r.file.TopLevel = r.collect(r.file.TopLevel, n.Field("function")) // the table of a describe.each
+		if body := args[1].Field("body"); isBlock(body) {
+			r.scriptStatements(body, place{test: true})
+		} else {
+			r.scriptExpression(body, body.Start(), place{test: true})
+		}
 	case takesFunction && (callee == "it" || callee == "test"):
 		symbol := r.add(Function, args[0], start, n, place{test: true})
 		symbol.Name, symbol.Body = unquote(symbol.Name), r.body(args[1].Field("body"))
