@@ -57,7 +57,7 @@ func cargoRecipe(j job) (Recipe, error) {
 	}
 	return Recipe{
 		Tool: "cargo", Programs: []string{"cargo"}, Timeout: time.Second,
-		Command: in(crate, strings.TrimSuffix(cargoTest+" "+words(j.Name), " ''")),
+		Command: in(crate, strings.TrimSuffix(cargoTest+" "+words(rustPath(j.Test)), " ''")),
 		Scripts: map[Step]string{
 			Fetch: in(crate, "cargo fetch"),
 			Build: lines(
@@ -145,23 +145,43 @@ func (m cargoManifest) featuresFor(j job, target cargoTarget) []string {
 	return slices.Compact(features)
 }
 
+// rustPath is the test's name within its file.
+func rustPath(test proof.Test) string { return strings.TrimPrefix(test.Owner+"::"+test.Name, "::") }
+
 // rustNames returns patterns for the test's full name, the likeliest first. Macros put cases under the name.
+// A whole file takes in every module below it, since a macro may have made any of them.
 func rustNames(test proof.Test, file, root string) []string {
-	name := regexp.QuoteMeta(test.Name) + "(::.*)?"
-	if test.Name == "" {
-		name = "[^:]+"
+	names := []string{regexp.QuoteMeta(rustPath(test)) + "(::.*)?"}
+	switch {
+	case test.Name == "":
+		names = []string{".+"}
+	case test.Owner == "": // It may have been left out.
+		names = append(names, "[^:]+::"+names[0], ".*::"+names[0])
 	}
+	var patterns []string
+	for _, module := range rustModules(file, root) {
+		for _, name := range names {
+			patterns = append(patterns, module+name)
+		}
+	}
+	return patterns
+}
+
+// rustModules returns patterns for what the names of a file's tests start with, the likeliest first.
+func rustModules(file, root string) []string {
 	modules := strings.Split(strings.TrimSuffix(strings.TrimSuffix(file, ".rs"), "/mod"), "/")
-	isRoot := root == file || path.Base(file) == "main.rs" || path.Dir(file) == "tests" || path.Dir(file) == "src/bin"
-	if isRoot || len(modules) < 2 {
-		return []string{"^" + name, "^[^:]+::" + name, "::" + name}
+	anywhere := "(^|::)" + regexp.QuoteMeta(modules[len(modules)-1]) + "::"
+	switch {
+	case root == file || path.Base(file) == "main.rs":
+		return []string{"^"}
+	case path.Dir(file) == "tests" || path.Dir(file) == "src/bin" || len(modules) < 2:
+		return []string{"^", anywhere}
 	}
 	var patterns []string
 	for skip := 1; skip < len(modules); skip++ {
-		module := "^" + regexp.QuoteMeta(strings.Join(modules[skip:], "::")) + "::"
-		patterns = append(patterns, module+"([^:]+::)?"+name, module+".*::"+name)
+		patterns = append(patterns, "^"+regexp.QuoteMeta(strings.Join(modules[skip:], "::"))+"::")
 	}
-	return append(patterns, "(^|::)"+regexp.QuoteMeta(modules[len(modules)-1])+"::(.*::)?"+name)
+	return append(patterns, anywhere)
 }
 
 // libtestEvent is a line from a Rust test binary.
