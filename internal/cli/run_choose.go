@@ -62,7 +62,7 @@ func chooseTests(cmd *cobra.Command, w *workspace, repo repoFlags, laid, args []
 		err = t.addPlan(ctx, args[0], checkedOut == choice.Head, cmd.ErrOrStderr())
 	case len(laid) == 0:
 		t.request.Tests, err = pick.Changed(ctx, t.change.Pair, t.settings)
-	default:
+	case !pick.HasNewModule(t.change.Pair, t.request.Tests):
 		return t, nil
 	}
 	if err != nil {

@@ -83,6 +83,16 @@ func liesUnderAFile(tree *source.Tree, file string) bool {
 	return dir != "." && (tree.Has(dir) || liesUnderAFile(tree, dir))
 }
 
+// HasNewModule reports a test in a Rust file that the base cannot compile without the test code that declares it.
+func HasNewModule(change *source.Pair, tests []proof.Test) bool {
+	return slices.ContainsFunc(tests, func(test proof.Test) bool {
+		dir := path.Dir(test.Path)
+		isRoot := path.Base(dir) == "tests" && change.Head.Has(path.Join(dir, "../Cargo.toml"))
+		return language.Of(test.Path) == language.Rust && !isRoot && change.Head.Has(test.Path) &&
+			!change.Base.Has(test.Path)
+	})
+}
+
 // ForBase returns the base's version of a file with tests. That is the file itself, unless it is Rust code that
 // holds its own tests: laying that over the base would bring the change along, so only its tests are moved.
 func ForBase(ctx context.Context, change *source.Pair, file proof.File) (proof.File, bool, error) {
