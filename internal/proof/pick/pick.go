@@ -54,25 +54,13 @@ func changedTestCode(tree, other *source.Tree, with proof.Settings) []string {
 
 // Changed returns the tests that a change adds or edits. One that is only moved or reformatted is left out.
 func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]proof.Test, error) {
-	before := map[string]bool{}
-	for _, path := range changedTestCode(change.Base, change.Head, with) {
-		if file, err := change.Base.Parse(ctx, path); err == nil {
-			for _, symbol := range file.Symbols {
-				before[identity(file, symbol)] = true
-			}
-			for _, statement := range file.TopLevel {
-				before[statement.Tokens.Key()] = true
-			}
-		}
-	}
+	before, after := takeStock(ctx, change.Base, change.Head, with), takeStock(ctx, change.Head, change.Base, with)
 	var tests []proof.Test
 	for _, path := range changedTestCode(change.Head, change.Base, with) {
 		file, err := change.Head.Parse(ctx, path)
 		switch {
-		case err == nil && language.IsTestFile(path):
-			tests = append(tests, changedIn(path, file, source.RoleTest, before)...)
 		case err == nil:
-			tests = append(tests, changedIn(path, file, change.Head.Role(path), before)...)
+			tests = append(tests, changedIn(path, file, roleOf(change.Head, path), before, after)...)
 		case errors.Is(err, syntax.ErrNoParser):
 			if source.IsScriptedTest(path) || isForCommand(path, with) {
 				tests = append(tests, proof.Test{Path: path})
@@ -84,14 +72,52 @@ func Changed(ctx context.Context, change *source.Pair, with proof.Settings) ([]p
 	return tests, ctx.Err()
 }
 
+// stock is what one side has in the test code that the change touches.
+type stock struct {
+	symbols map[string]bool
+	// declared counts declarations in each file, and under no path in all.
+	declared map[place]int
+}
+
+type place struct{ path, key string }
+
+// adds counts, since a copy of a test in another file or module is a new test, while one that is moved is not.
+func (s stock) adds(d declaration, before stock) bool {
+	here, anywhere := place{d.test.Path, d.key}, place{key: d.key}
+	return s.declared[here] > before.declared[here] && s.declared[anywhere] > before.declared[anywhere]
+}
+
+func takeStock(ctx context.Context, tree, other *source.Tree, with proof.Settings) stock {
+	s := stock{map[string]bool{}, map[place]int{}}
+	for _, path := range changedTestCode(tree, other, with) {
+		file, err := tree.Parse(ctx, path)
+		if err != nil {
+			continue
+		}
+		for _, symbol := range file.Symbols {
+			s.symbols[identity(file, symbol)] = true
+		}
+		for _, d := range declarations(path, file, roleOf(tree, path)) {
+			s.declared[place{path, d.key}]++
+			s.declared[place{key: d.key}]++
+		}
+	}
+	return s
+}
+
+func roleOf(tree *source.Tree, path string) source.Role {
+	if language.IsTestFile(path) || tree.IsTestModule(path) {
+		return source.RoleTest
+	}
+	return tree.Role(path)
+}
+
 // isForCommand tells a test from its data, among files that cannot be parsed. A command that names no paths
 // matches both, so there the file's name has to say.
 func isForCommand(path string, with proof.Settings) bool {
 	command, ok := with.CommandFor(path)
 	return ok && (len(command.Paths) > 0 || isCalledTest(path))
 }
-
-var testCall = regexp.MustCompile(`(^|[^.\w])((it|test)\(|(it|test|describe)\.)`)
 
 func identity(file *syntax.File, symbol *syntax.Symbol) string {
 	return symbol.Owner + " " + symbol.Tokens.Key() + wantedOutput(file, symbol)
@@ -119,30 +145,31 @@ func wantedOutput(file *syntax.File, symbol *syntax.Symbol) string {
 	return outputComment.FindString(file.Source[symbol.Tokens[0].Offset:symbol.Tokens[len(symbol.Tokens)-1].End()])
 }
 
-func changedIn(path string, file *syntax.File, role source.Role, before map[string]bool) []proof.Test {
-	// Only running a file tells the titles of tests that it generates, as with test.each or a loop.
-	generates := func(statement *syntax.Node) bool {
-		return !before[statement.Tokens.Key()] && testCall.MatchString(statement.Tokens.String())
-	}
-	isScript := file.Language == language.JavaScript || file.Language == language.TypeScript
-	if isScript && language.IsTestFile(path) && slices.ContainsFunc(file.TopLevel, generates) {
-		return []proof.Test{{Path: path}}
-	}
-	// A new row in a table of cases edits the tests that read the table.
-	var tables []string
-	for _, symbol := range file.Symbols {
-		isData := symbol.Kind == syntax.Variable || symbol.Kind == syntax.Constant
-		if isData && (role == source.RoleTest || symbol.Test) && !before[identity(file, symbol)] {
-			tables = append(tables, symbol.Name)
-		}
-	}
-	cases := slices.DeleteFunc(casesOf(file, role), func(test *syntax.Symbol) bool {
-		return before[identity(file, test)] && !slices.ContainsFunc(tables, test.Tokens.Has)
+func changedIn(path string, file *syntax.File, role source.Role, before, after stock) []proof.Test {
+	edited := slices.DeleteFunc(slices.Clone(file.Symbols), func(symbol *syntax.Symbol) bool {
+		return before.symbols[identity(file, symbol)]
 	})
-	return named(path, cases)
+	return testsOf(slices.DeleteFunc(declarations(path, file, role), func(d declaration) bool {
+		isUsed := func(symbol *syntax.Symbol) bool { return d.isEditedBy(symbol, role) }
+		return !after.adds(d, before) && !slices.ContainsFunc(edited, isUsed)
+	}))
 }
 
-// In returns the tests of a file that need not be in the commit.
+// isEditedBy reports whether an edit to a symbol is one to the declaration's tests.
+func (d declaration) isEditedBy(symbol *syntax.Symbol, role source.Role) bool {
+	isTestCode := role == source.RoleTest || symbol.Test
+	switch {
+	case symbol.Kind == syntax.Variable || symbol.Kind == syntax.Constant: // a table of cases, or a macro
+		return (isTestCode || marksTest(symbol.Tokens)) && d.tokens.Has(symbol.Name)
+	case !isTestCode:
+		return false
+	case d.test.Name == "": // The symbol may be a test's body, or a parent class. A class does not use itself.
+		return d.tokens.Has(symbol.Name) && !holds(symbol.Tokens, d.tokens[0])
+	}
+	return slices.Contains(symbol.Modifiers, "static") && d.tokens.Has(`"`+symbol.Name+`"`) // as in @MethodSource
+}
+
+// In returns the tests of a file that need not be in the commit, and the whole file if it may hold others.
 func In(ctx context.Context, tree *source.Tree, file proof.File) ([]proof.Test, error) {
 	parsed, err := tree.Parser().Parse(ctx, file.Path, file.Content)
 	if errors.Is(err, syntax.ErrNoParser) {
@@ -151,11 +178,19 @@ func In(ctx context.Context, tree *source.Tree, file proof.File) ([]proof.Test, 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	tests := named(file.Path, casesOf(parsed, source.RoleTest))
+	tests := testsOf(declarations(file.Path, parsed, roleOfGiven(tree, file.Path)))
 	if len(tests) == 0 { // Only the tool can tell what it holds, or what is wrong with it.
 		return []proof.Test{{Path: file.Path}}, nil
 	}
 	return tests, nil
+}
+
+// roleOfGiven takes a file for tests, unless it is code that holds its own.
+func roleOfGiven(tree *source.Tree, path string) source.Role {
+	if language.Of(path) == language.Rust && roleOf(tree, path) == source.RoleSource {
+		return source.RoleSource
+	}
+	return source.RoleTest
 }
 
 // Named returns the test of a file that has a name, with its class or suite where the file shows one.
@@ -165,21 +200,4 @@ func Named(ctx context.Context, tree *source.Tree, file proof.File, name string)
 		return tests[at]
 	}
 	return proof.Test{Path: file.Path, Name: name}
-}
-
-// placeholder matches a title that is filled in at run time.
-var placeholder = regexp.MustCompile(`%[sdifjop#]|\$[{a-z]`)
-
-func named(path string, cases []*syntax.Symbol) []proof.Test {
-	var tests []proof.Test
-	for _, symbol := range cases {
-		test := proof.Test{Path: path, Name: symbol.Name, Owner: symbol.Owner}
-		if placeholder.MatchString(test.Name) {
-			test.Name = ""
-		}
-		if !slices.Contains(tests, test) {
-			tests = append(tests, test)
-		}
-	}
-	return tests
 }

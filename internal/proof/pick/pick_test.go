@@ -79,7 +79,7 @@ func TestTheBaseGetsInlineRustTestsWithoutTheFix(t *testing.T) {
 	tests, laid := picked(t,
 		gittest.Files{"Cargo.toml": "[package]", "src/lib.rs": file("1", "old")},
 		gittest.Files{"src/lib.rs": file("2", "new")})
-	if diff := cmp.Diff([]proof.Test{{Path: "src/lib.rs", Name: "new"}}, tests); diff != "" {
+	if diff := cmp.Diff([]proof.Test{{Path: "src/lib.rs", Name: "new", Owner: "tests"}}, tests); diff != "" {
 		t.Error(diff)
 	}
 	want := "#![deny(warnings)] use a::{b, c}; const S: T = T { n: 1 }; #[cfg(not(test))] fn real() {} " +
@@ -94,7 +94,8 @@ func TestGeneratedTitlesRunTheWholeFile(t *testing.T) {
 	tests, _ := picked(t, gittest.Files{"a.test.js": plain}, gittest.Files{
 		"a.test.js": plain + "it.each([1, 2])('size %d', (n) => {})\n", "b.test.js": plain + "it('two', () => {})\n",
 	})
-	if diff := cmp.Diff([]proof.Test{{Path: "a.test.js"}, {Path: "b.test.js", Name: "two"}}, tests); diff != "" {
+	want := []proof.Test{{Path: "a.test.js"}, {Path: "b.test.js", Name: "one"}, {Path: "b.test.js", Name: "two"}}
+	if diff := cmp.Diff(want, tests); diff != "" {
 		t.Error(diff)
 	}
 }
