@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -69,6 +70,7 @@ func runTests(cmd *cobra.Command, w *workspace, flags *runFlags, chosen *testCho
 	if err != nil {
 		return err
 	}
+	chosen.dropRepeats(results)
 	for _, test := range chosen.request.Tests {
 		row := newRunResult(chosen.firstScenario(test), results[test])
 		row.Outcome, row.Message = chosen.decide(test, results)
@@ -105,4 +107,17 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 		}
 	}
 	return byTest, nil
+}
+
+// dropRepeats forgets a file that ran whole in case it held more tests, and held none.
+func (t *testChoice) dropRepeats(results map[proof.Test]proof.Result) {
+	t.request.Tests = slices.DeleteFunc(t.request.Tests, func(whole proof.Test) bool {
+		var named []proof.Result
+		for test, result := range results {
+			if test.Path == whole.Path && test.Name != "" && slices.Equal(t.scenarios[test], t.scenarios[whole]) {
+				named = append(named, result)
+			}
+		}
+		return whole.Name == "" && results[whole].Repeats(named)
+	})
 }

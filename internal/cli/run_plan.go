@@ -84,7 +84,8 @@ func (t *testChoice) writtenTests(
 		return calledAs(named, slices.Concat(changed, t.request.Tests)), nil
 	}
 	tests, err := t.testsIn(ctx, named.Path, checkedOut)
-	if called := calledAs(named, tests); err != nil || len(called) > 0 {
+	// A path alone must not pick the whole file where that only stands in for some of its tests.
+	if called := calledAs(named, tests); err != nil || len(called) > 0 && (named.Name != "" || len(tests) == 1) {
 		return called, err
 	}
 	if isExact && !slices.Contains(tests, proof.Test{Path: named.Path}) {

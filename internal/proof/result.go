@@ -48,7 +48,7 @@ type Run struct {
 	// Took leaves out the build.
 	Took time.Duration `json:"took,omitempty"`
 
-	// Cases holds the subtests, parameters or tests of a run that did not pass, for [Result.Sharpen].
+	// Cases holds the subtests, parameters or tests that the run was made of.
 	Cases []Case `json:"-"`
 	// LacksName is set where the test failed only by using a name that the code does not have.
 	LacksName bool `json:"-"`

@@ -23,9 +23,6 @@ func named(name string, run proof.Run) proof.Run {
 func joined(test proof.Test, telling proof.Run, all []proof.Run) proof.Run {
 	const maxName = 300
 	telling.Cases = nil
-	if telling.Status == proof.Passed {
-		return telling
-	}
 	seen := map[string]int{}
 	for _, run := range all {
 		for _, c := range run.Cases[:min(len(run.Cases), mostCases-len(telling.Cases))] {

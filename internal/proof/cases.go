@@ -36,3 +36,21 @@ func (r Runs) ofCase(name string) Runs {
 	}
 	return runs
 }
+
+// Repeats reports whether each case of a result ended on the change as it did in one of the others.
+func (r Result) Repeats(others []Result) bool {
+	type ending struct {
+		name   string
+		status Status
+	}
+	known := map[ending]bool{}
+	for _, other := range others {
+		for _, c := range other.Head.Telling().Cases {
+			known[ending{c.Name, c.Status}] = true
+		}
+	}
+	own := r.Head.Telling()
+	isNew := func(c Case) bool { return !known[ending{c.Name, c.Status}] }
+	isExplained := own.Status == Passed || slices.ContainsFunc(own.Cases, func(c Case) bool { return c.Status == Failed })
+	return len(own.Cases) > 0 && isExplained && !slices.ContainsFunc(own.Cases, isNew)
+}
