@@ -87,6 +87,14 @@ func TestServerThatTheCodeOnlyTalksToIsNotTheRepositorys(t *testing.T) {
 	wantText(t, string(result.Markdown), "| zk | any | S1 |", "| pg_dump | any | S1 |", "| CockroachDB | any | S1 |")
 }
 
+func TestStandInForAServerGivesItNoVersion(t *testing.T) {
+	skipIfShort(t)
+	for image, want := range map[string]string{"redis:7.2": "7.2", "valkey/valkey:8": "any"} {
+		base := gittest.Files{".github/workflows/ci.yml": "services:\n  db:\n    image: " + image + "\n"}
+		wantText(t, string(draftSaying(t, base, nil).Markdown), "| Redis | "+want+" | S1 |")
+	}
+}
+
 func TestTargetLiesInTheModuleOfItsHarness(t *testing.T) {
 	skipIfShort(t)
 	for want, base := range map[string]gittest.Files{

@@ -14,7 +14,7 @@ func (a *assembly) writeWalk() {
 	open := plan.PitfallVerdict{Applies: plan.Maybe, Reason: "raised in §9, with no scenario"}
 	named := plan.PitfallVerdict{Applies: plan.Maybe}
 	var hints []plan.Citation
-	rest := plan.PitfallVerdict{Applies: plan.No, Reason: "no hypothesis about this change leads there"}
+	rest := plan.PitfallVerdict{Applies: plan.No, Reason: "the drafter tied no hypothesis to these"}
 	if a.ByRules {
 		rest = plan.PitfallVerdict{Applies: plan.Maybe, Reason: "no rule matched, which is no all-clear"}
 	}

@@ -69,15 +69,21 @@ type server struct {
 
 var servers = []server{
 	{"PostgreSQL", imageOf("postgres|postgresql"), words.Phrases("postgres*, pgx*, psycopg*, asyncpg, lib pq")},
-	{"Redis", imageOf("redis|valkey"), words.Of("redis ioredis redigo jedis")},
-	{"MySQL", imageOf("mysql|mariadb"), words.Of("mysql pymysql mariadb")},
+	{"Redis", imageOf("redis", "valkey"), words.Of("redis ioredis redigo jedis")},
+	{"MySQL", imageOf("mysql", "mariadb"), words.Of("mysql pymysql mariadb")},
 	{"MongoDB", imageOf("mongo"), words.Of("mongo mongodb pymongo mongoose")},
-	{"Kafka", imageOf("kafka|cp-kafka|redpanda"), words.Of("kafka rdkafka sarama")},
+	{"Kafka", imageOf("kafka", "cp-kafka", "redpanda"), words.Of("kafka rdkafka sarama")},
 	{"RabbitMQ", imageOf("rabbitmq"), words.Of("rabbitmq amqp amqplib pika")},
 }
 
-func imageOf(names string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)image: *["']?(?:[\w.-]+/)*(?:` + names + `)(?::(?:v?(\d[\d.]*))?|["'\s]|$)`)
+// imageOf captures the version of the server's own image. One that stands in for it has numbers of its own.
+func imageOf(names string, standIns ...string) *regexp.Regexp {
+	const end = `["'\s]|$`
+	images := `(?:` + names + `)(?::(?:v?(\d[\d.]*))?|` + end + `)`
+	for _, name := range standIns {
+		images += `|` + name + `(?::|` + end + `)`
+	}
+	return regexp.MustCompile(`(?m)image: *["']?(?:[\w.-]+/)*(?:` + images + `)`)
 }
 
 // Servers lists the servers that a test of the files needs. A server counts where the project's CI or

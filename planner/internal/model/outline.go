@@ -125,7 +125,7 @@ func quoteIDs(text string) string {
 	return out.String()
 }
 
-var occasion = regexp.MustCompile(`(?i)^(if|when|once|before|after)\b`)
+var occasion = regexp.MustCompile(`(?i)^(if|when|whenever|once|before|after|on|upon|at|with)\b`)
 
 // revisit makes a sentence of an occasion, such as "If the format changes".
 func revisit(text string) string {
