@@ -65,3 +65,14 @@ func TestDefinitionInTheChangesLanguageHidesItsPorts(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestSearchCountsTrulyAndLetsNoFileCrowdOutTheRest(t *testing.T) {
+	for lines, want := range map[int]string{20: "21 of 21 lines", 50: "35 of at least 41 lines"} {
+		got := lookUpIn(t, gittest.Files{
+			"wal/a.go": strings.Repeat("// quorum\n", lines), "far/away/b.go": "// quorum\n",
+		}, Lookup{"search", "quorum"})
+		if !strings.Contains(got, want) || !strings.Contains(got, "far/away/b.go:1") {
+			t.Errorf("want %s, got\n%s", want, got)
+		}
+	}
+}

@@ -50,7 +50,8 @@ func (d *Dossier) callers(ctx context.Context, name string, qualifiers []string)
 func (d *Dossier) unlinkedUses(ctx context.Context, name string) Piece {
 	const mostRead, mostShown = 40, 12
 	var lines []Line
-	for _, hit := range take.First(d.hits(ctx, source.Search{Patterns: []string{name}, Words: true}), mostRead) {
+	hits, isAll := d.hits(ctx, source.Search{Patterns: []string{name}, Words: true})
+	for _, hit := range take.First(hits, mostRead) {
 		if d.ships(ctx, hit) && d.isUnresolved(ctx, hit, name) {
 			lines = append(lines, hitLine(hit))
 		}
@@ -58,8 +59,8 @@ func (d *Dossier) unlinkedUses(ctx context.Context, name string) Piece {
 	if len(lines) == 0 {
 		return Piece{}
 	}
-	piece := Item(SectionLookups, "%s also stands where the code does not say whose it is (%d of %d lines)",
-		name, min(len(lines), mostShown), len(lines))
+	piece := Item(SectionLookups, "%s also stands where the code does not say whose it is (%s)",
+		name, shareOf(mostShown, len(lines), isAll && len(hits) <= mostRead))
 	piece.Lines, piece.Divisible = append(piece.Lines, take.First(lines, mostShown)...), true
 	return piece
 }
@@ -83,11 +84,11 @@ func (d *Dossier) isUnresolved(ctx context.Context, hit source.Hit, name string)
 
 func (d *Dossier) search(ctx context.Context, text string) []Piece {
 	const shown, followed = 35, 10
-	hits := d.hits(ctx, source.Search{Patterns: []string{text}})
+	hits, isAll := d.hits(ctx, source.Search{Patterns: []string{text}})
 	if len(hits) == 0 {
 		return nil
 	}
-	piece := Item(SectionLookups, "search %s: %d of %d lines found", text, min(len(hits), shown), len(hits))
+	piece := Item(SectionLookups, "search %s: %s found", text, shareOf(shown, len(hits), isAll))
 	for i, hit := range take.First(hits, shown) {
 		piece.Lines = append(piece.Lines, hitLine(hit))
 		// What is done with a value often shows only in the next lines.
@@ -102,20 +103,36 @@ func (d *Dossier) search(ctx context.Context, text string) []Piece {
 	return []Piece{piece}
 }
 
-// hits searches the head commit. What ships comes first, nearest to the change first.
-func (d *Dossier) hits(ctx context.Context, search source.Search) []source.Hit {
-	search.MaxPerFile, search.MaxHits, search.Keep = 12, 400, IsOwn
-	hits, _ := d.head.Search(ctx, search)
+// hits searches the head commit. What ships comes first, nearest to the change first, and a file's later lines
+// give way to other files. isAll is false where a bound may have left lines out.
+func (d *Dossier) hits(ctx context.Context, search source.Search) (hits []source.Hit, isAll bool) {
+	const firstOfFile, later, notShipped = 12, 100, 1000
+	search.MaxPerFile, search.MaxHits, search.Keep = 40, 1200, IsOwn
+	hits, _ = d.head.Search(ctx, search)
+	isAll = len(hits) < search.MaxHits
 	origin := cmp.Or(d.changedPaths()...)
-	remoteness := map[source.Hit]int{}
+	remoteness, inFile := map[source.Hit]int{}, map[string]int{}
 	for _, hit := range hits {
+		inFile[hit.Path]++
+		isAll = isAll && inFile[hit.Path] < search.MaxPerFile
 		remoteness[hit] = source.Distance(hit.Path, origin)
+		if inFile[hit.Path] > firstOfFile {
+			remoteness[hit] += later
+		}
 		if !d.ships(ctx, hit) {
-			remoteness[hit] += 100
+			remoteness[hit] += notShipped
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b source.Hit) int { return cmp.Compare(remoteness[a], remoteness[b]) })
-	return hits
+	return hits, isAll
+}
+
+// shareOf says how many of the lines that were found are shown.
+func shareOf(most, found int, isAll bool) string {
+	if isAll {
+		return fmt.Sprintf("%d of %d lines", min(most, found), found)
+	}
+	return fmt.Sprintf("%d of at least %d lines", min(most, found), found)
 }
 
 func (d *Dossier) ships(ctx context.Context, hit source.Hit) bool {
