@@ -26,8 +26,6 @@ var excuses = map[string]string{
 
 const unquoted = "A second reading upheld this. It gets no warning, because its quotations could not be found."
 
-const seeWarning = "Its warning says why."
-
 // revise makes a scenario agree with the second reading, whose warning may be nil.
 func (s *proposal) revise(v verdict, warning *outline.Warning) {
 	for _, c := range take.First(v.Corrected, 1) {
@@ -55,7 +53,7 @@ func (s *proposal) revise(v verdict, warning *outline.Warning) {
 	case warning == nil:
 		s.Why = strings.TrimSpace(excuses[v.Verdict] + " " + cmp.Or(v.Reason, s.Why))
 	case len(v.Corrected) > 0 || predicted != [2]string{s.OnChange, s.OnBase} || guessing.MatchString(s.Why):
-		s.Why = seeWarning
+		s.Why = "Its warning says why."
 	}
 }
 
@@ -99,7 +97,8 @@ func (d *Drafter) joinRepeats() {
 			}
 		}
 		if best != nil {
-			scenarios[i].repeats, scenarios[i].OnChange, scenarios[i].Why = best, fails, seeWarning
+			why := "It shares its warning with another scenario." + strings.TrimPrefix(s.Why, excuses[repeated])
+			scenarios[i].repeats, scenarios[i].OnChange, scenarios[i].Why = best, fails, why
 		}
 	}
 }
