@@ -20,8 +20,11 @@ func (d *Drafter) refute(ctx context.Context) {
 	var predicted []*proposal
 	var cited []dossier.Cited
 	for i := range d.design.Scenarios {
-		if s := &d.design.Scenarios[i]; s.needsRefuting() {
+		switch s := &d.design.Scenarios[i]; {
+		case s.needsRefuting():
 			predicted, cited = append(predicted, s), append(cited, take.First(s.Where, maxCitations)...)
+		case s.OnChange == fails && s.Harm == minor && !s.restored:
+			s.Why = excuses[minor] + " " + s.Why
 		}
 	}
 	if len(predicted) > 0 {

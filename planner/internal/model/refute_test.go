@@ -48,6 +48,9 @@ func TestFailureThatIsNoWarningSaysWhy(t *testing.T) {
 	}))
 	wantIn(t, o.Scenarios[0].Expected.Why, "the harm is minor. One retry clears it.")
 	wantIn(t, o.Residual[0].Revisit, "Revisit if retries are capped.")
+
+	o, _ = draft(t, lazySync(t, nil), predicting(llmtest.Values{"harm": minor, "why": "It logs twice."}))
+	wantIn(t, o.Scenarios[0].Expected.Why, "the harm is minor. It logs twice.")
 }
 
 // noticing refutes the first round's prediction, notices defects, and gives each of them the next verdict.
