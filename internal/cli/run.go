@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testplan/testplan/internal/proof"
+	"github.com/testplan/testplan/internal/proof/pick"
 )
 
 func newRunCommand() *cobra.Command {
@@ -93,6 +94,7 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 	}
 	defer session.Close()
 	session.Borrow(t.borrowed)
+	isAdded := func(name string) bool { return pick.AddsName(cmd.Context(), t.change.Pair, name) }
 	byTest := map[proof.Test]proof.Result{}
 	for _, request := range t.requests() {
 		results, err := session.Run(cmd.Context(), request)
@@ -101,7 +103,7 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 		}
 		for _, result := range results {
 			if _, isModels := t.byModel[result.Test]; !isModels {
-				result = result.Sharpen()
+				result = result.Sharpen(isAdded)
 			}
 			byTest[result.Test] = result
 		}

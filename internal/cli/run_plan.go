@@ -88,7 +88,7 @@ func (t *testChoice) writtenTests(
 	if called := calledAs(named, tests); err != nil || len(called) > 0 && (named.Name != "" || len(tests) == 1) {
 		return called, err
 	}
-	if isExact && !slices.Contains(tests, proof.Test{Path: named.Path}) {
+	if isExact && !slices.Equal(tests, []proof.Test{{Path: named.Path}}) {
 		return nil, nil
 	}
 	if !t.change.Base.Has(named.Path) { // The file was made for the scenario, whatever its tests are called.
@@ -114,10 +114,14 @@ func (t *testChoice) followedTests(
 		return inPlace, nil
 	}
 	tests, err := t.testsIn(ctx, now.Path, checkedOut)
-	if stayed && isTarget || now.Name == "" || slices.Contains(tests, proof.Test{Path: now.Path}) {
+	if stayed && isTarget || now.Name == "" {
 		return tests, err
 	}
-	return calledAs(now, tests), err
+	called, whole := calledAs(now, tests), proof.Test{Path: now.Path}
+	if len(called) == 0 && slices.Contains(tests, whole) {
+		return []proof.Test{whole}, err
+	}
+	return called, err
 }
 
 // calledAs keeps the tests that have the name which a plan gives, perhaps after their class or module.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/testplan/testplan/internal/code/syntax"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
 )
 
@@ -49,6 +51,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
 			env.Setenv("TESTPLAN_GITHUB_URL", "http://127.0.0.1:1")
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "cgo" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return syntax.TreeSitter, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":    expectStatus,

@@ -6,8 +6,8 @@ import (
 )
 
 // Sharpen keeps a base that does not pass from hiding what the change did to a person's test. A model's test is
-// judged whole, since it is offered as one that passes on the base.
-func (r Result) Sharpen() Result {
+// judged whole, since it is offered as one that passes on the base. isAdded knows the names that the change adds.
+func (r Result) Sharpen(isAdded func(name string) bool) Result {
 	if r.Head.All(Failed) && !r.Base.All(Passed) {
 		for _, c := range r.Head[0].Cases {
 			if head, base := r.Head.ofCase(c.Name), r.Base.ofCase(c.Name); head.All(Failed) && base.All(Passed) {
@@ -18,8 +18,9 @@ func (r Result) Sharpen() Result {
 		}
 	}
 	// A script finds out as it runs what a compiler would have refused to build.
-	hasNames := func(run Run) bool { return !run.LacksName }
-	if len(r.Base) > 0 && !slices.ContainsFunc(r.Base, hasNames) && hasNames(r.Head.Telling()) {
+	lacked := r.Base.Telling().Lacks
+	isOld := func(name string) bool { return !isAdded(name) || slices.Contains(r.Head.Telling().Lacks, name) }
+	if r.Base.All(Failed) && len(lacked) > 0 && !slices.ContainsFunc(lacked, isOld) {
 		r.Base = Runs{{Status: Unbuilt, Message: r.Base[0].Message}}
 	}
 	return r
@@ -51,6 +52,7 @@ func (r Result) Repeats(others []Result) bool {
 	}
 	own := r.Head.Telling()
 	isNew := func(c Case) bool { return !known[ending{c.Name, c.Status}] }
-	isExplained := own.Status == Passed || slices.ContainsFunc(own.Cases, func(c Case) bool { return c.Status == Failed })
+	hasFailed := func(c Case) bool { return c.Status == Failed }
+	isExplained := own.Status == Passed || slices.ContainsFunc(own.Cases, hasFailed)
 	return len(own.Cases) > 0 && isExplained && !slices.ContainsFunc(own.Cases, isNew)
 }

@@ -50,8 +50,8 @@ type Run struct {
 
 	// Cases holds the subtests, parameters or tests that the run was made of.
 	Cases []Case `json:"-"`
-	// LacksName is set where the test failed only by using a name that the code does not have.
-	LacksName bool `json:"-"`
+	// Lacks holds the names that the test's own lines did not find, where it failed in no other way.
+	Lacks []string `json:"-"`
 }
 
 // Case is how one part of a test ended.

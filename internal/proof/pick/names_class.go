@@ -18,9 +18,13 @@ var (
 	pytestName = regexp.MustCompile(`^(test_|Test|\*$)`)
 	// pythonRenamer matches a decorator that puts others in a test's place.
 	pythonRenamer = regexp.MustCompile(`^@[\w.]*(parameterized|ddt)`)
+	// inertDecorator matches what is often put on a class, and adds no test to it.
+	inertDecorator = regexp.MustCompile(`^@([\w.]+\.)?(patch|mark|skip|skipIf|skipUnless)\b`)
 	// javaRunner matches an annotation by which a class gets tests other than its marked methods.
 	javaRunner = regexp.MustCompile(`^@([\w.]+\.)?(RunWith|Test|Suite|ParameterizedClass)\b`)
 )
+
+func mayAddTests(decorator string) bool { return !inertDecorator.MatchString(decorator) }
 
 func (r *reading) python() {
 	if r.role != source.RoleTest || len(r.cases) == 0 && !language.IsTestFile(r.path) {
@@ -30,7 +34,7 @@ func (r *reading) python() {
 		class := r.classOf(test)
 		isRenamed := slices.ContainsFunc(test.Attributes, pythonRenamer.MatchString) ||
 			class != nil && slices.ContainsFunc(class.Attributes, pythonRenamer.MatchString)
-		if isRenamed || class != nil && !strings.HasPrefix(class.Name, "Test") && !r.isUnittest(class) {
+		if isRenamed || class != nil && !r.isCollected(class) {
 			r.unnamed(test.Tokens)
 		} else {
 			r.named(test, test.Owner, test.Name)
@@ -40,7 +44,7 @@ func (r *reading) python() {
 		switch {
 		case symbol.Kind == syntax.Type:
 			mayRun := strings.HasPrefix(symbol.Name, "Test") || r.isUnittest(symbol) || r.extendsTests(symbol)
-			if mayRun && (inherits(symbol) || len(symbol.Attributes) > 0) {
+			if mayRun && (inherits(symbol) || slices.ContainsFunc(symbol.Attributes, mayAddTests)) {
 				r.unnamedClass(symbol)
 			}
 		case pytestName.MatchString(symbol.Name) && len(symbol.Value) > 0 && symbol.Value[0].Kind == syntax.Ident:
@@ -48,7 +52,7 @@ func (r *reading) python() {
 		}
 	}
 	for _, imported := range r.Imports {
-		if pytestName.MatchString(imported.Name) && !emptyBase.MatchString(imported.Name) {
+		if pytestName.MatchString(imported.Name) && !emptyBase.MatchString(imported.Name) && !r.uses(imported.Name) {
 			r.unnamed(syntax.Tokens{{Text: imported.Path}})
 		}
 	}
@@ -58,6 +62,20 @@ func (r *reading) python() {
 			r.unnamed(statement.Tokens)
 		}
 	}
+}
+
+// uses reports whether a declaration mentions an imported name. A test is imported only to be collected.
+func (r *reading) uses(name string) bool {
+	return name != "*" && slices.ContainsFunc(r.Symbols, func(s *syntax.Symbol) bool { return s.Tokens.Has(name) })
+}
+
+// isCollected takes a class that is named for tests, and has a parent from elsewhere, for a TestCase.
+func (r *reading) isCollected(class *syntax.Symbol) bool {
+	isImported := func(name string) bool {
+		return name != "object" && name != "ABC" && r.classBefore(class, name) == nil
+	}
+	return strings.HasPrefix(class.Name, "Test") || r.isUnittest(class) ||
+		strings.Contains(class.Name, "Test") && slices.ContainsFunc(class.Supers, isImported)
 }
 
 // isUnittest reports whether a class seems to descend from TestCase, so that it is collected whatever its name.

@@ -57,6 +57,9 @@ func TestAFileRunsWholeIfItMayHoldATestThatCannotBeNamed(t *testing.T) {
 		{py, "from shared import test_a", "test_ok, *"},
 		{py, "for n in rows: globals()[n] = make(n)", "test_ok, *"},
 		{py, "class A(unittest.TestCase):\n def test_a(s): pass", "test_ok, A.test_a"},
+		{py, "class ATests(DbCase):\n def test_a(s): pass", "test_ok, ATests.test_a, *"},
+		{py, "@patch('a')\nclass TestA:\n def test_a(s): pass", "test_ok, TestA.test_a"},
+		{py, "from web import TestClient\nclient = TestClient(app)", "test_ok"},
 		{py, "from unittest import TestCase\ntest_rows = [1]\nclass Fake(Store): pass\nunittest.main()", "test_ok"},
 
 		{rs, "macro_rules! t { ($n:ident) => { #[test] fn $n() {} } }\nt!(a);", "ok, *"},

@@ -67,7 +67,7 @@ func cargoRecipe(j job) (Recipe, error) {
 				"sh "+launcher+" --list --format terse >"+list,
 			),
 			Test: lines(
-				"names=$({ "+strings.Join(greps, " || ")+"; } | sed 's/: test$//')",
+				"names=$({ "+strings.Join(greps, " || ")+"; } | "+withoutOtherFiles(j, crate)+"sed 's/: test$//')",
 				`[ -n "$names" ] || { echo 'the crate leaves this test out; check its mod and cfg'; exit 1; }`,
 				"set -f; export RUST_BACKTRACE=1",
 				in(crate, "sh "+launcher+" -Zunstable-options --format json --exact $names >"+report),
@@ -143,6 +143,22 @@ func (m cargoManifest) featuresFor(j job, target cargoTarget) []string {
 	}
 	slices.Sort(features)
 	return slices.Compact(features)
+}
+
+var fileModule = regexp.MustCompile(`(?m)^(?:pub\S* )?mod (\w+);`)
+
+// withoutOtherFiles keeps a source file that holds its own tests from standing for those of all the files below it.
+func withoutOtherFiles(j job, crate string) string {
+	text := j.read(j.Path)
+	var modules []string
+	for _, found := range fileModule.FindAllStringSubmatch(text, -1) {
+		modules = append(modules, found[1])
+	}
+	isSource := strings.HasPrefix(within(crate, j.Path), "src/")
+	if j.Name != "" || len(modules) == 0 || !isSource || !strings.Contains(text, "mod tests {") {
+		return ""
+	}
+	return words("grep", "-Ev", "(^|::)("+strings.Join(modules, "|")+")::") + " | "
 }
 
 // rustPath is the test's name within its file.

@@ -34,3 +34,14 @@ func TestRustNamesPickTheirOwnTests(t *testing.T) {
 		}
 	}
 }
+
+func TestWholeCrateRootLeavesOutTheTestsOfItsOtherFiles(t *testing.T) {
+	const root = "mod disk;\npub mod log;\n#[cfg(test)]\nmod tests {}\n"
+	j := job{Test: proof.Test{Path: "src/lib.rs"}, overlay: map[string]string{"src/lib.rs": root}}
+	if got := withoutOtherFiles(j, "."); !strings.Contains(got, "(disk|log)::") {
+		t.Errorf("got %q", got)
+	}
+	if j.Name = "a"; withoutOtherFiles(j, ".") != "" {
+		t.Error("a named test is filtered")
+	}
+}

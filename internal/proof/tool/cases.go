@@ -34,24 +34,41 @@ func joined(test proof.Test, telling proof.Run, all []proof.Run) proof.Run {
 			telling.Cases = append(telling.Cases, c)
 		}
 	}
-	failsOtherwise := func(run proof.Run) bool { return run.Status == proof.Failed && !lacksName(test, run) }
-	telling.LacksName = telling.Status == proof.Failed && !slices.ContainsFunc(all, failsOtherwise)
+	telling.Lacks = lackedNames(test, all)
 	return telling
 }
 
+// lackedNames returns nothing if any run failed for another reason.
+func lackedNames(test proof.Test, runs []proof.Run) []string {
+	var names []string
+	for _, run := range runs[:min(len(runs), mostCases)] {
+		name := lackedName(test, run)
+		if run.Status == proof.Failed && name == "" {
+			return nil
+		}
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 var (
-	absentName = regexp.MustCompile(`^(\w+Error: )?\S.* is not a (function|constructor)\b|` +
-		`^(Import|ModuleNotFound)Error|^AttributeError: .* has no attribute|^TypeError: .* got an unexpected keyword`)
+	absentName = regexp.MustCompile(`(\w+)\)? is not a (?:function|constructor)\b|` +
+		`(?:has no attribute|cannot import name|No module named) '(?:\w+\.)*(\w+)'`)
 	pythonFrame = regexp.MustCompile(`(?m)^\S.*\.py:\d+: `)
 )
 
-// lacksName reports whether the test's own line used a name that is not there. The same error from deeper in is
-// a fault of the code, and so is a None that the code returned.
-func lacksName(test proof.Test, run proof.Run) bool {
+// lackedName returns the name that the test's own line did not find. The same error from deeper in is a fault
+// of the code.
+func lackedName(test proof.Test, run proof.Run) string {
 	innermost := scriptFrame.FindString(run.Trace)
 	if frames := pythonFrame.FindAllString(run.Trace, -1); len(frames) > 0 {
 		innermost = frames[len(frames)-1]
 	}
-	return run.Failure == proof.Crash && absentName.MatchString(run.Message) &&
-		!strings.Contains(run.Message, "'NoneType'") && strings.Contains(innermost, path.Base(test.Path)+":")
+	match := absentName.FindStringSubmatch(firstLine(run.Message))
+	if match == nil || run.Failure != proof.Crash || !strings.Contains(innermost, path.Base(test.Path)+":") {
+		return ""
+	}
+	return match[1] + match[2]
 }

@@ -18,7 +18,8 @@ func compare(tool string, test proof.Test, head, base string) (proof.Outcome, st
 		}
 		return proof.Runs{Recipe{Tool: tool, Test: test}.Read(raw)}
 	}
-	return proof.Decide(proof.Result{Head: read(head), Base: read(base)}.Sharpen())
+	isAdded := func(name string) bool { return name == "n" }
+	return proof.Decide(proof.Result{Head: read(head), Base: read(base)}.Sharpen(isAdded))
 }
 
 // goReport takes ends such as "fail T/a".
@@ -108,7 +109,7 @@ func TestBaseThatLacksANameCannotLoadTheTest(t *testing.T) {
 		{"pytest", passed, pytest(own, "ImportError: cannot import name 'n'"), proof.Passes},
 		{"pytest", pytest(own, absent), pytest(own, absent), proof.Preexisting},
 		{"pytest", passed, pytest("kv.py", absent), proof.Fixed},
-		{"pytest", passed, pytest(own, "AttributeError: 'NoneType' object has no attribute 'n'"), proof.Fixed},
+		{"pytest", passed, pytest(own, "AttributeError: 'str' object has no attribute 'get'"), proof.Fixed},
 		{"node", node(own, "lost"), node(own, "kv.n is not a function"), proof.NewCode},
 		{"node", node(own, "lost"), node("kv.js", "kv.n is not a function"), proof.Preexisting},
 	} {
