@@ -98,3 +98,14 @@ func TestAStampNoticesOnlyChangesToTheSpecification(t *testing.T) {
 		}
 	}
 }
+
+func TestStampOfTheFirstReleaseStillHolds(t *testing.T) {
+	stamped := []byte("// AUTO-GENERATED from p.md, scenario S1 [spec b1ae3fb8]")
+	for faults, want := range map[string]bool{"(a) Kill it. (b) Cut the power.": false, "(a) Kill it.": true} {
+		s := plan.Scenario{ID: "S1", Name: "kept", Workload: "Append.", Faults: faults, Oracle: "Nothing is lost."}
+		p := parse(t, string(plan.Render(&plan.Plan{Slug: "wal", Scenarios: []plan.Scenario{s}})))
+		if got := p.ChangedSince(p.Scenario("S1"), stamped); got != want {
+			t.Errorf("%s: changed is %v", faults, got)
+		}
+	}
+}

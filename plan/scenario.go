@@ -135,24 +135,41 @@ func (p *Plan) Stamp(s *Scenario, code string) string {
 		return code
 	}
 	end := header[3]
-	return code[:end] + " [spec " + p.spec(s) + "]" + code[end:]
+	return code[:end] + " [spec " + spec(p.steps(s)) + "]" + code[end:]
 }
 
 // ChangedSince reports whether a test file was stamped for another version of the scenario.
 func (p *Plan) ChangedSince(s *Scenario, test []byte) bool {
 	match := stamp.FindSubmatch(test)
-	return match != nil && string(match[1]) != p.spec(s)
+	steps := p.steps(s)
+	return match != nil && string(match[1]) != spec(steps) && string(match[1]) != formerSpec(steps)
 }
 
-func (p *Plan) spec(s *Scenario) string {
+func (p *Plan) steps(s *Scenario) []string {
 	parts := []string{s.Workload, s.Faults, s.Oracle}
 	if id, _, isArm := strings.Cut(s.ID, "/"); isArm {
 		if parent := p.Scenario(id); parent != nil {
 			parts = append(parts, parent.Workload, parent.Faults, parent.Oracle)
 		}
 	}
-	for i := range parts {
-		parts[i] = canonical(parts[i])
+	return parts
+}
+
+func spec(steps []string) string {
+	parts := make([]string, len(steps))
+	for i, step := range steps {
+		parts[i] = canonical(step)
 	}
 	return hash(strings.Join(parts, "\n"))[:8]
+}
+
+var openingAside = regexp.MustCompile(`^\([^()]{0,60}\)`)
+
+// formerSpec is the stamp of the first release, which took a step's opening "(a)" for part of its label.
+func formerSpec(steps []string) string {
+	parts := make([]string, len(steps))
+	for i, step := range steps {
+		parts[i] = openingAside.ReplaceAllString(step, "")
+	}
+	return spec(parts)
 }

@@ -23,14 +23,21 @@ func (j *proveJob) subjects(ctx context.Context, request planner.Request) ([]pro
 	if err != nil {
 		return nil, err
 	}
+	isProved := false
 	for _, w := range p.StartHere.Warnings {
 		if w.State == plan.Reproduced && len(j.flags.scenarios) == 0 {
+			isProved = true
 			j.note("%s is reproduced already. `testplan run %s` runs its test again.", w.ID, j.planFile)
 		}
 	}
 	subjects, err := prove.Subjects(p, j.flags.scenarios)
-	if err == nil && len(subjects) == 0 {
-		j.note("%s has no warning to prove. To have a scenario's test written, give --scenario S1.", j.planFile)
+	const advice = "To have a scenario's test written, give --scenario S1."
+	switch {
+	case err != nil || len(subjects) > 0 || isProved:
+	case p.Origin.Drafter == planner.DrafterRules:
+		j.note("Rules drafted %s, and they give no warnings. `testplan draft` has the model look. %s", j.planFile, advice)
+	default:
+		j.note("%s has no warning to prove. %s", j.planFile, advice)
 	}
 	return subjects, err
 }
@@ -41,7 +48,10 @@ func (j *proveJob) findOrDraft(ctx context.Context, request planner.Request) err
 	hasWorkTree := c.Repo.WorkTree() != ""
 	if hasWorkTree {
 		for file, p := range draftedPlans(c.Repo, c.Base.Has) {
-			if p.Mode != plan.ProjectWide && c.HasFingerprint(p.Origin.Fingerprint) {
+			// Only a model gives warnings, so a plan that none has seen would pass for a clean change.
+			isExamined := p.Origin.Drafter == planner.DrafterModel && !p.Origin.Fallback
+			willDo := isExamined || len(j.flags.scenarios) > 0
+			if willDo && p.Mode != plan.ProjectWide && c.HasFingerprint(p.Origin.Fingerprint) {
 				j.planFile = onDisk(c.Repo, file)
 				return nil
 			}

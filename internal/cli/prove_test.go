@@ -18,6 +18,7 @@ import (
 	"github.com/testplan/testplan/internal/testkit/gittest"
 	"github.com/testplan/testplan/internal/testkit/llmtest"
 	"github.com/testplan/testplan/plan"
+	"github.com/testplan/testplan/planner"
 )
 
 const cachedStore = `package kv
@@ -195,6 +196,18 @@ func TestProveClaimsNothingThatDidNotRun(t *testing.T) {
 	t.Setenv("TESTPLAN_MODEL", "")
 	if _, _, err := s.prove(); err == nil || !strings.Contains(err.Error(), "TESTPLAN_MODEL") {
 		t.Errorf("got %v with no model", err)
+	}
+}
+
+func TestProveDraftsAgainAfterAnOutage(t *testing.T) {
+	s := newStaleStore(t, func(string) string { return overwriteTest })
+	s.model.Respond(func(llmtest.Call) llmtest.Response { return llmtest.Response{Status: http.StatusUnauthorized} })
+	if _, _, err := s.prove("--scenario", "S1"); err == nil || s.plan().Origin.Drafter != planner.DrafterRules {
+		t.Fatalf("got %v, with the plan:\n%s", err, s.plan().Source())
+	}
+	s.model.Respond(llmtest.Warn)
+	if stdout, stderr, _ := s.prove(); len(s.plan().StartHere.Warnings) == 0 || !strings.Contains(stdout, "W1") {
+		t.Errorf("no model examined the change:\n%s\n%s", stdout, stderr)
 	}
 }
 

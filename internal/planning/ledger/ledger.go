@@ -204,6 +204,11 @@ func describe(p Plan, whole *plan.Scenario, test gate.Test) *Scenario {
 	results := slices.DeleteFunc(slices.Concat(whole.Results, own.Results), func(r plan.Result) bool {
 		return !slices.Contains(proof.Outcomes(), proof.Outcome(r.Outcome)) // The self-check reports these.
 	})
+	// A model may since have tried another test, which does not speak for this one.
+	isOther := func(r plan.Result) bool { return r.Test.Path != s.Test.Path || !s.isNamed(r.Test.Name) }
+	if ofTest := slices.DeleteFunc(slices.Clone(results), isOther); len(ofTest) > 0 {
+		results = ofTest
+	}
 	if len(results) > 0 {
 		s.Result = &results[len(results)-1]
 	}

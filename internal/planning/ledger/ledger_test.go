@@ -101,6 +101,25 @@ func TestEachTestHasItsState(t *testing.T) {
 	}
 }
 
+func TestLastResultIsThatOfTheTestShown(t *testing.T) {
+	s := scenario("S1", "kept")
+	s.Results = []plan.Result{
+		{Test: plan.Test{Path: "wal/kept_test.go", Name: "Test_kept"}, Outcome: "reproduced", Head: "1111111", Base: "2222222"},
+		{Test: plan.Test{Path: "wal/other_test.go", Name: "TestOther"}, Outcome: "passes", Head: "1111111", Base: "2222222"},
+	}
+	repo := gittest.New(t)
+	head := repo.Commit("Plan", gittest.Files{
+		plan.Dir + "/wal-1.md": planOf(durable, "`wal/wal.go`", s), "wal/kept_test.go": goTest("Test_kept", checks),
+	})
+	sum, err := ledger.Read(t.Context(), open(t, repo, "", head).Pair)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := sum.Scenarios[0].Result; got == nil || got.Outcome != "reproduced" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestFollowAgreesWithRead(t *testing.T) {
 	const file, other = "wal/guard_test.go", "\nfunc TestOther(t *testing.T) { t.Fail() }\n"
 	guard, rest := goTest("Test_guard", checks), "package wal\n"+other

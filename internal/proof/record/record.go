@@ -39,9 +39,9 @@ func Of(p *plan.Plan, results map[string][]plan.Result) plan.Record {
 		fresh, isFresh := results[s.ID]
 		switch {
 		case isFresh:
-			all = append(all, scenario{s.ID, fresh, true})
+			all = append(all, scenario{id: s.ID, results: fresh, before: s.Results, fresh: true})
 		case len(s.Results) > 0 || len(s.Arms) == 0 && s.Declined == "":
-			all = append(all, scenario{s.ID, s.Results, false})
+			all = append(all, scenario{id: s.ID, results: s.Results})
 		}
 	}
 	record := plan.Record{Results: results, Residual: residual(all), Confidence: confidence(all)}
@@ -54,9 +54,10 @@ func Of(p *plan.Plan, results map[string][]plan.Result) plan.Record {
 }
 
 type scenario struct {
-	id      string
-	results []plan.Result
-	fresh   bool
+	id string
+	// before holds the results that fresh ones replace.
+	results, before []plan.Result
+	fresh           bool
 }
 
 func (s scenario) has(outcomes ...proof.Outcome) bool {
@@ -68,6 +69,25 @@ func (s scenario) has(outcomes ...proof.Outcome) bool {
 func (s scenario) caught() bool { return s.has(proof.Reproduced, proof.NewCode) }
 func (s scenario) passed() bool { return s.has(proof.Passes, proof.Fixed) }
 func (s scenario) unsure() bool { return s.has(proof.Preexisting, proof.Flaky) }
+
+// showsFix does not count a test that was edited until it passed on the very code on which it had failed.
+func (s scenario) showsFix() bool {
+	return slices.ContainsFunc(s.results, func(now plan.Result) bool {
+		isSameCode := func(then plan.Result) bool { return then.Fingerprint == now.Fingerprint }
+		isSameCatch := func(then plan.Result) bool {
+			return proof.Outcome(then.Outcome).IsCatch() && then.TestHash == now.TestHash
+		}
+		isNews := !slices.ContainsFunc(s.before, isSameCode) || slices.ContainsFunc(s.before, isSameCatch)
+		return isNews && scenario{results: []plan.Result{now}}.passed()
+	})
+}
+
+// discounted reports a test that ran on the change to no outcome, as when its control fails or the base skips it.
+func (s scenario) discounted() bool {
+	return slices.ContainsFunc(s.results, func(r plan.Result) bool {
+		return r.Outcome == string(proof.NotRun) && r.HeadRuns > 0
+	})
+}
 
 func (s scenario) shows(warning plan.Warning) bool {
 	parent, _, _ := strings.Cut(s.id, "/")
@@ -98,7 +118,7 @@ func stateOf(warning plan.Warning, warnings []plan.Warning, all []scenario) plan
 		return warning.State
 	case some(scenario.caught):
 		return plan.Reproduced
-	case warning.State == plan.Reproduced && some(scenario.passed) && !some(scenario.unsure):
+	case warning.State == plan.Reproduced && some(scenario.showsFix) && !some(scenario.unsure):
 		return plan.Fixed
 	case warning.State == plan.NotTried && (some(scenario.passed) || some(scenario.unsure)):
 		return plan.NotConfirmed
@@ -122,15 +142,19 @@ func sentence(format string, all []scenario, is func(scenario) bool) string {
 
 func residual(all []scenario) string {
 	ran := func(s scenario) bool { return s.caught() || s.passed() || s.unsure() }
+	inVain := func(s scenario) bool { return !ran(s) && s.discounted() }
+	untried := func(s scenario) bool { return !ran(s) && !s.discounted() }
 	return strings.TrimSpace(
 		sentence("The tests of %s ran on the change and were tried on its base.", all, ran) +
-			sentence("No test of %s has run, so that risk stands.", all, func(s scenario) bool { return !ran(s) }))
+			sentence("No test of %s has given a result that counts, so that risk stands.", all, inVain) +
+			sentence("No test of %s has run, so that risk stands.", all, untried))
 }
 
 func confidence(all []scenario) string {
 	with := func(outcome proof.Outcome) func(scenario) bool {
 		return func(s scenario) bool { return s.has(outcome) }
 	}
+	unrun := func(s scenario) bool { return s.has(proof.NotRun) && !s.discounted() }
 	return strings.TrimSpace(
 		sentence("A test of %s fails on the change and passes on its base.", all, with(proof.Reproduced)) +
 			sentence("A test of %s fails on code that the base lacks.", all, with(proof.NewCode)) +
@@ -138,7 +162,8 @@ func confidence(all []scenario) string {
 			sentence("A test of %s passes on the change and fails on its base.", all, with(proof.Fixed)) +
 			sentence("A test of %s passes, which does not rule the failure out.", all, with(proof.Passes)) +
 			sentence("A test of %s is flaky.", all, with(proof.Flaky)) +
-			sentence("A test of %s could not be run.", all, with(proof.NotRun)))
+			sentence("A test of %s ran, and its result does not count.", all, scenario.discounted) +
+			sentence("A test of %s could not be run.", all, unrun))
 }
 
 // Update returns a scenario's results after a run, and how many of the new ones it leaves out. A test that could not

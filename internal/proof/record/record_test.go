@@ -43,6 +43,29 @@ func TestAWarningFollowsItsTests(t *testing.T) {
 	}
 }
 
+func TestAWeakenedTestFixesNothing(t *testing.T) {
+	for _, c := range []struct {
+		code, test string
+		isFixed    bool
+	}{{"broken", "weak", false}, {"mended", "strict", true}, {"mended", "tidied", true}, {"broken", "strict", true}} {
+		caught := plan.Result{Outcome: string(proof.Reproduced), Fingerprint: "broken", TestHash: "strict"}
+		p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1", Results: []plan.Result{caught}}}}
+		p.StartHere.Warnings = []plan.Warning{{ID: "W1", Scenarios: []string{"S1"}, State: plan.Reproduced}}
+		passed := plan.Result{Outcome: string(proof.Passes), Fingerprint: c.code, TestHash: c.test}
+		if changed := Of(p, map[string][]plan.Result{"S1": {passed}}).Warnings; (len(changed) > 0) != c.isFixed {
+			t.Errorf("a %s test on %s code gives %+v", c.test, c.code, changed)
+		}
+	}
+}
+
+func TestAResultThatDoesNotCountWasStillRun(t *testing.T) {
+	p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1"}}}
+	got := Of(p, map[string][]plan.Result{"S1": {{Outcome: string(proof.NotRun), HeadRuns: 3}}})
+	if got.Confidence != "A test of S1 ran, and its result does not count." || strings.Contains(got.Residual, "has run") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAModelsTestSpeaksOnlyForItsOwnWarning(t *testing.T) {
 	p := &plan.Plan{Scenarios: []plan.Scenario{{ID: "S1"}}}
 	p.StartHere.Warnings = []plan.Warning{
