@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -72,6 +73,7 @@ func runTests(cmd *cobra.Command, w *workspace, flags *runFlags, chosen *testCho
 		return err
 	}
 	chosen.dropRepeats(results)
+	chosen.sharpen(cmd.Context(), results)
 	for _, test := range chosen.request.Tests {
 		row := newRunResult(chosen.firstScenario(test), results[test])
 		row.Outcome, row.Message = chosen.decide(test, results)
@@ -94,7 +96,6 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 	}
 	defer session.Close()
 	session.Borrow(t.borrowed)
-	isAdded := func(name string) bool { return pick.AddsName(cmd.Context(), t.change.Pair, name) }
 	byTest := map[proof.Test]proof.Result{}
 	for _, request := range t.requests() {
 		results, err := session.Run(cmd.Context(), request)
@@ -102,16 +103,13 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 			return nil, err
 		}
 		for _, result := range results {
-			if _, isModels := t.byModel[result.Test]; !isModels {
-				result = result.Sharpen(isAdded)
-			}
 			byTest[result.Test] = result
 		}
 	}
 	return byTest, nil
 }
 
-// dropRepeats forgets a file that ran whole in case it held more tests, and held none.
+// dropRepeats leaves a file that ran whole with only the tests that have no result of their own, if it has any.
 func (t *testChoice) dropRepeats(results map[proof.Test]proof.Result) {
 	t.request.Tests = slices.DeleteFunc(t.request.Tests, func(whole proof.Test) bool {
 		var named []proof.Result
@@ -120,6 +118,20 @@ func (t *testChoice) dropRepeats(results map[proof.Test]proof.Result) {
 				named = append(named, result)
 			}
 		}
-		return whole.Name == "" && results[whole].Repeats(named)
+		if whole.Name != "" {
+			return false
+		}
+		rest, isNew := results[whole].Beyond(named)
+		results[whole] = rest
+		return !isNew
 	})
+}
+
+func (t *testChoice) sharpen(ctx context.Context, results map[proof.Test]proof.Result) {
+	isAdded := func(name string) bool { return pick.AddsName(ctx, t.change.Pair, name) }
+	for test, result := range results {
+		if _, isModels := t.byModel[test]; !isModels {
+			results[test] = result.Sharpen(isAdded)
+		}
+	}
 }

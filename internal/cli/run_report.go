@@ -22,13 +22,14 @@ type runReport struct {
 
 type runResult struct {
 	proof.Report
+	owner      string
 	head, base proof.Runs
 }
 
 // newRunResult leaves the outcome and its message to the caller, who knows how the test is judged.
 func newRunResult(scenario string, result proof.Result) runResult {
 	report := proof.Report{Scenario: scenario, Path: result.Test.Path, Test: result.Test.Name, Command: result.Command}
-	return runResult{Report: report, head: result.Head, base: result.Base}
+	return runResult{Report: report, owner: result.Test.Owner, head: result.Head, base: result.Base}
 }
 
 // report prints the results, and returns errFindings if any is a catch.
@@ -67,8 +68,7 @@ func printResults(w io.Writer, results []runResult) {
 		case r.Outcome == proof.Fixed:
 			paint = colours.green
 		}
-		name := strings.Join(strings.Fields(r.Scenario+" "+r.Path+" "+r.Test), " ")
-		fmt.Fprintf(w, "\n%s  %s\n", paint(string(r.Outcome)), colours.bold(printable(name)))
+		fmt.Fprintf(w, "\n%s  %s\n", paint(string(r.Outcome)), colours.bold(printable(r.heading(results))))
 		if meaning := outcomeMeanings[r.Outcome]; meaning != "" && len(r.head) > 0 {
 			head, base := r.head.Summary(), r.base.Summary()
 			fmt.Fprintf(w, "  On the change it %s, and on the base it %s. %s\n", head, base, meaning)
@@ -84,6 +84,21 @@ func printResults(w io.Writer, results []runResult) {
 			fmt.Fprintln(w, colours.dim(indented("$ "+r.Command, "  ")))
 		}
 	}
+}
+
+// heading tells a result from the others of its file.
+func (r runResult) heading(all []runResult) string {
+	name := strings.Join(strings.Fields(r.Scenario+" "+r.Path+" "+r.Test), " ")
+	for _, other := range all {
+		switch {
+		case other.Path != r.Path:
+		case r.Test == "" && other.Test != "":
+			return name + " (its other tests)"
+		case r.owner != "" && other.Test == r.Test && other.owner != r.owner:
+			return name + " in " + r.owner
+		}
+	}
+	return name
 }
 
 // indented sets in each line of a text that came from a repository.

@@ -38,21 +38,37 @@ func (r Runs) ofCase(name string) Runs {
 	return runs
 }
 
-// Repeats reports whether each case of a result ended on the change as it did in one of the others.
-func (r Result) Repeats(others []Result) bool {
-	type ending struct {
-		name   string
-		status Status
-	}
-	known := map[ending]bool{}
+// Beyond returns the result of a whole file without the cases that ended on the change as they did in one of the
+// others. It returns false where that leaves nothing.
+func (r Result) Beyond(others []Result) (Result, bool) {
+	shown := map[string]Status{}
 	for _, other := range others {
 		for _, c := range other.Head.Telling().Cases {
-			known[ending{c.Name, c.Status}] = true
+			shown[c.Name] = c.Status
 		}
 	}
-	own := r.Head.Telling()
-	isNew := func(c Case) bool { return !known[ending{c.Name, c.Status}] }
+	repeated := map[string]bool{}
+	for _, c := range r.Head.Telling().Cases {
+		repeated[c.Name] = shown[c.Name] == c.Status
+	}
+	hadCases := len(r.Head.Telling().Cases) > 0
+	r.Head, r.Base = r.Head.without(repeated), r.Base.without(repeated)
+	rest := r.Head.Telling()
+	return r, !hadCases || len(rest.Cases) > 0 || rest.Status != Passed
+}
+
+// without returns the runs as they would have gone with some cases left out.
+func (r Runs) without(names map[string]bool) Runs {
 	hasFailed := func(c Case) bool { return c.Status == Failed }
-	isExplained := own.Status == Passed || slices.ContainsFunc(own.Cases, hasFailed)
-	return len(own.Cases) > 0 && isExplained && !slices.ContainsFunc(own.Cases, isNew)
+	runs := slices.Clone(r)
+	for i, run := range runs {
+		rest := slices.DeleteFunc(slices.Clone(run.Cases), func(c Case) bool { return names[c.Name] })
+		runs[i].Cases = rest
+		if at := slices.IndexFunc(rest, hasFailed); at >= 0 {
+			runs[i].Message = cmp.Or(rest[at].Message, run.Message)
+		} else if slices.ContainsFunc(run.Cases, hasFailed) {
+			runs[i] = Run{Status: Passed, Cases: rest}
+		}
+	}
+	return runs
 }

@@ -2,6 +2,7 @@ package pick
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
@@ -39,8 +40,10 @@ func declarations(path string, file *syntax.File, role source.Role) []declaratio
 	case language.Rust:
 		r.rust(file.Tokens, "", role == source.RoleTest)
 	default:
+		instances := instantiations(file.Tokens)
 		for _, test := range r.cases {
 			r.named(test, test.Owner, test.Name)
+			r.found[len(r.found)-1].key += instances[test.Owner]
 		}
 		return r.found // C's macros often leave lines unparsed.
 	}
@@ -50,6 +53,20 @@ func declarations(path string, file *syntax.File, role source.Role) []declaratio
 		}
 	}
 	return r.found
+}
+
+// instantiations returns, by suite, the macros that give GoogleTest's tests their values or types.
+func instantiations(code syntax.Tokens) map[string]string {
+	bySuite := map[string]string{}
+	for i, token := range code {
+		if strings.HasPrefix(token.Text, "INSTANTIATE_") || token.Text == "TYPED_TEST_SUITE" {
+			args := code[i+1:][:code[i+1:].Bracketed()]
+			for name := range args[:min(len(args), 4)].Identifiers() { // The suite is its first or second argument.
+				bySuite[name] += args.Key()
+			}
+		}
+	}
+	return bySuite
 }
 
 func (r *reading) named(symbol *syntax.Symbol, owner, name string) {

@@ -95,6 +95,7 @@ func TestAnEditRunsTheWholeFileOnlyIfItTouchesATestThatCannotBeNamed(t *testing.
 		"test_c.py":    {"class TestC(C):\n size = 1", "*"},
 		"src/a.rs":     {"macro_rules! t { ($n:ident) => { #[test] fn $n() { is(1) } } }\nt!(a);", "*"},
 		"src/b.rs":     {"fn b() { is(1) }\n#[cfg(test)] mod t { cases!(b); }", ""},
+		"a_test.cc":    {"TEST(A, a) {}\nTEST_P(B, b) {}\nINSTANTIATE_TEST_SUITE_P(All, B, Values(1));\n", "B.b"},
 		"src/test/java/ATest.java": {
 			`class ATest { static A rows() { return of(1); } @ParameterizedTest @MethodSource("rows") void a() {} }`,
 			"ATest.a",

@@ -13,6 +13,9 @@ import (
 // mostCases bounds the work that a report can cause.
 const mostCases = 2000
 
+// theProcess is the case that a failure outside every other one belongs to.
+const theProcess = "the process"
+
 // named makes a run one of its test's cases.
 func named(name string, run proof.Run) proof.Run {
 	run.Cases = []proof.Case{{Name: name, Status: run.Status, Message: run.Message}}

@@ -2,7 +2,10 @@ package tool
 
 import (
 	"fmt"
+	"iter"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,4 +73,20 @@ func within(dir, file string) string {
 		return "."
 	}
 	return strings.TrimPrefix(file, dir+"/")
+}
+
+// nestings yields the name of each declaration after those of the ones around it. The pattern captures its
+// indentation and its name.
+func nestings(declaration *regexp.Regexp, text string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		var indents []int
+		var names []string
+		for _, match := range declaration.FindAllStringSubmatch(text, -1) {
+			depth, _ := slices.BinarySearch(indents, len(match[1]))
+			indents, names = append(indents[:depth], len(match[1])), append(names[:depth], match[2])
+			if !yield(names) {
+				return
+			}
+		}
+	}
 }

@@ -13,6 +13,7 @@ import (
 var (
 	jvmSource  = regexp.MustCompile(`\.(java|kt|scala|groovy)$`)
 	jvmPackage = regexp.MustCompile(`(?m)^package +([\w.]+)`)
+	jvmClass   = regexp.MustCompile(`(?m)^([ \t]*)(?:(?:@[\w.]+(?:\(.*\))?|\w+) +)*class (\w+)`)
 	// sourceSet captures a module's folder and the name of a set of sources in it.
 	sourceSet = regexp.MustCompile(`^(?:(.*?)/)?src/(\w+)/(?:java|kotlin|scala|groovy)/`)
 )
@@ -32,12 +33,7 @@ func jvmRecipe(j job) (Recipe, error) {
 	class := strings.TrimSuffix(path.Base(j.Path), path.Ext(j.Path))
 	text := j.read(j.Path)
 	if j.Owner != "" && j.Owner != class {
-		nested := regexp.MustCompile(`(?m)^[ \t]+.*\bclass ` + regexp.QuoteMeta(j.Owner) + `\b`).MatchString(text)
-		if nested {
-			class += "$" + j.Owner
-		} else {
-			class = j.Owner
-		}
+		class = binaryName(text, j.Owner)
 	}
 	if match := jvmPackage.FindStringSubmatch(text); match != nil {
 		class = match[1] + "." + class
@@ -46,6 +42,16 @@ func jvmRecipe(j job) (Recipe, error) {
 		return mavenRecipe(j, dir, class), nil
 	}
 	return gradleRecipe(j, dir, class), nil
+}
+
+// binaryName joins a class to those around it, as in Outer$Inner.
+func binaryName(text, class string) string {
+	for names := range nestings(jvmClass, text) {
+		if names[len(names)-1] == class {
+			return strings.Join(names, "$")
+		}
+	}
+	return class
 }
 
 // mavenRecipe builds the modules that the test needs in one reactor, and installs none.
@@ -57,6 +63,9 @@ func mavenRecipe(j job, module, class string) Recipe {
 		}
 	}
 	selecting := func(method string) string {
+		if method != "" && strings.Contains(j.read(j.Path), "Parameterized.class") {
+			method += "+" + method + "[*]" // JUnit 4 puts a case's parameters in its name.
+		}
 		args := []string{"test", "-Dtest=" + strings.TrimSuffix(class+"#"+method, "#")}
 		if root != module {
 			args = append(args, "-pl", operand(within(root, module)), "-am", "-Dsurefire.failIfNoSpecifiedTests=false")

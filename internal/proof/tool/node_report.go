@@ -85,7 +85,7 @@ func readNode(test proof.Test, raw Raw) []proof.Run {
 		cases[i].Output = log.output.String()
 	}
 	if len(cases) > 0 {
-		cases[0].Cases = log.ended
+		cases[0].Cases = slices.Concat(log.ended, cases[0].Cases)
 	}
 	return cases
 }

@@ -37,19 +37,16 @@ func pytestRecipe(j job) Recipe {
 	}
 }
 
-var pythonDeclaration = regexp.MustCompile(`(?m)^([ \t]*)(class|def|async def) +(\w+)`)
+var pythonDeclaration = regexp.MustCompile(`(?m)^([ \t]*)(?:class|def|async def) +(\w+)`)
 
 // pytestID returns what follows the file in the test's id, with all the classes around it.
 func pytestID(j job) string {
 	if j.Name == "" {
 		return ""
 	}
-	var indents []int
-	var names []string
-	for _, match := range pythonDeclaration.FindAllStringSubmatch(j.read(j.Path), -1) {
-		depth, _ := slices.BinarySearch(indents, len(match[1]))
-		indents, names = append(indents[:depth], len(match[1])), append(names[:depth], match[3])
-		if match[3] == j.Name && (j.Owner == "" || depth > 0 && names[depth-1] == j.Owner) {
+	for names := range nestings(pythonDeclaration, j.read(j.Path)) {
+		depth := len(names) - 1
+		if names[depth] == j.Name && (j.Owner == "" || depth > 0 && names[depth-1] == j.Owner) {
 			return "::" + strings.Join(names, "::")
 		}
 	}

@@ -146,7 +146,7 @@ func died(raw Raw) proof.Run {
 	default:
 		run.Message = fmt.Sprintf("the test's process ended early, with status %d", raw.ExitCode)
 	}
-	return run
+	return named(theProcess, run)
 }
 
 // printedError matches the first line of an error, as JavaScript, a sanitizer or jest prints it.
@@ -159,7 +159,7 @@ func failedOutside(said string) proof.Run {
 	cause := cmp.Or(strings.Join(strings.Fields(printedError.FindString(said)), " "), lastLines(said))
 	run := proof.Run{Status: proof.Failed, Failure: proof.Crash, Trace: said}
 	run.Message = "the run failed outside the test's body\n" + cause
-	return run
+	return named(theProcess, run)
 }
 
 var (
