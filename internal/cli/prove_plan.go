@@ -35,7 +35,7 @@ func (j *proveJob) subjects(ctx context.Context, request planner.Request) ([]pro
 	switch {
 	case err != nil || len(subjects) > 0 || isProved:
 	case p.Origin.Drafter == planner.DrafterRules:
-		j.note("Rules drafted %s, and they give no warnings. `testplan draft` has the model look. %s", j.planFile, advice)
+		j.note("Rules drafted %s, so it has no warnings. `testplan draft` asks the model. %s", j.planFile, advice)
 	default:
 		j.note("%s has no warning to prove. %s", j.planFile, advice)
 	}
