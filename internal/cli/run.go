@@ -112,14 +112,14 @@ func runChosen(cmd *cobra.Command, w *workspace, flags *runFlags, t *testChoice)
 // dropRepeats leaves a file that ran whole with only the tests that have no result of their own, if it has any.
 func (t *testChoice) dropRepeats(results map[proof.Test]proof.Result) {
 	t.request.Tests = slices.DeleteFunc(t.request.Tests, func(whole proof.Test) bool {
+		if whole.Name != "" {
+			return false
+		}
 		var named []proof.Result
 		for test, result := range results {
 			if test.Path == whole.Path && test.Name != "" && slices.Equal(t.scenarios[test], t.scenarios[whole]) {
 				named = append(named, result)
 			}
-		}
-		if whole.Name != "" {
-			return false
 		}
 		rest, isNew := results[whole].Beyond(named)
 		results[whole] = rest

@@ -2,11 +2,8 @@ package ledger
 
 import (
 	"context"
-	"go/build"
-	"io"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/testplan/testplan/internal/code/language"
 	"github.com/testplan/testplan/internal/code/source"
@@ -25,15 +22,6 @@ func isIgnored(tree *source.Tree, file string) bool {
 		}
 	}
 	return false
-}
-
-// isForOnePlatform reports a Go file whose name acts as a build tag, as sync_windows_test.go does.
-func isForOnePlatform(file string) bool {
-	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	matches, _ := nowhere.MatchFile("", path.Base(file)) // only reading can fail
-	return language.Of(file) == language.Go && !matches
 }
 
 func withoutIgnored(tree *source.Tree, files []gate.TestFile) []gate.TestFile {

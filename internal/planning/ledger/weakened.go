@@ -133,7 +133,7 @@ func countConditions(file *syntax.File, test source.Test) int {
 	if build := tests.BuildCondition.Find(file.Source); build != "" {
 		count += 1 + strings.Count(build, "&&")
 	}
-	if isForOnePlatform(test.Path) {
+	if language.IsForOnePlatform(test.Path) {
 		count++
 	}
 	for _, statement := range test.Body {

@@ -2,10 +2,8 @@ package skeleton
 
 import (
 	"cmp"
-	"go/build"
 	"go/parser"
 	"go/token"
-	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -54,11 +52,7 @@ func placeBesideTests(p *Placer, anchor, name string) string {
 
 func placeGo(_ *Placer, anchor, name string) string {
 	file := snake(name) + "_test.go"
-	// A name that ends in a system or an architecture, such as _windows, would build only there.
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	if everywhere, _ := nowhere.MatchFile(".", file); !everywhere {
+	if language.IsForOnePlatform(file) {
 		file = snake(name) + "_scenario_test.go"
 	}
 	return path.Join(path.Dir(anchor), file)

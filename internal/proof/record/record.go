@@ -67,8 +67,12 @@ func (s scenario) has(outcomes ...proof.Outcome) bool {
 }
 
 func (s scenario) caught() bool { return s.has(proof.Reproduced, proof.NewCode) }
-func (s scenario) passed() bool { return s.has(proof.Passes, proof.Fixed) }
+func (s scenario) passed() bool { return slices.ContainsFunc(s.results, passes) }
 func (s scenario) unsure() bool { return s.has(proof.Preexisting, proof.Flaky) }
+
+func passes(r plan.Result) bool {
+	return r.Outcome == string(proof.Passes) || r.Outcome == string(proof.Fixed)
+}
 
 // showsFix does not count a test that was edited until it passed on the very code on which it had failed.
 func (s scenario) showsFix() bool {
@@ -78,7 +82,7 @@ func (s scenario) showsFix() bool {
 			return proof.Outcome(then.Outcome).IsCatch() && then.TestHash == now.TestHash
 		}
 		isNews := !slices.ContainsFunc(s.before, isSameCode) || slices.ContainsFunc(s.before, isSameCatch)
-		return isNews && scenario{results: []plan.Result{now}}.passed()
+		return isNews && passes(now)
 	})
 }
 
@@ -173,7 +177,6 @@ func Update(old, fresh []plan.Result, merged bool) (results []plan.Result, leftO
 	if merged {
 		results = slices.Clone(old)
 	}
-	passes := func(r plan.Result) bool { return scenario{results: []plan.Result{r}}.passed() }
 	for _, result := range fresh {
 		isSame := func(other plan.Result) bool { return other.Test == result.Test }
 		var before plan.Result

@@ -79,9 +79,12 @@ func (a *assembly) harnessApart(s *scenario) string {
 	own := a.Head.Nearest(a.anchorOf(s.hypotheses[0]), "go.mod")
 	for _, need := range s.Needs {
 		home := a.outline.Homes[need]
+		if own == "" || home == "" {
+			continue
+		}
 		for _, file := range a.Head.Paths() {
-			isHarness := language.Of(file) == language.Go && (file == home || path.Dir(file) == home)
-			if own != "" && isHarness && a.Head.Nearest(file, "go.mod") != own {
+			isHarness := (file == home || path.Dir(file) == home) && language.Of(file) == language.Go
+			if isHarness && a.Head.Nearest(file, "go.mod") != own {
 				return file
 			}
 		}
